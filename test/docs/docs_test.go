@@ -30,30 +30,42 @@ func read(t *testing.T, path string) string {
 	return string(data)
 }
 
+func captures(pattern *regexp.Regexp, text string) (found []string) {
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
 func prose(t *testing.T, path string) string { return fenced.ReplaceAllString(read(t, path), "") }
 
 func anchors(t *testing.T, path string) (names []string) {
-	for _, match := range heading.FindAllStringSubmatch(prose(t, path), -1) {
-		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	for _, title := range captures(heading, prose(t, path)) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title), ""), " ", "-"))
 	}
 	return names
 }
 
-func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	for _, pattern := range []string{"*.md", "docs/*.md", "docs/vi/*.md", "examples/*/*.md"} {
-		pages, err := filepath.Glob(filepath.Join(root, pattern))
+func pages(t *testing.T) (all []string) {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/vi/*.md", "examples/*.md", "examples/*/*.md"} {
+		matches, err := filepath.Glob(filepath.Join(root, pattern))
 		require.NoError(t, err)
-		require.NotEmpty(t, pages, pattern)
-		for _, page := range pages {
-			for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
-				file, anchor, _ := strings.Cut(match[1], "#")
-				target := page
-				if file != "" {
-					target = filepath.Join(filepath.Dir(page), file)
-				}
-				if _, err := os.Stat(target); assert.NoError(t, err, page) && anchor != "" {
-					assert.Contains(t, anchors(t, target), anchor, "%s links to %s", page, match[1])
-				}
+		require.NotEmpty(t, matches, pattern)
+		all = append(all, matches...)
+	}
+	return all
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	for _, page := range pages(t) {
+		for _, href := range captures(link, prose(t, page)) {
+			file, anchor, _ := strings.Cut(href, "#")
+			target := page
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
+			}
+			if _, err := os.Stat(target); assert.NoError(t, err, page) && anchor != "" {
+				assert.Contains(t, anchors(t, target), anchor, "%s links to %s", page, href)
 			}
 		}
 	}

@@ -2,7 +2,7 @@ package config
 
 import (
 	"fmt"
-	"net/http"
+	"net/textproto"
 	"strings"
 )
 
@@ -49,7 +49,7 @@ func (l *loader) checkHeaderNames(headers any) {
 	}
 	lines := map[string]int{}
 	for _, header := range l.places[headers].value.entries {
-		name := http.CanonicalHeaderKey(header.key)
+		name := textproto.CanonicalMIMEHeaderKey(header.key)
 		switch first, repeated := lines[name]; {
 		case header.value.shape == blank: // reported as having no value
 		case !headerName.MatchString(name):

@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -131,7 +130,7 @@ func (l *loader) checkPath(path **expr.Template) {
 
 func (l *loader) checkNoBody(method *string, bodies ...**expr.Body) {
 	for _, body := range bodies {
-		if *body != nil && *method == http.MethodGet && l.sound(method) {
+		if *body != nil && *method == "GET" && l.sound(method) {
 			l.refuse(body, fmt.Sprintf("a GET has no `%s`", l.places[body].key),
 				"put the values in `path`, or write `method: POST`")
 		}

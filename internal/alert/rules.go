@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// MinSample is how many runs a day needs before its error rate means anything.
-	MinSample = 20
+	// minSample is how many runs a day needs before its error rate means anything.
+	minSample = 20
 	// SignatureWindow is the time within which refusals are counted.
 	SignatureWindow = time.Hour
 	// minRefusals within that window raise the alert.
@@ -66,7 +66,7 @@ func (r *Rules) DeadLetters(shop *config.Shop, count int, oldest time.Time) {
 // ErrorRate judges how many of the runs opened in the shop's present day have needed a person.
 func (r *Rules) ErrorRate(shop *config.Shop, runs, manual int) {
 	t, share := Topic{ErrorRate, shop, ""}, float64(manual)/float64(max(runs, 1))
-	r.add(runs >= MinSample && r.exceeds(t, share, float64(shop.Alerts.ErrorRate)),
+	r.add(runs >= minSample && r.exceeds(t, share, float64(shop.Alerts.ErrorRate)),
 		Finding{Topic: t, Count: manual, Total: runs, Share: share})
 }
 

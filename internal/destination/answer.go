@@ -81,14 +81,14 @@ func (a *answer) holds(e *expr.Expr, scope expr.Scope) (bool, error) {
 	return e.Holds(a.body, scope)
 }
 
-// retryAfter is the delay that the answer asks for, or 0 if it names none that makes sense.
-func (a *answer) retryAfter(now time.Time) time.Duration {
-	text := a.header.Get("Retry-After")
+// RetryAfter is the delay that a reply asks for, or 0 if it names none that makes sense.
+func RetryAfter(header http.Header, now time.Time) time.Duration {
+	text := header.Get("Retry-After")
 	until, err := http.ParseTime(text)
 	if err != nil {
 		return delay(text, time.Second)
 	}
-	if theirNow, err := http.ParseTime(a.header.Get("Date")); err == nil {
+	if theirNow, err := http.ParseTime(header.Get("Date")); err == nil {
 		now = theirNow // their clock may differ from ours
 	}
 	return max(until.Sub(now), 0)

@@ -36,7 +36,7 @@ func (r *Request) classify(a *answer, with Credential, now time.Time) run.Reply 
 	if r.Lookup {
 		judge, subject = r.judgeLookup, "the lookup "
 	}
-	v := judge(a, a.retryAfter(now))
+	v := judge(a, RetryAfter(a.header, now))
 	reply := run.Reply{Outcome: v.outcome, Status: a.status, Cost: r.cost(a)}
 	if v.outcome == run.OK {
 		if !v.empty {

@@ -161,7 +161,7 @@ func TestLookup(t *testing.T) {
 }
 
 func lookUp(t *testing.T, f fixture) run.Reply {
-	r, err := PrepareLookup(f.to, f.step, scopeOf(map[string]any{"id": 7}))
+	r, err := prepareLookup(f.to, f.step, scopeOf(map[string]any{"id": 7}))
 	require.NoError(t, err)
 	return send(t, r)
 }

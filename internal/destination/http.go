@@ -1,7 +1,6 @@
 package destination
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"net/http"
@@ -24,26 +23,6 @@ func httpStep(r *Request, step *config.Step) error {
 		r.Header.Set(r.To.Idempotency.Header, expr.Text(r.scope.StepKey))
 	}
 	return nil
-}
-
-// PrepareLookup renders the question whether a step's write is already there.
-func PrepareLookup(to *config.Destination, step *config.Step, scope expr.Scope) (*Request, error) {
-	lookup := step.Lookup
-	if lookup == nil {
-		return nil, errors.New("the step has no `lookup`")
-	}
-	r := newRequest(to, scope, cmp.Or(lookup.Success, step.Success))
-	r.Method, r.Lookup, r.lookup, r.reads = lookup.Method, true, lookup, true
-	headers := maps.Clone(step.Headers)
-	maps.DeleteFunc(headers, func(name string, _ *expr.Template) bool { return onlyForTheWrite(to, name) })
-	return r.checked(inField("lookup", r.fill(lookup.Path, lookup.Body, nil, headers)))
-}
-
-// onlyForTheWrite picks the step's headers that its lookup must not repeat.
-func onlyForTheWrite(to *config.Destination, header string) bool {
-	header = strings.ToLower(header)
-	return header == "content-type" || strings.Contains(header, "idempotency") ||
-		to.Idempotency != nil && strings.EqualFold(header, to.Idempotency.Header)
 }
 
 func (r *Request) fill(path *expr.Template, body, form *expr.Body, headers map[string]*expr.Template) error {

@@ -94,7 +94,7 @@ func TestOnlyAWriteCarriesTheKey(t *testing.T) {
 		require.Empty(t, load(t, keyed, read).prepare(t, `{}`).Header)
 	}
 	f := load(t, keyed, `headers: {X-Idempotency-Key: '\($step_key)', Branch: a}, lookup: {path: /x, found: .}`)
-	lookup, err := PrepareLookup(f.to, f.step, scopeOf(nil))
+	lookup, err := prepareLookup(f.to, f.step, scopeOf(nil))
 	require.NoError(t, err)
 	require.EqualValues(t, map[string][]string{"Branch": {"a"}}, lookup.Header)
 }

@@ -91,7 +91,7 @@ func (c *Client) fetchLogin(ctx context.Context, to *config.Destination) (string
 
 // refusedToken classifies an answer that brought no token. Asking writes nothing, so it is never unknown.
 func (c *Client) refusedToken(to *config.Destination, a *answer, why string) *run.Reply {
-	reply := &run.Reply{Status: a.status, RetryAfter: min(a.retryAfter(c.now()), to.MaxWait.Duration)}
+	reply := &run.Reply{Status: a.status, RetryAfter: min(RetryAfter(a.header, c.now()), to.MaxWait.Duration)}
 	switch reply.Outcome = byStatus(a.status, reply.RetryAfter > 0, false); {
 	case reply.Outcome == run.Failed, reply.Outcome == run.OK && a.isJSON:
 		reply.Outcome = run.Auth

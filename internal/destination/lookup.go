@@ -1,12 +1,38 @@
 package destination
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/run"
 )
+
+// prepareLookup renders the question whether a step's write is already there.
+func prepareLookup(to *config.Destination, step *config.Step, scope expr.Scope) (*Request, error) {
+	lookup := step.Lookup
+	if lookup == nil {
+		return nil, errors.New("the step has no `lookup`")
+	}
+	r := newRequest(to, scope, cmp.Or(lookup.Success, step.Success))
+	r.Method, r.Lookup, r.lookup, r.reads = lookup.Method, true, lookup, true
+	headers := maps.Clone(step.Headers)
+	maps.DeleteFunc(headers, func(name string, _ *expr.Template) bool { return onlyForTheWrite(to, name) })
+	return r.checked(inField("lookup", r.fill(lookup.Path, lookup.Body, nil, headers)))
+}
+
+// onlyForTheWrite picks the step's headers that its lookup must not repeat.
+func onlyForTheWrite(to *config.Destination, header string) bool {
+	header = strings.ToLower(header)
+	return header == "content-type" || strings.Contains(header, "idempotency") ||
+		to.Idempotency != nil && strings.EqualFold(header, to.Idempotency.Header)
+}
 
 // judgeLookup takes nothing for "not found" that the config has not said is one: a wrong guess is a second write.
 func (r *Request) judgeLookup(a *answer, after time.Duration) verdict {

@@ -29,7 +29,7 @@ func PrepareStep(to *config.Destination, step *config.Step, scope expr.Scope) (c
 		calls = append(calls, call)
 	}
 	if step.Lookup != nil && !step.Reads(to) {
-		lookup, err = PrepareLookup(to, step, scope)
+		lookup, err = prepareLookup(to, step, scope)
 	}
 	return calls, lookup, err
 }

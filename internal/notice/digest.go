@@ -3,7 +3,6 @@ package notice
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/motlan/motlan/internal/alert"
@@ -61,36 +60,4 @@ func (a Author) figures(f alert.Figures) []string {
 		lines = append(lines, a.say("digest.alerts", words{Count: f.Alerts}))
 	}
 	return lines
-}
-
-// Discrepancies says what a reconciliation found wrong, a line for each sort.
-func (a Author) Discrepancies(r alert.Reconciliation) string {
-	masker := mask.New(a.config.Secrets, nil, nil)
-	var lines []string
-	add := func(id string, keys []string) {
-		if len(keys) > 0 {
-			named := slices.Sorted(slices.Values(keys))[:min(len(keys), alert.Named)]
-			lines = append(lines, a.say(id, words{
-				Count: len(keys), Order: masker.Reason(strings.Join(named, ", ")), More: len(keys) - len(named),
-			}))
-		}
-	}
-	add("reconciled.missing", r.Missing)
-	add("reconciled.absent", r.Absent)
-	add("reconciled.duplicated", r.Duplicated)
-	if r.Incomplete != "" {
-		lines = append(lines, a.say("reconciled.incomplete", words{Reason: masker.Reason(r.Incomplete)}))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// ReconciliationLine is what the digest says of a reconciliation.
-func (a Author) ReconciliationLine(flow string, r alert.Reconciliation) string {
-	detail := strings.ReplaceAll(a.Discrepancies(r), "\n", " ")
-	return a.say("reconciled.line", words{Flow: flow, Count: r.Checked, Detail: detail})
-}
-
-// NotReconciled is what the digest says of a reconciliation that has not run.
-func (a Author) NotReconciled(flow string) string {
-	return a.say("reconciled.never", words{Flow: flow})
 }

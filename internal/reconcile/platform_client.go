@@ -7,12 +7,12 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/time/rate"
 
+	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -123,16 +123,7 @@ func refused(response *http.Response) error {
 	status := response.StatusCode
 	reason := fmt.Sprint("the platform answered ", status)
 	if status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status/100 == 5 {
-		return &setback{reason, status == http.StatusTooManyRequests, retryAfter(response.Header.Get("Retry-After"))}
+		return &setback{reason, status == http.StatusTooManyRequests, destination.RetryAfter(response.Header, time.Now())}
 	}
 	return errors.New(reason + "; check the credentials and the url under the source's `api`")
-}
-
-// retryAfter reads seconds, which Haravan and Shopify write as 2.0, or a date. Nonsense gives no more than 0.
-func retryAfter(text string) time.Duration {
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, 2*maxPause.Seconds()) * float64(time.Second))
-	}
-	until, _ := http.ParseTime(text)
-	return time.Until(until)
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -100,22 +99,4 @@ func route[In, Out any](r router, id, pattern, summary string, operate func(cont
 		}
 		return &answer[Out]{out}, nil
 	})
-}
-
-// problem words an error for the caller.
-func (d *desk) problem(operation string, err error) *api.Error {
-	if refused, ok := errors.AsType[*api.Error](err); ok {
-		return refused
-	}
-	d.Log.Warn().Err(err).Str("operation", operation).Msg("an API call failed")
-	return &api.Error{Status: http.StatusServiceUnavailable, Detail: "the store failed: " + err.Error() +
-		"; check NATS and the disk, and look at the run before you decide again"}
-}
-
-// given returns a body that may have been left out.
-func given[Body any](body *Body) Body {
-	if body == nil {
-		return *new(Body)
-	}
-	return *body
 }

@@ -40,6 +40,3 @@ func (d *desk) inbox(ctx context.Context, who person, q api.InboxQuery) (api.Inb
 	}
 	return inbox, err
 }
-
-// picks reports whether a filter's field, which picks all if it is zero, picks a value.
-func picks[T comparable](field, value T) bool { return field == *new(T) || field == value }

@@ -52,6 +52,12 @@ type onShop[Body any] struct {
 	Body *Body
 }
 
+type onFlow struct {
+	Caller
+	Shop string `path:"shop"`
+	Flow string `path:"flow"`
+}
+
 type onAll[Body any] struct {
 	Caller
 	Body *Body
@@ -91,4 +97,12 @@ func ofUser[Body, Out any](
 
 func ofNothing[Out any](operate func(context.Context, person) (Out, error)) func(context.Context, *Caller) (Out, error) {
 	return func(ctx context.Context, in *Caller) (Out, error) { return operate(ctx, in.person()) }
+}
+
+// given returns a body that may have been left out.
+func given[Body any](body *Body) Body {
+	if body == nil {
+		return *new(Body)
+	}
+	return *body
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/mask"
 )
 
 // People use present names and the stores hold first names. What has left the config goes by its stored name.
@@ -54,10 +53,12 @@ func findShop(c *config.Config, name string) (*config.Shop, error) {
 	return nil, noSuch("shop", name, slices.Collect(maps.Keys(c.Shops)))
 }
 
-func noSuch(kind, name string, known []string) error {
-	const maxText = 300
-	return notFound("there is no %s %q; use one of: %s", kind, mask.Clip(name, maxText),
-		mask.Clip(strings.Join(slices.Sorted(slices.Values(known)), ", "), maxText))
+func findFlow(c *config.Config, shopName, name string) (flow.Flow, error) {
+	shop, err := findShop(c, shopName)
+	if err == nil && !slices.Contains(shop.Flows, name) {
+		err = noSuch("flow", name, shop.Flows)
+	}
+	return flow.Flow{Flow: c.Flows[name], Shop: shop, Config: c}, err
 }
 
 // A word is one of the stored enums, which people know by name.

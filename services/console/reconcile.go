@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
@@ -14,14 +13,8 @@ import (
 // reconcileWithin leaves time to store the report and answer.
 const reconcileWithin = api.CallTimeout - time.Minute
 
-type onFlow struct {
-	Caller
-	Shop string `path:"shop"`
-	Flow string `path:"flow"`
-}
-
 func (d *desk) reconcile(ctx context.Context, in *onFlow) (none api.Reconciliation, _ error) {
-	f, err := d.findFlow(in.Shop, in.Flow)
+	f, err := findFlow(d.Config.Get(), in.Shop, in.Flow)
 	if err != nil {
 		return none, err
 	}
@@ -37,7 +30,7 @@ func (d *desk) reconcile(ctx context.Context, in *onFlow) (none api.Reconciliati
 
 func (d *desk) reconciliations(ctx context.Context, in *onFlow) (api.Reconciliations, error) {
 	list := api.Reconciliations{Reports: []api.Reconciliation{}}
-	f, err := d.findFlow(in.Shop, in.Flow)
+	f, err := findFlow(d.Config.Get(), in.Shop, in.Flow)
 	if err != nil {
 		return list, err
 	}
@@ -46,15 +39,6 @@ func (d *desk) reconciliations(ctx context.Context, in *onFlow) (api.Reconciliat
 		list.Reports = append(list.Reports, shownReport(f, report))
 	}
 	return list, err
-}
-
-func (d *desk) findFlow(shopName, name string) (flow.Flow, error) {
-	c := d.Config.Get()
-	shop, err := findShop(c, shopName)
-	if err == nil && !slices.Contains(shop.Flows, name) {
-		err = noSuch("flow", name, shop.Flows)
-	}
-	return flow.Flow{Flow: c.Flows[name], Shop: shop, Config: c}, err
 }
 
 func shownReport(f flow.Flow, r *pb.ReconcileReport) api.Reconciliation {

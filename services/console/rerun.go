@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -35,17 +34,12 @@ type rerun struct {
 }
 
 func (d *desk) rerun(ctx context.Context, who person, shopName, name string, request api.Rerun) (api.RerunResult, error) {
-	c := d.Config.Get()
-	r := rerun{desk: d, dryRun: request.DryRun, opened: map[string]bool{}, result: api.RerunResult{Keys: []string{}}}
-	shop, err := findShop(c, shopName)
+	f, err := findFlow(d.Config.Get(), shopName, name)
 	if err != nil {
-		return r.result, err
+		return api.RerunResult{}, err
 	}
-	if !slices.Contains(shop.Flows, name) {
-		return r.result, noSuch("flow", name, shop.Flows)
-	}
-	r.flow = flow.Flow{Flow: c.Flows[name], Shop: shop, Config: c}
-	if r.since, err = parseSince(request.Since, d.Bus.Now(), shop.Timezone.Location); err != nil {
+	r := rerun{desk: d, flow: f, dryRun: request.DryRun, opened: map[string]bool{}, result: api.RerunResult{Keys: []string{}}}
+	if r.since, err = parseSince(request.Since, d.Bus.Now(), f.Shop.Timezone.Location); err != nil {
 		return r.result, err
 	}
 	err = d.Index.CatchUp(ctx)
@@ -56,7 +50,7 @@ func (d *desk) rerun(ctx context.Context, who person, shopName, name string, req
 	if err == nil {
 		err = r.pass(ctx, false)
 	}
-	d.Log.Info().Str("shop", shop.Slug).Str("flow", name).Str("by", who.Name).Time("since", r.since).
+	d.Log.Info().Str("shop", f.Shop.Slug).Str("flow", name).Str("by", who.Name).Time("since", r.since).
 		Bool("dry_run", r.dryRun).Int("started", r.result.Count).Msg("ran stored events through a flow")
 	return r.result, err
 }

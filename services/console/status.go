@@ -89,15 +89,6 @@ func (n census) within(shops func(id string) bool) census {
 	}
 }
 
-func only[T any](list []T, wanted func(T) bool) (kept []T) {
-	for _, item := range list {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 func (n census) figures() api.Figures {
 	f := api.Figures{Runs: map[string]int{}}
 	for _, state := range words[pb.State](pb.State_name) {

@@ -2,10 +2,8 @@ package watchdog
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -63,53 +61,4 @@ func (w *watchdog) handleLetter(ctx context.Context, data []byte) error {
 		return nil
 	})
 	return unlessGone(err)
-}
-
-// handleAdvisory acts on the server's word that a job ran out of deliveries.
-func (w *watchdog) handleAdvisory(ctx context.Context, data []byte) error {
-	var advisory struct {
-		Sequence uint64    `json:"stream_seq"`
-		At       time.Time `json:"timestamp"`
-	}
-	if json.Unmarshal(data, &advisory) != nil || advisory.Sequence == 0 {
-		return errUnreadable
-	}
-	job, err := w.Bus.StoredJob(ctx, advisory.Sequence)
-	if errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && job.At.After(advisory.At) {
-		return nil // dealt with; or JOBS was made anew, and this is another job
-	}
-	if err != nil {
-		return err
-	}
-	return w.bury(ctx, job)
-}
-
-// bury removes a job that is out of deliveries, and kills its run if that depended on it.
-func (w *watchdog) bury(ctx context.Context, job bus.StoredJob) error {
-	var current bool
-	e, err := w.Ledger.Change(ctx, job.Run, func(r *pb.Run) error {
-		if current = run.Holds(r, job.Ticket, job.Sequence); !current {
-			return ledger.ErrUnchanged
-		}
-		run.Kill(r, run.ClassExhausted, "its job ran out of deliveries: each writer that took it stopped", w.Ledger.Now())
-		return nil
-	})
-	switch {
-	case err == nil && current:
-		w.logRun(e.Run).Msg("a job ran out of deliveries")
-	case err == nil:
-		err = w.Ledger.Announce(ctx, e.Run) // its writer may have stopped before it queued the next job
-	}
-	if err = unlessGone(err); err != nil {
-		return err
-	}
-	return w.Bus.RemoveJob(ctx, job.Sequence)
-}
-
-// unlessGone forgives a run that retention has trimmed.
-func unlessGone(err error) error {
-	if errors.Is(err, kv.ErrNotFound) {
-		return nil
-	}
-	return err
 }

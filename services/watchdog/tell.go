@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rs/zerolog"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/alert"
@@ -81,8 +80,4 @@ func (w *watchdog) tellChange(ctx context.Context, c *config.Config, id string) 
 		return nil
 	})
 	return unlessGone(err)
-}
-
-func (w *watchdog) logRun(r *pb.Run) *zerolog.Event {
-	return w.Log.Warn().Str("shop", r.Shop).Str("flow", r.Flow).Str("run", r.Id).Str("state", r.State.Name())
 }

@@ -8,7 +8,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -23,13 +22,6 @@ import (
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/retention"
-)
-
-const (
-	// retryAfter is the pause before work that NATS refused is tried again.
-	retryAfter = time.Second
-	// longestPass allows for a sweep that has tens of thousands of runs to kill.
-	longestPass = 5 * time.Minute
 )
 
 // Options is what the watchdog needs. Someone else runs the index's Follow.
@@ -97,58 +89,4 @@ func open(ctx context.Context, o Options) (*watchdog, error) {
 		Bus: o.Bus, Ledger: o.Ledger, Index: o.Index, Gates: o.Gates, Caller: w.client, Log: o.Log,
 	})
 	return w, err
-}
-
-// A job is done once in each pass, under one reading of the config.
-type job func(context.Context, *config.Config) error
-
-// vital makes the heartbeat depend on a job: it stops while the job fails or hangs.
-func (w *watchdog) vital(name string, do job) job {
-	w.pulse.Beat(name, longestPass)
-	return func(ctx context.Context, c *config.Config) error {
-		err, within := do(ctx, c), c.Watchdog.Every.Duration+longestPass
-		if err != nil {
-			within = 0
-		}
-		w.pulse.Beat(name, within)
-		return err
-	}
-}
-
-// repeat does a job now, after each watchdog.every, and after each reload. It logs only the first
-// of several failures in a row.
-func (w *watchdog) repeat(ctx context.Context, name string, do job) {
-	for failing := false; ctx.Err() == nil; {
-		c, reloaded := w.Config.Watch()
-		err := do(ctx, c)
-		if err != nil && !failing && ctx.Err() == nil {
-			w.Log.Warn().Err(err).Msgf("cannot %s; trying again at each pass", name)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-		case <-reloaded:
-		case <-time.After(c.Watchdog.Every.Duration):
-		}
-	}
-}
-
-// persist starts a reader again whenever NATS has ended it.
-func (w *watchdog) persist(ctx context.Context, name string, read func(context.Context) error) {
-	log := w.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
-	defer w.pulse.Rest(name)
-	for ctx.Err() == nil {
-		w.pulse.Rest(name)
-		err := read(ctx)
-		if ctx.Err() != nil {
-			return
-		}
-		if w.pulse.Beat(name, 0); w.Bus.Conn.IsConnected() { // else the bus alert says it once for all
-			log.Warn().Err(err).Msgf("cannot %s; trying again", name)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryAfter):
-		}
-	}
 }

@@ -24,8 +24,6 @@ type correction struct {
 	Problem *trouble
 }
 
-var errOutdated = &api.Error{Status: http.StatusConflict}
-
 func (v *visit) correction() (correction, error) {
 	r, err := v.client.Run(v.ctx(), v.r.PathValue("id"))
 	if err == nil && r.State != run.Dead.Name() {

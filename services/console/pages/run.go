@@ -1,29 +1,10 @@
 package pages
 
 import (
-	"cmp"
 	"slices"
-	"time"
-	"unicode/utf8"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/run"
 )
-
-// shortSearch is the length under which a search is for a whole number: a part that short is in most of them.
-const shortSearch = 3
-
-func search(v *visit) error {
-	text := v.Param("q")
-	list, err := v.client.Runs(v.ctx(), api.RunQuery{
-		Shop: v.Shop, State: v.Param("state"), Q: text, Whole: text != "" && utf8.RuneCountInString(text) < shortSearch,
-		Page: api.Page{Cursor: v.Param("cursor")},
-	})
-	if err != nil {
-		return err
-	}
-	return v.render("runs", list)
-}
 
 type story struct {
 	api.RunDetail
@@ -37,13 +18,6 @@ func (s story) Superseded() bool {
 }
 
 func correctsRecord(d api.Decision) bool { return d.Corrected && d.Action == "replay" }
-
-// An entry is one line of a timeline. Its tone is ok, warn, bad, person or nothing.
-type entry struct {
-	at                      time.Time
-	Time, Tone, Title, Text string
-	Aside                   string
-}
 
 func showRun(v *visit) error {
 	r, err := v.client.Run(v.ctx(), v.r.PathValue("id"))
@@ -59,67 +33,4 @@ func reveal(v *visit) error {
 		return err
 	}
 	return v.render("run", story{r, v.timeline(r), true})
-}
-
-var outcomeTones = map[string]string{"done": "ok", "retry": "warn", "wait": "warn", "unknown": "warn"}
-
-func (v *visit) timeline(r api.RunDetail) []entry {
-	all := []entry{{at: r.CreatedAt, Title: v.T("timeline.opened")}}
-	for _, step := range r.Steps {
-		for _, a := range step.Attempts {
-			all = append(all, v.attempt(step, a))
-		}
-	}
-	for _, d := range r.Decisions {
-		all = append(all, v.decision(d))
-	}
-	switch r.State {
-	case run.Dead.Name():
-		death := entry{at: r.DiedAt, Tone: "bad", Title: v.T("timeline.dead")}
-		if !slices.ContainsFunc(all, func(e entry) bool { return e.Text == r.Reason }) {
-			death.Text = r.Reason
-		}
-		all = append(all, death)
-	case run.Done.Name():
-		all = append(all, entry{at: r.FinishedAt, Tone: "ok", Title: v.T("timeline.done")})
-	case run.Closed.Name():
-		all = append(all, entry{at: r.FinishedAt, Title: v.T("timeline.closed")})
-	}
-	slices.SortStableFunc(all[1:], func(a, b entry) int { return a.at.Compare(b.at) })
-	for i := range all {
-		all[i].Time = all[i].at.In(v.zone(r.Shop)).Format(v.T("time.exact"))
-	}
-	return all
-}
-
-func (v *visit) attempt(step api.Step, a api.Attempt) entry {
-	id := "outcome." + a.Outcome
-	if a.Lookup && a.Outcome == run.OK.Name() {
-		id = "outcome.found"
-	} else if a.Lookup {
-		id = "outcome.lookup"
-	}
-	e := entry{at: a.At, Tone: cmp.Or(outcomeTones[a.Outcome], "bad"), Text: a.Reason}
-	e.Title = v.T("timeline.attempt", "Step", step.Name, "Number", a.Number, "Outcome", v.T(id))
-	if a.Reason == "" && a.Status != 0 {
-		e.Text = v.T("timeline.status", "Status", a.Status)
-	}
-	if a.DelaySeconds > 0 {
-		e.Aside = v.T("timeline.wait", "Span", v.Span(a.DelaySeconds))
-	}
-	return e
-}
-
-func (v *visit) decision(d api.Decision) entry {
-	action := d.Action
-	if d.NotDone {
-		action = "not_done"
-	} else if correctsRecord(d) {
-		action = "correct"
-	}
-	e := entry{at: d.At, Tone: "person", Title: v.T("decision."+action, "By", d.By), Text: d.Note}
-	if d.Reason != "" && action != "reveal" && action != "assign" {
-		e.Aside = v.T("timeline.answering", "Reason", d.Reason)
-	}
-	return e
 }

@@ -38,7 +38,7 @@ func Resolve(c *config.Config, m *pb.Memo, now time.Time) bool {
 
 // Firing lists the alerts in force, the oldest first.
 func (b *Book) Firing(ctx context.Context) (firing []*pb.Alert, err error) {
-	all, err := b.read(ctx, alert.KeyPrefix+">")
+	all, err := b.read(ctx, alert.KeyPrefix)
 	for _, e := range all {
 		if e.Alert != nil {
 			firing = append(firing, e.Alert)

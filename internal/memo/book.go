@@ -9,18 +9,21 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/rs/zerolog"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/mirror"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // A Book is the installation's memos.
 type Book struct {
 	table kv.Table[*pb.Memo]
+	all   *mirror.Mirror
 	bus   *bus.Bus
 	log   zerolog.Logger
 }
@@ -28,7 +31,7 @@ type Book struct {
 // Open returns the installation's book.
 func Open(ctx context.Context, b *bus.Bus, log zerolog.Logger) (*Book, error) {
 	store, err := b.Store(ctx, bus.Alerts)
-	return &Book{kv.Table[*pb.Memo]{Store: store}, b, log}, err
+	return &Book{kv.Table[*pb.Memo]{Store: store}, mirror.Of(b, bus.Alerts), b, log}, err
 }
 
 // An Entry is one revision of a memo.
@@ -51,7 +54,7 @@ func (all Entries) Get(key string) Entry {
 
 // Recall reads every memo, after posting what a crash left owed.
 func (b *Book) Recall(ctx context.Context) (Entries, error) {
-	all, err := b.read(ctx, ">")
+	all, err := b.read(ctx, "")
 	for key, e := range all {
 		if err := b.settle(ctx, &e); err != nil {
 			b.log.Warn().Err(err).Msg("a notice is still owed")
@@ -61,13 +64,16 @@ func (b *Book) Recall(ctx context.Context) (Entries, error) {
 	return all, err
 }
 
-func (b *Book) read(ctx context.Context, pattern string) (Entries, error) {
-	stored, err := b.bus.Entries(ctx, bus.Alerts, pattern)
+func (b *Book) read(ctx context.Context, prefix string) (Entries, error) {
+	stored, err := b.all.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
 	all := Entries{}
 	for key, entry := range stored {
+		if !strings.HasPrefix(key, prefix) {
+			continue
+		}
 		if record, err := b.table.Decode(entry); err != nil {
 			b.log.Error().Err(err).Str("key", key).Msg("cannot read a record of the ALERTS bucket")
 		} else {

@@ -8,9 +8,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -21,7 +21,7 @@ const readTime = 5 * time.Second
 // State is where the gauges about the whole installation are read from, at each scrape.
 type State struct {
 	Index *index.Index
-	Gates *gate.Board
+	Gates mirror.Gates
 	Memos *memo.Book
 	Now   func() time.Time
 }
@@ -144,6 +144,10 @@ func (r reading) backlogs(ctx context.Context) error {
 
 // gates gives a channel's gate an empty shop, since all shops share it.
 func (r reading) gates(ctx context.Context) error {
+	gates, err := r.Gates.Read(ctx)
+	if err != nil {
+		return err
+	}
 	owners := map[*config.Destination]string{}
 	for _, to := range r.config.Channels {
 		owners[to] = ""
@@ -154,7 +158,7 @@ func (r reading) gates(ctx context.Context) error {
 		}
 	}
 	for to, shop := range owners {
-		g, err := r.Gates.Read(ctx, to)
+		g, err := gates.Of(to)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/mirror"
 )
 
 // ledger opens the ledger for a service, which counts the runs that it ends.
@@ -19,10 +20,7 @@ func (p *process) ledger(ctx context.Context) (*ledger.Ledger, error) {
 // so that copies which share a config can share a host.
 func (p *process) wireMetrics(ctx context.Context) (err error) {
 	if p.index != nil {
-		state := metrics.State{Index: p.index, Now: p.bus.Now}
-		if state.Gates, err = p.gates(ctx); err != nil {
-			return err
-		}
+		state := metrics.State{Index: p.index, Gates: mirror.OfGates(p.bus), Now: p.bus.Now}
 		if state.Memos, err = memo.Open(ctx, p.bus, p.Log); err != nil {
 			return err
 		}

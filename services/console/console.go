@@ -19,7 +19,9 @@ import (
 	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/user"
 )
@@ -84,7 +86,11 @@ func open(ctx context.Context, o Options) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &desk{Options: o, users: users}
+	memos, err := memo.Open(ctx, o.Bus, o.Log)
+	if err != nil {
+		return nil, err
+	}
+	d := &desk{Options: o, users: users, memos: memos, allGates: mirror.OfGates(o.Bus)}
 	if err := d.offerFirstSignIn(ctx); err != nil && ctx.Err() == nil {
 		o.Log.Warn().Err(err).Msg("cannot offer the first sign-in; run `motlan user link admin`")
 	}

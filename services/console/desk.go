@@ -7,6 +7,8 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/user"
 )
 
@@ -16,7 +18,9 @@ const catchUpWait = 3 * time.Second
 // A desk holds the operations that people ask for.
 type desk struct {
 	Options
-	users *user.Directory
+	users    *user.Directory
+	memos    *memo.Book
+	allGates mirror.Gates
 	// keyless lets one replay of a keyless run proceed at a time, since it spans several runs.
 	keyless sync.Mutex
 }

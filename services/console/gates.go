@@ -53,7 +53,7 @@ func (d *desk) changeGate(
 	if err != nil {
 		return none, err
 	}
-	return d.destinationStatus(ctx, who, c, to, all.of(shop.ID()))
+	return destinationStatus(who, c, to, all.of(shop.ID()))
 }
 
 // shownDestinations lists the shop's own destinations and the channels that its steps call.
@@ -63,10 +63,8 @@ func shownDestinations(c *config.Config, shop *config.Shop) []*config.Destinatio
 	return slices.Compact(all)
 }
 
-func (d *desk) destinationStatus(
-	ctx context.Context, who person, c *config.Config, to *config.Destination, shop census,
-) (api.DestinationStatus, error) {
-	g, err := d.Gates.Read(ctx, to)
+func destinationStatus(who person, c *config.Config, to *config.Destination, shop census) (api.DestinationStatus, error) {
+	g, err := shop.gates.Of(to)
 	if err != nil {
 		return api.DestinationStatus{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -18,13 +19,14 @@ import (
 // manualWindow is the period over which the share of runs that needed a person is taken.
 const manualWindow = 24 * time.Hour
 
-// A census is what the index counts at one moment, for one shop or for all.
+// A census is what the index counts at one moment, for one shop or for all, and the gates as they stood.
 type census struct {
 	now      time.Time
 	totals   []index.Total
 	volumes  []index.Volume
 	backlogs []index.Backlog
 	piles    []index.Pile
+	gates    mirror.GateSet
 }
 
 func (d *desk) status(ctx context.Context, who person) (api.Status, error) {
@@ -40,7 +42,7 @@ func (d *desk) status(ctx context.Context, who person) (api.Status, error) {
 		entry := api.ShopStatus{Shop: shopName(c, id), Figures: counted.figures(), Destinations: []api.DestinationStatus{}}
 		if shop := c.ShopByID(id); shop != nil {
 			for _, to := range shownDestinations(c, shop) {
-				destination, err := d.destinationStatus(ctx, who, c, to, counted)
+				destination, err := destinationStatus(who, c, to, counted)
 				if err != nil {
 					return status, err
 				}
@@ -55,11 +57,12 @@ func (d *desk) status(ctx context.Context, who person) (api.Status, error) {
 
 func (d *desk) census(ctx context.Context) (census, error) {
 	n := census{now: d.Bus.Now()}
-	var errs [4]error
+	var errs [5]error
 	n.totals, errs[0] = d.Index.Totals(ctx)
 	n.volumes, errs[1] = d.Index.Volumes(ctx, n.now.Add(-manualWindow))
 	n.backlogs, errs[2] = d.Index.Backlogs(ctx)
 	n.piles, errs[3] = d.Index.Piles(ctx)
+	n.gates, errs[4] = d.allGates.Read(ctx)
 	return n, errors.Join(errs[:]...)
 }
 
@@ -82,6 +85,7 @@ func (n census) of(shop string) census {
 func (n census) within(shops func(id string) bool) census {
 	return census{
 		now:      n.now,
+		gates:    n.gates,
 		totals:   only(n.totals, func(t index.Total) bool { return shops(t.Shop) }),
 		volumes:  only(n.volumes, func(v index.Volume) bool { return shops(v.Shop) }),
 		backlogs: only(n.backlogs, func(b index.Backlog) bool { return shops(b.Shop) }),

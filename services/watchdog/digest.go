@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/notice"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -76,29 +77,38 @@ type survey struct {
 	read     bool
 	backlogs []index.Backlog
 	firing   []*pb.Alert
+	gates    mirror.GateSet
 }
 
 // figures covers the shop's day before that of due.
 func (s *survey) figures(ctx context.Context, shop *config.Shop, due time.Time) (alert.Figures, error) {
+	if err := s.readShared(ctx); err != nil {
+		return alert.Figures{}, err
+	}
 	f := alert.Figures{Shop: shop, Awaiting: len(s.dead[shop])}
 	if f.Awaiting > 0 {
 		f.Oldest = s.dead[shop][0].At
 	}
 	day, err := s.Index.Period(ctx, shop.ID(), alert.Midnight(shop, due, -1), alert.Midnight(shop, due, 0))
 	f.Runs, f.Manual, f.LongestWait = day.Runs, day.Manual, day.Slowest
-	return f, errors.Join(err, s.addPresent(ctx, &f), s.addCost(ctx, &f, due), s.addFlows(ctx, &f, due))
+	s.addPresent(&f)
+	return f, errors.Join(err, s.addCost(&f, due), s.addFlows(ctx, &f, due))
 }
 
-func (s *survey) addPresent(ctx context.Context, f *alert.Figures) (err error) {
-	if !s.read {
-		if s.backlogs, err = s.Index.Backlogs(ctx); err != nil {
-			return err
-		}
-		if s.firing, err = s.book.Firing(ctx); err != nil {
-			return err
-		}
-		s.read = true
+func (s *survey) readShared(ctx context.Context) error {
+	if s.read {
+		return nil
 	}
+	var errs [3]error
+	s.backlogs, errs[0] = s.Index.Backlogs(ctx)
+	s.firing, errs[1] = s.book.Firing(ctx)
+	s.gates, errs[2] = s.allGates.Read(ctx)
+	err := errors.Join(errs[:]...)
+	s.read = err == nil
+	return err
+}
+
+func (s *survey) addPresent(f *alert.Figures) {
 	for _, backlog := range s.backlogs {
 		if backlog.Shop == f.Shop.ID() {
 			f.LongestWait = max(f.LongestWait, s.now.Sub(backlog.Since))
@@ -109,13 +119,12 @@ func (s *survey) addPresent(ctx context.Context, f *alert.Figures) (err error) {
 			f.Alerts++
 		}
 	}
-	return nil
 }
 
 // addCost leaves out the channels, whose spending is not kept by shop.
-func (s *survey) addCost(ctx context.Context, f *alert.Figures, due time.Time) error {
+func (s *survey) addCost(f *alert.Figures, due time.Time) error {
 	for _, to := range f.Shop.Destinations {
-		g, err := s.Gates.Read(ctx, to)
+		g, err := s.gates.Of(to)
 		if err != nil {
 			return err
 		}

@@ -4,58 +4,12 @@ import (
 	"context"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/index"
 )
 
-// Each function here gathers facts and puts them before alert.Rules.
-
-func (p pass) sources(ctx context.Context, rules *alert.Rules) error {
-	for _, shop := range p.config.Shops {
-		for _, source := range shop.Sources {
-			if source.Silence.Duration == 0 {
-				continue
-			}
-			heard, err := p.lastHeard(ctx, shop, source)
-			if err != nil {
-				return err
-			}
-			rules.Silence(shop, source, heard)
-		}
-	}
-	return nil
-}
-
-// lastHeard is the time of the source's newest event or, before any, of its first start.
-// It is kept in a memo, since retention may trim that event.
-func (p pass) lastHeard(ctx context.Context, shop *config.Shop, source *config.Source) (time.Time, error) {
-	heard, err := p.Bus.LastHeard(ctx, shop.ID(), source.Name)
-	m := p.known.Get("heard." + shop.ID() + "." + source.Name)
-	if err != nil || m.At != nil && !heard.After(m.At.AsTime()) {
-		return m.At.AsTime(), err
-	}
-	if heard.IsZero() {
-		heard = p.now
-	}
-	m.At = timestamppb.New(heard)
-	return heard, p.book.Revise(ctx, m)
-}
-
-func (p pass) signatures(ctx context.Context, rules *alert.Rules) error {
-	for _, shop := range p.config.Shops {
-		for source := range shop.Sources {
-			refusals, err := p.Bus.CountRejections(ctx, shop.ID(), source, p.now.Add(-alert.SignatureWindow))
-			if err != nil {
-				return err
-			}
-			rules.Signatures(shop, source, refusals)
-		}
-	}
-	return nil
-}
+// Each function here and in sources.go gathers facts and puts them before alert.Rules.
 
 func (p pass) storage(ctx context.Context, rules *alert.Rules) error {
 	room, err := p.Bus.Room(ctx, p.config.NATS.MaxStorage)
@@ -64,6 +18,10 @@ func (p pass) storage(ctx context.Context, rules *alert.Rules) error {
 }
 
 func (p pass) gates(ctx context.Context, rules *alert.Rules) error {
+	gates, err := p.allGates.Read(ctx)
+	if err != nil {
+		return err
+	}
 	owners := map[*config.Destination]*config.Shop{}
 	for _, shop := range p.config.Shops {
 		for _, to := range p.config.DestinationsOf(shop) {
@@ -73,7 +31,7 @@ func (p pass) gates(ctx context.Context, rules *alert.Rules) error {
 		}
 	}
 	for to, shop := range owners {
-		g, err := p.Gates.Read(ctx, to)
+		g, err := gates.Of(to)
 		if err != nil {
 			return err
 		}
@@ -105,7 +63,7 @@ func (dead deadRuns) judge(_ context.Context, rules *alert.Rules) error {
 
 func (p pass) errorRates(ctx context.Context, rules *alert.Rules) error {
 	for _, shop := range p.config.Shops {
-		today, err := p.Index.Period(ctx, shop.ID(), alert.Midnight(shop, p.now, 0), alert.Midnight(shop, p.now, 1))
+		today, err := p.openedSince(ctx, shop, alert.Midnight(shop, p.now, 0))
 		if err != nil {
 			return err
 		}
@@ -114,8 +72,28 @@ func (p pass) errorRates(ctx context.Context, rules *alert.Rules) error {
 	return nil
 }
 
+// openedSince adds up the index's hours. It counts run by run only before the first whole hour,
+// as in a zone that is off by half of one.
+func (p pass) openedSince(ctx context.Context, shop *config.Shop, from time.Time) (sum index.Period, err error) {
+	whole := from.Add(time.Hour - 1).Truncate(time.Hour)
+	if whole.After(from) {
+		if sum, err = p.Index.Period(ctx, shop.ID(), from, whole); err != nil {
+			return sum, err
+		}
+	}
+	hours, err := p.Index.Hours(ctx, shop.ID(), whole)
+	for _, hour := range hours {
+		sum.Runs, sum.Manual = sum.Runs+hour.Runs, sum.Manual+hour.Manual
+	}
+	return sum, err
+}
+
 func (p pass) backlogs(ctx context.Context, rules *alert.Rules) error {
 	backlogs, err := p.Index.Backlogs(ctx)
+	if err != nil {
+		return err
+	}
+	gates, err := p.allGates.Read(ctx)
 	if err != nil {
 		return err
 	}
@@ -124,7 +102,7 @@ func (p pass) backlogs(ctx context.Context, rules *alert.Rules) error {
 		if shop == nil || p.config.Destination(shop, backlog.Destination) == nil {
 			continue // the sweep's
 		}
-		g, err := p.Gates.Read(ctx, p.config.Destination(shop, backlog.Destination))
+		g, err := gates.Of(p.config.Destination(shop, backlog.Destination))
 		if err != nil {
 			return err
 		}

@@ -87,15 +87,65 @@ func TestAPassReadsNoHealthyRunFromTheLedger(t *testing.T) {
 	require.Equal(t, 1, pass(), "the one whose job is gone")
 }
 
+func TestAPassAtRestMakesNoRequestForEachShop(t *testing.T) {
+	t.Parallel()
+	for name, quietFor := range map[string]time.Duration{"just heard": 0, "long silent": 1000 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			const shops = 60
+			f := crowded(t, shops, shops, 0)
+			for i := range shops {
+				f.remember(fmt.Sprintf("heard.shop-%d.web", i), &pb.Memo{At: ago(quietFor)})
+			}
+			pass := f.wholePass()
+			pass() // stores when each watch began, and raises the alerts
+			pass() // reads that back
+			before := f.Bus.Conn.Stats().OutMsgs
+			pass()
+			require.Less(t, f.Bus.Conn.Stats().OutMsgs-before, uint64(shops))
+		})
+	}
+}
+
+func TestASourceIsNotedBeforeRetentionTakesItsEvent(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, "silence: off", "silence: 400d")
+	kept := f.Config.Get().Retention.Events.Duration
+	f.remember("heard.hoa.web", &pb.Memo{At: ago(kept * 3 / 4)})
+	f.event("{}")
+	f.pass()
+	known, err := f.idle().book.Recall(t.Context())
+	require.NoError(t, err)
+	require.WithinDuration(t, time.Now(), known.Get("heard.hoa.web").At.AsTime(), deadline)
+}
+
+func TestADayThatBeginsWithinAnHourCountsItsOwnRuns(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	midnight := time.Now().Truncate(time.Hour).Add(-150 * time.Minute)
+	for key, after := range []time.Duration{-time.Minute, 0, 29 * time.Minute, 30 * time.Minute, 2 * time.Hour} {
+		f.store(key, func(r *pb.Run) { r.CreatedAt = timestamppb.New(midnight.Add(after)) })
+	}
+	require.NoError(t, f.Index.CatchUp(t.Context()))
+	for from, want := range map[time.Time]int{midnight: 4, midnight.Add(30 * time.Minute): 2} {
+		day, err := pass{watchdog: f.idle()}.openedSince(t.Context(), f.Config.Get().Shops["hoa"], from)
+		require.NoError(t, err)
+		require.Equal(t, want, day.Runs)
+	}
+}
+
 func BenchmarkPass(b *testing.B) {
-	for _, c := range []struct{ shops, finished, waiting int }{{100, 200_000, 0}, {1, 0, 50_000}} {
+	for _, c := range []struct{ shops, finished, waiting int }{{200, 0, 0}, {100, 200_000, 0}, {1, 0, 50_000}} {
 		b.Run(fmt.Sprintf("shops=%d/finished=%d/waiting=%d", c.shops, c.finished, c.waiting), func(b *testing.B) {
-			pass := crowded(b, c.shops, c.finished, c.waiting).wholePass()
-			reads := pass() // the first also stores when each watch began
+			f := crowded(b, c.shops, c.finished, c.waiting)
+			pass := f.wholePass()
+			pass()          // stores when each watch began
+			reads := pass() // and reads that back
+			before := f.Bus.Conn.Stats().OutMsgs
 			for b.Loop() {
 				reads = pass()
 			}
 			b.ReportMetric(float64(reads), "ledger-reads")
+			b.ReportMetric(float64(f.Bus.Conn.Stats().OutMsgs-before)/float64(b.N), "requests/op")
 		})
 	}
 }

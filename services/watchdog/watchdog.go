@@ -19,6 +19,7 @@ import (
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/retention"
@@ -40,9 +41,12 @@ type Options struct {
 type watchdog struct {
 	Options
 	book       *memo.Book
+	allGates   mirror.Gates
 	client     *destination.Client
 	reconciler *reconcile.Reconciler
 	pulse      pulse.Pulse
+	// hearing belongs to the loop that checks the alerts.
+	hearing hearing
 	// outage is when NATS was last found away under a `bus` alert, in Unix nanoseconds.
 	outage atomic.Int64
 }
@@ -84,7 +88,7 @@ func open(ctx context.Context, o Options) (*watchdog, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &watchdog{Options: o, book: book, client: destination.NewClient(tokens, o.Bus.Now)}
+	w := &watchdog{Options: o, book: book, allGates: mirror.OfGates(o.Bus), client: destination.NewClient(tokens, o.Bus.Now)}
 	w.reconciler, err = reconcile.Open(ctx, reconcile.Options{
 		Bus: o.Bus, Ledger: o.Ledger, Index: o.Index, Gates: o.Gates, Caller: w.client, Log: o.Log,
 	})

@@ -160,7 +160,18 @@ func TestACorrectionKeepsWhatWasMasked(t *testing.T) {
 
 func TestReplayOfAWaitingRunTriesNow(t *testing.T) {
 	f := setUp(t)
-	id := f.answer(f.order(1), busy)
+	requireTriedNow(t, f, f.answer(f.order(1), busy))
+}
+
+// Behind an open breaker no job is pulled, so a run stays new.
+func TestReplayOfARunNotYetTriedTriesNow(t *testing.T) {
+	f := setUp(t)
+	id := f.order(1)
+	requireTriedNow(t, f, id)
+	require.EqualValues(t, 1, f.stored(id).Job.Ticket, "it keeps its place")
+}
+
+func requireTriedNow(t *testing.T, f *fixture, id string) {
 	store, err := f.Bus.Store(t.Context(), bus.Gates)
 	require.NoError(t, err)
 	cooling := &pb.Gate{Breaker: &pb.Closure{Since: timestamppb.Now(), Until: timestamppb.New(time.Now().Add(time.Hour))}}

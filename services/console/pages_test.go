@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/services/console"
@@ -153,6 +154,45 @@ func TestBulkTakesOnlyTheTickedAndAnUnknownIsAsked(t *testing.T) {
 	require.Contains(t, lan.post("/runs/"+doubted+"/decide", answer).text, "#DH3 is being sent again")
 	f.answer(doubted, lost)
 	require.Equal(t, http.StatusConflict, lan.post("/runs/"+doubted+"/decide", answer).status, "an old page")
+}
+
+func TestABulkFormSentTwiceReplaysEachRunOnce(t *testing.T) {
+	f := setUp(t)
+	lan := f.hire("Lan", "operator", "hoa")
+	byRule, byDestination := f.deliver("hoa", `{"id": 1, "quantity": 0}`), f.answer(f.order(2), refused)
+	f.status()
+	const path = "/inbox/replay?shop=hoa"
+	form := url.Values{}
+	inputs := regexp.MustCompile(`name="(run|deaths\.[^"]+)" value="(.*?)"`)
+	for _, input := range inputs.FindAllStringSubmatch(lan.get(path).text, -1) {
+		form.Add(input[1], input[2])
+	}
+	require.Contains(t, lan.post(path, form).text, "2 orders were tried again. 1 stopped again at once.")
+	f.answer(byDestination, refused)
+	require.Contains(t, lan.post(path, form).text, "0 orders were tried again. 2 had changed")
+	require.Contains(t, lan.post("/inbox/dismiss?shop=hoa", form).text, "0 orders are dismissed. 2 had changed")
+	for _, id := range []string{byRule, byDestination} {
+		require.Len(t, f.stored(id).Decisions, 1)
+	}
+}
+
+func TestTryNowWorksWhereverItWasOffered(t *testing.T) {
+	f := setUp(t)
+	lan, id := f.hire("Lan", "operator", "hoa"), f.order(1)
+	press := func() string {
+		return lan.post("/runs/"+id+"/decide", url.Values{"action": {"try_now"}, "back": {"/runs/" + id}}).text
+	}
+	require.Contains(t, lan.get("/runs/"+id).text, `value="try_now"`)
+	require.Contains(t, press(), "#DH1 is being tried now")
+
+	_, err := f.Replay(t.Context(), f.answer(id, refused), api.Replay{})
+	require.NoError(t, err)
+	page := press()
+	require.Contains(t, page, "#DH1 has moved on")
+	require.NotContains(t, page, `value="try_now"`)
+	f.answer(f.answer(id, written), written)
+	require.Contains(t, press(), "#DH1 has moved on")
+	require.Len(t, f.stored(id).Decisions, 2)
 }
 
 func TestTryNowOnAnOldPageReplaysNothing(t *testing.T) {

@@ -19,7 +19,7 @@ func (d *desk) replay(ctx context.Context, who person, id string, request api.Re
 		return api.RunDetail{}, err
 	}
 	var became []string
-	if e.State == run.Waiting && request.Deaths == 0 {
+	if (e.State == run.Waiting || untried(e.Run)) && request.Deaths == 0 {
 		e, err = d.tryNow(ctx, who, id, request)
 	} else {
 		e, became, err = d.restart(ctx, who, e, request)
@@ -78,12 +78,21 @@ func (d *desk) reclassify(f flow.Flow, r *pb.Run, correction json.RawMessage) (r
 	return f.Reclassify(input, record), nil
 }
 
+// untried leaves out a run that is new by a replay, so that of two replays at once the second is still refused.
+func untried(r *pb.Run) bool { return r.State == run.New && r.Deaths == 0 }
+
 func (d *desk) tryNow(ctx context.Context, who person, id string, request api.Replay) (ledger.Entry, error) {
 	if present(request.Record) || request.NotDone {
 		return ledger.Entry{}, conflict("this run is waiting, not dead, so it takes neither a record nor not_done; " +
 			"replay it without them to try now")
 	}
-	e, err := d.decide(ctx, who, id, request.Grounds, run.TryNow)
+	e, err := d.decide(ctx, who, id, request.Grounds, func(r *pb.Run, act run.Act) error {
+		if untried(r) { // it has no backoff to end, and keeps its place in the queue
+			run.Note(r, pb.Action_ACTION_TRY_NOW, act)
+			return nil
+		}
+		return run.TryNow(r, act)
+	})
 	if err != nil {
 		return e, err
 	}

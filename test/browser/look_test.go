@@ -59,6 +59,9 @@ func TestEveryPageFitsBothScreensInBothLanguages(t *testing.T) {
 	pages["run"] = "/runs/" + b.site.AwaitState("1002", "dead").ID
 	pages["correct"] = "/runs/" + b.site.AwaitState("1001", "dead").ID + "/correct"
 	pages["bulk"], pages["event"], pages["missing"] = "/inbox/replay?shop=hoa-my", "/events/"+event, "/runs/none"
+	b.site.Post("/shops/hoa-my/destinations/kho/pause", "{}")
+	b.site.Send(harness.NewOrder(1004).Created())
+	pages["queued"] = "/runs/" + b.site.AwaitRuns("key=1004", 1)[0].ID
 	b.look("full", pages)
 }
 

@@ -11,17 +11,17 @@ import (
 var errOutdated = &api.Error{Status: http.StatusConflict}
 
 // grounds names the death that the visitor saw, so that an old page cannot answer a newer one.
-func (v *visit) grounds() api.Grounds {
-	deaths, _ := strconv.Atoi(v.Param("deaths")) // a waiting run's form has none
+func (v *visit) grounds(field string) api.Grounds {
+	deaths, _ := strconv.Atoi(v.Param(field)) // a waiting run's form has none
 	return api.Grounds{Note: v.Param("note"), Deaths: deaths}
 }
 
 func decide(v *visit) (err error) {
-	id, action, grounds := v.r.PathValue("id"), v.Param("action"), v.grounds()
+	id, action, grounds := v.r.PathValue("id"), v.Param("action"), v.grounds("deaths")
 	var after api.RunDetail
 	switch action {
 	case "try_now":
-		after, err = v.tryNow(id, grounds)
+		return v.tryNow(id, grounds)
 	case "replay", "not_done":
 		after, err = v.client.Replay(v.ctx(), id, api.Replay{Grounds: grounds, NotDone: action == "not_done"})
 	case "confirm":
@@ -42,15 +42,26 @@ func decide(v *visit) (err error) {
 	return v.decided(action, after)
 }
 
-// tryNow refuses a run that has died since its page was drawn: the API would replay a death that nobody has seen.
-func (v *visit) tryNow(id string, grounds api.Grounds) (api.RunDetail, error) {
+// tryNow looks at the run first, since it may have moved on by itself since its page was drawn.
+func (v *visit) tryNow(id string, grounds api.Grounds) error {
 	r, err := v.client.Run(v.ctx(), id)
-	if err != nil {
-		return r, err
-	} else if r.State == run.Dead.Name() {
-		return r, errOutdated
+	switch {
+	case err != nil:
+		return err
+	case r.State == run.Dead.Name(): // the API would replay a death that nobody has seen
+		return errOutdated
+	case !triable(r.Run):
+		return v.done("/runs/"+r.ID, v.T("done.moved_on", "Order", orderName(r.Run)))
 	}
-	return v.client.Replay(v.ctx(), id, api.Replay{Grounds: grounds})
+	if r, err = v.client.Replay(v.ctx(), id, api.Replay{Grounds: grounds}); err != nil {
+		return err
+	}
+	return v.decided("try_now", r)
+}
+
+// triable reports whether the API takes the run's replay for "try now".
+func triable(r api.Run) bool {
+	return r.State == run.Waiting.Name() || r.State == run.New.Name() && r.Deaths == 0
 }
 
 func (v *visit) decided(action string, after api.RunDetail) error {

@@ -12,6 +12,9 @@ type story struct {
 	Revealed bool
 }
 
+// Triable says whether to offer "try now".
+func (s story) Triable() bool { return triable(s.Run) }
+
 // Superseded says that the record shown is the one that arrived, and that a person's correction took its place.
 func (s story) Superseded() bool {
 	return !s.FinishedAt.IsZero() && s.Record != nil && slices.ContainsFunc(s.Decisions, correctsRecord)

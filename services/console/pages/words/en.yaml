@@ -153,6 +153,7 @@ done:
   assign: "{{.Order}} is assigned."
   again: "{{.Order}} has stopped again. The reason is below."
   unwanted: "{{.Order}} is closed: it was cancelled, or the flow no longer wants it."
+  moved_on: "{{.Order}} has moved on since you opened the page."
   bulk_replay: {one: "1 order was tried again.", other: "{{.Count}} orders were tried again."}
   bulk_dismiss: {one: "1 order is dismissed.", other: "{{.Count}} orders are dismissed."}
   bulk_again: "{{.Count}} stopped again at once."
@@ -194,6 +195,7 @@ run:
   answered: "The other system said: “{{.Text}}”"
   owner: "{{.Owner}} is in charge"
   cancelled: This order was cancelled on the selling platform.
+  new: It is waiting for its turn
   waiting: Motlan will try again by itself
   timeline: What happened
   steps: Steps

@@ -153,6 +153,7 @@ done:
   assign: "Đã giao đơn {{.Order}}."
   again: "Đơn {{.Order}} lại bị dừng. Lý do ở bên dưới."
   unwanted: "Đã đóng đơn {{.Order}} vì đơn bị hủy hoặc luồng không còn cần đến."
+  moved_on: "Đơn {{.Order}} đã chạy tiếp từ lúc bạn mở trang."
   bulk_replay: "Đã cho chạy lại {{.Count}} đơn."
   bulk_dismiss: "Đã bỏ {{.Count}} đơn."
   bulk_again: "{{.Count}} đơn lại bị dừng ngay."
@@ -194,6 +195,7 @@ run:
   answered: "Nơi nhận báo: “{{.Text}}”"
   owner: "{{.Owner}} phụ trách"
   cancelled: Đơn này đã bị hủy trên nền tảng bán hàng.
+  new: Đơn đang chờ đến lượt
   waiting: Motlan sẽ tự thử lại
   timeline: Diễn biến
   steps: Các bước

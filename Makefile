@@ -2,7 +2,7 @@
 BUF      ?= $(CURDIR)/bin/buf
 GOLANGCI ?= $(CURDIR)/bin/golangci-lint
 
-.PHONY: release test-deploy build test test-browser test-rules vet lint generate bench bench-console bench-isolation
+.PHONY: release test-deploy build test test-browser test-rules vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-scale
 
 build:
 	go build -o bin/motlan ./cmd/motlan
@@ -25,14 +25,24 @@ vet:
 lint: $(GOLANGCI)
 	$(GOLANGCI) run ./... ./test/...
 
-# BENCHFLAGS sets other sizes: -orders, -waiting, -every (docs/performance.md).
-BENCH = MOTLAN_BINARY=$(CURDIR)/bin/motlan go test ./test/bench -run '^$$' -benchtime 1x -timeout 0
+# BENCHFLAGS sets other sizes, or picks one scenario (docs/performance.md).
+BENCH = MOTLAN_BINARY=$(CURDIR)/bin/motlan go test ./test/bench -v -run '^$$' -benchtime 1x -timeout 0
 
+# Needs PostgreSQL, for the baseline.
 bench: build
 	$(BENCH) -bench Throughput $(BENCHFLAGS)
 
 bench-console:
 	go test ./services/console -run '^$$' -bench Pages -benchtime 10x -timeout 0
+
+bench-idle: build
+	$(BENCH) -bench Idle $(BENCHFLAGS)
+
+bench-growth: build
+	$(BENCH) -bench Growth $(BENCHFLAGS)
+
+bench-scale: build
+	$(BENCH) -bench Scale $(BENCHFLAGS)
 
 bench-isolation: build
 	$(BENCH) -bench Isolation $(BENCHFLAGS)

@@ -2,22 +2,16 @@ package bench
 
 import (
 	"flag"
-	"fmt"
-	"strconv"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/harness"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-var (
-	waiting = flag.Int("waiting", 50_000, "how many jobs BenchmarkIsolation leaves waiting")
-	every   = flag.Duration("every", time.Minute, "watchdog.every, and the length of each measurement")
-)
+var waiting = flag.Int("waiting", 50_000, "how many jobs BenchmarkIsolation leaves waiting")
 
 const (
 	// A neighbour's orders come at a steady pace, whatever became of the last one.
@@ -26,7 +20,7 @@ const (
 shops:
   an-nhien:
     sources: {web: {platform: haravan, secrets: ["${SECRET}"]}}
-    destinations: {kho: {type: http, url: "${NEIGHBOUR_WAREHOUSE}"}}
+    destinations: {kho: {type: http, url: "${COUNTING_WAREHOUSE}"}}
     flows: [stock-slip]
 `
 )
@@ -40,50 +34,40 @@ func BenchmarkIsolation(b *testing.B) {
 }
 
 func isolation(b *testing.B, breakDown func(*harness.Warehouse)) {
-	site := newSite(b, neighbour, fmt.Sprintf("watchdog: {every: %dms}", every.Milliseconds()))
-	theirs := site.AddWarehouse("NEIGHBOUR_WAREHOUSE")
+	w, site := openWarehouse(b), rig.New(b)
+	site.Patience, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
+	site.Configure(rig.Shop, slipFlow, neighbour, watchdogEvery())
 	process := site.Serve()
-	require.NoError(b, post(b, process.Shop("an-nhien"), webhook(1))) // a cold start would flatter the ratio
+	deliver := func(slug string, l load) span {
+		sent := send(b, l, func(int) string { return process.Shop(slug).URL }, &w.books)
+		require.Zero(b, sent.retries, "webhooks that were not answered with 200")
+		return sent.span
+	}
+	// latency sends the neighbour's orders for one watchdog period, and returns the p99 from order to slip.
+	latency := func() float64 {
+		sent := deliver("an-nhien", load{orders: max(int(*every/neighbourGap), 1), gap: neighbourGap})
+		await(b, "the neighbour's slips", func() bool { return !w.owes(sent) })
+		t := w.tally(sent)
+		require.Zero(b, t.duplicated, "slips too many")
+		return milliseconds(t.slipP99)
+	}
+
+	deliver("an-nhien", load{orders: 1}) // a cold start would flatter the ratio
 	site.AwaitIdle()
-	idle := latency(b, site, theirs)
+	idle := latency()
 
 	breakDown(site.Warehouse)
-	flood(b, process.Shop("hoa-my"), *waiting)
+	backlog := deliver("hoa-my", load{orders: *waiting})
 	site.AwaitClassified()
-	site.AwaitRuns("shop=hoa-my&key="+strconv.Itoa(*waiting), 1) // the index has caught up
-	loaded := latency(b, site, theirs)
+	site.AwaitRuns("shop=hoa-my&key="+orderID(backlog.end-1), 1) // the index has caught up
+	loaded := latency()
 
-	before, began := cpuTime(b, process.PID), time.Now()
-	time.Sleep(*every) // the measurement itself: nothing arrives, and the watchdog makes one pass
-	share := (cpuTime(b, process.PID) - before).Seconds() / time.Since(began).Seconds()
+	_, percent := atRest(b, func() []int { return []int{process.PID} }, *every)
 	require.GreaterOrEqual(b, harness.Jobs(b.Context(), site.JetStream()), *waiting, "the jobs were waiting all along")
 
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(idle, "idle-p99-ms")
 	b.ReportMetric(loaded, "loaded-p99-ms")
 	b.ReportMetric(loaded/idle, "p99-ratio")
-	b.ReportMetric(100*share, "waiting-%core")
-}
-
-// latency sends the neighbour's orders for one watchdog period, and returns the p99 from order to slip.
-func latency(b *testing.B, site *rig.Site, theirs *harness.Warehouse) float64 {
-	shop, first, began := site.Shop("an-nhien"), theirs.Total()+1, time.Now()
-	sent := make([]time.Time, max(*every/neighbourGap, 1))
-	var senders errgroup.Group
-	for i := range sent {
-		hook := webhook(first + i)
-		time.Sleep(time.Until(began.Add(time.Duration(i) * neighbourGap)))
-		sent[i] = time.Now()
-		senders.Go(func() error { return post(b, shop, hook) })
-	}
-	require.NoError(b, senders.Wait())
-	site.Await("the neighbour's slips", func() bool { return theirs.Total() >= first-1+len(sent) })
-
-	took := make([]time.Duration, len(sent))
-	for i := range sent {
-		slips := theirs.Slips("slips", strconv.Itoa(first+i))
-		require.Len(b, slips, 1)
-		took[i] = slips[0].At.Sub(sent[i])
-	}
-	return p99(took)
+	b.ReportMetric(percent, "waiting-%core")
 }

@@ -2,46 +2,44 @@
 package bench
 
 import (
-	"math"
-	"slices"
-	"strings"
+	"flag"
+	"log"
+	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/motlan/motlan/internal/harness"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+var (
+	orders = flag.Int("orders", 10_000, "how many orders one sample of throughput sends")
+	rounds = flag.Int("rounds", 3, "how many samples a median is taken of")
+	shops  = flag.Int("shops", 200, "how many shops are many")
+	every  = flag.Duration("every", time.Minute, "watchdog.every, and the length of each measurement at rest or in isolation")
+)
 
-// careful is the flow that a shop would run: a write, and a lookup before any retry.
-const careful = `
-flows:
-  stock-slip:
-    steps:
-      - name: slip
-        to: kho
-        path: /slips
-        body: {order: .id}
-        lookup: {path: '/slips?order=\(.id)', found: .slips, first: false}
-`
+// patience bounds every wait. Only a failing benchmark reaches it.
+const patience = 30 * time.Minute
 
-func newSite(b *testing.B, layers ...string) *rig.Site {
-	site := rig.New(b, append([]string{rig.Shop, careful}, layers...)...)
-	site.Patience = 30 * time.Minute
-	return site
+// TestMain builds no binary for a plain `go test`, whose tests need none.
+func TestMain(m *testing.M) {
+	flag.Parse()
+	if flag.Lookup("test.bench").Value.String() == "" {
+		m.Run()
+		return
+	}
+	if min(*orders, *rounds, *shops, *waiting) < 1 {
+		log.Fatal("-orders, -rounds, -shops and -waiting must be 1 or more")
+	}
+	rig.Main(m)
+	if failed.Load() {
+		log.Fatal("a benchmark failed")
+	}
 }
 
-// webhook announces an order of about 2 KB, most of it in fields that must each be parsed.
-func webhook(id int) harness.Webhook {
-	order := harness.NewOrder(int64(id))
-	order.Items = slices.Repeat(order.Items, 60)
-	order.Note = strings.Repeat("Giao giờ hành chính. ", 5)
-	return order.Created()
-}
+var failed atomic.Bool
 
-// p99 is the nearest-rank 99th percentile, in milliseconds.
-func p99(samples []time.Duration) float64 {
-	rank := int(math.Ceil(0.99 * float64(len(samples))))
-	return slices.Sorted(slices.Values(samples))[rank-1].Seconds() * 1000
+// exitOnFailure is for -count: by itself, the testing package exits with 0 when only a repetition fails.
+func exitOnFailure(tb testing.TB) {
+	tb.Cleanup(func() { failed.CompareAndSwap(false, tb.Failed()) })
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-// BenchmarkScrape reads /metrics of 200 shops, each with one finished run.
+// BenchmarkScrape reads /metrics of many shops, each with one finished run.
 func BenchmarkScrape(b *testing.B) {
-	const shops = 200
+	shops := *shops
 	layers := []string{rig.Shop}
 	for i := range shops {
 		layers = append(layers, fmt.Sprintf(`shops: {shop-%d: {flows: [stock-slip],

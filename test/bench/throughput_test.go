@@ -1,35 +1,41 @@
 package bench
 
 import (
-	"flag"
 	"testing"
 	"time"
-
-	"github.com/stretchr/testify/require"
-
-	"github.com/motlan/motlan/test/internal/rig"
 )
 
-var orders = flag.Int("orders", 10_000, "how many orders BenchmarkThroughput sends")
+const (
+	resendShare  = 0.2
+	gentleOrders = 100
+	gentleGap    = 250 * time.Millisecond
+)
 
-// BenchmarkThroughput times a flood of orders from the first request to the last slip.
+// usualUnits describe a flood of orders.
+var usualUnits = []string{perSecond, ackP99, peakPSS, cpuEach}
+
+func clean() load { return load{orders: *orders} }
+
+// BenchmarkThroughput sets Motlan against the same flow written by hand on River and PostgreSQL.
 func BenchmarkThroughput(b *testing.B) {
-	site := newSite(b, rig.Kho("concurrency: 64"))
-	process := site.Serve()
-	peakMemory := watchMemory(b, process.PID)
-
-	began := time.Now()
-	acks := flood(b, process.Shop("hoa-my"), *orders)
-	site.AwaitIdle()
-	lost, duplicated := rig.Miscounted(site.Warehouse, 1, *orders)
-	require.Empty(b, lost, "orders with no slip")
-	require.Empty(b, duplicated, "orders with several slips")
-	took := site.Warehouse.Slips("slips", "")[*orders-1].At.Sub(began)
-
-	b.ReportMetric(0, "ns/op") // hides it: the one "op" includes the start
-	b.ReportMetric(float64(*orders)/took.Seconds(), "orders/s")
-	b.ReportMetric(p99(acks), "ack-p99-ms")
-	b.ReportMetric(peakMemory(), "peak-PSS-MiB")
-	b.ReportMetric(float64(len(lost)), "lost")
-	b.ReportMetric(float64(len(duplicated)), "duplicated")
+	b.Run("clean", func(b *testing.B) {
+		compare(b, motlanEntrant("motlan", 1, clean()), riverEntrant(b, clean()), usualUnits...)
+	})
+	b.Run("resends", func(b *testing.B) {
+		resends := load{orders: *orders, resends: resendShare}
+		compare(b, motlanEntrant("resends", 1, resends), motlanEntrant("clean", 1, clean()), usualUnits...)
+	})
+	b.Run("faults", func(b *testing.B) {
+		faults := load{orders: *orders, resends: resendShare, faults: true}
+		compare(b, motlanEntrant("motlan", 1, faults), riverEntrant(b, faults), usualUnits...)
+	})
+	b.Run("kill", func(b *testing.B) {
+		ours, theirs := motlanEntrant("motlan", 1, clean()), riverEntrant(b, clean())
+		ours.killed, theirs.killed = true, true
+		compare(b, ours, theirs, perSecond, slipP99)
+	})
+	b.Run("gentle", func(b *testing.B) {
+		gentle := load{orders: min(gentleOrders, *orders), gap: gentleGap}
+		compare(b, motlanEntrant("motlan", 1, gentle), riverEntrant(b, gentle), ackP99, slipP99, peakPSS)
+	})
 }

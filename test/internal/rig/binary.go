@@ -14,7 +14,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // binaryVariable names a binary to test in place of a fresh build.
@@ -25,6 +28,15 @@ const parallel = "6"
 
 // Binary is the path of the binary under test.
 func Binary() string { return os.Getenv(binaryVariable) }
+
+// Build compiles a program of the workspace, with these flags of `go build`, and returns its path.
+func Build(tb testing.TB, pkg, name string, flags ...string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), name)
+	out, err := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{pkg})...).CombinedOutput()
+	require.NoError(tb, err, "%s", out)
+	return path
+}
 
 // Main builds the binary once, and runs the package's tests.
 func Main(m *testing.M) {

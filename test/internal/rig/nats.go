@@ -30,9 +30,16 @@ func NewSplit(tb testing.TB, layers ...string) *Site {
 		outside.Shutdown()
 		outside.WaitForShutdown()
 	})
-	s := New(tb, append(layers, fmt.Sprintf("nats: {url: %q}", outside.ClientURL()))...)
+	s := NewOutside(tb, outside.ClientURL(), layers...)
 	require.True(tb, outside.ReadyForConnections(s.Patience))
-	s.natsURL = outside.ClientURL()
+	return s
+}
+
+// NewOutside is New on NATS servers that the caller runs.
+func NewOutside(tb testing.TB, url string, layers ...string) *Site {
+	tb.Helper()
+	s := New(tb, append(layers, fmt.Sprintf("nats: {url: %q}", url))...)
+	s.natsURL = url
 	return s
 }
 

@@ -35,6 +35,8 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
+require github.com/go-json-experiment/json v1.27.2
+
 require (
 	github.com/antithesishq/antithesis-sdk-go v0.9.0-default-no-op // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 
@@ -60,10 +62,14 @@ func (b *Bus) Store(ctx context.Context, name Bucket) (kv.Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the bucket %s: %w", name, err)
 	}
-	return store{bucket}, nil
+	return store{name, bucket, b.groups[name.Stream()]}, nil
 }
 
-type store struct{ bucket jetstream.KeyValue }
+type store struct {
+	name   Bucket
+	bucket jetstream.KeyValue
+	group  *group
+}
 
 func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -78,9 +84,22 @@ func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
 	return kv.Entry{Key: key, Value: entry.Value(), Revision: entry.Revision()}, nil
 }
 
-func (s store) Swap(ctx context.Context, key string, value []byte, revision uint64) (_ uint64, err error) {
+func (s store) Swap(ctx context.Context, key string, value []byte, revision uint64) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	expected := strconv.FormatUint(revision, 10)
+	at, err := s.group.store(ctx, &write{
+		claim: key + "@" + expected,
+		msg:   &nats.Msg{Subject: s.name.Subject(key), Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {expected}}, Data: value},
+		alone: func() (at stored, err error) {
+			at.sequence, err = s.swapAlone(ctx, key, value, revision)
+			return at, err
+		},
+	})
+	return at.sequence, err
+}
+
+func (s store) swapAlone(ctx context.Context, key string, value []byte, revision uint64) (_ uint64, err error) {
 	if revision == 0 {
 		revision, err = s.bucket.Create(ctx, key, value)
 	} else {

@@ -15,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/sleep"
 )
 
 // requestTimeout bounds one request, so that a lost reply costs a retry and not the caller's whole deadline.
@@ -29,6 +30,7 @@ type Bus struct {
 
 	id       string // tells this process from the others
 	embedded *embedded
+	groups   map[string]*group // by stream; only on the embedded server
 	skew     atomic.Int64
 	stop     context.CancelFunc
 }
@@ -71,6 +73,9 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 		if b.embedded, err = startEmbedded(c.NATS.Listen, c.Server.DataDir, log); err != nil {
 			return nil, err
 		}
+		var open context.Context
+		open, b.stop = context.WithCancel(context.Background())
+		b.groups = map[string]*group{Events: b.startGroup(open), Runs.Stream(): b.startGroup(open)}
 		options = append(options, nats.InProcessServer(b.embedded.server), nats.Token(b.embedded.token))
 	}
 	if b.Conn, err = nats.Connect(string(c.NATS.URL), options...); err != nil {
@@ -139,10 +144,8 @@ func (b *Bus) publish(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, er
 		if !hasCode(err, codeDuplicateInProcess) {
 			return ack, err
 		}
-		select { // a copy is being replicated, and may yet fail
-		case <-ctx.Done():
+		if !sleep.For(ctx, 5*time.Millisecond) { // a copy is being replicated, and may yet fail
 			return nil, err
-		case <-time.After(5 * time.Millisecond):
 		}
 	}
 }

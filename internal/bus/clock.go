@@ -3,6 +3,8 @@ package bus
 import (
 	"context"
 	"time"
+
+	"github.com/motlan/motlan/internal/sleep"
 )
 
 // Now is the time on the NATS server. Every stored time comes from here, so that no host
@@ -10,13 +12,8 @@ import (
 func (b *Bus) Now() time.Time { return time.Now().Add(time.Duration(b.skew.Load())) }
 
 func (b *Bus) followClock(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Minute):
-			b.measureSkew(ctx)
-		}
+	for sleep.For(ctx, time.Minute) {
+		b.measureSkew(ctx)
 	}
 }
 

@@ -78,11 +78,15 @@ func (b *Bus) PublishEvent(ctx context.Context, e Event) (Stored, error) {
 			header.Set(name, strings.ReplaceAll(url.PathEscape(value), "%2F", "/"))
 		}
 	}
-	ack, err := b.publish(ctx, &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body})
-	if err != nil {
-		return Stored{}, err
-	}
-	return Stored{id, ack.Sequence, ack.Duplicate}, nil
+	msg := &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body}
+	at, err := b.groups[Events].store(ctx, &write{msg: msg, claim: id, alone: func() (stored, error) {
+		ack, err := b.publish(ctx, msg)
+		if err != nil {
+			return stored{}, err
+		}
+		return stored{ack.Sequence, ack.Duplicate}, nil
+	}})
+	return Stored{id, at.sequence, at.duplicate}, err
 }
 
 // Event reads a stored event. One that was trimmed gives jetstream.ErrMsgNotFound.

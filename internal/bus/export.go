@@ -131,7 +131,7 @@ func nextMessage(messages jetstream.MessagesContext) (_ Message, drained bool, e
 	if err != nil {
 		return Message{}, false, err
 	}
-	stored := Message{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), wireHeader(msg.Headers()), msg.Data()}
+	stored := Message{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), wireHeader(withoutBatchHeaders(msg.Headers())), msg.Data()}
 	return stored, meta.NumPending == 0, nil
 }
 

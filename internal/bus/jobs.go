@@ -34,6 +34,10 @@ func (l Lane) Subject(runID string) string {
 // RunOfJob returns the run's id from a job's subject.
 func RunOfJob(subject string) string { return subject[strings.LastIndexByte(subject, '.')+1:] }
 
+// LostJobs reports whether the jobs of earlier starts are gone, and have to be revived from the ledger. The embedded
+// server keeps JOBS in memory, since each job on disk would cost two syncs to say what the ledger says already.
+func (b *Bus) LostJobs() bool { return b.embedded != nil }
+
 // PublishJob queues the run's current job.
 func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {
 	data, err := kv.Marshal(&pb.JobMessage{Run: r.Id, Ticket: r.Job.Ticket})
@@ -52,13 +56,6 @@ type Job struct {
 	// Delivery counts from 1.
 	Delivery int
 	Receipt
-}
-
-// A Receipt answers a delivery. An answer that is lost only means another delivery.
-type Receipt interface {
-	Ack() error
-	NakWithDelay(time.Duration) error
-	InProgress() error
 }
 
 // A Queue hands out a lane's jobs.

@@ -15,6 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/sleep"
 )
 
 const (
@@ -80,26 +81,40 @@ func (b *Bus) keepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.L
 	}
 }
 
-func (b *Bus) conform(ctx context.Context, found map[string]*jetstream.StreamInfo) (err error) {
+func (b *Bus) conform(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
 	for _, wanted := range b.streams() {
-		wanted = b.complete(wanted)
-		if have := found[wanted.Name]; have == nil {
-			_, err = b.JS.CreateStream(ctx, wanted)
-		} else if !satisfies(have.Config, wanted) {
-			wanted.Placement = have.Config.Placement // the operator's business
-			_, err = b.JS.UpdateStream(ctx, wanted)
-		}
-		if err != nil {
+		if err := b.conformStream(ctx, found[wanted.Name], b.complete(wanted)); err != nil {
 			return fmt.Errorf("cannot set up the stream %s: %w; it needs JetStream with room on %d server(s), "+
-				"and one service whose NATS user may create streams", wanted.Name, err, wanted.Replicas)
+				"and one service whose NATS user may create streams", wanted.Name, err, b.Settings.Replicas)
 		}
 	}
 	return nil
 }
 
+func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wanted jetstream.StreamConfig) (err error) {
+	if have != nil && wanted.Name == Jobs && have.Config.Storage != wanted.Storage {
+		if !b.LostJobs() {
+			wanted.Storage = have.Config.Storage // a guest on another process's embedded server
+		} else if have, err = nil, b.JS.DeleteStream(ctx, Jobs); err != nil { // a store from when they were on disk
+			return err
+		}
+	}
+	if have == nil {
+		_, err = b.JS.CreateStream(ctx, wanted)
+	} else if !satisfies(have.Config, wanted) {
+		wanted.Placement = have.Config.Placement // the operator's business
+		_, err = b.JS.UpdateStream(ctx, wanted)
+	}
+	return err
+}
+
 // complete adds what all streams share.
 func (b *Bus) complete(c jetstream.StreamConfig) jetstream.StreamConfig {
 	c.Storage, c.Discard, c.Replicas = jetstream.FileStorage, jetstream.DiscardNew, b.Settings.Replicas
+	c.AllowAtomicPublish = b.groups[c.Name] != nil
+	if c.Name == Jobs && b.LostJobs() {
+		c.Storage = jetstream.MemoryStorage
+	}
 	c.Metadata = map[string]string{formatKey: strconv.Itoa(kv.Format)}
 	return c
 }
@@ -132,10 +147,8 @@ func Patiently(ctx context.Context, log zerolog.Logger, do func() error) error {
 		if !told {
 			log.Info().Err(err).Msgf("waiting up to %s for NATS", clusterPatience)
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, 250*time.Millisecond) {
 			return err
-		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }

@@ -150,3 +150,24 @@ func TestAStartDoesNotWaitForWhatCannotCome(t *testing.T) {
 	require.ErrorContains(t, err, "without JetStream")
 	require.NotContains(t, log.String(), "waiting")
 }
+
+func TestTheEmbeddedServerMovesJobsIntoMemoryAndAGuestLeavesThemThere(t *testing.T) {
+	t.Parallel()
+	c := inDir(t.TempDir())
+	b := bustest.Open(t, c)
+	onDisk := streamConfig(t, b, bus.Jobs)
+	onDisk.Storage = jetstream.FileStorage
+	require.NoError(t, b.JS.DeleteStream(t.Context(), bus.Jobs))
+	_, err := b.JS.CreateStream(t.Context(), onDisk)
+	require.NoError(t, err)
+	b.Close()
+
+	b = bustest.Open(t, c)
+	require.True(t, b.LostJobs())
+	url, err := bus.EmbeddedURL(c.Server.DataDir)
+	require.NoError(t, err)
+	guest, err := new(startLog).open(t, at(string(url), 1))
+	require.NoError(t, err)
+	require.False(t, guest.LostJobs())
+	require.Equal(t, jetstream.MemoryStorage, streamConfig(t, guest, bus.Jobs).Storage)
+}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/sleep"
 )
 
 const (
@@ -18,12 +20,7 @@ const (
 // leaveStrandedServers moves to another server when this one is cut off from its cluster. Such a server
 // still answers pings, so the client would stay with it, and store nothing, for as long as the cut lasts.
 func (b *Bus) leaveStrandedServers(ctx context.Context, log zerolog.Logger) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(checkEvery):
-		}
+	for sleep.For(ctx, checkEvery) {
 		reconnects := b.Conn.Stats().Reconnects
 		if !b.seesQuorum(ctx) && ctx.Err() == nil && b.Conn.IsConnected() && b.Conn.Stats().Reconnects == reconnects {
 			log.Warn().Str("server", b.Conn.ConnectedServerName()).Msg("this NATS server reaches no quorum; trying another")

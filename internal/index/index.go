@@ -112,7 +112,7 @@ func connect(path string) (*file, error) {
 		return nil, err
 	}
 	// A commit is not synced: a power cut loses the newest rows together with the position that covers them.
-	const settings = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(NORMAL)"
+	const settings = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(NORMAL)&_pragma=temp_store(MEMORY)"
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
 	if err != nil {
 		return nil, err

@@ -36,7 +36,8 @@ type Ledger struct {
 	bus    Bus
 	config *config.Live
 	// restore is the last one, or nil. None happens while a process serves.
-	restore *pb.Restore
+	restore  *pb.Restore
+	handover handover
 }
 
 // An Entry is one revision of a run.
@@ -93,6 +94,7 @@ func (l *Ledger) Save(ctx context.Context, e *Entry) error {
 		l.OnEnd(e.Run)
 	}
 	e.Revision, e.stored = revision, progressOf(e.Run)
+	l.handover.note(*e)
 	return nil
 }
 

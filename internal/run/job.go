@@ -1,6 +1,16 @@
 package run
 
-import pb "github.com/motlan/motlan/proto/motlan/v1"
+import (
+	"time"
+
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// MaxLosses does for a queue that is lost at each start what MaxDeliver does for one that lasts.
+const MaxLosses = 8
+
+// OutOfDeliveries is why a job dies that keeps killing its writer.
+const OutOfDeliveries = "its job ran out of deliveries: each writer that took it stopped"
 
 // Holds reports whether the message in JOBS with this ticket and stream sequence is the run's
 // current job. The first message to change the run takes the ticket up, and its copies become spares.
@@ -10,6 +20,37 @@ func Holds(r *pb.Run, ticket uint32, sequence uint64) bool {
 
 // OwesJob reports whether nothing proves yet that the run's current job was published.
 func OwesJob(r *pb.Run) bool { return r.Job != nil && r.Job.Holder == 0 }
+
+// Requeue gives the run's job a new ticket, so that a fresh message replaces every older one.
+func Requeue(r *pb.Run) {
+	r.Tickets++
+	r.Job.Ticket, r.Job.Holder = r.Tickets, 0
+}
+
+// Defer sends the run's job to the back of its queue, at no cost in attempts or deliveries.
+func Defer(r *pb.Run) {
+	if FindStep(r, r.Job.Step).GetIntent() == nil {
+		r.State = Waiting
+	}
+	r.Job.Losses = 0
+	Requeue(r)
+}
+
+// Revive replaces a job whose message is lost. The job may itself have ended the process that held the queue,
+// so from now on it is a suspect, and each loss in a writer's hands counts against it.
+func Revive(r *pb.Run, now time.Time) {
+	if inHand := r.Job.Holder != 0 && !r.Job.Due.AsTime().After(now); inHand || r.Job.Losses == 0 {
+		r.Job.Losses++
+	}
+	if r.Job.Losses > MaxLosses {
+		Kill(r, ClassExhausted, OutOfDeliveries, now)
+	} else {
+		Requeue(r)
+	}
+}
+
+// Suspect reports whether a writer must take the job up before it does anything else, so that Revive can tell.
+func Suspect(r *pb.Run) bool { return r.Job.Losses > 0 }
 
 // OwesDeadLetter reports whether nothing proves yet that the run's death was announced.
 func OwesDeadLetter(r *pb.Run) bool { return r.Death != nil && !r.Death.Told }

@@ -64,6 +64,9 @@ func Record(r *pb.Run, plan Plan, p Policy, report Report, now time.Time) *pb.At
 	}
 	step = ensureStep(r, report.Step)
 	entry := remember(step, report, now)
+	if r.Job != nil {
+		r.Job.Losses = 0 // a writer has lived through it
+	}
 	if report.Outcome == OK {
 		succeed(r, step, plan, p, report.Result, now)
 		return entry

@@ -114,20 +114,6 @@ func advance(r *pb.Run, plan Plan, now time.Time) {
 	}
 }
 
-// Requeue gives the run's job a new ticket, so that a fresh message replaces every older one.
-func Requeue(r *pb.Run) {
-	r.Tickets++
-	r.Job.Ticket, r.Job.Holder = r.Tickets, 0
-}
-
-// Defer sends the run's job to the back of its queue, at no cost in attempts or deliveries.
-func Defer(r *pb.Run) {
-	if FindStep(r, r.Job.Step).GetIntent() == nil {
-		r.State = Waiting
-	}
-	Requeue(r)
-}
-
 // Realign brings an active run in line with a plan that a reload may have changed,
 // and reports whether it had to.
 func Realign(r *pb.Run, plan Plan, now time.Time) bool {

@@ -3,18 +3,10 @@ package serve
 import (
 	"context"
 
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/metrics"
 	"github.com/motlan/motlan/internal/mirror"
 )
-
-// ledger opens the ledger for a service, which counts the runs that it ends.
-func (p *process) ledger(ctx context.Context) (*ledger.Ledger, error) {
-	l, err := ledger.Open(ctx, p.bus, p.live)
-	l.OnEnd = p.meter.Ended
-	return l, err
-}
 
 // wireMetrics comes after the services. Without the console, only --admin opens the admin address,
 // so that copies which share a config can share a host.

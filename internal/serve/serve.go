@@ -19,6 +19,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/metrics"
 )
 
@@ -57,6 +58,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	paceCollector()
 	unlock, err := datadir.Lock(c.Server.DataDir)
 	if err != nil {
 		return err
@@ -79,6 +81,9 @@ func Run(ctx context.Context, o Options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, task := range p.tasks {
 		group.Go(func() error { return task(ctx) })
+	}
+	if b.LostJobs() && !p.reviveJobs(ctx) {
+		group.Go(func() error { return p.keepRevivingJobs(ctx) })
 	}
 	o.Log.Info().Str("hooks", p.addresses.Hooks).Str("admin", p.addresses.Admin).Str("nats", p.addresses.NATS).Msg("ready")
 	if o.Ready != nil {
@@ -112,6 +117,7 @@ type process struct {
 	live      *config.Live
 	reloading sync.Mutex
 	addresses Addresses
+	ledger    *ledger.Ledger
 	index     *index.Index
 	meter     *metrics.Meter
 

@@ -11,6 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/services/classifier"
@@ -38,6 +39,9 @@ func (p *process) wire(ctx context.Context) error {
 			p.meter.Running(service)
 		}
 	}
+	if err := p.wireRevival(ctx); err != nil {
+		return err
+	}
 	return p.wireMetrics(ctx)
 }
 
@@ -62,7 +66,7 @@ func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error
 func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err error) {
 	o := classifier.Options{Config: p.live, Bus: p.bus, Pulse: new(pulse.Pulse), Log: log}
 	p.prove("classifier", o.Pulse.Alive)
-	if o.Ledger, err = p.ledger(ctx); err != nil {
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
 	p.start(func(ctx context.Context) error { return classifier.Run(ctx, o) })
@@ -74,7 +78,7 @@ func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error
 	o.Metrics = p.meter
 	o.Pulse = new(pulse.Pulse)
 	p.prove("writer", o.Pulse.Alive)
-	if o.Ledger, err = p.ledger(ctx); err != nil {
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
 	if o.Gates, err = p.gates(ctx); err != nil {
@@ -90,7 +94,7 @@ func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error
 func (p *process) wireWatchdog(ctx context.Context, log zerolog.Logger) (err error) {
 	o := watchdog.Options{Config: p.live, Bus: p.bus, Metrics: p.meter, Log: log}
 	o.Services = slices.DeleteFunc(slices.Clone(Services), func(name string) bool { return name == "watchdog" })
-	if o.Ledger, err = p.ledger(ctx); err != nil {
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
 	if o.Gates, err = p.gates(ctx); err != nil {
@@ -112,7 +116,7 @@ func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err erro
 			return err
 		}
 	}
-	if o.Ledger, err = p.ledger(ctx); err != nil {
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
 	if o.Gates, err = p.gates(ctx); err != nil {
@@ -150,6 +154,18 @@ func (p *process) caller(ctx context.Context) (*destination.Client, error) {
 	client := destination.NewClient(tokens, p.bus.Now)
 	p.closers = append(p.closers, func() error { client.Close(); return nil })
 	return client, nil
+}
+
+// sharedLedger opens the ledger once, so that a writer need not read what a classifier has just stored.
+func (p *process) sharedLedger(ctx context.Context) (_ *ledger.Ledger, err error) {
+	if p.ledger != nil {
+		return p.ledger, nil
+	}
+	if p.ledger, err = ledger.Open(ctx, p.bus, p.live); err != nil {
+		return nil, err
+	}
+	p.ledger.OnEnd = p.meter.Ended
+	return p.ledger, nil
 }
 
 // sharedIndex opens the index once, for both the console and the watchdog.

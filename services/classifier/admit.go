@@ -9,6 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/sleep"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -22,18 +23,22 @@ const (
 // admitAll returns a finding for each entry, and ends every turn.
 func (c *classifier) admitAll(ctx context.Context, entries []intake.Entry, turns []turn) ([]*pb.Finding, error) {
 	findings := make([]*pb.Finding, len(entries))
+	inTurn := func(i int) (err error) {
+		turns[i].wait()
+		defer turns[i].end()
+		findings[i], err = c.admit(ctx, entries[i].Arrival)
+		if err != nil && ctx.Err() == nil {
+			findings[i], err = c.admit(ctx, deadLetter(entries[i].Arrival, err))
+		}
+		return err
+	}
+	if len(entries) == 1 { // as most are, and a goroutine's stack is dear to grow
+		return findings, inTurn(0)
+	}
 	var group errgroup.Group
 	group.SetLimit(batchWidth)
-	for i, entry := range entries {
-		group.Go(func() (err error) {
-			turns[i].wait()
-			defer turns[i].end()
-			findings[i], err = c.admit(ctx, entry.Arrival)
-			if err != nil && ctx.Err() == nil {
-				findings[i], err = c.admit(ctx, deadLetter(entry.Arrival, err))
-			}
-			return err
-		})
+	for i := range entries {
+		group.Go(func() error { return inTurn(i) })
 	}
 	return findings, group.Wait()
 }
@@ -70,7 +75,7 @@ func deadLetter(a run.Arrival, cause error) run.Arrival {
 
 // persist repeats do for as long as NATS is away or full, and a few times after any other failure.
 func (c *classifier) persist(ctx context.Context, do func() error) error {
-	for failures := 0; ctx.Err() == nil; pause(ctx, retryTime) {
+	for failures := 0; ctx.Err() == nil; sleep.For(ctx, retryTime) {
 		err := do()
 		if bus.Unavailable(err) {
 			c.outage.Warn().Err(err).Msg("cannot write to the ledger; events wait")

@@ -14,12 +14,14 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/stack"
 )
 
 const (
 	// maxEvents are in hand at once. One that waits for the ledger keeps its place, so that
 	// pulling stops while the ledger is down.
-	maxEvents = 64
+	maxEvents = 256
 	minPull   = 8
 	drainTime = 5 * time.Second
 	retryTime = 250 * time.Millisecond
@@ -66,12 +68,13 @@ func Run(ctx context.Context, o Options) error {
 			t := task{d, c.sources.take(d.Event.Shop + "." + d.Event.Source), c.streak.extend(d)}
 			inHand.Go(func() {
 				defer c.places.Release(1)
+				stack.Reserve()
 				c.handle(work, t)
 			})
 		})
 		if ctx.Err() == nil {
 			c.outage.Warn().Err(err).Msg("cannot pull events; trying again")
-			pause(ctx, retryTime)
+			sleep.For(ctx, retryTime)
 		}
 	}
 	defer time.AfterFunc(drainTime, abandon).Stop()
@@ -100,11 +103,4 @@ func (c *classifier) pull(ctx context.Context, take func(bus.Delivery)) error {
 		}
 	}
 	return err
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -28,9 +28,9 @@ type task struct {
 
 // handle answers a delivery. A lost answer only means another delivery.
 func (c *classifier) handle(ctx context.Context, t task) {
-	stop := c.keepAlive(t)
+	release := bus.Hold(t, c.ackWait)
 	delay, err := c.classify(ctx, t)
-	stop()
+	release()
 	switch {
 	case ctx.Err() != nil:
 		_ = t.NakWithDelay(0)
@@ -42,21 +42,6 @@ func (c *classifier) handle(ctx context.Context, t task) {
 	default:
 		_ = t.Ack()
 	}
-}
-
-func (c *classifier) keepAlive(t task) (stop func()) {
-	stopped := make(chan struct{})
-	go func() {
-		for tick := time.Tick(c.ackWait / 3); ; {
-			select {
-			case <-stopped:
-				return
-			case <-tick:
-				_ = t.InProgress()
-			}
-		}
-	}()
-	return func() { stopped <- struct{}{} }
 }
 
 // classify accounts for an event, or says how long to put it off.

@@ -10,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/mask"
 	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/sleep"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -20,7 +21,7 @@ const (
 
 // answerInquiries serves `?wait=`, so that the receiver need not read the ledger.
 func (c *classifier) answerInquiries(ctx context.Context) {
-	for ; ctx.Err() == nil; pause(ctx, retryTime) {
+	for ; ctx.Err() == nil; sleep.For(ctx, retryTime) {
 		_ = c.Bus.AnswerInquiries(ctx, func(inquiry *pb.Inquiry) (*pb.Report, error) { return c.answer(ctx, inquiry) })
 	}
 }

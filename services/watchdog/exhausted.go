@@ -40,7 +40,7 @@ func (w *watchdog) bury(ctx context.Context, job bus.StoredJob) error {
 		if current = run.Holds(r, job.Ticket, job.Sequence); !current {
 			return ledger.ErrUnchanged
 		}
-		run.Kill(r, run.ClassExhausted, "its job ran out of deliveries: each writer that took it stopped", w.Ledger.Now())
+		run.Kill(r, run.ClassExhausted, run.OutOfDeliveries, w.Ledger.Now())
 		return nil
 	})
 	switch {

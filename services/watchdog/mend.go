@@ -52,7 +52,7 @@ func (r *round) mendRoute(ctx context.Context, to *config.Destination, runs []in
 		case r.now.Sub(a.JobSince) >= to.MaxWait.Duration && g.Waited(a.JobSince, r.now) >= to.MaxWait.Duration:
 			r.mend(ctx, a, "a run has waited max_wait", func(waiting *pb.Run) bool { return r.expire(waiting, g) })
 		case !lane.Queued[a.ID] && a.UpdatedAt.Before(r.ago(publishGrace)):
-			r.mend(ctx, a, "replaced a job that was gone", func(jobless *pb.Run) bool { run.Requeue(jobless); return true })
+			r.mend(ctx, a, "replaced a job that was gone", r.revive)
 		}
 	}
 }
@@ -77,6 +77,11 @@ func (r *round) calling(active *pb.Run) bool {
 	intent := run.Unsettled(active).GetIntent()
 	timeout := time.Duration(intent.GetTimeoutMs()) * time.Millisecond
 	return intent != nil && intent.At.AsTime().Add(timeout).After(r.ago(publishGrace))
+}
+
+func (r *round) revive(jobless *pb.Run) bool {
+	run.Revive(jobless, r.Ledger.Now())
+	return true
 }
 
 func (r *round) reroute(stray *pb.Run) bool {

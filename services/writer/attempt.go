@@ -60,6 +60,7 @@ func (t *task) attempt(ctx context.Context) error {
 		}
 		if !report.Renewed {
 			pass.Leave(a.result(report)) // first, so that the gate is shut before the run's next job exists
+			t.freeWorker()
 		}
 		if err := t.record(ctx, report); err != nil || !report.Renewed || !t.current() {
 			return err

@@ -10,6 +10,8 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/stack"
 )
 
 // retryBusAfter is the pause before NATS is asked again for something that failed.
@@ -48,7 +50,7 @@ func (w *writer) startLane(ctx context.Context, name bus.Lane, r *route) *lane {
 				w.Log.Warn().Err(err).Str("shop", name.Shop).Str("destination", name.Destination).Msg("cannot pull jobs")
 			}
 			failing = true
-			sleep(ctx, retryBusAfter)
+			sleep.For(ctx, retryBusAfter)
 		}
 	})
 	return l
@@ -106,6 +108,7 @@ func (l *lane) start(ctx context.Context, job bus.Job) {
 	})
 	l.busy.Go(func() {
 		defer t.freeWorker()
+		stack.Reserve()
 		t.run(ctx)
 	})
 }

@@ -3,7 +3,6 @@ package writer
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/motlan/motlan/internal/kv"
@@ -29,27 +28,5 @@ func (t *task) persist(ctx context.Context, do func() error) error {
 			t.Log.Warn().Err(err).Str("run", t.job.Run).Msg("waiting for NATS")
 		}
 		time.Sleep(retryBusAfter)
-	}
-}
-
-// extendAckWait keeps the job from being delivered again, until stop is called.
-func (t *task) extendAckWait() (stop func()) {
-	var mu sync.Mutex
-	mu.Lock()
-	defer mu.Unlock()
-	var timer *time.Timer
-	timer = time.AfterFunc(t.AckWait/3, func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if timer != nil { // after a Nak, this would replace its delay
-			_ = t.job.InProgress()
-			timer.Reset(t.AckWait / 3)
-		}
-	})
-	return func() {
-		mu.Lock()
-		defer mu.Unlock()
-		timer.Stop()
-		timer = nil
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/sleep"
 )
 
 // reloadGrace is how many ack waits a job waits for a rolling reload to bring its flow or step.
@@ -46,12 +47,12 @@ type task struct {
 }
 
 func (t *task) run(ctx context.Context) {
-	stopExtending := t.extendAckWait()
+	release := bus.Hold(t.job, t.AckWait)
 	err := t.persist(ctx, func() error { return t.advance(ctx) })
 	if err == nil && !t.current() {
 		err = t.persist(ctx, func() error { return t.Ledger.Announce(context.WithoutCancel(ctx), t.entry.Run) })
 	}
-	stopExtending()
+	release()
 	switch {
 	case errors.Is(err, kv.ErrNotFound), err == nil && !t.current():
 		_ = t.job.Ack()
@@ -64,7 +65,7 @@ func (t *task) run(ctx context.Context) {
 
 // advance moves the run on by what is due. Afterwards the job is either spent or backing off.
 func (t *task) advance(ctx context.Context) (err error) {
-	if t.entry, err = t.Ledger.Get(context.WithoutCancel(ctx), t.job.Run); err != nil || !t.current() {
+	if t.entry, err = t.Ledger.GetForJob(context.WithoutCancel(ctx), t.job.Run, t.job.Ticket); err != nil || !t.current() {
 		return err
 	}
 	t.takenUp = t.entry.Job.Holder != 0
@@ -76,6 +77,11 @@ func (t *task) advance(ctx context.Context) (err error) {
 		return t.save(ctx)
 	} else if wait > 0 {
 		return t.park(ctx, wait, nil)
+	}
+	if run.Suspect(t.entry.Run) {
+		if err := t.takeUp(ctx); err != nil {
+			return err
+		}
 	}
 	if ready, err := t.resolve(ctx); !ready {
 		return err
@@ -130,15 +136,23 @@ func (t *task) current() bool { return run.Holds(t.entry.Run, t.job.Ticket, t.jo
 
 func (t *task) untilDue() time.Duration { return t.entry.Job.Due.AsTime().Sub(t.Ledger.Now()) }
 
+// takeUp names this message as the job in the ledger.
+func (t *task) takeUp(ctx context.Context) error {
+	if t.takenUp {
+		return nil
+	}
+	err := t.save(ctx)
+	t.takenUp = err == nil
+	return err
+}
+
 // park waits without taking up a worker, and calls done if it was not cut short.
 func (t *task) park(ctx context.Context, wait time.Duration, done func()) error {
-	if !t.takenUp { // or its spare copies would all wait too, and each be handed back
-		if err := t.save(ctx); err != nil {
-			return err
-		}
+	if err := t.takeUp(ctx); err != nil { // or its spare copies would all wait too, and each be handed back
+		return err
 	}
 	t.freeWorker()
-	if sleep(ctx, wait) && done != nil {
+	if sleep.For(ctx, wait) && done != nil {
 		done()
 	}
 	return errAgain

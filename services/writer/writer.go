@@ -93,13 +93,3 @@ func (w *writer) arrange(ctx context.Context, c *config.Config, old map[bus.Lane
 	}
 	return lanes
 }
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

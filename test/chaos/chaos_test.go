@@ -4,7 +4,6 @@ package chaos
 
 import (
 	"flag"
-	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -35,10 +34,8 @@ func TestChaos(t *testing.T) {
 	w := newWorld(t, *seed)
 	w.timed = *timed
 	w.play(rounds, *orders)
-	causes := w.attend(w.ended())
-	assert.Empty(t, w.ended(), "runs that died again")
+	v := w.judge()
 	w.awaitServices()
-	v := compare(w.load.acknowledged, w.site.Warehouse)
 
 	count := 0
 	for _, r := range rounds {
@@ -47,9 +44,6 @@ func TestChaos(t *testing.T) {
 	w.note("seed %d: %d orders, %d faults, %d writes; %d lost, %d twice, %d never ordered", *seed,
 		len(w.load.acknowledged), count, w.site.Warehouse.Total(), len(v.lost), len(v.doubled), len(v.invented))
 	w.note("the receivers' answers, by status: %v", w.load.answers)
-	for _, cause := range slices.Sorted(maps.Keys(causes)) {
-		w.note("needed a person: %d %s", causes[cause], cause)
-	}
 	slices.Sort(w.pauses)
 	slowest := slices.Max(w.pauses)
 	w.note("with one node down (%d times) intake resumed after %.1f s at the median, %.1f s at most",

@@ -5,6 +5,8 @@ package chaos
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,6 +53,16 @@ func compare(acknowledged map[string]string, warehouse *harness.Warehouse) (v ve
 		}
 	}
 	return v
+}
+
+// judge lets a person see to the dead letters, and then reads the warehouse's books.
+func (w *world) judge() verdict {
+	causes := w.attend(w.ended())
+	assert.Empty(w.t, w.ended(), "runs that died again")
+	for _, cause := range slices.Sorted(maps.Keys(causes)) {
+		w.note("needed a person: %d %s", causes[cause], cause)
+	}
+	return compare(w.load.acknowledged, w.site.Warehouse)
 }
 
 // ended waits until every acknowledged order has a run that is done or dead, and returns the dead.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	"github.com/motlan/motlan/internal/harness"
@@ -33,6 +34,12 @@ type load struct {
 	mu           sync.Mutex
 	acknowledged map[string]string // each order's shop
 	answers      map[int]int       // by status; 0 for no answer
+}
+
+func newLoad(t *testing.T, seed uint64, receivers fleet) *load {
+	l := &load{ctx: t.Context(), seed: seed, receivers: receivers, acknowledged: map[string]string{}, answers: map[int]int{}}
+	t.Cleanup(l.sending.Wait)
+	return l
 }
 
 // A sale is one order of one shop.

@@ -39,7 +39,7 @@ func TestPowerLoss(t *testing.T) {
 
 // cutPower takes the power from one process on the embedded server, under load. No order is sent twice.
 func cutPower(t *testing.T) verdict {
-	site := rig.New(t, append(layers(0), "nats: {url: null, replicas: null}")...)
+	site := rig.New(t, append(layers(0), embedded)...)
 	site.Patience = 5 * time.Minute
 	site.Warehouse.HonourKeys()
 	site.Warehouse.Follow(flaky(*seed))

@@ -46,11 +46,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w.js = w.nodes.observe(t, w.wires)
 	w.await("the cluster to form", w.nodes.whole)
 	w.hosts = startFleet(w.site, w.nodes, w.wires)
-	w.load = &load{
-		ctx: t.Context(), seed: seed, receivers: w.hosts.running("receiver"),
-		acknowledged: map[string]string{}, answers: map[int]int{},
-	}
-	t.Cleanup(w.load.sending.Wait)
+	w.load = newLoad(t, seed, w.hosts.running("receiver"))
 	w.awaitServices()
 	return w
 }
@@ -86,6 +82,10 @@ func (w *world) play(rounds []round, orders int) {
 		sent.Store(true)
 	}()
 	w.drain("every order to be accepted", sent.Load)
+	w.awaitIdle()
+}
+
+func (w *world) awaitIdle() {
 	w.drain("the queues to empty", func() bool { return harness.Idle(w.t.Context(), w.js) })
 	w.note("drained")
 }

@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -80,5 +82,27 @@ func TestPoisonJobDiesThroughTheSweepWhenTheAdvisoryIsLost(t *testing.T) {
 	require.NoError(t, letters.Purge(t.Context()))
 
 	site.Serve("watchdog")
+	requirePoisonIsContained(t, site)
+}
+
+// The embedded server forgets its count of deliveries with the process, so the ledger has to count.
+func TestPoisonJobDiesThoughItTakesItsQueueAlong(t *testing.T) {
+	site := alone(t, poisonous, "watchdog: {every: 1h}")
+	var process atomic.Pointer[rig.Process]
+	site.Warehouse.Follow(func(r harness.Request) harness.Fault {
+		if r.Order == "1" {
+			process.Load().Kill()
+		}
+		return nil
+	})
+	intake := site.Serve("receiver", "classifier")
+	site.Send(order.Created())
+	site.AwaitClassified()
+	intake.Stop()
+	for range run.MaxLosses {
+		process.Store(site.Start("writer"))
+		site.Await("the job to kill the process", process.Load().Ended)
+	}
+	site.Serve()
 	requirePoisonIsContained(t, site)
 }

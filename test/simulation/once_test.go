@@ -78,6 +78,7 @@ func play(t *testing.T, c *config.Config, seed uint64, s sabotage, seen map[stri
 		w.every(5*time.Second, w.buryExhausted)
 		w.every(20*time.Second, w.attend)
 		w.every(20*time.Second, w.attend)
+		w.every(3*time.Minute, w.loseQueue)
 
 		if !w.await(3*time.Hour, w.allDone) {
 			broken = append(broken, fmt.Sprintf("only %d of %d runs ended", w.count(run.Done), orders))
@@ -132,6 +133,17 @@ func (w *world) buryExhausted() {
 	}
 }
 
+// loseQueue is harsher than a restart of the embedded server, since the writers live on with the jobs they hold.
+func (w *world) loseQueue() {
+	w.jobs.Lose()
+	for _, id := range w.ids {
+		if e, err := w.ledger.Get(w.ctx, id); err == nil && e.Job != nil {
+			w.tally.add("lost job")
+			_ = w.ledger.Revive(w.ctx, id)
+		}
+	}
+}
+
 // attend is an impatient but honest person: they hurry waiting runs and replay dead ones at once,
 // and settle a doubtful write by looking in the destination when it has had time to land.
 func (w *world) attend() {
@@ -166,7 +178,7 @@ func TestEachStepIsWrittenOnceAndEveryRunEnds(t *testing.T) {
 	for seed := range *seeds {
 		require.Empty(t, play(t, c, seed, sabotage{}, seen), "seed %d", seed)
 	}
-	expected := []string{"spare job", "try now", "replay", "confirm", "replay as not done"}
+	expected := []string{"spare job", "lost job", "try now", "replay", "confirm", "replay as not done"}
 	for _, action := range []string{"read", "claim", "call", "swap", "publish", "ack"} {
 		for _, mishap := range []string{"crash", "loss"} {
 			expected = append(expected, mishap+" before "+action, mishap+" after "+action)

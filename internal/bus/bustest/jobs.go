@@ -45,6 +45,13 @@ func (j *Jobs) PublishJob(_ context.Context, r *pb.Run) error {
 	return nil
 }
 
+// Lose forgets every job, as the embedded server does when it stops.
+func (j *Jobs) Lose() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	clear(j.lanes)
+}
+
 // Exhausted returns the jobs that have run out of deliveries since it was last called.
 func (j *Jobs) Exhausted() []bus.Job {
 	j.mu.Lock()

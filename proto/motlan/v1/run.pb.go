@@ -638,7 +638,9 @@ type Job struct {
 	// When the step became the next one; max_wait counts from here.
 	Since *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=since,proto3" json:"since,omitempty"`
 	// When the backoff ends.
-	Due           *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=due,proto3" json:"due,omitempty"`
+	Due *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=due,proto3" json:"due,omitempty"`
+	// How often its message was lost with a writer at work on it, which a lost queue no longer counts.
+	Losses        uint32 `protobuf:"varint,7,opt,name=losses,proto3" json:"losses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -713,6 +715,13 @@ func (x *Job) GetDue() *timestamppb.Timestamp {
 		return x.Due
 	}
 	return nil
+}
+
+func (x *Job) GetLosses() uint32 {
+	if x != nil {
+		return x.Losses
+	}
+	return 0
 }
 
 // A JobMessage is the payload of a message in JOBS.
@@ -1697,14 +1706,15 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\bposition\x18\x06 \x01(\rR\bposition\x12;\n" +
 	"\vreceived_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"receivedAt\x12\x14\n" +
-	"\x05watch\x18\b \x01(\tR\x05watch\"\xcb\x01\n" +
+	"\x05watch\x18\b \x01(\tR\x05watch\"\xe3\x01\n" +
 	"\x03Job\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\rR\x06ticket\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12 \n" +
 	"\vdestination\x18\x03 \x01(\tR\vdestination\x12\x16\n" +
 	"\x06holder\x18\x04 \x01(\x04R\x06holder\x120\n" +
 	"\x05since\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12,\n" +
-	"\x03due\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\"N\n" +
+	"\x03due\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x12\x16\n" +
+	"\x06losses\x18\a \x01(\rR\x06losses\"N\n" +
 	"\n" +
 	"JobMessage\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x10\n" +

@@ -1,0 +1,54 @@
+package bus
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// commitBatch stores messages of one stream, all or none, and returns the sequence of the last.
+// Their sequences are consecutive.
+func (b *Bus) commitBatch(msgs []*nats.Msg) (last uint64, err error) {
+	id := rand.Text()
+	member := func(i int) *nats.Msg {
+		header := maps.Clone(msgs[i].Header) // after a refusal the message goes again, alone
+		header.Set(server.JSBatchId, id)
+		header.Set(server.JSBatchSeq, strconv.Itoa(i+1))
+		return &nats.Msg{Subject: msgs[i].Subject, Header: header, Data: msgs[i].Data}
+	}
+	for i := range len(msgs) - 1 {
+		if err := b.Conn.PublishMsg(member(i)); err != nil {
+			return 0, err
+		}
+	}
+	commit := member(len(msgs) - 1)
+	commit.Header.Set(server.JSBatchCommit, "1")
+	ack, err := b.publish(context.Background(), commit)
+	if err != nil {
+		return 0, err
+	}
+	return ack.Sequence, nil
+}
+
+// refusedWhole reports whether err is one that the server gives before it stores any of a batch.
+func refusedWhole(err error) bool {
+	return slices.ContainsFunc([]server.ErrorIdentifier{
+		server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr,
+		server.JSAtomicPublishContainsDuplicateMessageErr, server.JSAtomicPublishIncompleteBatchErr,
+		server.JSAtomicPublishDisabledErr,
+	}, func(code server.ErrorIdentifier) bool { return hasCode(err, jetstream.ErrorCode(code)) })
+}
+
+// withoutBatchHeaders removes what a message kept from its batch, which means nothing in another store.
+func withoutBatchHeaders(header nats.Header) nats.Header {
+	for _, name := range []string{server.JSBatchId, server.JSBatchSeq, server.JSBatchCommit} {
+		header.Del(name)
+	}
+	return header
+}

@@ -6,15 +6,6 @@ import (
 	"strings"
 )
 
-// Platforms lists what a source's `platform` may be.
-var Platforms = []string{
-	"haravan", "sapo", "kiotviet", "misa", "lark", "zalo", "sepay", "shopify", "woocommerce", "stripe", "github",
-	"standard-webhooks", "hmac", "token",
-}
-
-// DestinationTypes lists what a destination's `type` may be.
-var DestinationTypes = []string{"http", "email", "slack", "teams", "lark", "webhook", "telegram", "zalo", "ai"}
-
 var smtpPorts = map[string]int{"starttls": 587, "implicit": 465, "none": 25}
 
 // complete fills in names, and the defaults that depend on another field.

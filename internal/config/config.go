@@ -9,7 +9,10 @@
 //	needed    those that cannot do without it
 package config
 
-import "github.com/motlan/motlan/internal/expr"
+import (
+	"net"
+	"strings"
+)
 
 // Config is one reading of motlan.yaml and the files it includes, with every default filled in.
 type Config struct {
@@ -42,6 +45,18 @@ type Server struct {
 	ConsoleURL string `yaml:"console_url" validate:"http_url"`
 	DataDir    string `yaml:"data_dir" default:"./data" validate:"min=1"` // absolute once loaded
 	MaxBody    Size   `yaml:"max_body" default:"2MiB"`
+}
+
+// ConsoleOrigin begins every link to the console: console_url, or else the address that it listens on.
+func (s Server) ConsoleOrigin(listening string) string {
+	if s.ConsoleURL != "" {
+		return strings.TrimSuffix(s.ConsoleURL, "/")
+	}
+	host, port, _ := net.SplitHostPort(listening)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, port)
 }
 
 // NATS describes the embedded server or, with URL, an outside one.
@@ -78,67 +93,4 @@ type Watchdog struct {
 	Every     Duration `yaml:"every" default:"1m"`
 	Notify    []string `yaml:"notify"`
 	Heartbeat Secret   `yaml:"heartbeat" validate:"http_url"`
-}
-
-// Shop is one tenant.
-type Shop struct {
-	// Slug is the shop's key under `shops`: what users type and see.
-	Slug         string                  `yaml:"-"`
-	Extends      string                  `yaml:"extends"`
-	RenamedFrom  string                  `yaml:"renamed_from"`
-	Name         string                  `yaml:"name"`
-	Timezone     Zone                    `yaml:"timezone" default:"Asia/Ho_Chi_Minh"`
-	Language     string                  `yaml:"language" default:"vi" validate:"oneof=vi en"`
-	Owner        string                  `yaml:"owner"`
-	Notify       []string                `yaml:"notify"`
-	Mail         string                  `yaml:"mail"`
-	Hours        map[Weekdays]OpenHours  `yaml:"hours"` // empty: always open
-	Holidays     []Dates                 `yaml:"holidays"`
-	Alerts       Alerts                  `yaml:"alerts"`
-	Intake       Rate                    `yaml:"intake" default:"500/s"`
-	Vars         JSON                    `yaml:"vars"`
-	Sources      map[string]*Source      `yaml:"sources"`
-	Destinations map[string]*Destination `yaml:"destinations"`
-	Flows        []string                `yaml:"flows"`
-}
-
-// Alerts holds a shop's thresholds.
-type Alerts struct {
-	DeadLetters int       `yaml:"dead_letters" default:"10" validate:"min=1"`
-	ErrorRate   Percent   `yaml:"error_rate" default:"5%"`
-	Oldest      Duration  `yaml:"oldest" default:"2d"`
-	Backlog     Duration  `yaml:"backlog" default:"30m"`
-	Escalate    Duration  `yaml:"escalate" default:"30m"`
-	Digest      TimeOfDay `yaml:"digest" default:"08:00"`
-}
-
-// Source is a platform that sends a shop's webhooks.
-type Source struct {
-	Name     string      `yaml:"-"`
-	Platform string      `yaml:"platform" validate:"required"`
-	Secrets  []Secret    `yaml:"secrets" validate:"required"`
-	Silence  DurationOff `yaml:"silence" default:"3h"`
-	API      *SourceAPI  `yaml:"api" kinds:"haravan sapo kiotviet shopify woocommerce"`
-	// VerifyToken is what a handshake must present, where the platform has one.
-	VerifyToken Secret `yaml:"verify_token"`
-
-	// For the hmac and token platforms.
-	Header    string     `yaml:"header" kinds:"hmac token" needed:"hmac" validate:"header"`
-	Prefix    *string    `yaml:"prefix" kinds:"hmac token"` // nil: the platform's default
-	Algorithm string     `yaml:"algorithm" kinds:"hmac" validate:"oneof=sha1 sha256 sha512"`
-	Encoding  string     `yaml:"encoding" kinds:"hmac" validate:"oneof=hex base64"`
-	Event     *expr.Expr `yaml:"event" kinds:"hmac token"`
-	Records   *expr.Expr `yaml:"records" kinds:"hmac token"`
-}
-
-// SourceAPI gives reconciliation access to the platform's list of orders.
-type SourceAPI struct {
-	URL          string `yaml:"url" needed:"sapo shopify woocommerce" validate:"http_url"`
-	Token        Secret `yaml:"token" kinds:"haravan sapo shopify" needed:"haravan shopify"`
-	Key          Secret `yaml:"key" kinds:"sapo woocommerce" needed:"woocommerce"`
-	Secret       Secret `yaml:"secret" kinds:"sapo woocommerce" needed:"woocommerce"`
-	Retailer     string `yaml:"retailer" kinds:"kiotviet" needed:"kiotviet"`
-	ClientID     string `yaml:"client_id" kinds:"kiotviet" needed:"kiotviet"`
-	ClientSecret Secret `yaml:"client_secret" kinds:"kiotviet" needed:"kiotviet"`
-	TokenURL     string `yaml:"token_url" kinds:"kiotviet" validate:"http_url"`
 }

@@ -2,6 +2,9 @@ package config
 
 import "github.com/motlan/motlan/internal/expr"
 
+// DestinationTypes lists what a destination's `type` may be.
+var DestinationTypes = []string{"http", "email", "slack", "teams", "lark", "webhook", "telegram", "zalo", "ai"}
+
 // Destination is a system that Motlan calls: one of a shop's own, or a channel that all shops share.
 type Destination struct {
 	Name string `yaml:"-"`
@@ -67,6 +70,16 @@ type Breaker struct {
 type Cost struct {
 	Fixed     float64
 	FromReply *expr.Expr
+}
+
+// UnmarshalText reads a number, or else an expression.
+func (c *Cost) UnmarshalText(text []byte) (err error) {
+	if !numberLike.Match(text) {
+		c.FromReply, err = expr.Compile(string(text))
+	} else if c.Fixed, err = parseAmount(string(text)); c.Fixed < 0 {
+		err = mistake{"is below zero", ""}
+	}
+	return err
 }
 
 // Budget limits one local day; zero means no limit.

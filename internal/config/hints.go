@@ -59,7 +59,8 @@ var quotedText = regexp.MustCompile(`(?s):? "..+"`)
 
 // nearest returns the name that word is probably a slip for, or "".
 func nearest(word string, names []string) string {
-	if len(word) > 2*maxNameLength {
+	const longest = 128 // twice the longest name; the distance takes quadratic time
+	if len(word) > longest {
 		return ""
 	}
 	word = strings.ToLower(strings.TrimSpace(word))

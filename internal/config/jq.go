@@ -85,6 +85,9 @@ func (l *loader) fillBody(e entry, body *expr.Body) bool {
 	return ok
 }
 
+// JSON is a user's literal value, in the form that expr.Decode gives. Value is nil when absent.
+type JSON struct{ Value any }
+
 // literal reads a value as expr.Decode would. What is not spelled as JSON spells a number stays text,
 // and so does whatever comes from a variable.
 func (l *loader) literal(e entry) any {

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 type shape int
@@ -66,4 +67,9 @@ func (n *node) describe() string {
 		return "a list"
 	}
 	return "a single value"
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
 }

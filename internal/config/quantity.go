@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-
-	"github.com/motlan/motlan/internal/expr"
 )
 
 const (
@@ -51,6 +49,9 @@ func parseAmount(text string) (float64, error) {
 	return number, nil
 }
 
+// Duration is written from 50ms to 400d.
+type Duration struct{ time.Duration }
+
 // UnmarshalText reads 50ms, 10s, 1h30m or 2d.
 func (d *Duration) UnmarshalText(text []byte) error {
 	const units = "write it with ms, s, m, h or d, such as 10s, 1h30m or 2d"
@@ -83,6 +84,9 @@ func (o *off) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// DurationOff is a Duration that may be `off`, which is zero.
+type DurationOff struct{ time.Duration }
+
 // UnmarshalText reads a Duration, or off.
 func (d *DurationOff) UnmarshalText(text []byte) error {
 	if new(off).UnmarshalText(text) == nil {
@@ -91,6 +95,9 @@ func (d *DurationOff) UnmarshalText(text []byte) error {
 	}
 	return (*Duration)(d).UnmarshalText(text)
 }
+
+// Size is a number of bytes, written as 2MiB.
+type Size int64
 
 // UnmarshalText reads 512KiB, 2MB or a number of bytes.
 func (s *Size) UnmarshalText(text []byte) error {
@@ -104,6 +111,9 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return err
 }
 
+// Percent is a share from 0 to 1, written as 5%.
+type Percent float64
+
 // UnmarshalText reads 5% or 0.5%.
 func (p *Percent) UnmarshalText(text []byte) error {
 	digits, signed := strings.CutSuffix(squeeze(text), "%")
@@ -113,6 +123,20 @@ func (p *Percent) UnmarshalText(text []byte) error {
 	}
 	*p = Percent(number / 100)
 	return nil
+}
+
+// Rate is written as 2/s, 100/m or 5000/h. The zero Rate is no limit.
+type Rate struct {
+	Count int
+	Per   time.Duration
+}
+
+// Interval is the time between two events at this rate, or zero for no limit.
+func (r Rate) Interval() time.Duration {
+	if r.Count == 0 {
+		return 0
+	}
+	return r.Per / time.Duration(r.Count)
 }
 
 // UnmarshalText reads 2/s, 100/m or 5000/h.
@@ -126,14 +150,4 @@ func (r *Rate) UnmarshalText(text []byte) error {
 		return mistake{"is not a rate", "write a whole number above 0 per s, m or h, such as 2/s or 100/m"}
 	}
 	return nil
-}
-
-// UnmarshalText reads a number, or else an expression.
-func (c *Cost) UnmarshalText(text []byte) (err error) {
-	if !numberLike.Match(text) {
-		c.FromReply, err = expr.Compile(string(text))
-	} else if c.Fixed, err = parseAmount(string(text)); c.Fixed < 0 {
-		err = mistake{"is below zero", ""}
-	}
-	return err
 }

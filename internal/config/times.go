@@ -16,6 +16,9 @@ var (
 	dashes     = strings.NewReplacer("–", "-", "—", "-")
 )
 
+// Zone is an IANA time zone.
+type Zone struct{ *time.Location }
+
 // UnmarshalText reads an IANA name.
 func (z *Zone) UnmarshalText(text []byte) (err error) {
 	name := string(text)
@@ -24,6 +27,9 @@ func (z *Zone) UnmarshalText(text []byte) (err error) {
 	}
 	return nil
 }
+
+// TimeOfDay is minutes after midnight, written as 08:00.
+type TimeOfDay int
 
 // UnmarshalText reads 08:00, 8:00 or 8h30.
 func (t *TimeOfDay) UnmarshalText(text []byte) error {
@@ -38,6 +44,12 @@ func (t *TimeOfDay) UnmarshalText(text []byte) error {
 	}
 	return nil
 }
+
+// OpenHours is written as 08:00-21:00, or 08:00-12:00,13:30-17:30.
+type OpenHours []Span
+
+// Span is part of a day. One whose To is not after its From runs past midnight.
+type Span struct{ From, To TimeOfDay }
 
 // UnmarshalText reads spans with commas between them, or closed.
 func (h *OpenHours) UnmarshalText(text []byte) error {
@@ -56,6 +68,9 @@ func (h *OpenHours) UnmarshalText(text []byte) error {
 	}
 	return nil
 }
+
+// Weekdays is a set of days, indexed by time.Weekday, written as mon, mon-sat or sat,sun.
+type Weekdays [7]bool
 
 // UnmarshalText reads days and ranges of days with commas between them. A range may cross Sunday.
 func (w *Weekdays) UnmarshalText(text []byte) error {
@@ -80,6 +95,10 @@ func weekday(word string) int {
 	names := []string{"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"}
 	return slices.IndexFunc(names, func(name string) bool { return len(word) >= 3 && strings.HasPrefix(name, word) })
 }
+
+// Dates is a day or an inclusive range, written as 2027-02-05..2027-02-10.
+// Both ends are midnight UTC: only their year, month and day mean anything.
+type Dates struct{ First, Last time.Time }
 
 // UnmarshalText reads one date, or two with .. between them.
 func (d *Dates) UnmarshalText(text []byte) (err error) {

@@ -1,0 +1,44 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+)
+
+// A spelling is what the names of one sort may be made of.
+type spelling struct {
+	pattern *regexp.Regexp
+	hint    string
+}
+
+var (
+	slugs = spelling{
+		regexp.MustCompile(`^[a-z0-9-]{1,64}$`), "use up to 64 of a-z, 0-9 and -, such as hoa-my",
+	}
+	stepNames = spelling{
+		regexp.MustCompile(`^[a-z0-9_]{1,64}$`), "use up to 64 of a-z, 0-9 and _, such as stock_slip",
+	}
+)
+
+func (l *loader) checkName(s spelling, field any, name string) {
+	if !s.pattern.MatchString(name) {
+		l.refuse(field, l.quotePart(field, name)+" cannot be a name", s.hint)
+	}
+}
+
+// identities holds, for each ID in one scope, the field that claimed it.
+type identities map[string]any
+
+// checkIdentity sees to it that no two shops, flows or steps share their stored work.
+func (l *loader) checkIdentity(taken identities, s spelling, named any, id string, renamedFrom *string) {
+	l.checkName(s, named, id)
+	if l.written(renamedFrom) {
+		named, id = renamedFrom, *renamedFrom
+		l.checkName(s, named, id)
+	}
+	if other, clash := taken[id]; clash {
+		l.refuse(named, fmt.Sprintf("the name %s is also used at %s", l.quotePart(named, id), l.places[other].position),
+			"work is stored under the first name, so a name and a `renamed_from` are each taken for good")
+	}
+	taken[id] = named
+}

@@ -1,3 +1,6 @@
+// Package api holds what travels under /api/v1, and a client for it.
+//
+// Shops, flows and steps go by their present names. Users' JSON is json.RawMessage, so that every digit survives.
 package api
 
 import (
@@ -17,6 +20,9 @@ import (
 
 // Prefix begins every path of the API.
 const Prefix = "/api/v1"
+
+// UserHeader names, percent-encoded, the person on whose behalf the admin token is used.
+const UserHeader = "Motlan-User"
 
 // CallTimeout is how long the console works on one call.
 const CallTimeout = 10 * time.Minute

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 )
@@ -84,4 +85,24 @@ type RerunResult struct {
 	Cancelled int      `json:"cancelled" doc:"Orders that were cancelled, whose runs are born closed"`
 	Existing  int      `json:"existing" doc:"Records that have a run already"`
 	Ignored   int      `json:"ignored" doc:"Records that may not start a run"`
+}
+
+// Events lists one page of events.
+func (c Client) Events(ctx context.Context, q EventQuery) (EventList, error) {
+	return get[EventList](ctx, c, "/events"+queryOf(q))
+}
+
+// Event reads one event.
+func (c Client) Event(ctx context.Context, id string) (EventDetail, error) {
+	return get[EventDetail](ctx, c, pathOf("events", id))
+}
+
+// Reverify admits the rejected requests that a source's present secrets verify.
+func (c Client) Reverify(ctx context.Context, shop, source string) (Reverified, error) {
+	return post[Reverified](ctx, c, pathOf("shops", shop, "sources", source, "reverify"), Remark{})
+}
+
+// Rerun runs stored events through a flow.
+func (c Client) Rerun(ctx context.Context, shop, flow string, r Rerun) (RerunResult, error) {
+	return post[RerunResult](ctx, c, pathOf("shops", shop, "flows", flow, "rerun"), r)
 }

@@ -65,8 +65,3 @@ func (c Client) Inbox(ctx context.Context, q InboxQuery) (Inbox, error) {
 func (c Client) Activity(ctx context.Context, q ActivityQuery) (Activity, error) {
 	return get[Activity](ctx, c, "/activity"+queryOf(q))
 }
-
-// Reveal reads a run with its personal data, and records who did.
-func (c Client) Reveal(ctx context.Context, id string, r Remark) (RunDetail, error) {
-	return post[RunDetail](ctx, c, pathOf("runs", id, "reveal"), r)
-}

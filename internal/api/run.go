@@ -1,9 +1,7 @@
-// Package api holds what travels under /api/v1, and a client for it.
-//
-// Shops, flows and steps go by their present names. Users' JSON is json.RawMessage, so that every digit survives.
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 )
@@ -31,18 +29,6 @@ type Run struct {
 	FinishedAt  time.Time `json:"finished_at,omitzero"`
 }
 
-// The size of a page of a list.
-const (
-	DefaultLimit = 50
-	MaxLimit     = 1000
-)
-
-// A Page says which part of a list is wanted.
-type Page struct {
-	Limit  int    `query:"limit" minimum:"0" doc:"50 by default; more than 1000 counts as 1000"`
-	Cursor string `query:"cursor" maxLength:"1000" doc:"The next of the page before"`
-}
-
 // A RunQuery picks runs. An empty field picks all.
 type RunQuery struct {
 	Shop   string `query:"shop"`
@@ -61,11 +47,6 @@ type RunList struct {
 	Runs []Run  `json:"runs" nullable:"false"`
 	Next string `json:"next" doc:"The cursor of the next page; empty on the last"`
 	Freshness
-}
-
-// Freshness goes with every answer that comes from the index.
-type Freshness struct {
-	Stale bool `json:"stale,omitempty" doc:"The index is behind, so recent changes may be missing"`
 }
 
 // A RunDetail is a run as the ledger has it. Records and results are masked.
@@ -122,4 +103,19 @@ type Decision struct {
 	Step      string    `json:"step,omitempty"`
 	Corrected bool      `json:"corrected,omitempty" doc:"The person gave the record or the result"`
 	NotDone   bool      `json:"not_done,omitempty"`
+}
+
+// Runs lists one page of runs.
+func (c Client) Runs(ctx context.Context, q RunQuery) (RunList, error) {
+	return get[RunList](ctx, c, "/runs"+queryOf(q))
+}
+
+// Run reads one run.
+func (c Client) Run(ctx context.Context, id string) (RunDetail, error) {
+	return get[RunDetail](ctx, c, pathOf("runs", id))
+}
+
+// Reveal reads a run with its personal data, and records who did.
+func (c Client) Reveal(ctx context.Context, id string, r Remark) (RunDetail, error) {
+	return post[RunDetail](ctx, c, pathOf("runs", id, "reveal"), r)
 }

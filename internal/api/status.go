@@ -1,6 +1,9 @@
 package api
 
-import "time"
+import (
+	"context"
+	"time"
+)
 
 // Status is the state of the whole installation.
 type Status struct {
@@ -47,4 +50,17 @@ type Shut struct {
 	Until time.Time `json:"until,omitzero" doc:"Left out for a pause; for the breaker, its next probe"`
 	By    string    `json:"by,omitempty"`
 	Note  string    `json:"note,omitempty"`
+}
+
+// Status reads the state of the installation.
+func (c Client) Status(ctx context.Context) (Status, error) { return get[Status](ctx, c, "/status") }
+
+// Pause stops the calls to a destination.
+func (c Client) Pause(ctx context.Context, shop, destination string, p Remark) (DestinationStatus, error) {
+	return post[DestinationStatus](ctx, c, pathOf("shops", shop, "destinations", destination, "pause"), p)
+}
+
+// Resume ends a pause.
+func (c Client) Resume(ctx context.Context, shop, destination string) (DestinationStatus, error) {
+	return post[DestinationStatus](ctx, c, pathOf("shops", shop, "destinations", destination, "resume"), Remark{})
 }

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/display"
@@ -64,19 +61,4 @@ func decideAll(r *remote, d bulkDecision, b api.Bulk) error {
 	}
 	readable := func(out io.Writer, result api.BulkResult) { display.Bulk(out, result, d.done, b.DryRun) }
 	return printer(r, readable)(result, err)
-}
-
-// progress draws a bar, if a person is watching.
-func progress(title string) func(done, all int) {
-	var bar *progressbar.ProgressBar
-	return func(done, all int) {
-		if !term.IsTerminal(int(os.Stderr.Fd())) {
-			return
-		}
-		if bar == nil {
-			bar = progressbar.NewOptions(all, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
-				progressbar.OptionSetDescription(title), progressbar.OptionClearOnFinish())
-		}
-		_ = bar.Set(done) // only the drawing can fail
-	}
 }

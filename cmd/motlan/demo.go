@@ -4,8 +4,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"github.com/motlan/motlan/internal/demo"
 	"github.com/motlan/motlan/internal/harness"
 )
 
@@ -25,8 +25,8 @@ func demoCommand(g *globals) *cobra.Command {
 				}
 				return harness.ServeWarehouse(cmd.Context(), c, cmd.OutOrStdout())
 			}
-			colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
-			return harness.Demo{Config: harness.DemoConfig, Out: cmd.OutOrStdout(), Colour: colour, Stay: !exit}.Run(cmd.Context())
+			colour := isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
+			return demo.Demo{Config: demo.Config, Out: cmd.OutOrStdout(), Colour: colour, Stay: !exit}.Run(cmd.Context())
 		},
 	}
 	cmd.Flags().BoolVar(&exit, "exit", false, "stop after the verdicts, rather than stay up")

@@ -33,7 +33,7 @@ func doctorCommand(g *globals) *cobra.Command {
 			_, err := r.Status(ctx)
 			return err
 		})
-		return errors.Join(printer(r, printReport[doctor.Report])(report, nil), report.Err())
+		return errors.Join(printReport(cmd.OutOrStdout(), report, r.asJSON), report.Err())
 	}
 	return cmd
 }

@@ -3,12 +3,11 @@ package main
 import (
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/shell"
 )
 
 func envCommand(g *globals) *cobra.Command {
@@ -30,18 +29,10 @@ func envCommand(g *globals) *cobra.Command {
 				maps.DeleteFunc(variables, func(_, value string) bool { return value == "" })
 				return printJSON(cmd.OutOrStdout(), variables)
 			}
-			for _, name := range slices.Sorted(maps.Keys(variables)) {
-				fmt.Fprintln(cmd.OutOrStdout(), shellAssignment(name, variables[name]))
+			for _, name := range namesOf(variables) {
+				fmt.Fprintln(cmd.OutOrStdout(), shell.Assign(name, variables[name]))
 			}
 			return nil
 		},
 	})
-}
-
-// shellAssignment unsets a variable with no value, which may be left over from another installation.
-func shellAssignment(name, value string) string {
-	if value == "" {
-		return "unset " + name
-	}
-	return "export " + name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 }

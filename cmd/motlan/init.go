@@ -9,10 +9,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/shell"
 	"github.com/motlan/motlan/internal/starter"
 )
 
@@ -37,7 +36,7 @@ func initCommand() *cobra.Command {
 			if cmd.Flags().Changed("config") {
 				return usageError{errors.New("init always writes motlan.yaml; name its folder, as in `motlan init shop`")}
 			}
-			if platform == "" && term.IsTerminal(int(os.Stdin.Fd())) {
+			if platform == "" && isTerminal(os.Stdin) {
 				platform = askPlatform(cmd)
 			}
 			if err := cmd.Context().Err(); err != nil {
@@ -52,7 +51,7 @@ func initCommand() *cobra.Command {
 			}
 			fmt.Fprintf(out, "Wrote %s, for %s.\n\nNext, test the flow. Nothing is sent:\n", strings.Join(names, ", "), platform)
 			if dir != "." {
-				fmt.Fprintln(out, "  cd", harness.Quote(dir))
+				fmt.Fprintln(out, "  cd", shell.Quote(dir))
 			}
 			fmt.Fprintf(out, nextCommands, starter.Flow, starter.SampleFile, starter.Shop, starter.Source)
 			return nil

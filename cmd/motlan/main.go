@@ -3,8 +3,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -66,15 +64,4 @@ func rootCommand() *cobra.Command {
 	)
 	addCompletion(&g, root)
 	return root
-}
-
-func printReport[Report interface{ Print(io.Writer) }](out io.Writer, report Report) {
-	report.Print(out)
-}
-
-func printJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

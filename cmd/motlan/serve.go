@@ -5,11 +5,8 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
-	"time"
 
-	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/motlan/motlan/internal/serve"
 )
@@ -35,17 +32,4 @@ func serveCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&o.DataDir, "data-dir", "", "the `folder` for data, in place of server.data_dir")
 	cmd.Flags().BoolVar(&o.Force, "force", false, "start although a rename or a new key would forget what was done")
 	return cmd
-}
-
-// logger writes JSON lines, or readable ones to a terminal.
-func logger() zerolog.Logger {
-	zerolog.TimeFieldFormat = time.RFC3339Nano
-	log := zerolog.New(os.Stderr)
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		log = log.Output(zerolog.ConsoleWriter{
-			Out: os.Stderr, TimeFormat: time.TimeOnly,
-			FieldsOrder: []string{"shop", "flow", "step", "attempt", "outcome", "delay", "state", "reason"},
-		})
-	}
-	return log.Level(zerolog.InfoLevel).With().Timestamp().Logger()
 }

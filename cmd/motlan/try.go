@@ -47,7 +47,7 @@ func tryCommand(g *globals) *cobra.Command {
 			return err
 		}
 		report := trial.Of(f, event)
-		return errors.Join(printer(r, printReport[trial.Report])(report, nil), report.Err())
+		return errors.Join(printReport(cmd.OutOrStdout(), report, r.asJSON), report.Err())
 	}
 	return cmd
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"runtime"
 	"runtime/debug"
 
@@ -20,6 +21,10 @@ type versionReport struct {
 	Format  int    `json:"format"`
 }
 
+func (r versionReport) Print(out io.Writer) {
+	fmt.Fprintf(out, "motlan %s, %s, data format %d\n", r.Version, r.Go, r.Format)
+}
+
 func versionCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -32,11 +37,7 @@ func versionCommand() *cobra.Command {
 				report.Version = build.Main.Version
 			}
 			report.Version = cmp.Or(release, report.Version)
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), report)
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "motlan %s, %s, data format %d\n", report.Version, report.Go, report.Format)
-			return nil
+			return printReport(cmd.OutOrStdout(), report, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/bus"
@@ -25,6 +26,12 @@ import (
 type Receipt struct {
 	TakenAt time.Time `json:"taken_at"`
 	Events  int       `json:"events"`
+}
+
+// Print writes the receipt for a person.
+func (r Receipt) Print(out io.Writer) {
+	fmt.Fprintf(out, "Backed up all that was accepted by %s: %s. Keep motlan.yaml and .env too.\n",
+		r.TakenAt.Local().Format(time.RFC3339), english.Plural(r.Events, "event", ""))
 }
 
 // Save writes a backup that only its owner can read. A file already at path stays until the new one is whole.

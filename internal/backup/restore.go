@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/rs/zerolog"
@@ -45,6 +46,33 @@ func Restore(ctx context.Context, c *config.Config, file io.ReadSeeker, log zero
 		return report, fmt.Errorf("%w; the restore has not finished, so run it again", err)
 	}
 	return report, nil
+}
+
+// RestoreFile is Restore from the backup at path.
+func RestoreFile(ctx context.Context, c *config.Config, path string, log zerolog.Logger) (Report, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Report{}, err
+	}
+	defer file.Close()
+	return Restore(ctx, c, file, log)
+}
+
+// RestoreStream is Restore by way of a copy in data_dir, since a backup is read twice.
+func RestoreStream(ctx context.Context, c *config.Config, in io.Reader, log zerolog.Logger) (Report, error) {
+	if err := os.MkdirAll(c.Server.DataDir, 0o700); err != nil {
+		return Report{}, err
+	}
+	file, err := os.CreateTemp(c.Server.DataDir, "restore.*.partial")
+	if err != nil {
+		return Report{}, err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	if _, err := io.Copy(file, in); err != nil {
+		return Report{}, err
+	}
+	return Restore(ctx, c, file, log)
 }
 
 func (c contents) fits(b *bus.Bus) error {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/harness"
 	"github.com/motlan/motlan/internal/sample"
 	"github.com/motlan/motlan/internal/trial"
 )
@@ -36,11 +35,9 @@ func (d *Drill) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	d.result = Result{Format: format, Shop: d.Flow.Shop.Slug, Flow: d.Flow.Name, At: time.Now(), LostReplies: []LostReply{}}
-	for i, play := range []func(context.Context, *Verdict) error{
-		d.resend, d.overlap, d.network, d.wrongData, d.forgery, d.silence,
-	} {
-		verdict := Verdict{Number: i + 1, Title: harness.Failures[i].Title}
-		err := play(ctx, &verdict)
+	for i, play := range plays {
+		verdict := Verdict{Number: i + 1, Title: play.title}
+		err := play.run(d, ctx, &verdict)
 		if ctx.Err() != nil {
 			return Result{}, errors.New("the drill was stopped before its end")
 		}

@@ -22,6 +22,18 @@ const (
 	shortSilence = time.Second
 )
 
+var plays = []struct {
+	title string
+	run   func(*Drill, context.Context, *Verdict) error
+}{
+	{harness.Resend, (*Drill).resend},
+	{harness.Overlap, (*Drill).overlap},
+	{harness.Outage, (*Drill).network},
+	{harness.WrongData, (*Drill).wrongData},
+	{harness.Forgery, (*Drill).forgery},
+	{harness.Silence, (*Drill).silence},
+}
+
 func (d *Drill) resend(ctx context.Context, v *Verdict) error {
 	v.Played = "the sample, the same bytes again, then with a new attempt number"
 	err := d.stage(ctx, setting{}, func(ctx context.Context, s *scene) error {
@@ -184,25 +196,17 @@ func (d *Drill) silence(ctx context.Context, v *Verdict) error {
 		return err
 	}
 	return d.stage(ctx, setting{allowedSilence: shortSilence}, func(ctx context.Context, s *scene) error {
-		heard := func(state string) func() bool {
-			return func() bool {
-				return slices.ContainsFunc(s.people.Notices("silence"), func(n harness.Notice) bool { return n.State == state })
-			}
-		}
-		if err := harness.Await(ctx, "no alert came", heard("firing")); err != nil {
+		if err := harness.Await(ctx, "no alert came", func() bool { return s.people.Alerted("silence", "firing") }); err != nil {
 			return err
 		}
-		if heard("resolved")() {
+		if s.people.Alerted("silence", "resolved") {
 			return errors.New("the alert was cleared before any event came")
 		}
-		// On a busy machine the next silence can begin before the watchdog has looked. Then the shop speaks again.
-		for attempt := 1; !heard("resolved")(); attempt++ {
-			if _, err := s.order.Resent(attempt).Post(ctx, s.Hooks); err != nil {
-				return errors.New("the alert was not cleared")
-			}
-			noise, cancel := context.WithTimeout(ctx, shortSilence/2)
-			harness.Until(noise, heard("resolved"))
-			cancel()
+		if err := s.people.AwaitAllClear(ctx, shortSilence, func(attempt int) error {
+			_, err := s.order.Resent(attempt).Post(ctx, s.Hooks)
+			return err
+		}); err != nil {
+			return err
 		}
 		v.Seen = "an alert, then the all-clear"
 		return nil

@@ -63,7 +63,7 @@ func (d *Drill) stage(ctx context.Context, with setting, play func(context.Conte
 	}
 	s.console.Token = rand.Text()
 	text := fmt.Sprintf(emptyConfig, s.console.Token, s.people.URL)
-	if s.Installation, err = harness.InstallAdapted(ctx, dir, text, nil, adapt); err != nil {
+	if s.Installation, err = harness.Install(ctx, dir, text, nil, adapt); err != nil {
 		return err
 	}
 	s.console.Address = s.Admin

@@ -23,6 +23,9 @@ channels: {people: {type: webhook, url: "%s"}}
 shops: {blank: {}}
 `
 
+// callTimeout is ample for a stand-in, and short because a lookup waits it out after a lost reply.
+const callTimeout = 5 * time.Second
+
 var (
 	moment      = config.Duration{Duration: 50 * time.Millisecond}
 	runKey, _   = expr.ParseTemplate(`\($key | @base64)`)
@@ -137,6 +140,3 @@ func replyTo(step *config.Step, kind string) string {
 	}
 	return expr.Encode(reply)
 }
-
-// callTimeout is ample for a stand-in, and short because a lookup waits it out after a lost reply.
-const callTimeout = 5 * time.Second

@@ -35,16 +35,12 @@ type Installation struct {
 }
 
 // Install writes a config and its .env into dir, and serves them until Close or the end of ctx.
-func Install(ctx context.Context, dir, config string, env map[string]string) (*Installation, error) {
-	return InstallAdapted(ctx, dir, config, env, nil)
-}
-
-// InstallAdapted is Install with a change to the config that its text cannot express.
-func InstallAdapted(
+// adapt, if set, makes a change to the config that its text cannot express.
+func Install(
 	ctx context.Context, dir, text string, env map[string]string, adapt func(*config.Config),
 ) (*Installation, error) {
 	in := &Installation{Dir: dir, env: maps.Clone(env), reload: make(chan os.Signal, 1), ended: make(chan struct{})}
-	if err := errors.Join(in.write("motlan.yaml", []byte(text)), in.writeEnv()); err != nil {
+	if err := errors.Join(in.Write("motlan.yaml", []byte(text)), in.writeEnv()); err != nil {
 		return nil, err
 	}
 	log, err := os.Create(filepath.Join(dir, LogFile))
@@ -101,7 +97,7 @@ func (in *Installation) Set(variable, value string) error {
 func (in *Installation) writeEnv() error {
 	text, err := godotenv.Marshal(in.env)
 	if err == nil {
-		err = in.write(".env.new", []byte(text+"\n"))
+		err = in.Write(".env.new", []byte(text+"\n"))
 	}
 	if err != nil {
 		return err
@@ -109,7 +105,8 @@ func (in *Installation) writeEnv() error {
 	return os.Rename(filepath.Join(in.Dir, ".env.new"), filepath.Join(in.Dir, ".env")) // a reload may be reading
 }
 
-func (in *Installation) write(name string, data []byte) error {
+// Write puts a file beside motlan.yaml.
+func (in *Installation) Write(name string, data []byte) error {
 	return os.WriteFile(filepath.Join(in.Dir, name), data, 0o600)
 }
 

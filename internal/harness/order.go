@@ -40,15 +40,16 @@ func NewOrder(id int64) Order {
 func (o Order) Key() string { return o.ID.String() }
 
 // Created is the webhook that announces the order.
-func (o Order) Created() Webhook { return o.webhook("orders/create") }
+func (o Order) Created() Webhook { return o.Webhook("orders/create") }
 
 // Cancelled is the webhook that withdraws it.
 func (o Order) Cancelled() Webhook {
 	o.CancelledAt = "2026-01-05T03:00:00Z"
-	return o.webhook("orders/cancelled")
+	return o.Webhook("orders/cancelled")
 }
 
-func (o Order) webhook(topic string) Webhook {
+// Webhook carries the order under any topic.
+func (o Order) Webhook(topic string) Webhook {
 	body, _ := json.Marshal(o) // text and numbers cannot fail
 	return Webhook{topic, body}
 }

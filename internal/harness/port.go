@@ -21,9 +21,7 @@ type port struct {
 	anchor [2]net.Conn
 }
 
-func openPort(handler http.Handler) (*port, error) { return openPortAt(FreePort, handler) }
-
-func openPortAt(address string, handler http.Handler) (*port, error) {
+func openPort(address string, handler http.Handler) (*port, error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err

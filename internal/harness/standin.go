@@ -95,7 +95,7 @@ func (s *StandIn) find(run string) string {
 
 // OpenHTTP serves the stand-in on a free port until stop is called.
 func (s *StandIn) OpenHTTP() (url string, stop func(), err error) {
-	p, err := openPort(http.HandlerFunc(s.handle))
+	p, err := openPort(FreePort, http.HandlerFunc(s.handle))
 	if err != nil {
 		return "", nil, err
 	}

@@ -55,3 +55,11 @@ func Jobs(ctx context.Context, js jetstream.JetStream) int {
 	}
 	return int(jobs.CachedInfo().State.Msgs)
 }
+
+// Await is Until with an error that says what did not happen.
+func Await(ctx context.Context, otherwise string, holds func() bool) error {
+	if !Until(ctx, holds) {
+		return errors.New(otherwise)
+	}
+	return nil
+}

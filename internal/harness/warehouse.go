@@ -1,5 +1,3 @@
-// Package harness surrounds the real services with stand-ins for the outside world (a shop, a warehouse and a
-// chat channel, all on loopback HTTP) and plays failures against them.
 package harness
 
 import (
@@ -64,9 +62,11 @@ func (r Request) Writes() bool { return r.Method != http.MethodGet }
 func OpenWarehouse() (*Warehouse, error) { return OpenWarehouseAt(FreePort) }
 
 // OpenWarehouseAt starts one where other containers can find it.
-func OpenWarehouseAt(address string) (w *Warehouse, err error) {
-	w = &Warehouse{seen: map[route]int{}, byOrder: map[route][]Slip{}}
-	w.port, err = openPortAt(address, http.HandlerFunc(w.handle))
+func OpenWarehouseAt(address string) (*Warehouse, error) { return openScripted(address, nil) }
+
+func openScripted(address string, script Script) (w *Warehouse, err error) {
+	w = &Warehouse{script: script, seen: map[route]int{}, byOrder: map[route][]Slip{}}
+	w.port, err = openPort(address, http.HandlerFunc(w.handle))
 	return w, err
 }
 

@@ -33,6 +33,24 @@ type Answer struct {
 // Stored goes by the event's id, since Zalo is answered 200 for a bad signature too.
 func (a Answer) Stored() bool { return a.Status == http.StatusOK && a.Event != "" }
 
+// Err is nil if the sample was stored.
+func (a Answer) Err() error {
+	if a.Stored() {
+		return nil
+	}
+	return fmt.Errorf("refused with %d: %s; if the config or .env has changed, run `motlan reload`", a.Status, a.Error)
+}
+
+// Print tells a person what was stored. A refusal is left to Err.
+func (a Answer) Print(out io.Writer) {
+	switch {
+	case a.Duplicate:
+		fmt.Fprintf(out, "200: a copy of event %s, so nothing runs again.\nNext: motlan runs\n", a.Event)
+	case a.Stored():
+		fmt.Fprintf(out, "200: stored as event %[1]s.\nNext: motlan runs, or motlan events show %[1]s\n", a.Event)
+	}
+}
+
 // URL is where the source's webhooks go, on a receiver at host:port or at a URL.
 func URL(receiver, shop, source string) string {
 	if strings.Contains(receiver, "/hooks/") {

@@ -17,8 +17,8 @@ import (
 
 // The length of a password, in characters.
 const (
-	MinPassword = 10
-	MaxPassword = 200
+	minPassword = 10
+	maxPassword = 200
 )
 
 // ErrPasswordLength refuses a new password.
@@ -38,7 +38,7 @@ func hash(password string, p *pb.Password) []byte {
 }
 
 func newPassword(password string) (*pb.Password, error) {
-	if n := utf8.RuneCountInString(norm.NFC.String(password)); n < MinPassword || n > MaxPassword {
+	if n := utf8.RuneCountInString(norm.NFC.String(password)); n < minPassword || n > maxPassword {
 		return nil, ErrPasswordLength
 	}
 	p := salted()

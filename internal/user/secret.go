@@ -14,8 +14,8 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// LinkLife is how long an unused link works.
-const LinkLife = 7 * 24 * time.Hour
+// linkLife is how long an unused link works.
+const linkLife = 7 * 24 * time.Hour
 
 const keptLinks = 10
 
@@ -49,7 +49,7 @@ func (d *Directory) ByToken(ctx context.Context, token string) (*pb.User, error)
 // NewLink makes the code of a link that sets the user's password or, with signIn, only signs in.
 func (d *Directory) NewLink(ctx context.Context, name string, signIn bool) (*pb.User, string, error) {
 	return d.issue(ctx, name, func(u *pb.User, hash string) {
-		link := &pb.Link{CodeHash: hash, Expires: timestamppb.New(d.bus.Now().Add(LinkLife)), SignIn: signIn}
+		link := &pb.Link{CodeHash: hash, Expires: timestamppb.New(d.bus.Now().Add(linkLife)), SignIn: signIn}
 		u.Links = append(u.Links[max(len(u.Links)+1-keptLinks, 0):], link)
 	})
 }

@@ -101,7 +101,7 @@ func TestALinkExpires(t *testing.T) {
 	u, code, err := withThuy(t).NewLink(t.Context(), "Thuỷ", false)
 	require.NoError(t, err)
 	require.NotNil(t, findLink(u, code, time.Now()))
-	require.Nil(t, findLink(u, code, time.Now().Add(LinkLife+time.Minute)))
+	require.Nil(t, findLink(u, code, time.Now().Add(linkLife+time.Minute)))
 }
 
 func TestAGrantMustSayWhatAndWhere(t *testing.T) {

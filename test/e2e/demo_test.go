@@ -11,20 +11,20 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/demo"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
 func TestDemoFlowWithEachServiceAsItsOwnProcess(t *testing.T) {
 	t.Parallel()
-	site := rig.NewSplit(t, harness.DemoConfig)
+	site := rig.NewSplit(t, demo.Config)
 	site.Env = append(site.Env, "MOTLAN_DEMO_SECRET="+rig.Secret,
 		"MOTLAN_DEMO_WAREHOUSE="+site.Warehouse.URL, "MOTLAN_DEMO_CHANNEL="+site.Channel.URL)
 	var processes []*rig.Process
 	for _, service := range []string{"receiver", "classifier", "writer", "watchdog", "console"} {
 		processes = append(processes, site.Serve(service))
 	}
-	stage := harness.Stage{
+	stage := demo.Stage{
 		Shop: site.Shop("hoa-my"), Warehouse: site.Warehouse, Channel: site.Channel, JetStream: site.JetStream(),
 		Log: func() (all string) {
 			for _, process := range processes {
@@ -38,7 +38,7 @@ func TestDemoFlowWithEachServiceAsItsOwnProcess(t *testing.T) {
 			return nil
 		},
 	}
-	for _, failure := range harness.Failures {
+	for _, failure := range demo.Failures {
 		verdict := stage.Play(t.Context(), failure)
 		require.True(t, verdict.Passed, "%s: %+v", failure.Title, verdict)
 	}
@@ -56,11 +56,11 @@ func TestDemoStaysUpAndItsAdviceWorksWhenPasted(t *testing.T) {
 	site := alone(t) // for its waits
 	temp := filepath.Join(site.Dir, "it's a folder")
 	require.NoError(t, os.Mkdir(temp, 0o700))
-	demo := exec.CommandContext(t.Context(), rig.Binary(), "demo")
-	demo.Env = append(demo.Environ(), "TMPDIR="+temp)
-	stdout, err := demo.StdoutPipe()
+	cmd := exec.CommandContext(t.Context(), rig.Binary(), "demo")
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+temp)
+	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)
-	require.NoError(t, demo.Start())
+	require.NoError(t, cmd.Start())
 
 	var printed string
 	for lines := bufio.NewScanner(stdout); !strings.Contains(printed, "Ctrl-C") && lines.Scan(); {
@@ -87,8 +87,8 @@ func TestDemoStaysUpAndItsAdviceWorksWhenPasted(t *testing.T) {
 		})
 	}
 
-	require.NoError(t, demo.Process.Signal(os.Interrupt))
-	require.NoError(t, demo.Wait())
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	require.NoError(t, cmd.Wait())
 	left, err := os.ReadDir(temp)
 	require.NoError(t, err)
 	require.Empty(t, left)

@@ -22,6 +22,7 @@ import (
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/datadir"
+	"github.com/motlan/motlan/internal/demo"
 	"github.com/motlan/motlan/internal/harness"
 )
 
@@ -68,7 +69,7 @@ func playAll(ctx context.Context) error {
 
 func (w *world) play(ctx context.Context, n int) (err error) {
 	slug, receiver := fmt.Sprint("shop-", n), w.receivers[n%len(w.receivers)]
-	stage := harness.Stage{
+	stage := demo.Stage{
 		Shop:      harness.Shop{URL: "http://" + receiver + ":8080/hooks/" + slug + "/web", Secret: w.secret},
 		JetStream: w.bus.JS,
 		Log:       func() string { return logOf(slug) },
@@ -82,7 +83,7 @@ func (w *world) play(ctx context.Context, n int) (err error) {
 	if stage.Channel, err = harness.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
 		return err
 	}
-	for _, failure := range harness.Failures {
+	for _, failure := range demo.Failures {
 		verdict, word := stage.Play(ctx, failure), "passed"
 		if !verdict.Passed {
 			word, err = "FAILED", errors.New("not every failure was survived")

@@ -1,21 +1,24 @@
-package harness
+// Package demo plays the six failures on a pretend shop, and judges by what its warehouse holds.
+package demo
 
 import (
 	"context"
 	"crypto/rand"
-	_ "embed" // for DemoConfig
+	_ "embed" // for Config
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/motlan/motlan/internal/harness"
 )
 
-// DemoConfig is the demo's motlan.yaml.
+// Config is the pretend shop's.
 //
-//go:embed demo.yaml
-var DemoConfig string
+//go:embed motlan.yaml
+var Config string
 
 // A Demo plays the six failures on a throwaway installation.
 type Demo struct {
@@ -37,24 +40,24 @@ func (d Demo) Run(ctx context.Context) (err error) {
 	}
 	defer func() {
 		if errors.Is(err, errFailed) {
-			err = fmt.Errorf("%w; the services' log is %s", err, filepath.Join(dir, LogFile))
+			err = fmt.Errorf("%w; the services' log is %s", err, filepath.Join(dir, harness.LogFile))
 		} else {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}()
-	stage := &Stage{Shop: Shop{Secret: rand.Text()}}
-	if stage.Warehouse, err = OpenWarehouse(); err != nil {
+	stage := &Stage{Shop: harness.Shop{Secret: rand.Text()}}
+	if stage.Warehouse, err = harness.OpenWarehouse(); err != nil {
 		return err
 	}
 	defer stage.Warehouse.Close()
-	if stage.Channel, err = OpenChannel(); err != nil {
+	if stage.Channel, err = harness.OpenChannel(); err != nil {
 		return err
 	}
 	defer stage.Channel.Close()
-	in, err := Install(ctx, dir, d.Config, map[string]string{
+	in, err := harness.Install(ctx, dir, d.Config, map[string]string{
 		"MOTLAN_DEMO_WAREHOUSE": stage.Warehouse.URL, "MOTLAN_DEMO_CHANNEL": stage.Channel.URL,
 		"MOTLAN_DEMO_SECRET": stage.Shop.Secret,
-	})
+	}, nil)
 	if err != nil {
 		return err
 	}

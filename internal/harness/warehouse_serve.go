@@ -17,7 +17,7 @@ import (
 )
 
 // ServeWarehouse stands in for the warehouse that a config names on loopback, and prints what it gets until ctx ends.
-func ServeWarehouse(ctx context.Context, c *config.Config, out io.Writer) (err error) {
+func ServeWarehouse(ctx context.Context, c *config.Config, out io.Writer) error {
 	address, err := loopbackDestination(c)
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func ServeWarehouse(ctx context.Context, c *config.Config, out io.Writer) (err e
 		defer printing.Unlock()
 		fmt.Fprintln(out, display.Line(fmt.Sprintf(format, args...)))
 	}
-	w := &Warehouse{seen: map[route]int{}, byOrder: map[route][]Slip{}, script: Always(func(x *Exchange) {
+	w, err := openScripted(address, Always(func(x *Exchange) {
 		var notice Notice
 		switch {
 		case !x.Writes():
@@ -40,8 +40,8 @@ func ServeWarehouse(ctx context.Context, c *config.Config, out io.Writer) (err e
 			say("slip %s for order %s: %s", slip.ID, slip.Order, x.Body)
 			answer(x.Reply, http.StatusCreated, slip)
 		}
-	})}
-	if w.port, err = openPortAt(address, http.HandlerFunc(w.handle)); err != nil {
+	}))
+	if err != nil {
 		return fmt.Errorf("%w; give the destination's `url` another port", err)
 	}
 	defer w.Close()

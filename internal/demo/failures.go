@@ -1,15 +1,16 @@
-package harness
+package demo
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/motlan/motlan/internal/harness"
 )
 
 const (
@@ -24,23 +25,23 @@ const (
 
 // Failures are the six that every flow must survive.
 var Failures = []Failure{
-	{"The shop sends an order again", "#1001, the same bytes again, then with a field changed", playResend},
-	{"Deliveries overlap", fmt.Sprintf("#1002, %d times at once, no two alike", overlapping), playOverlap},
-	{"The network fails", "#1003 while the warehouse is down; #1004, whose reply is lost", playNetwork},
-	{"The data is wrong", "#1005 with a quantity of 0; #1006 with an unknown product", playWrongData},
-	{"The signature is wrong", fmt.Sprintf("#1007, %d times, signed with another secret", forgeries), playForgery},
-	{"The orders stop coming", "nothing for 2 s (3 business hours in real life), then #1008", playSilence},
+	{harness.Resend, "#1001, the same bytes again, then with a field changed", playResend},
+	{harness.Overlap, fmt.Sprintf("#1002, %d times at once, no two alike", overlapping), playOverlap},
+	{harness.Outage, "#1003 while the warehouse is down; #1004, whose reply is lost", playNetwork},
+	{harness.WrongData, "#1005 with a quantity of 0; #1006 with an unknown product", playWrongData},
+	{harness.Forgery, fmt.Sprintf("#1007, %d times, signed with another secret", forgeries), playForgery},
+	{harness.Silence, "nothing for 2 s (3 business hours in real life), then #1008", playSilence},
 }
 
 // variant is the order in other bytes, which only its key gives away.
-func variant(order Order, n int) Webhook {
+func variant(order harness.Order, n int) harness.Webhook {
 	order.Note = fmt.Sprint("delivery ", n)
 	return order.Created()
 }
 
 func playResend(ctx context.Context, s *Stage) (Verdict, error) {
-	order := NewOrder(1001)
-	for _, hook := range []Webhook{order.Created(), order.Created(), variant(order, 3)} {
+	order := harness.NewOrder(1001)
+	for _, hook := range []harness.Webhook{order.Created(), order.Created(), variant(order, 3)} {
 		if err := s.deliver(ctx, hook); err != nil {
 			return Verdict{}, err
 		}
@@ -49,7 +50,7 @@ func playResend(ctx context.Context, s *Stage) (Verdict, error) {
 }
 
 func playOverlap(ctx context.Context, s *Stage) (Verdict, error) {
-	order, hooks := NewOrder(1002), make([]Webhook, overlapping)
+	order, hooks := harness.NewOrder(1002), make([]harness.Webhook, overlapping)
 	for i := range hooks {
 		hooks[i] = variant(order, i)
 	}
@@ -58,16 +59,16 @@ func playOverlap(ctx context.Context, s *Stage) (Verdict, error) {
 }
 
 func playNetwork(ctx context.Context, s *Stage) (Verdict, error) {
-	before, after := NewOrder(1003), NewOrder(1004)
+	before, after := harness.NewOrder(1003), harness.NewOrder(1004)
 	s.Warehouse.Refuse()
 	err := s.send(ctx, before.Created())
 	if err == nil {
-		err = Await(ctx, "no failed attempt was logged", func() bool { return strings.Contains(s.Log(), `"outcome":"retry"`) })
+		err = harness.Await(ctx, "no failed attempt was logged", func() bool { return strings.Contains(s.Log(), `"outcome":"retry"`) })
 	}
 	if err := errors.Join(err, s.Warehouse.Accept()); err != nil {
 		return Verdict{}, err
 	}
-	s.Warehouse.Follow(firstWriteOf(after, Commit(Reset)))
+	s.Warehouse.Follow(firstWriteOf(after, harness.Commit(harness.Reset)))
 	err = s.deliver(ctx, after.Created())
 
 	var calls []string
@@ -84,20 +85,20 @@ func playNetwork(ctx context.Context, s *Stage) (Verdict, error) {
 	return s.count(1, before, after).and(settled, "#1003 was retried; #1004 got "+strings.Join(calls, ", then ")), err
 }
 
-func firstWriteOf(order Order, fault Fault) Script {
-	return func(r Request) Fault {
+func firstWriteOf(order harness.Order, fault harness.Fault) harness.Script {
+	return func(r harness.Request) harness.Fault {
 		if r.Order != order.Key() {
 			return nil
 		}
-		return FirstWrites(fault)(r)
+		return harness.FirstWrites(fault)(r)
 	}
 }
 
 func playWrongData(ctx context.Context, s *Stage) (Verdict, error) {
 	const reason = "unknown product KEM-99"
-	empty, unknown := NewOrder(1005), NewOrder(unstocked)
+	empty, unknown := harness.NewOrder(1005), harness.NewOrder(unstocked)
 	empty.Items[0].Quantity, unknown.Items[0].SKU = 0, "KEM-99"
-	s.Warehouse.Follow(firstWriteOf(unknown, Reject(http.StatusUnprocessableEntity, reason)))
+	s.Warehouse.Follow(firstWriteOf(unknown, harness.Reject(http.StatusUnprocessableEntity, reason)))
 	if err := s.deliver(ctx, empty.Created(), unknown.Created()); err != nil {
 		return Verdict{}, err
 	}
@@ -105,7 +106,7 @@ func playWrongData(ctx context.Context, s *Stage) (Verdict, error) {
 	if !verdict.Passed {
 		return verdict, nil
 	}
-	err := Await(ctx, "the owner was not told", func() bool {
+	err := harness.Await(ctx, "the owner was not told", func() bool {
 		return s.Channel.Heard("dead_letter", empty.Name) && s.Channel.Heard("dead_letter", reason)
 	})
 	calls := s.Warehouse.Posts("slips", empty.Key()) + s.Warehouse.Posts("slips", unknown.Key())
@@ -113,7 +114,7 @@ func playWrongData(ctx context.Context, s *Stage) (Verdict, error) {
 }
 
 func playForgery(ctx context.Context, s *Stage) (Verdict, error) {
-	order, forger := NewOrder(1007), Shop{URL: s.Shop.URL, Secret: "another secret"}
+	order, forger := harness.NewOrder(1007), harness.Shop{URL: s.Shop.URL, Secret: "another secret"}
 	for n := range forgeries {
 		receipt, err := forger.Send(ctx, variant(order, n))
 		if err != nil || receipt.Status != http.StatusUnauthorized {
@@ -121,34 +122,24 @@ func playForgery(ctx context.Context, s *Stage) (Verdict, error) {
 		}
 	}
 	err := errors.Join(
-		Await(ctx, "no refusal was logged", func() bool { return strings.Contains(s.Log(), `"status":401`) }),
-		Await(ctx, "no alert came", func() bool { return len(s.Channel.Notices("signatures")) > 0 }),
+		harness.Await(ctx, "no refusal was logged", func() bool { return strings.Contains(s.Log(), `"status":401`) }),
+		harness.Await(ctx, "no alert came", func() bool { return len(s.Channel.Notices("signatures")) > 0 }),
 		s.deliver(ctx),
 	)
 	return s.count(0, order).and(true, "each was answered 401, and the owner got an alert"), err
 }
 
 func playSilence(ctx context.Context, s *Stage) (Verdict, error) {
-	heard := func(state string) func() bool {
-		return func() bool {
-			return slices.ContainsFunc(s.Channel.Notices("silence"), func(n Notice) bool { return n.State == state })
-		}
-	}
 	if err := s.AllowSilence(shortSilence); err != nil {
 		return Verdict{}, err
 	}
-	if err := Await(ctx, "no alert came", heard("firing")); err != nil {
+	if err := harness.Await(ctx, "no alert came", func() bool { return s.Channel.Alerted("silence", "firing") }); err != nil {
 		return Verdict{}, err
 	}
-	order, early := NewOrder(1008), heard("resolved")()
-	// On a busy machine the next silence can begin before the watchdog has looked. Then the shop speaks again.
-	for n := 0; !heard("resolved")(); n++ {
-		if err := s.deliver(ctx, variant(order, n)); err != nil {
-			return Verdict{}, fmt.Errorf("the alert was not cleared: %w", err)
-		}
-		noise, cancel := context.WithTimeout(ctx, shortSilence/2)
-		Until(noise, heard("resolved"))
-		cancel()
+	order, early := harness.NewOrder(1008), s.Channel.Alerted("silence", "resolved")
+	speak := func(n int) error { return s.deliver(ctx, variant(order, n)) }
+	if err := s.Channel.AwaitAllClear(ctx, shortSilence, speak); err != nil {
+		return Verdict{}, err
 	}
 	return s.count(1, order).and(!early, "the owner got an alert, then the all-clear"), s.AllowSilence(usualSilence)
 }

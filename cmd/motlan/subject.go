@@ -72,3 +72,16 @@ func (s subject) read(c *config.Config, webhook sample.Sample, path string) (_ s
 	}
 	return webhook, err
 }
+
+func (s subject) webhook(c *config.Config, shop, source, path string) (webhook sample.Sample, err error) {
+	if webhook.Shop, err = choose("shop", shop, c.Shops); err != nil {
+		return webhook, err
+	}
+	if webhook.Source, err = choose("source", source, webhook.Shop.Sources); err != nil {
+		return webhook, err
+	}
+	for _, f := range flow.Listening(c, webhook.Shop, source) {
+		webhook.Type = cmp.Or(webhook.Type, cmp.Or(f.On.Events...))
+	}
+	return s.read(c, webhook, path)
+}

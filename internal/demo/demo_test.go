@@ -1,4 +1,4 @@
-package harness
+package demo
 
 import (
 	"path/filepath"
@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/harness"
 )
 
 // play runs the demo on a config, and returns what it printed and the folders that it left.
@@ -20,14 +22,14 @@ func play(t *testing.T, config string) (out string, left []string, err error) {
 }
 
 func TestDemoPassesAndLeavesNothing(t *testing.T) {
-	out, left, err := play(t, DemoConfig)
+	out, left, err := play(t, Config)
 	require.NoError(t, err, out)
 	require.True(t, strings.HasSuffix(out, " 6/6\n"), out)
 	require.Empty(t, left)
 }
 
 func TestVerdictsFailOnACarelessFlow(t *testing.T) {
-	careless := regexp.MustCompile(`(?m)^ *(lookup|rules|- \{value):.*\n`).ReplaceAllString(DemoConfig, "")
+	careless := regexp.MustCompile(`(?m)^ *(lookup|rules|- \{value):.*\n`).ReplaceAllString(Config, "")
 	careless = strings.Replace(careless, "settle: 500ms", "idempotency: {header: Idempotency-Key}", 1) // untrue
 	out, left, err := play(t, careless)
 
@@ -38,5 +40,5 @@ func TestVerdictsFailOnACarelessFlow(t *testing.T) {
 	require.Contains(t, out, "1 slip for #1005")
 	require.True(t, strings.HasSuffix(out, " 4/6\n"), out)
 	require.Len(t, left, 1)
-	require.ErrorContains(t, err, filepath.Join(left[0], LogFile))
+	require.ErrorContains(t, err, filepath.Join(left[0], harness.LogFile))
 }

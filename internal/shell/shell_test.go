@@ -1,4 +1,4 @@
-package main
+package shell
 
 import (
 	"os/exec"
@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAShellReadsBackWhatEnvQuoted(t *testing.T) {
+func TestAShellReadsBackWhatWasAssigned(t *testing.T) {
 	for _, value := range []string{"nats://a:it's $HOME `id` \"\\\n@host", "/Tài liệu/ca.pem", ""} {
-		script := "X=stale\n" + shellAssignment("X", value) + "\nprintf %s \"$X\""
+		script := "X=stale\n" + Assign("X", value) + "\nprintf %s \"$X\""
 		out, err := exec.Command("sh", "-c", script).Output()
 		require.NoError(t, err)
 		require.Equal(t, value, string(out))

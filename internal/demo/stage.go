@@ -1,8 +1,7 @@
-package harness
+package demo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/motlan/motlan/internal/harness"
 )
 
 // patience bounds one failure's play. Only a play that goes wrong reaches it.
@@ -18,9 +19,9 @@ const patience = time.Minute
 
 // A Stage is a running Motlan between its stand-ins.
 type Stage struct {
-	Shop      Shop
-	Warehouse *Warehouse
-	Channel   *Channel
+	Shop      harness.Shop
+	Warehouse *harness.Warehouse
+	Channel   *harness.Channel
 	JetStream jetstream.JetStream
 	// Log returns what the services have logged.
 	Log func() string
@@ -56,7 +57,7 @@ func (s *Stage) Play(ctx context.Context, f Failure) Verdict {
 }
 
 // send delivers webhooks all at once. Each must get a 200.
-func (s *Stage) send(ctx context.Context, hooks ...Webhook) error {
+func (s *Stage) send(ctx context.Context, hooks ...harness.Webhook) error {
 	var senders errgroup.Group
 	for _, hook := range hooks {
 		senders.Go(func() error {
@@ -71,23 +72,15 @@ func (s *Stage) send(ctx context.Context, hooks ...Webhook) error {
 }
 
 // deliver sends webhooks, and waits until Motlan has nothing left to do.
-func (s *Stage) deliver(ctx context.Context, hooks ...Webhook) error {
+func (s *Stage) deliver(ctx context.Context, hooks ...harness.Webhook) error {
 	if err := s.send(ctx, hooks...); err != nil {
 		return err
 	}
-	return Await(ctx, "the queues did not empty", func() bool { return Idle(ctx, s.JetStream) })
-}
-
-// Await is Until with an error that says what did not happen.
-func Await(ctx context.Context, otherwise string, holds func() bool) error {
-	if !Until(ctx, holds) {
-		return errors.New(otherwise)
-	}
-	return nil
+	return harness.Await(ctx, "the queues did not empty", func() bool { return harness.Idle(ctx, s.JetStream) })
 }
 
 // count passes if the warehouse holds exactly so many slips for each order.
-func (s *Stage) count(want int, orders ...Order) Verdict {
+func (s *Stage) count(want int, orders ...harness.Order) Verdict {
 	verdict, counts := Verdict{Passed: true}, make([]string, len(orders))
 	for i, order := range orders {
 		slips := len(s.Warehouse.Slips("slips", order.Key()))

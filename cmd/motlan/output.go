@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+func printReport(out io.Writer, report interface{ Print(io.Writer) }, asJSON bool) error {
+	if asJSON {
+		return printJSON(out, report)
+	}
+	report.Print(out)
+	return nil
+}
+
+func printJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// logger writes JSON lines, or readable ones to a terminal.
+func logger() zerolog.Logger {
+	zerolog.TimeFieldFormat = time.RFC3339Nano
+	log := zerolog.New(os.Stderr)
+	if isTerminal(os.Stderr) {
+		log = log.Output(zerolog.ConsoleWriter{
+			Out: os.Stderr, TimeFormat: time.TimeOnly,
+			FieldsOrder: []string{"shop", "flow", "step", "attempt", "outcome", "delay", "state", "reason"},
+		})
+	}
+	return log.Level(zerolog.InfoLevel).With().Timestamp().Logger()
+}
+
+// progress draws a bar, if a person is watching.
+func progress(title string) func(done, all int) {
+	var bar *progressbar.ProgressBar
+	return func(done, all int) {
+		if !isTerminal(os.Stderr) {
+			return
+		}
+		if bar == nil {
+			bar = progressbar.NewOptions(all, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+				progressbar.OptionSetDescription(title), progressbar.OptionClearOnFinish())
+		}
+		_ = bar.Set(done) // only the drawing can fail
+	}
+}

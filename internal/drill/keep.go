@@ -1,0 +1,47 @@
+package drill
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+const (
+	format = 1
+	// folder, in data_dir, has the last result of each shop's flow.
+	folder = "drills"
+)
+
+// Keep stores the result in place of its flow's last one.
+func (r Result) Keep(dataDir string) error {
+	path := filepath.Join(dataDir, folder, r.Shop+"."+r.Flow+".json")
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err == nil {
+		err = os.WriteFile(path, data, 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot keep the result: %w", err)
+	}
+	return nil
+}
+
+// Last returns the newest result that was kept. An empty shop or flow matches any.
+func Last(dataDir, shop, flow string) (last Result, _ error) {
+	files, _ := os.ReadDir(filepath.Join(dataDir, folder)) // with no folder there is no result
+	for _, file := range files {
+		var r Result
+		data, err := os.ReadFile(filepath.Join(dataDir, folder, file.Name()))
+		if err != nil || json.Unmarshal(data, &r) != nil || r.Format != format {
+			continue
+		}
+		if (shop == "" || r.Shop == shop) && (flow == "" || r.Flow == flow) && r.At.After(last.At) {
+			last = r
+		}
+	}
+	if last.At.IsZero() {
+		return last, errors.New("no such drill has been kept; run `motlan drill FLOW SAMPLE`")
+	}
+	return last, nil
+}

@@ -32,10 +32,10 @@ func replayCommand(g *globals) *cobra.Command {
 				}
 			}
 			after, err := r.Replay(r.Context(), id, replay)
-			if err != nil { // the API names its own field
-				return errors.New(strings.ReplaceAll(err.Error(), "not_done", "--not-done"))
+			if refusal, refused := errors.AsType[*api.Error](err); refused { // the API names its own field
+				refusal.Detail = strings.ReplaceAll(refusal.Detail, "not_done", "--not-done")
 			}
-			if err = printer(r, display.Decided)(after, nil); err == nil && after.State == "dead" {
+			if err = printer(r, display.Decided)(after, err); err == nil && after.State == "dead" {
 				err = errors.New("the run died again at once; correct the record with --record, or the flow, and replay it")
 			}
 			return err

@@ -119,6 +119,20 @@ func TestARestoreKeepsSequencesTimesAndCursors(t *testing.T) {
 	requireSame(t, old, serve(t, second))
 }
 
+func TestARestoreFromAStreamLeavesNoCopyBehind(t *testing.T) {
+	t.Parallel()
+	c, old := filled(t)
+	file, target := take(t, c), embedded(t)
+	_, err := backup.RestoreStream(t.Context(), target, bytes.NewBuffer(file[:len(file)/2]), zerolog.Nop())
+	require.ErrorContains(t, err, "cut short")
+	_, err = backup.RestoreStream(t.Context(), target, bytes.NewBuffer(file), zerolog.Nop())
+	require.NoError(t, err)
+	copies, err := filepath.Glob(filepath.Join(target.Server.DataDir, "*.partial"))
+	require.NoError(t, err)
+	require.Empty(t, copies)
+	requireSame(t, old, serve(t, target))
+}
+
 func TestABackupMovesToAClusterThatThenSurvivesItsLeader(t *testing.T) {
 	t.Parallel()
 	c, old := filled(t)

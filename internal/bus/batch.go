@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // commitBatch stores messages of one stream, all or none, and returns the sequence of the last.
@@ -17,7 +15,8 @@ import (
 func (b *Bus) commitBatch(msgs []*nats.Msg) (last uint64, err error) {
 	id := rand.Text()
 	member := func(i int) *nats.Msg {
-		header := maps.Clone(msgs[i].Header) // after a refusal the message goes again, alone
+		header := nats.Header{} // its own, since after a refusal the message goes again, alone
+		maps.Copy(header, msgs[i].Header)
 		header.Set(server.JSBatchId, id)
 		header.Set(server.JSBatchSeq, strconv.Itoa(i+1))
 		return &nats.Msg{Subject: msgs[i].Subject, Header: header, Data: msgs[i].Data}
@@ -38,11 +37,8 @@ func (b *Bus) commitBatch(msgs []*nats.Msg) (last uint64, err error) {
 
 // refusedWhole reports whether err is one that the server gives before it stores any of a batch.
 func refusedWhole(err error) bool {
-	return slices.ContainsFunc([]server.ErrorIdentifier{
-		server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr,
-		server.JSAtomicPublishContainsDuplicateMessageErr, server.JSAtomicPublishIncompleteBatchErr,
-		server.JSAtomicPublishDisabledErr,
-	}, func(code server.ErrorIdentifier) bool { return hasCode(err, jetstream.ErrorCode(code)) })
+	return hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant,
+		codeBatchesDisabled, codeBatchIncomplete, codeBatchHasDuplicate)
 }
 
 // withoutBatchHeaders removes what a message kept from its batch, which means nothing in another store.

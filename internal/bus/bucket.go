@@ -105,7 +105,7 @@ func (s store) swapAlone(ctx context.Context, key string, value []byte, revision
 	} else {
 		revision, err = s.bucket.Update(ctx, key, value, revision)
 	}
-	if hasCode(err, codeWrongLastSequence) || hasCode(err, codeWrongLastSequenceConstant) {
+	if hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant) {
 		return 0, kv.ErrConflict
 	}
 	return revision, err

@@ -73,9 +73,7 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 		if b.embedded, err = startEmbedded(c.NATS.Listen, c.Server.DataDir, log); err != nil {
 			return nil, err
 		}
-		var open context.Context
-		open, b.stop = context.WithCancel(context.Background())
-		b.groups = map[string]*group{Events: b.startGroup(open), Runs.Stream(): b.startGroup(open)}
+		b.startGroups()
 		options = append(options, nats.InProcessServer(b.embedded.server), nats.Token(b.embedded.token))
 	}
 	if b.Conn, err = nats.Connect(string(c.NATS.URL), options...); err != nil {
@@ -148,15 +146,4 @@ func (b *Bus) publish(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, er
 			return nil, err
 		}
 	}
-}
-
-const (
-	codeWrongLastSequence         jetstream.ErrorCode = 10071
-	codeDuplicateInProcess        jetstream.ErrorCode = 10158
-	codeWrongLastSequenceConstant jetstream.ErrorCode = 10164
-)
-
-func hasCode(err error, code jetstream.ErrorCode) bool {
-	var api *jetstream.APIError
-	return errors.As(err, &api) && api.ErrorCode == code
 }

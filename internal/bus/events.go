@@ -78,14 +78,7 @@ func (b *Bus) PublishEvent(ctx context.Context, e Event) (Stored, error) {
 			header.Set(name, strings.ReplaceAll(url.PathEscape(value), "%2F", "/"))
 		}
 	}
-	msg := &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body}
-	at, err := b.groups[Events].store(ctx, &write{msg: msg, claim: id, alone: func() (stored, error) {
-		ack, err := b.publish(ctx, msg)
-		if err != nil {
-			return stored{}, err
-		}
-		return stored{ack.Sequence, ack.Duplicate}, nil
-	}})
+	at, err := b.publishInGroup(ctx, Events, id, &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body})
 	return Stored{id, at.sequence, at.duplicate}, err
 }
 
@@ -133,6 +126,6 @@ func (b *Bus) PublishVerdict(ctx context.Context, e Event, findings []*pb.Findin
 	if err != nil {
 		return err
 	}
-	_, err = b.publish(ctx, &nats.Msg{Subject: "motlan.verdicts." + e.Shop + "." + e.Source, Data: data})
+	_, err = b.publishInGroup(ctx, Verdicts, e.ID, &nats.Msg{Subject: "motlan.verdicts." + e.Shop + "." + e.Source, Data: data})
 	return err
 }

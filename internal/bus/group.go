@@ -50,11 +50,25 @@ type stored struct {
 	duplicate bool
 }
 
-// startGroup returns a group that works until ctx ends.
-func (b *Bus) startGroup(ctx context.Context) *group {
-	g := &group{commit: b.commitBatch, writes: make(chan *write, maxBatch), closed: ctx.Done()}
-	go g.run()
-	return g
+// startGroups gives each busy stream a group, until the bus is closed.
+func (b *Bus) startGroups() {
+	open, stop := context.WithCancel(context.Background())
+	b.groups, b.stop = map[string]*group{}, stop
+	for _, stream := range []string{Events, Verdicts, Runs.Stream()} {
+		b.groups[stream] = &group{commit: b.commitBatch, writes: make(chan *write, maxBatch), closed: open.Done()}
+		go b.groups[stream].run()
+	}
+}
+
+// publishInGroup is publish, in the company of others if the stream has a group.
+func (b *Bus) publishInGroup(ctx context.Context, stream, claim string, msg *nats.Msg) (stored, error) {
+	return b.groups[stream].store(ctx, &write{msg: msg, claim: claim, alone: func() (stored, error) {
+		ack, err := b.publish(ctx, msg)
+		if err != nil {
+			return stored{}, err
+		}
+		return stored{ack.Sequence, ack.Duplicate}, nil
+	}})
 }
 
 // store gives what w.alone would. A nil group has no batches.

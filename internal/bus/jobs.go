@@ -81,22 +81,10 @@ func (b *Bus) Queue(ctx context.Context, lane Lane, attempts int) (Queue, error)
 type queue struct{ consumer jetstream.Consumer }
 
 func (q queue) Pull(ctx context.Context, n int, take func(Job)) error {
-	ctx, cancel := context.WithTimeout(ctx, pullExpiry)
-	defer cancel()
-	batch, err := q.consumer.Fetch(n, jetstream.FetchContext(ctx))
-	if err != nil {
-		return err
-	}
-	for msg := range batch.Messages() {
+	return pull(ctx, q.consumer, n, pullExpiry, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
 		var pointer pb.JobMessage
-		meta, err := msg.Metadata()
-		if err != nil || kv.Unmarshal(msg.Data(), &pointer) != nil {
-			continue // left to a newer writer, or else to run out of deliveries
+		if kv.Unmarshal(msg.Data(), &pointer) == nil { // else left to a newer writer, or to run out of deliveries
+			take(Job{pointer.Run, pointer.Ticket, meta.Sequence.Stream, int(meta.NumDelivered), msg})
 		}
-		take(Job{pointer.Run, pointer.Ticket, meta.Sequence.Stream, int(meta.NumDelivered), msg})
-	}
-	if ctx.Err() != nil {
-		return nil
-	}
-	return batch.Error()
+	})
 }

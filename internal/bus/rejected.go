@@ -88,7 +88,7 @@ func (b *Bus) PublishRejection(ctx context.Context, r Rejection, budget int64) e
 		msg.Header.Set(headerEnd, fmt.Sprint(start+size))
 		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, fmt.Sprint(last.Sequence))
 		_, err = b.publish(ctx, msg)
-		if !hasCode(err, codeWrongLastSequence) && !hasCode(err, codeWrongLastSequenceConstant) {
+		if !hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant) {
 			return err
 		}
 	}

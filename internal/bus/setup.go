@@ -6,28 +6,16 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
 	"strconv"
-	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/sleep"
 )
 
-const (
-	// formatKey, in each stream's metadata, holds the newest format that a release may have stored there.
-	formatKey = "motlan.format"
-	// clusterPatience is how long a start waits for a cluster that is forming or electing.
-	clusterPatience = 2 * time.Minute
-
-	codeNoPeers       jetstream.ErrorCode = 10005
-	codeNoLeader      jetstream.ErrorCode = 10008
-	codeStreamOffline jetstream.ErrorCode = 10118
-)
+// formatKey, in each stream's metadata, holds the newest format that a release may have stored there.
+const formatKey = "motlan.format"
 
 // setUp creates and updates the streams, unless the store is not this release's to change. It sends nothing but
 // questions when all is as it should be, so a service needs no right to change streams if another has it.
@@ -135,29 +123,4 @@ func satisfies(have, wanted jetstream.StreamConfig) bool {
 		}
 	}
 	return true
-}
-
-// Patiently repeats do while it fails in a way that an election, or another process's start, would explain.
-func Patiently(ctx context.Context, log zerolog.Logger, do func() error) error {
-	for began, told := time.Now(), false; ; told = true {
-		err := do()
-		if !passing(err) || time.Since(began) > clusterPatience {
-			return err
-		}
-		if !told {
-			log.Info().Err(err).Msgf("waiting up to %s for NATS", clusterPatience)
-		}
-		if !sleep.For(ctx, 250*time.Millisecond) {
-			return err
-		}
-	}
-}
-
-func passing(err error) bool {
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return slices.Contains([]jetstream.ErrorCode{
-			codeNoPeers, codeNoLeader, codeStreamOffline, jetstream.JSErrCodeStreamNameInUse,
-		}, api.ErrorCode)
-	}
-	return errors.Is(err, errUnsettled) || Unavailable(err) && !errors.Is(err, nats.ErrConnectionClosed)
 }

@@ -2,18 +2,10 @@ package serve
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"reflect"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/kv"
 )
-
-// namesKey is where META keeps what the guard against renames compares a config with.
-const namesKey = "names"
 
 // followReloads reloads on a signal, and when another process was told to.
 func (p *process) followReloads(ctx context.Context) error {
@@ -70,42 +62,4 @@ func keepFixed(c, old *config.Config) bool {
 	c.NATS = old.NATS
 	c.NATS.MaxStorage = nats.MaxStorage
 	return server != c.Server || !reflect.DeepEqual(nats, c.NATS)
-}
-
-// adopt passes c through the guard against renames, and remembers its names.
-func (p *process) adopt(ctx context.Context, c *config.Config, force bool) error {
-	if fits := p.bus.Limits(c.Server.MaxBody).Record; fits < int(c.Server.MaxBody) {
-		p.Log.Warn().Int("bytes", fits).Msg("the NATS server's max_payload is too small for max_body, " +
-			"so larger requests are refused; set it to 16MB, or five times max_body if that is more")
-	}
-	meta, err := p.bus.Store(ctx, bus.Meta)
-	if err != nil {
-		return err
-	}
-	for {
-		err := bus.Patiently(ctx, p.Log, func() error { return guard(ctx, meta, c, force) })
-		if !errors.Is(err, kv.ErrConflict) {
-			return err
-		}
-	}
-}
-
-func guard(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
-	var before config.Names
-	stored, err := meta.Get(ctx, namesKey)
-	if err == nil {
-		err = json.Unmarshal(stored.Value, &before)
-	}
-	if err != nil && !errors.Is(err, kv.ErrNotFound) {
-		return fmt.Errorf("cannot read the names of the last config: %w", err)
-	}
-	after, err := c.Guard(before)
-	if err != nil && !force {
-		return err
-	}
-	data, err := json.Marshal(after)
-	if err == nil && string(data) != string(stored.Value) {
-		_, err = meta.Swap(ctx, namesKey, data, stored.Revision)
-	}
-	return err
 }

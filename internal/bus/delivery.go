@@ -1,9 +1,33 @@
 package bus
 
 import (
+	"context"
 	"sync"
 	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
 )
+
+// pull passes up to n messages to take as they come. It returns when all have come, or after expiry.
+func pull(
+	ctx context.Context, from jetstream.Consumer, n int, expiry time.Duration, take func(jetstream.Msg, *jetstream.MsgMetadata),
+) error {
+	ctx, cancel := context.WithTimeout(ctx, expiry)
+	defer cancel()
+	batch, err := from.Fetch(n, jetstream.FetchContext(ctx))
+	if err != nil {
+		return err
+	}
+	for msg := range batch.Messages() {
+		if meta, err := msg.Metadata(); err == nil {
+			take(msg, meta)
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return batch.Error()
+}
 
 // A Receipt answers a delivery. An answer that is lost only means another delivery.
 type Receipt interface {

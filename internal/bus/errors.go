@@ -1,0 +1,74 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/sleep"
+)
+
+// clusterPatience is how long a start waits for a cluster that is forming or electing.
+const clusterPatience = 2 * time.Minute
+
+// The server's error codes.
+const (
+	codeNoPeers                   jetstream.ErrorCode = 10005
+	codeNoLeader                  jetstream.ErrorCode = 10008
+	codeMessageTooLarge           jetstream.ErrorCode = 10054
+	codeWrongLastSequence         jetstream.ErrorCode = 10071
+	codeStreamOffline             jetstream.ErrorCode = 10118
+	codeDuplicateInProcess        jetstream.ErrorCode = 10158
+	codeWrongLastSequenceConstant jetstream.ErrorCode = 10164
+	codeBatchesDisabled           jetstream.ErrorCode = 10174
+	codeBatchIncomplete           jetstream.ErrorCode = 10176
+	codeBatchHasDuplicate         jetstream.ErrorCode = 10201
+)
+
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, api.ErrorCode)
+}
+
+// Unavailable reports whether err means that NATS is away or full, and says nothing about what was sent to it.
+func Unavailable(err error) bool {
+	if api := (*jetstream.APIError)(nil); errors.As(err, &api) {
+		return api.ErrorCode != codeMessageTooLarge
+	}
+	if _, broken := errors.AsType[*net.OpError](err); broken { // before the client has noticed
+		return true
+	}
+	return slices.ContainsFunc([]error{
+		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
+		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected, nats.ErrConnectionClosed,
+	}, func(away error) bool { return errors.Is(err, away) })
+}
+
+// Patiently repeats do while it fails in a way that an election, or another process's start, would explain.
+func Patiently(ctx context.Context, log zerolog.Logger, do func() error) error {
+	for began, told := time.Now(), false; ; told = true {
+		err := do()
+		if !passing(err) || time.Since(began) > clusterPatience {
+			return err
+		}
+		if !told {
+			log.Info().Err(err).Msgf("waiting up to %s for NATS", clusterPatience)
+		}
+		if !sleep.For(ctx, 250*time.Millisecond) {
+			return err
+		}
+	}
+}
+
+func passing(err error) bool {
+	if _, answered := errors.AsType[*jetstream.APIError](err); answered {
+		return hasCode(err, codeNoPeers, codeNoLeader, codeStreamOffline, jetstream.JSErrCodeStreamNameInUse)
+	}
+	return errors.Is(err, errUnsettled) || Unavailable(err) && !errors.Is(err, nats.ErrConnectionClosed)
+}

@@ -1,0 +1,55 @@
+package bus
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// Classifier names the one durable consumer of EVENTS. Nothing above its ack floor may be trimmed.
+	Classifier = "classifier"
+	// maxUnacknowledged leaves room for a minute of one shop's events to be put off.
+	maxUnacknowledged = 50_000
+)
+
+// A Delivery is one handing out of an event.
+type Delivery struct {
+	Event Event
+	// Count starts from 1.
+	Count int
+	Receipt
+}
+
+// A Feed hands out the events that are not yet classified.
+type Feed struct{ consumer jetstream.Consumer }
+
+// Feed creates or updates the classifier's consumer.
+func (b *Bus) Feed(ctx context.Context) (Feed, error) {
+	consumer, err := b.JS.CreateOrUpdateConsumer(ctx, Events, jetstream.ConsumerConfig{
+		Durable: Classifier, AckPolicy: jetstream.AckExplicitPolicy,
+		AckWait: b.Settings.AckWait.Duration, MaxDeliver: -1, MaxAckPending: maxUnacknowledged,
+	})
+	return Feed{consumer}, err
+}
+
+// Pull asks for up to n events and passes each to take as it comes. It returns when all have come,
+// or after some seconds.
+func (f Feed) Pull(ctx context.Context, n int, take func(Delivery)) error {
+	return pull(ctx, f.consumer, n, requestTimeout, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
+		event, _ := EventOf(msg) // fails only as Metadata does
+		take(Delivery{event, int(meta.NumDelivered), msg})
+	})
+}
+
+// Classified returns the sequence up to which every event has been classified.
+func (b *Bus) Classified(ctx context.Context) (uint64, error) {
+	consumer, err := b.JS.Consumer(ctx, Events, Classifier)
+	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return consumer.CachedInfo().AckFloor.Stream, nil
+}

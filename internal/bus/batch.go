@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"maps"
 	"strconv"
 
@@ -10,8 +11,10 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// commitBatch stores messages of one stream, all or none, and returns the sequence of the last.
+// A commitFunc stores messages of one stream, all or none, and returns the sequence of the last.
 // Their sequences are consecutive.
+type commitFunc func([]*nats.Msg) (last uint64, err error)
+
 func (b *Bus) commitBatch(msgs []*nats.Msg) (last uint64, err error) {
 	id := rand.Text()
 	member := func(i int) *nats.Msg {
@@ -35,9 +38,9 @@ func (b *Bus) commitBatch(msgs []*nats.Msg) (last uint64, err error) {
 	return ack.Sequence, nil
 }
 
-// refusedWhole reports whether err is one that the server gives before it stores any of a batch.
+// refusedWhole reports whether err is one that comes before any of a batch is stored.
 func refusedWhole(err error) bool {
-	return hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant,
+	return errors.Is(err, errUnlogged) || hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant,
 		codeBatchesDisabled, codeBatchIncomplete, codeBatchHasDuplicate)
 }
 

@@ -85,6 +85,15 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 	if b.JS, err = jetstream.New(b.Conn, jetstream.WithDefaultTimeout(requestTimeout)); err != nil {
 		return nil, err
 	}
+	if b.embedded == nil {
+		return b, nil
+	}
+	if err = b.redo(context.Background(), log); err != nil {
+		return nil, fmt.Errorf("cannot check the ledger after a crash: %w; check that data_dir is writable and has room", err)
+	}
+	if err = b.embedded.listen(); err != nil {
+		return nil, err
+	}
 	return b, nil
 }
 

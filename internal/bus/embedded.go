@@ -28,10 +28,13 @@ const (
 )
 
 type embedded struct {
-	server *server.Server
-	token  string
+	server  *server.Server
+	token   string
+	dataDir string
+	logger  *serverLog
 }
 
+// startEmbedded loads the store. Only this process can reach it until listen.
 func startEmbedded(listen, dataDir string, log zerolog.Logger) (*embedded, error) {
 	host, portText, _ := net.SplitHostPort(listen) // the config has checked its form
 	port, _ := strconv.Atoi(portText)
@@ -43,7 +46,7 @@ func startEmbedded(listen, dataDir string, log zerolog.Logger) (*embedded, error
 		return nil, err
 	}
 	s, err := server.NewServer(&server.Options{
-		ServerName: "motlan", Host: host, Port: port, Authorization: token, NoSigs: true,
+		ServerName: "motlan", Host: host, Port: port, Authorization: token, NoSigs: true, DontListen: true,
 		JetStream: true, StoreDir: filepath.Join(dataDir, "nats"), SyncAlways: true,
 		// Left to itself the server derives a limit from the free disk, and past it refuses to load streams.
 		JetStreamMaxStore: 1 << 60, JetStreamMaxMemory: 1 << 30,
@@ -55,22 +58,34 @@ func startEmbedded(listen, dataDir string, log zerolog.Logger) (*embedded, error
 	}
 	logger := &serverLog{log: log.With().Str("service", "nats").Logger()}
 	s.SetLogger(logger, false, false)
-	e := &embedded{s, token}
-	s.Start() // returns once the store is loaded and the port is open, or after a fatal error
+	e := &embedded{s, token, dataDir, logger}
+	s.Start() // returns once the store is loaded, or after a fatal error
 	if fatal := logger.fatal.Load(); fatal != nil {
 		e.stop()
-		return nil, fmt.Errorf("embedded NATS: %s; if the port is taken, choose another with nats.listen", *fatal)
+		return nil, fmt.Errorf("embedded NATS: %s", *fatal)
 	}
 	if !s.ReadyForConnections(startTimeout) {
 		e.stop()
 		return nil, errors.New("embedded NATS did not start; see the log")
 	}
-	address := filepath.Join(dataDir, datadir.NATSAddress)
-	if err := os.WriteFile(address, []byte(s.Addr().String()+"\n"), 0o600); err != nil {
-		log.Warn().Err(err).Msg("`motlan backup` and `motlan env` will not find this server") // a full disk must start
-	}
 	return e, nil
 }
+
+// listen lets other processes in.
+func (e *embedded) listen() error {
+	e.server.AcceptLoop(make(chan struct{})) // returns once the port is open
+	if fatal := e.logger.fatal.Load(); fatal != nil {
+		return fmt.Errorf("embedded NATS: %s; if the port is taken, choose another with nats.listen", *fatal)
+	}
+	address := filepath.Join(e.dataDir, datadir.NATSAddress)
+	if err := os.WriteFile(address, []byte(e.server.Addr().String()+"\n"), 0o600); err != nil {
+		e.logger.log.Warn().Err(err).Msg("`motlan backup` and `motlan env` will not find this server") // a full disk must start
+	}
+	return nil
+}
+
+// redoPath is inside the store, so that the two are moved and deleted together.
+func (e *embedded) redoPath() string { return filepath.Join(e.dataDir, "nats", "ledger.redo") }
 
 // EmbeddedURL is how another process reaches the embedded server of dataDir, as of its last start.
 // It holds the server's token.

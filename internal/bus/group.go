@@ -26,7 +26,7 @@ const (
 // Writes leave in rounds, and those that come during one round make up the next. Under a light load a round
 // is one write, which waits for nothing.
 type group struct {
-	commit func([]*nats.Msg) (last uint64, err error)
+	commit commitFunc
 	writes chan *write
 	closed <-chan struct{}
 	recent recent
@@ -54,8 +54,11 @@ type stored struct {
 func (b *Bus) startGroups() {
 	open, stop := context.WithCancel(context.Background())
 	b.groups, b.stop = map[string]*group{}, stop
-	for _, stream := range []string{Events, Verdicts, Runs.Stream()} {
-		b.groups[stream] = &group{commit: b.commitBatch, writes: make(chan *write, maxBatch), closed: open.Done()}
+	redo := &redoLog{path: b.embedded.redoPath()}
+	for stream, commit := range map[string]commitFunc{
+		Events: b.commitBatch, Verdicts: b.commitBatch, Runs.Stream(): redo.around(b.commitBatch),
+	} {
+		b.groups[stream] = &group{commit: commit, writes: make(chan *write, maxBatch), closed: open.Done()}
 		go b.groups[stream].run()
 	}
 }

@@ -4,8 +4,6 @@ package chaos
 
 import (
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -21,11 +19,9 @@ import (
 const (
 	powerCuts    = 3
 	ordersPerCut = 300
-	diskSize     = 64 << 20
 )
 
 func TestPowerLoss(t *testing.T) {
-	require.Zero(t, os.Geteuid(), "mounting a loop device needs root")
 	t.Run("as released", func(t *testing.T) {
 		v := cutPower(t)
 		require.Empty(t, v.lost)
@@ -80,42 +76,4 @@ func cutPower(t *testing.T) verdict {
 	t.Logf("%d cuts, %d orders acknowledged: %d writes lost, %d twice; %d dead letters",
 		powerCuts, len(acknowledged), len(v.lost), len(v.doubled), len(site.Runs("state=dead")))
 	return v
-}
-
-// A disk is an ext4 file system on a loop device.
-type disk struct {
-	t          *testing.T
-	image, dir string
-}
-
-func newDisk(t *testing.T, dir string) disk {
-	d := disk{t, filepath.Join(t.TempDir(), "disk"), dir}
-	require.NoError(t, os.WriteFile(d.image, nil, 0o600))
-	require.NoError(t, os.Truncate(d.image, diskSize))
-	require.NoError(t, os.Mkdir(dir, 0o700))
-	d.run("mkfs.ext4", "-q", "-b", "4096", "-E", "lazy_itable_init=0,lazy_journal_init=0", d.image)
-	d.mount()
-	t.Cleanup(d.unmount)
-	return d
-}
-
-// losePower keeps only what has reached the device. What the kernel still holds in memory goes to the old image.
-func (d disk) losePower() {
-	copied := d.image + ".copy"
-	for settled := false; !settled; { // a copy that is still true is of one moment, whatever the kernel was writing
-		d.run("cp", d.image, copied)
-		settled = exec.Command("cmp", "-s", d.image, copied).Run() == nil
-	}
-	d.unmount()
-	require.NoError(d.t, os.Rename(copied, d.image))
-	d.mount()
-}
-
-// mount turns the journal's timer down, so that only a sync makes anything last. unmount frees the device.
-func (d disk) mount()   { d.run("mount", "-o", "loop,commit=600", d.image, d.dir) }
-func (d disk) unmount() { d.run("umount", d.dir) }
-
-func (d disk) run(command string, args ...string) {
-	out, err := exec.Command(command, args...).CombinedOutput()
-	require.NoError(d.t, err, "%s: %s", command, out)
 }

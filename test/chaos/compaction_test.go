@@ -1,0 +1,82 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/rig"
+)
+
+const (
+	aimedCuts = 12
+	backlog   = 5000
+)
+
+func TestPowerLossInACompaction(t *testing.T) {
+	t.Run("as released", func(t *testing.T) {
+		lost, doubled := cutCompactions(t)
+		require.Empty(t, lost)
+		require.Empty(t, doubled)
+	})
+	t.Run("without the redo log", func(t *testing.T) {
+		mutation{"internal/bus/redo.go", "found.Revision < c.Replaces", "false"}.use(t)
+		lost, _ := cutCompactions(t)
+		require.NotEmpty(t, lost)
+	})
+}
+
+// cutCompactions takes the power each time that the server has just dropped old revisions from the ledger's files.
+// Each start revives a paused backlog, and so replaces all its revisions in batches.
+func cutCompactions(t *testing.T) (lost, doubled []int) {
+	site := rig.New(t, append(layers(0), embedded)...)
+	site.Patience = 2 * time.Minute
+	site.Warehouse.HonourKeys()
+	disk := newDisk(t, filepath.Join(site.Dir, "data"))
+	shop := guardedShops[0]
+	process := site.Serve()
+	site.Post("/shops/"+shop+"/destinations/kho/pause", `{"note": "for a backlog"}`)
+	site.SendOrders(shop, 1, backlog)
+	site.AwaitClassified()
+	process.Stop()
+	for range aimedCuts {
+		process = site.Start()
+		awaitCompaction(t, filepath.Join(disk.dir, "nats/jetstream/$G/streams/KV_RUNS/msgs"))
+		process.Kill()
+		disk.losePower()
+	}
+	process = site.Serve()
+	site.Await("the jobs", func() bool { return len(process.Logged("queued the unfinished runs again")) > 0 })
+	site.Post("/shops/"+shop+"/destinations/kho/resume", `{"note": "the cuts are over"}`)
+	site.AwaitIdle()
+	lost, doubled = rig.Miscounted(site.Warehouse, 1, backlog)
+	t.Logf("%d cuts, %d orders acknowledged: %d lost, %d twice", aimedCuts, backlog, len(lost), len(doubled))
+	return lost, doubled
+}
+
+// awaitCompaction returns as a block file shrinks or goes. It spins, since the moment lasts one sync.
+func awaitCompaction(t *testing.T, dir string) {
+	sizes := map[string]int64{}
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
+		entries, err := os.ReadDir(dir)
+		require.NoError(t, err)
+		for _, entry := range entries {
+			if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".blk" {
+				sizes[path] += 0
+			}
+		}
+		for path, before := range sizes {
+			info, err := os.Stat(path)
+			if err != nil || info.Size() < before {
+				return
+			}
+			sizes[path] = info.Size()
+		}
+	}
+	t.Fatal("the server compacted nothing")
+}

@@ -11,11 +11,13 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// A commitFunc stores messages of one stream, all or none, and returns the sequence of the last.
-// Their sequences are consecutive.
-type commitFunc func([]*nats.Msg) (last uint64, err error)
+// A stager sends a batch of one stream's messages, of which the server stores none before the commit.
+type stager func([]*nats.Msg) committer
 
-func (b *Bus) commitBatch(msgs []*nats.Msg) (last uint64, err error) {
+// A committer stores a staged batch, all or none, and returns the last of its consecutive sequences.
+type committer func() (last uint64, err error)
+
+func (b *Bus) stageBatch(msgs []*nats.Msg) committer {
 	id := rand.Text()
 	member := func(i int) *nats.Msg {
 		header := nats.Header{} // its own, since after a refusal the message goes again, alone
@@ -26,17 +28,21 @@ func (b *Bus) commitBatch(msgs []*nats.Msg) (last uint64, err error) {
 	}
 	for i := range len(msgs) - 1 {
 		if err := b.Conn.PublishMsg(member(i)); err != nil {
-			return 0, err
+			return failing(err)
 		}
 	}
-	commit := member(len(msgs) - 1)
-	commit.Header.Set(server.JSBatchCommit, "1")
-	ack, err := b.publish(context.Background(), commit)
-	if err != nil {
-		return 0, err
+	return func() (uint64, error) {
+		last := member(len(msgs) - 1)
+		last.Header.Set(server.JSBatchCommit, "1")
+		ack, err := b.publish(context.Background(), last)
+		if err != nil {
+			return 0, err
+		}
+		return ack.Sequence, nil
 	}
-	return ack.Sequence, nil
 }
+
+func failing(err error) committer { return func() (uint64, error) { return 0, err } }
 
 // refusedWhole reports whether err is one that comes before any of a batch is stored.
 func refusedWhole(err error) bool {

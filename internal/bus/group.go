@@ -26,7 +26,7 @@ const (
 // Writes leave in rounds, and those that come during one round make up the next. Under a light load a round
 // is one write, which waits for nothing.
 type group struct {
-	commit commitFunc
+	stage  stager
 	writes chan *write
 	closed <-chan struct{}
 	recent recent
@@ -55,10 +55,10 @@ func (b *Bus) startGroups() {
 	open, stop := context.WithCancel(context.Background())
 	b.groups, b.stop = map[string]*group{}, stop
 	redo := &redoLog{path: b.embedded.redoPath()}
-	for stream, commit := range map[string]commitFunc{
-		Events: b.commitBatch, Verdicts: b.commitBatch, Runs.Stream(): redo.around(b.commitBatch),
+	for stream, stage := range map[string]stager{
+		Events: b.stageBatch, Verdicts: b.stageBatch, Runs.Stream(): redo.around(b.stageBatch),
 	} {
-		b.groups[stream] = &group{commit: commit, writes: make(chan *write, maxBatch), closed: open.Done()}
+		b.groups[stream] = &group{stage: stage, writes: make(chan *write, maxBatch), closed: open.Done()}
 		go b.groups[stream].run()
 	}
 }
@@ -159,7 +159,7 @@ func (g *group) batch(writes []*write) (answered bool) {
 	for i, w := range writes {
 		msgs[i] = w.msg
 	}
-	last, err := g.commit(msgs)
+	last, err := g.stage(msgs)()
 	if refusedWhole(err) {
 		return false
 	}

@@ -35,20 +35,23 @@ type change struct {
 	Value    []byte `json:"value"`
 }
 
-var errUnlogged = errors.New("the batch was not sent, since the redo log could not be written")
+var errUnlogged = errors.New("the batch was not committed, since the redo log could not be written")
 
-// around makes a commit safe for batches that replace revisions. One goroutine uses the result.
-func (r *redoLog) around(commit commitFunc) commitFunc {
-	return func(msgs []*nats.Msg) (uint64, error) {
+// around logs each batch while the server stages it. One goroutine uses the result.
+func (r *redoLog) around(stage stager) stager {
+	return func(msgs []*nats.Msg) committer {
+		commit := stage(msgs)
 		if err := r.add(changesIn(msgs)); err != nil {
-			return 0, fmt.Errorf("%w: %w", errUnlogged, err)
+			return failing(fmt.Errorf("%w: %w", errUnlogged, err))
 		}
-		last, err := commit(msgs)
-		// With no answer, the server may still be at it. It takes batches in order, so the next answer covers this one.
-		if (err == nil || refusedWhole(err)) && r.size > 0 && os.Truncate(r.path, 0) == nil {
-			r.size = 0
+		return func() (uint64, error) {
+			last, err := commit()
+			// With no answer, the server may still be at it. It takes batches in order, so the next answer covers this one.
+			if (err == nil || refusedWhole(err)) && r.size > 0 && os.Truncate(r.path, 0) == nil {
+				r.size = 0
+			}
+			return last, err
 		}
-		return last, err
 	}
 }
 
@@ -113,7 +116,7 @@ func (b *Bus) redo(ctx context.Context, log zerolog.Logger) error {
 	return os.Truncate(path, 0)
 }
 
-// newestChanges has one change for each key. A torn line is of a batch that was never sent.
+// newestChanges has one change for each key. A torn line is of a batch that was never committed.
 func newestChanges(log []byte) map[string]change {
 	newest := map[string]change{}
 	for line := range bytes.Lines(log) {

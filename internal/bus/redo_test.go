@@ -20,6 +20,10 @@ func swapOf(key string, replaces int, value string) *nats.Msg {
 	return &nats.Msg{Subject: Runs.Subject(key), Header: header, Data: []byte(value)}
 }
 
+func (r *redoLog) commit(atServer committer, msgs ...*nats.Msg) (uint64, error) {
+	return r.around(func([]*nats.Msg) committer { return atServer })(msgs)()
+}
+
 func TestTheRedoLogHoldsABatchUntilTheServerHasAnswered(t *testing.T) {
 	log := &redoLog{path: filepath.Join(t.TempDir(), "redo")}
 	logged := func() string {
@@ -30,26 +34,26 @@ func TestTheRedoLogHoldsABatchUntilTheServerHasAnswered(t *testing.T) {
 	// A later release must read these lines.
 	const first, second = `{"key":"a","replaces":7,"value":"b25l"}` + "\n", `{"key":"b","replaces":9,"value":"dHdv"}` + "\n"
 
-	_, err := log.around(func([]*nats.Msg) (uint64, error) {
+	_, err := log.commit(func() (uint64, error) {
 		require.Equal(t, first, logged()) //nolint:testifylint // the very bytes, and a line rather than a document
 		return 0, context.DeadlineExceeded
-	})([]*nats.Msg{swapOf("new", 0, "zero"), swapOf("a", 7, "one")})
+	}, swapOf("new", 0, "zero"), swapOf("a", 7, "one"))
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 
-	_, err = log.around(func([]*nats.Msg) (uint64, error) {
+	_, err = log.commit(func() (uint64, error) {
 		require.Equal(t, first+second, logged())
 		return 12, nil
-	})([]*nats.Msg{swapOf("b", 9, "two")})
+	}, swapOf("b", 9, "two"))
 	require.NoError(t, err)
 	require.Empty(t, logged())
 }
 
-func TestABatchThatCannotBeLoggedIsNotSent(t *testing.T) {
+func TestABatchThatCannotBeLoggedIsNotCommitted(t *testing.T) {
 	log := &redoLog{path: filepath.Join(t.TempDir(), "no such folder", "redo")}
-	_, err := log.around(func([]*nats.Msg) (uint64, error) {
-		t.Error("it was sent")
+	_, err := log.commit(func() (uint64, error) {
+		t.Error("it was committed")
 		return 0, nil
-	})([]*nats.Msg{swapOf("a", 7, "one")})
+	}, swapOf("a", 7, "one"))
 	require.True(t, refusedWhole(err), "its writes must go alone")
 }
 

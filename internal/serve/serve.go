@@ -58,7 +58,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	paceCollector()
+	tendHeap()
 	unlock, err := datadir.Lock(c.Server.DataDir)
 	if err != nil {
 		return err

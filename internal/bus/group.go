@@ -17,7 +17,7 @@ const (
 	maxBatched = 64 << 10
 	// After a batch, the next round waits this long for each of its senders to come back, up to maxLinger.
 	lingerPerWrite = 400 * time.Microsecond
-	maxLinger      = 20 * time.Millisecond
+	maxLinger      = 40 * time.Millisecond
 )
 
 // A group lets the concurrent writes to one stream share their syncs. A lone server syncs each message by

@@ -73,7 +73,7 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 		if b.embedded, err = startEmbedded(c.NATS.Listen, c.Server.DataDir, log); err != nil {
 			return nil, err
 		}
-		b.startGroups()
+		b.startGroups(log)
 		options = append(options, nats.InProcessServer(b.embedded.server), nats.Token(b.embedded.token))
 	}
 	if b.Conn, err = nats.Connect(string(c.NATS.URL), options...); err != nil {
@@ -89,7 +89,7 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 		return b, nil
 	}
 	if err = b.redo(context.Background(), log); err != nil {
-		return nil, fmt.Errorf("cannot check the ledger after a crash: %w; check that data_dir is writable and has room", err)
+		return nil, fmt.Errorf("cannot check the ledger after a crash: %w", err)
 	}
 	if err = b.embedded.listen(); err != nil {
 		return nil, err

@@ -3,16 +3,19 @@ package bus
 import (
 	"context"
 	"hash/maphash"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
 )
 
 const (
 	// minBatch is where a batch, which costs some six syncs whatever its size, begins to pay.
 	minBatch = 8
-	maxBatch = 500
+	// MaxBatch is also how far past a power cut a reader of the stream can have seen: a batch is delivered unsynced.
+	MaxBatch = 500
 	// maxBatched is the largest message that joins a batch. A batch is written twice, staged and then stored.
 	maxBatched = 64 << 10
 	// After a batch, the next round waits this long for each of its senders to come back, up to maxLinger.
@@ -26,7 +29,9 @@ const (
 // Writes leave in rounds, and those that come during one round make up the next. Under a light load a round
 // is one write, which waits for nothing.
 type group struct {
-	stage  stager
+	stage stager
+	// stored is called after each round that stored something.
+	stored func()
 	writes chan *write
 	closed <-chan struct{}
 	recent recent
@@ -51,16 +56,17 @@ type stored struct {
 }
 
 // startGroups gives each busy stream a group, until the bus is closed.
-func (b *Bus) startGroups() {
+func (b *Bus) startGroups(log zerolog.Logger) {
 	open, stop := context.WithCancel(context.Background())
 	b.groups, b.stop = map[string]*group{}, stop
-	redo := &redoLog{path: b.embedded.redoPath()}
-	for stream, stage := range map[string]stager{
-		Events: b.stageBatch, Verdicts: b.stageBatch, Runs.Stream(): redo.around(b.stageBatch),
-	} {
-		b.groups[stream] = &group{stage: stage, writes: make(chan *write, maxBatch), closed: open.Done()}
+	start := func(stream string, stage stager, stored func()) {
+		b.groups[stream] = &group{stage: stage, stored: stored, writes: make(chan *write, MaxBatch), closed: open.Done()}
 		go b.groups[stream].run()
 	}
+	redo := &redoLog{path: b.embedded.redoPath(), log: log}
+	start(Events, b.stageBatch, func() {})
+	start(Verdicts, b.stageBatch, func() {})
+	start(Runs.Stream(), redo.around(b.stageBatch), redo.clear)
 }
 
 // publishInGroup is publish, in the company of others if the stream has a group.
@@ -112,6 +118,9 @@ func (g *group) run() {
 			expected = 0
 			singly(together)
 		}
+		if slices.ContainsFunc(together, func(w *write) bool { return w.err == nil }) {
+			g.stored()
+		}
 		go singly(apart) // last, so that each finds its twin stored
 	}
 }
@@ -125,7 +134,7 @@ func (g *group) gather(expected int, until time.Time) (round []*write) {
 		return nil
 	}
 	patience := time.After(time.Until(until))
-	for len(round) < maxBatch && (len(round) < expected || len(g.writes) > 0) {
+	for len(round) < MaxBatch && (len(round) < expected || len(g.writes) > 0) {
 		select {
 		case w := <-g.writes:
 			round = append(round, w)

@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -13,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/kv"
 )
 
 func swapOf(key string, replaces int, value string) *nats.Msg {
@@ -24,28 +27,51 @@ func (r *redoLog) commit(atServer committer, msgs ...*nats.Msg) (uint64, error) 
 	return r.around(func([]*nats.Msg) committer { return atServer })(msgs)()
 }
 
-func TestTheRedoLogHoldsABatchUntilTheServerHasAnswered(t *testing.T) {
+func contents(t *testing.T, path string) string {
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func TestTheRedoLogHoldsABatchFromBeforeItsCommit(t *testing.T) {
 	log := &redoLog{path: filepath.Join(t.TempDir(), "redo")}
-	logged := func() string {
-		data, err := os.ReadFile(log.path)
-		require.NoError(t, err)
-		return string(data)
-	}
 	// A later release must read these lines.
-	const first, second = `{"key":"a","replaces":7,"value":"b25l"}` + "\n", `{"key":"b","replaces":9,"value":"dHdv"}` + "\n"
+	first, second := []string{`{"key":"a","replaces":7,"value":"b25l"}`}, `{"key":"b","replaces":9,"value":"dHdv"}`
 
 	_, err := log.commit(func() (uint64, error) {
-		require.Equal(t, first, logged()) //nolint:testifylint // the very bytes, and a line rather than a document
+		require.Equal(t, first, strings.Fields(contents(t, log.path)))
 		return 0, context.DeadlineExceeded
 	}, swapOf("new", 0, "zero"), swapOf("a", 7, "one"))
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 
 	_, err = log.commit(func() (uint64, error) {
-		require.Equal(t, first+second, logged())
+		require.Equal(t, append(first, second), strings.Fields(contents(t, log.path)))
 		return 12, nil
 	}, swapOf("b", 9, "two"))
 	require.NoError(t, err)
-	require.Empty(t, logged())
+}
+
+func TestAnUnansweredBatchStaysInTheLogUntilAWriteIsStored(t *testing.T) {
+	log := &redoLog{path: filepath.Join(t.TempDir(), "redo")}
+	unanswered := log.around(func([]*nats.Msg) committer { return failing(context.DeadlineExceeded) })
+	g := &group{stage: unanswered, stored: log.clear, writes: make(chan *write, MaxBatch), closed: t.Context().Done()}
+	for i := range minBatch {
+		g.writes <- &write{msg: swapOf("a", 7, "one"), claim: strconv.Itoa(i), done: make(chan struct{})}
+	}
+	go g.run()
+	// Each write sees what the rounds before it have left.
+	linesSeenBy := func(claim string, answer error) (lines int) {
+		_, err := g.store(t.Context(), &write{msg: &nats.Msg{}, claim: claim, alone: func() (stored, error) {
+			lines = len(strings.Fields(contents(t, log.path)))
+			return stored{}, answer
+		}})
+		require.ErrorIs(t, err, answer)
+		return lines
+	}
+	require.Eventually(t, func() bool { _, err := os.Stat(log.path); return err == nil }, time.Minute, time.Millisecond)
+	require.Equal(t, minBatch, linesSeenBy("refused", kv.ErrConflict))
+	require.Equal(t, minBatch, linesSeenBy("stored", nil))
+	require.Zero(t, linesSeenBy("next", nil))
 }
 
 func TestABatchThatCannotBeLoggedIsNotCommitted(t *testing.T) {
@@ -74,7 +100,7 @@ func TestAStartRedoesOnlyWhatACutHasTorn(t *testing.T) {
 		{"older", 2, []byte("redone")}, {"unsent", 2, []byte("redone")}, {"stored", 2, []byte("redone")},
 		{"torn", 2, []byte("redone")},
 	}))
-	require.NoError(t, os.Truncate(log.path, log.size-5))
+	require.NoError(t, os.Truncate(log.path, int64(len(contents(t, log.path))-5)))
 
 	b, err = Connect(c, zerolog.Nop()) // as a backup does
 	require.NoError(t, err)
@@ -86,8 +112,31 @@ func TestAStartRedoesOnlyWhatACutHasTorn(t *testing.T) {
 	} {
 		found, _ := runs.Get(t.Context(), key)
 		require.Equal(t, want, string(found.Value), key)
+		require.Equal(t, want != "", found.Revision > 3, "whether %s was stored and synced again", key)
 	}
-	left, err := os.ReadFile(log.path)
-	require.NoError(t, err)
-	require.Empty(t, left, "it would bring a run back after its trimming")
+	require.Empty(t, contents(t, log.path), "it would bring a run back after its trimming")
+}
+
+func TestAStartLeavesTheLogOfALedgerThatItCannotUse(t *testing.T) {
+	for advice, spoil := range map[string]func(*Bus) error{
+		"upgrade this one": func(b *Bus) error {
+			newer := b.complete(Runs.streamConfig())
+			newer.Metadata[formatKey] = strconv.Itoa(kv.Format + 1)
+			_, err := b.JS.UpdateStream(t.Context(), newer)
+			return err
+		},
+		"move data_dir aside": func(b *Bus) error { return b.JS.DeleteStream(t.Context(), Runs.Stream()) },
+	} {
+		c := &config.Config{Server: config.Server{DataDir: t.TempDir()}}
+		b, err := Open(t.Context(), c, zerolog.Nop())
+		require.NoError(t, err)
+		require.NoError(t, spoil(b))
+		path := b.embedded.redoPath()
+		b.Close()
+		require.NoError(t, os.WriteFile(path, []byte("in another form"), 0o600))
+
+		_, err = Connect(c, zerolog.Nop())
+		require.ErrorContains(t, err, advice)
+		require.Equal(t, "in another form", contents(t, path))
+	}
 }

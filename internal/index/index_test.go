@@ -185,6 +185,30 @@ func TestARestartResumes(t *testing.T) {
 	require.NotContains(t, f.log.String(), "rebuilding")
 }
 
+// The stream goes back and then forward again, so the stored position looks right.
+func TestARowFromAWriteThatAPowerCutTookBackIsCorrected(t *testing.T) {
+	f := setUp(t)
+	store, before := filepath.Join(f.config.Server.DataDir, "nats"), filepath.Join(t.TempDir(), "nats")
+	entry := f.open("hoa", "1", "")
+	require.NoError(t, os.CopyFS(before, os.DirFS(store)))
+	f.kill(entry, run.ClassBusiness)
+	dead := index.RunFilter{State: run.Dead}
+	require.Equal(t, []string{"1"}, f.keys(dead))
+	f.stop()
+	f.bus.Close()
+
+	require.NoError(t, os.RemoveAll(store))
+	require.NoError(t, os.Rename(before, store))
+	f.startServer()
+	again, err := f.ledger.Get(t.Context(), entry.Id)
+	require.NoError(t, err)
+	f.save(&again) // as the redo log has it stored
+	f.follow()
+	require.Empty(t, f.keys(dead))
+	f.stop()
+	require.NotContains(t, f.log.String(), "rebuilding")
+}
+
 func TestAFileThatCannotBeTrustedIsRebuilt(t *testing.T) {
 	for name, spoil := range map[string]func(*fixture){
 		"deleted":   func(f *fixture) { require.NoError(f, os.Remove(f.path())) },

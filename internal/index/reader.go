@@ -25,6 +25,8 @@ const (
 type feed struct {
 	stream, table string
 	headersOnly   bool
+	// reread is how many sequences a start goes back, for rows that were read from a batch that a power cut then tore.
+	reread uint64
 	// store applies messages, which are in stream order. It passes those that it cannot read to skip.
 	store func(tx *sql.Tx, batch []message, skip func(message, error)) error
 	// trim, if set, removes the rows of the messages before first, which the stream no longer has.
@@ -32,7 +34,7 @@ type feed struct {
 }
 
 var feeds = []feed{
-	{stream: bus.Runs.Stream(), table: "runs", store: storeRuns},
+	{stream: bus.Runs.Stream(), table: "runs", reread: bus.MaxBatch, store: storeRuns},
 	{stream: bus.Verdicts, table: "findings", store: storeVerdicts},
 	{stream: bus.Events, table: "events", headersOnly: true, store: storeEvents, trim: trimEvents},
 }
@@ -77,6 +79,8 @@ func (r *reader) catchUp(ctx context.Context) error {
 	for err == nil && at.sequence < info.State.LastSeq {
 		if at, err = r.readBatch(ctx, at, info.State.LastSeq); err != nil {
 			r.consumer = nil
+		} else {
+			r.reread = 0
 		}
 	}
 	if first := info.State.FirstSeq; err == nil && r.trim != nil && first != r.first {
@@ -96,7 +100,7 @@ func (r *reader) resume(ctx context.Context, info *jetstream.StreamInfo) (positi
 	case err != nil || len(stored) == 0:
 		return start, err
 	case stored[0].created == start.created && stored[0].sequence <= info.State.LastSeq:
-		return stored[0], nil
+		return position{start.created, stored[0].sequence - min(stored[0].sequence, r.reread)}, nil
 	}
 	r.log.Warn().Str("stream", r.stream).Msg("the stream was replaced; rebuilding its index")
 	return start, r.index.write(ctx, func(tx *sql.Tx) error {

@@ -25,7 +25,7 @@ func TestPowerLossInACompaction(t *testing.T) {
 		require.Empty(t, doubled)
 	})
 	t.Run("without the redo log", func(t *testing.T) {
-		mutation{"internal/bus/redo.go", "found.Revision < c.Replaces", "false"}.use(t)
+		mutation{"internal/bus/redo.go", "newestChanges(data)", "newestChanges(nil)"}.use(t)
 		lost, _ := cutCompactions(t)
 		require.NotEmpty(t, lost)
 	})
@@ -67,7 +67,7 @@ func awaitCompaction(t *testing.T, dir string) {
 		require.NoError(t, err)
 		for _, entry := range entries {
 			if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".blk" {
-				sizes[path] += 0
+				sizes[path] = max(sizes[path], 0) // a new block is watched from now on
 			}
 		}
 		for path, before := range sizes {

@@ -23,18 +23,29 @@ const (
 
 func TestPowerLoss(t *testing.T) {
 	t.Run("as released", func(t *testing.T) {
-		v := cutPower(t)
+		v := cutPower(t, (*rig.Site).AwaitIdle)
 		require.Empty(t, v.lost)
 		require.Empty(t, v.doubled)
 	})
 	t.Run("without syncing", func(t *testing.T) {
 		mutation{"internal/bus/embedded.go", "SyncAlways: true", "SyncAlways: false"}.use(t)
-		require.NotEmpty(t, cutPower(t).lost)
+		require.NotEmpty(t, cutPower(t, awaitLastWrite).lost)
+	})
+}
+
+// awaitLastWrite is for a store so torn that its queues may never empty. No lease or backoff here lasts half a minute.
+func awaitLastWrite(site *rig.Site) {
+	written, since := site.Warehouse.Total(), time.Now()
+	site.Await("the writes to end", func() bool {
+		if now := site.Warehouse.Total(); now != written {
+			written, since = now, time.Now()
+		}
+		return time.Since(since) > 30*time.Second
 	})
 }
 
 // cutPower takes the power from one process on the embedded server, under load. No order is sent twice.
-func cutPower(t *testing.T) verdict {
+func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 	site := rig.New(t, append(layers(0), embedded)...)
 	site.Patience = 5 * time.Minute
 	site.Warehouse.HonourKeys()
@@ -71,7 +82,7 @@ func cutPower(t *testing.T) verdict {
 		sending.Wait()
 	}
 	site.Serve()
-	site.AwaitIdle()
+	awaitEnd(site)
 	v := compare(acknowledged, site.Warehouse) // an order whose 200 was cut off may be there or not
 	t.Logf("%d cuts, %d orders acknowledged: %d writes lost, %d twice; %d dead letters",
 		powerCuts, len(acknowledged), len(v.lost), len(v.doubled), len(site.Runs("state=dead")))

@@ -17,7 +17,7 @@ import (
 var (
 	smallMark = flag.Int("small", 100_000, "the finished runs at BenchmarkGrowth's first mark")
 	largeMark = flag.Int("large", 1_000_000, "the finished runs at its second")
-	// The server drops its caches after 10 s, and a Go program at rest collects its garbage every two minutes.
+	// The server drops its caches after 10 s, and the process returns their memory once it has been quiet for a while.
 	settle = flag.Duration("settle", 150*time.Second, "how long it rests at a mark before its memory is read")
 )
 

@@ -1,5 +1,6 @@
 // Package mirror reads the whole of a small bucket again and again, at the cost of what has changed:
 // two requests, and one more for each key that was written since the last reading.
+// While writes outrun the reader, it is one for each key.
 package mirror
 
 import (
@@ -40,20 +41,57 @@ func (m *Mirror) Read(ctx context.Context) (map[string]kv.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	// This asks even if nothing seems new: only a leader answers it, and a follower may have given the state.
+	if err := m.follow(ctx, r); err != nil {
+		return nil, err
+	}
+	m.last.Store(r)
+	return r.entries, nil
+}
+
+// follow reads what was written since the last reading. It asks even if nothing seems new:
+// only a leader answers it, and a follower may have given the state.
+func (m *Mirror) follow(ctx context.Context, r *reading) error {
+	fresh := map[string]bool{} // by subject
 	for {
 		msg, err := r.stream.GetMsg(ctx, r.through+1, jetstream.WithGetMsgSubject(m.bucket.Subject(">")))
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			m.last.Store(r)
-			return r.entries, nil
+			return nil
 		} else if err != nil {
-			return nil, err
+			return err
 		}
-		key := strings.TrimPrefix(msg.Subject, m.bucket.Subject(""))
-		r.through, r.entries[key] = msg.Sequence, kv.Entry{Key: key, Value: msg.Data, Revision: msg.Sequence}
-		if len(msg.Data) == 0 { // deleted by hand
-			delete(r.entries, key)
+		r.through = msg.Sequence
+		m.enter(r, msg)
+		if fresh[msg.Subject] { // it is written as fast as it is read, so the end may never come
+			return m.readByKey(ctx, r, fresh)
 		}
+		fresh[msg.Subject] = true
+	}
+}
+
+// readByKey asks for every key that is not fresh, since any of them may have moved ahead of the reading.
+func (m *Mirror) readByKey(ctx context.Context, r *reading, fresh map[string]bool) error {
+	info, err := r.stream.Info(ctx, jetstream.WithSubjectFilter(m.bucket.Subject(">")))
+	if err != nil {
+		return err
+	}
+	for subject := range info.State.Subjects {
+		if fresh[subject] {
+			continue
+		}
+		if msg, err := r.stream.GetLastMsgForSubject(ctx, subject); err == nil {
+			m.enter(r, msg)
+		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Mirror) enter(r *reading, msg *jetstream.RawStreamMsg) {
+	key := strings.TrimPrefix(msg.Subject, m.bucket.Subject(""))
+	r.entries[key] = kv.Entry{Key: key, Value: msg.Data, Revision: msg.Sequence}
+	if len(msg.Data) == 0 { // deleted by hand
+		delete(r.entries, key)
 	}
 }
 

@@ -1,10 +1,12 @@
 package mirror_test
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -102,4 +104,58 @@ func TestReadersAtOnceEachSeeTheirOwnWrite(t *testing.T) {
 	}
 	readers.Wait()
 	f.read(4)
+}
+
+// A busyBucket is written to before each request for its next message, so a reader never finds its end.
+type busyBucket struct {
+	jetstream.JetStream
+	write func()
+}
+
+func (b busyBucket) Stream(ctx context.Context, name string) (jetstream.Stream, error) {
+	stream, err := b.JetStream.Stream(ctx, name)
+	return busyStream{stream, b.write}, err
+}
+
+type busyStream struct {
+	jetstream.Stream
+	write func()
+}
+
+func (s busyStream) GetMsg(ctx context.Context, from uint64, opts ...jetstream.GetMsgOpt) (*jetstream.RawStreamMsg, error) {
+	s.write()
+	return s.Stream.GetMsg(ctx, from, opts...)
+}
+
+func TestAReadingEndsThoughTheWritesDoNot(t *testing.T) {
+	f := setUp(t)
+	f.put("quiet", "old")
+	f.put("deleted", "old")
+	f.put("shy", "old")
+	busy, writes := false, 0
+	f.bus.JS = busyBucket{f.bus.JS, func() {
+		if !busy {
+			return
+		}
+		writes++
+		require.Less(t, writes, 20, "the reading follows the writes for ever")
+		f.put("hot", "new")
+		// These always move behind the hot key, where the reader does not come.
+		f.put("shy", "new")
+		f.put("deleted", "")
+	}}
+	f.read(3)
+
+	f.put("shy", "new")
+	busy = true
+	got, err := f.mirror.Read(t.Context())
+	require.NoError(t, err)
+	values := map[string]string{}
+	for key, entry := range got {
+		values[key] = string(entry.Value)
+	}
+	require.Equal(t, map[string]string{"quiet": "old", "hot": "new", "shy": "new"}, values)
+
+	busy = false
+	f.read(3)
 }

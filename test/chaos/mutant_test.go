@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/harness"
 )
 
 // A mutation takes a safeguard out of one file, for one build.
@@ -31,9 +34,23 @@ func (m mutation) use(t *testing.T) {
 	t.Setenv("MOTLAN_BINARY", build(t, "github.com/motlan/motlan/cmd/motlan", "motlan", "-overlay", overlay))
 }
 
+// holdSlips has the warehouse make slips without answering, so that a kill is sure to fall inside a write.
+func holdSlips(w *world) func() {
+	var held atomic.Bool
+	w.site.Warehouse.Follow(func(r harness.Request) harness.Fault {
+		if !r.Writes() || r.Book != "slips" {
+			return nil
+		}
+		held.Store(true)
+		return harness.Commit(harness.Hang)
+	})
+	w.await("a slip to be held", held.Load)
+	return func() { w.site.Warehouse.Follow(flaky(w.load.seed)) }
+}
+
 func TestTheCheckerNoticesAMissingSafeguard(t *testing.T) {
 	doubled := func(v verdict) []string { return v.doubled }
-	killWriters := round{[]fault{hurtService("writer-1", kill), hurtService("writer-2", kill)}, time.Second}
+	killWriters := round{[]fault{holdSlips, hurtService("writer-1", kill), hurtService("writer-2", kill)}, time.Second}
 	cutReceiver := round{[]fault{hurtService("receiver-1", partition)}, 10 * time.Second}
 	for name, c := range map[string]struct {
 		mutation

@@ -81,17 +81,16 @@ func (b *Bus) Census(ctx context.Context) (map[Lane]Census, error) {
 	if err := consumers.Err(); err != nil {
 		return nil, err
 	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(Lane{"*", "*"}.Subject("*")))
-	if err != nil {
-		return nil, err
-	}
-	for subject := range info.State.Subjects {
+	err = b.eachSubject(ctx, Jobs, Lane{"*", "*"}.Subject("*"), func(subject string) {
 		tokens := strings.Split(subject, ".")
 		lane := Lane{tokens[2], tokens[3]}
 		if lanes[lane].Queued == nil {
 			lanes[lane] = Census{Queued: map[string]bool{}}
 		}
 		lanes[lane].Queued[tokens[4]] = true
+	})
+	if err != nil {
+		return nil, err
 	}
 	return lanes, nil
 }

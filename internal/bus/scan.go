@@ -19,7 +19,9 @@ func scanFrom(
 	ctx context.Context, stream jetstream.Stream, filter string, from uint64, visit func(*jetstream.RawStreamMsg) bool,
 ) error {
 	for {
-		msg, err := stream.GetMsg(ctx, from, jetstream.WithGetMsgSubject(filter))
+		request, cancel := context.WithTimeout(ctx, requestTimeout)
+		msg, err := stream.GetMsg(request, from, jetstream.WithGetMsgSubject(filter))
+		cancel()
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return nil
 		}

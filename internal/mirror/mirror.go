@@ -16,6 +16,9 @@ import (
 	"github.com/motlan/motlan/internal/kv"
 )
 
+// readTimeout ends a reading whose request went down with a leader. A first one of thousands of keys fits in it.
+const readTimeout = 15 * time.Second
+
 // A Mirror is one process's copy of a bucket. It is safe for concurrent use.
 type Mirror struct {
 	bus    *bus.Bus
@@ -37,6 +40,8 @@ func Of(b *bus.Bus, bucket bus.Bucket) *Mirror { return &Mirror{bus: b, bucket: 
 // Read returns every entry by key, which the caller must not change. None is older than the call,
 // but for one that is purged during it.
 func (m *Mirror) Read(ctx context.Context) (map[string]kv.Entry, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
 	r, err := m.stillThere(ctx)
 	if err != nil {
 		return nil, err

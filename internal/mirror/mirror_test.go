@@ -142,6 +142,7 @@ func TestAReadingEndsThoughTheWritesDoNot(t *testing.T) {
 		f.put("hot", "new")
 		// These always move behind the hot key, where the reader does not come.
 		f.put("shy", "new")
+		f.put("born", "new")
 		f.put("deleted", "")
 	}}
 	f.read(3)
@@ -154,8 +155,8 @@ func TestAReadingEndsThoughTheWritesDoNot(t *testing.T) {
 	for key, entry := range got {
 		values[key] = string(entry.Value)
 	}
-	require.Equal(t, map[string]string{"quiet": "old", "hot": "new", "shy": "new"}, values)
+	require.Equal(t, map[string]string{"quiet": "old", "hot": "new", "shy": "new", "born": "new"}, values)
 
 	busy = false
-	f.read(3)
+	f.read(4)
 }

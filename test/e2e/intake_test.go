@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/harness"
 	"github.com/motlan/motlan/test/internal/rig"
 )
@@ -115,16 +116,18 @@ func TestFullStoreRefusesThroughARestartAndRecovers(t *testing.T) {
 		accepted++
 		return true
 	}
-	// The receiver stops on a cautious estimate, and a start measures afresh: go on until that too finds no room.
-	for accepts() {
-		for accepts() {
-			require.Less(t, accepted, 80, "more was accepted than fits")
-		}
+	// A 503 alone proves little: the receiver also refuses for a moment on its estimate of unclassified events.
+	js := site.JetStream()
+	site.Await("the store to fill", func() bool {
+		accepts()
 		site.AwaitClassified()
-		process.Kill()
-		process = site.Serve()
-	}
-	require.Positive(t, accepted)
+		account, err := js.AccountInfo(t.Context())
+		require.NoError(t, err)
+		return bus.Room{Used: int64(account.Store), Limit: 8 << 20}.Full()
+	})
+	process.Kill()
+	site.Serve()
+	require.False(t, accepts(), "after a restart")
 	site.Await("the alert", func() bool { return len(site.Channel.Notices("storage")) > 0 })
 	site.Post(kho+"/resume", note)
 	site.RequireOnce(1, accepted)

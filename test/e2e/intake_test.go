@@ -116,15 +116,18 @@ func TestFullStoreRefusesThroughARestartAndRecovers(t *testing.T) {
 		accepted++
 		return true
 	}
-	// A 503 alone proves little: the receiver also refuses for a moment on its estimate of unclassified events.
 	js := site.JetStream()
-	site.Await("the store to fill", func() bool {
-		accepts()
+	// A 503 alone proves little: the receiver also refuses for a moment on its estimate of unclassified events.
+	site.Await("a refusal by a full store", func() bool {
+		for accepts() {
+			require.Less(t, accepted, 80, "more was accepted than fits")
+		}
 		site.AwaitClassified()
 		account, err := js.AccountInfo(t.Context())
 		require.NoError(t, err)
 		return bus.Room{Used: int64(account.Store), Limit: 8 << 20}.Full()
 	})
+	require.Positive(t, accepted)
 	process.Kill()
 	site.Serve()
 	require.False(t, accepts(), "after a restart")

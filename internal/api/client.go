@@ -34,6 +34,8 @@ type Client struct {
 	Token   string
 	// User is recorded as who decided, if Token is the admin token.
 	User string
+	// Language is the one in which reasons are wanted: vi, or else English.
+	Language string
 	// Transport, if set, replaces the network.
 	Transport http.RoundTripper
 }
@@ -84,6 +86,7 @@ func call[Answer any](ctx context.Context, c Client, method, path string, body i
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set(UserHeader, url.PathEscape(c.User))
+	request.Header.Set("Accept-Language", c.Language)
 	response, err := (&http.Client{Transport: c.Transport}).Do(request)
 	if err != nil {
 		return answer, fmt.Errorf("%w from the console at %s: %w; start it with `motlan serve`, "+

@@ -1,8 +1,11 @@
 package config
 
 import (
+	"os"
 	"path/filepath"
 	"reflect"
+
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // loader holds one reading while it is under way.
@@ -11,6 +14,7 @@ type loader struct {
 	config   *Config
 	dir      string
 	dotenv   map[string]variable
+	language string // of whoever reads the problems
 	problems Problems
 	dangling map[entry]*dangling
 	// partial means that some definitions could not be read, so a name that seems unknown may be among them.
@@ -22,6 +26,7 @@ type loader struct {
 func Load(path string) (*Config, error) {
 	c := &Config{places: places{}}
 	l := &loader{places: c.places, config: c, dir: filepath.Dir(path), dangling: map[entry]*dangling{}}
+	l.language = phrase.Locale(os.Getenv)
 	root := l.parseFile(path)
 	if l.readDotenv(filepath.Join(l.dir, ".env")) && root != nil {
 		root = l.withTemplates(l.withIncludes(root))

@@ -1,6 +1,10 @@
 package config
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/motlan/motlan/internal/phrase"
+)
 
 type position struct {
 	file string
@@ -53,3 +57,6 @@ func (l *loader) refuse(field any, message, hint string) {
 func (l *loader) warn(field any, message, hint string) {
 	l.config.Warnings.add(l.places[field].position, message, hint)
 }
+
+// say words a text of package phrase for whoever reads the problems.
+func (l *loader) say(id string, pairs ...any) string { return phrase.New(id, pairs...).In(l.language) }

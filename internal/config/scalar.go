@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const maxValueSize = 64 << 10
@@ -107,7 +108,7 @@ func (l *loader) rejectValue(e entry, err error, hint string) {
 	if !errors.As(err, new(mistake)) {
 		cause := "cannot be read"
 		if !reference.MatchString(e.value.text) {
-			cause += ": " + err.Error()
+			cause += ": " + phrase.Of(err).In(l.language)
 		}
 		err = mistake{cause, hint}
 	}

@@ -81,8 +81,8 @@ func TestAIReplies(t *testing.T) {
 		s := serve(t, answering(c.status, c.body))
 		reply := send(t, load(t, s.as("ai", aiFields), aiOrder).prepare(t, `{"text": "x"}`))
 		require.Equal(t, c.want, reply.Outcome, c.body)
-		require.Contains(t, reply.Reason, c.reason)
-		require.NotContains(t, reply.Reason, "Lan")
+		require.Contains(t, reply.Reason.String(), c.reason)
+		require.NotContains(t, reply.Reason.String(), "Lan")
 		require.Equal(t, strings.Contains(c.body, "usage"), reply.Cost == 42, "bad output is paid for too")
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -47,10 +48,11 @@ func (r *Request) classify(a *answer, with Credential, now time.Time) run.Reply 
 	if v.outcome == run.Wait || v.outcome == run.Retry {
 		reply.RetryAfter = min(v.after, r.To.MaxWait.Duration)
 	}
-	reply.Reason = subject + a.reason(v.why)
+	reason := subject + a.reason(v.why)
 	if !v.unquoted && a.status/100 != 3 { // a redirect's page quotes a URL
-		reply.Reason += excerpt(a.body, append([]string{r.URL}, with.secrets()...))
+		reason += excerpt(a.body, append([]string{r.URL}, with.secrets()...))
 	}
+	reply.Reason = phrase.Verbatim(reason)
 	return reply
 }
 

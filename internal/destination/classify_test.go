@@ -73,7 +73,7 @@ func TestSuccessAndReplies(t *testing.T) {
 	} {
 		s := serve(t, answering(c.status, c.body))
 		reply := send(t, load(t, s.as("http", c.destination), c.step).prepare(t, `{"id": 7}`))
-		require.Equal(t, c.want, reply.Outcome, "%+v: %s", c, reply.Reason)
+		require.Equal(t, c.want, reply.Outcome, "%+v: %s", c, reply.Reason.String())
 		require.Equal(t, c.result, reply.Result)
 		s.only(t)
 	}
@@ -154,7 +154,7 @@ func TestLookup(t *testing.T) {
 		s := serve(t, c.handle)
 		f := load(t, s.as("http", destination), `lookup: {path: '/s?order=\(.id)', found: .slips, not_found: [410]}`)
 		reply := lookUp(t, f)
-		require.Equal(t, c.want, reply.Outcome, reply.Reason)
+		require.Equal(t, c.want, reply.Outcome, reply.Reason.String())
 		require.Equal(t, c.result, reply.Result)
 		require.Equal(t, "GET /s?order=7", s.only(t).Method+" "+s.only(t).RequestURI)
 	}
@@ -171,13 +171,13 @@ func TestLookupWithASuccessOfItsOwn(t *testing.T) {
 	const step = "success: .id != null, lookup: {path: /s, found: .slips, %s}"
 	stuck := lookUp(t, load(t, to, fmt.Sprintf(step, "")))
 	require.Equal(t, run.Retry, stuck.Outcome)
-	require.Contains(t, stuck.Reason, "the lookup answered 200 OK, but `.id != null` does not hold")
+	require.Contains(t, stuck.Reason.String(), "the lookup answered 200 OK, but `.id != null` does not hold")
 	require.Equal(t, run.OK, lookUp(t, load(t, to, fmt.Sprintf(step, "success: .error == null"))).Outcome)
 }
 
 func TestReason(t *testing.T) {
 	reason := func(status int, body string) string {
-		return send(t, load(t, serve(t, answering(status, body)).as("http"), "").prepare(t, `{}`)).Reason
+		return send(t, load(t, serve(t, answering(status, body)).as("http"), "").prepare(t, `{}`)).Reason.String()
 	}
 	require.Equal(t, `answered 420: {"dish":"Nguyễn","path":"a/b"}`,
 		reason(420, `{"dish": "Nguy\u1ec5n", "path": "a\/b"}`))
@@ -191,7 +191,7 @@ func TestReason(t *testing.T) {
 		http.Error(w, "no http://"+r.Host+r.RequestURI, http.StatusNotFound)
 	})
 	require.Equal(t, "answered 404 Not Found: no [secret]",
-		send(t, load(t, s.as("http"), "path: '/x?k=1'").prepare(t, `{}`)).Reason)
+		send(t, load(t, s.as("http"), "path: '/x?k=1'").prepare(t, `{}`)).Reason.String())
 }
 
 func TestAPackedReplyIsReadWhateverHeadersWerePasted(t *testing.T) {
@@ -217,5 +217,5 @@ func TestCost(t *testing.T) {
 func TestAReasonQuotesTheErrorButNotThePeopleInAReply(t *testing.T) {
 	s := serve(t, answering(422, `{"errors": {"phone": ["is taken"]}, "customer": {"id": 7, "name": "Lê Thị Mận"}}`))
 	reply := send(t, load(t, s.as("http"), "body: .").prepare(t, `{}`))
-	require.Contains(t, reply.Reason, `{"customer":{"id":7,"name":"***"},"errors":{"phone":["is taken"]}}`)
+	require.Contains(t, reply.Reason.String(), `{"customer":{"id":7,"name":"***"},"errors":{"phone":["is taken"]}}`)
 }

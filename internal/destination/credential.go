@@ -12,6 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -151,5 +152,5 @@ func (c *Client) Expire(ctx context.Context, to *config.Destination, refused Cre
 }
 
 func noToken(why string) *run.Reply {
-	return &run.Reply{Outcome: run.Retry, Reason: "no token could be had: " + why}
+	return &run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("no token could be had: " + why)}
 }

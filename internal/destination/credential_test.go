@@ -185,7 +185,7 @@ func TestLoginAndATokenThatIsEchoed(t *testing.T) {
 		f, c := load(t, api.as("http", loginAt(issuer)), ""), w.start()
 		reply := c.Send(within(t, patience), f.prepare(t, `{}`), w.token(c, f.to))
 		require.Equal(t, "abc/def", api.only(t).Header.Get("X-MISA-AccessToken"))
-		require.Contains(t, reply.Result+reply.Reason, `{"[secret]":["got [secret]","[secret]"]}`)
+		require.Contains(t, reply.Result+reply.Reason.String(), `{"[secret]":["got [secret]","[secret]"]}`)
 	}
 	require.JSONEq(t, `{"access_code": "hush"}`, issuer.only(t).body)
 }
@@ -210,11 +210,11 @@ func TestWhyThereIsNoToken(t *testing.T) {
 		issuer := serve(t, c.handle)
 		for _, settings := range []string{oauth2At(issuer, "hush"), loginAt(issuer)} {
 			_, failed := w.start().Credential(within(t, patience), load(t, kho+", "+settings, "").to)
-			require.Equal(t, c.want, failed.Outcome, failed.Reason)
+			require.Equal(t, c.want, failed.Outcome, failed.Reason.String())
 			require.Equal(t, c.want == run.Wait, failed.RetryAfter == 3*time.Second)
-			require.Contains(t, failed.Reason, c.reason)
-			require.NotContains(t, failed.Reason, "hush")
-			require.NotContains(t, failed.Reason, issuer.URL)
+			require.Contains(t, failed.Reason.String(), c.reason)
+			require.NotContains(t, failed.Reason.String(), "hush")
+			require.NotContains(t, failed.Reason.String(), issuer.URL)
 		}
 		require.Len(t, issuer.requests(), 2)
 	}

@@ -107,7 +107,7 @@ func TestSMTPOutcomes(t *testing.T) {
 		reply := newClient(t).Send(ctx, r, Credential{})
 		close(answered)
 		giveUp()
-		require.Equal(t, c.want, reply.Outcome, "%+v: %s", c, reply.Reason)
+		require.Equal(t, c.want, reply.Outcome, "%+v: %s", c, reply.Reason.String())
 		require.Len(t, m.delivered(), c.dots)
 	}
 }
@@ -133,7 +133,7 @@ func TestTheLoginThatTheServerOffersIsUsed(t *testing.T) {
 	for mechanism, want := range map[string]pb.Outcome{"LOGIN": run.OK, "XOAUTH2": run.Auth} {
 		m := serveMail(t, "none", nil, mechanism)
 		reply := send(t, load(t, m.as("none", "username: shop, password: right-password"), plainEmail).prepare(t, `{}`))
-		require.Equal(t, want, reply.Outcome, reply.Reason)
+		require.Equal(t, want, reply.Outcome, reply.Reason.String())
 	}
 }
 

@@ -38,8 +38,8 @@ func TestAWriteThatLosesItsAnswerIsSentOnce(t *testing.T) {
 
 					reply := c.Send(ctx, f.prepare(t, `"write"`), Credential{})
 
-					require.Equal(t, run.Unknown, reply.Outcome, reply.Reason)
-					require.NotContains(t, reply.Reason, "/write")
+					require.Equal(t, run.Unknown, reply.Outcome, reply.Reason.String())
+					require.NotContains(t, reply.Reason.String(), "/write")
 					seen := s.requests()
 					require.Len(t, seen, 2)
 					require.Empty(t, seen[1].TransferEncoding)
@@ -64,10 +64,10 @@ func misbehave(fault string, giveUp func()) http.HandlerFunc {
 
 func requireUnsent(t *testing.T, reply run.Reply, why string) {
 	t.Helper()
-	require.Equal(t, run.Retry, reply.Outcome, reply.Reason)
-	require.Contains(t, reply.Reason, "nothing was sent: ")
-	require.Contains(t, reply.Reason, why)
-	require.NotContains(t, reply.Reason, "hush")
+	require.Equal(t, run.Retry, reply.Outcome, reply.Reason.String())
+	require.Contains(t, reply.Reason.String(), "nothing was sent: ")
+	require.Contains(t, reply.Reason.String(), why)
+	require.NotContains(t, reply.Reason.String(), "hush")
 }
 
 func TestConnectionRefused(t *testing.T) {

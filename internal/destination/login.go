@@ -15,6 +15,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -101,9 +102,10 @@ func (c *Client) refusedToken(to *config.Destination, a *answer, why string) *ru
 	// Only what reads as an error is quoted: the rest may hold a token that the config failed to pick out.
 	fields, _ := a.body.(map[string]any)
 	maps.DeleteFunc(fields, func(name string, _ any) bool { return !errorField.MatchString(name) })
-	reply.Reason = "the request for a token was " + a.reason(why)
+	reason := "the request for a token was " + a.reason(why)
 	if len(fields) > 0 {
-		reply.Reason += excerpt(fields, nil)
+		reason += excerpt(fields, nil)
 	}
+	reply.Reason = phrase.Verbatim(reason)
 	return reply
 }

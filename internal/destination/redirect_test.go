@@ -17,7 +17,7 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 			s := serve(t, answering(status, "see "+elsewhere.URL, "Location: "+elsewhere.URL))
 			reply := send(t, load(t, s.as("http", setting), "body: .").prepare(t, `{}`))
 			require.Equal(t, run.Unknown, reply.Outcome)
-			require.NotContains(t, reply.Reason, elsewhere.URL)
+			require.NotContains(t, reply.Reason.String(), elsewhere.URL)
 			s.only(t)
 		}
 	}
@@ -48,7 +48,7 @@ func TestRedirectGet(t *testing.T) {
 		token := Credential{header: "Authorization", value: "hush"}
 		reply := newClient(t).Send(within(t, patience), f.prepare(t, `{}`), token)
 
-		require.Equal(t, c.want, reply.Outcome, reply.Reason)
+		require.Equal(t, c.want, reply.Outcome, reply.Reason.String())
 		script.only(t)
 		require.Len(t, behind.requests(), c.gets)
 		got := behind.requests()[0]

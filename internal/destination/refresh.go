@@ -9,6 +9,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -72,7 +73,8 @@ func (c *Client) refresh(ctx context.Context, to *config.Destination, w *wallet,
 		} else if !errors.Is(ctx.Err(), context.Canceled) { // a writer that is stopping has learnt nothing
 			stored.Failure = &pb.TokenFailure{
 				Account: account, At: timestamppb.New(now), Outcome: failed.Outcome, Status: uint32(failed.Status),
-				Reason: failed.Reason, RetryAfterMs: uint64(failed.RetryAfter.Milliseconds()),
+				Reason: failed.Reason.String(), Phrase: failed.Reason.Stored(),
+				RetryAfterMs: uint64(failed.RetryAfter.Milliseconds()),
 			}
 		}
 		return true
@@ -87,7 +89,7 @@ func (c *Client) refresh(ctx context.Context, to *config.Destination, w *wallet,
 
 func failureReply(f *pb.TokenFailure) *run.Reply {
 	return &run.Reply{
-		Outcome: f.Outcome, Status: int(f.Status), Reason: f.Reason,
+		Outcome: f.Outcome, Status: int(f.Status), Reason: phrase.From(f),
 		RetryAfter: time.Duration(f.RetryAfterMs) * time.Millisecond,
 	}
 }

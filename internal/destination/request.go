@@ -14,6 +14,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const maxRequest = 32 << 20
@@ -89,7 +90,7 @@ func inField(field string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("in `%s`: %w", field, err)
+	return phrase.New("run.in_field", "Field", field).Because(err)
 }
 
 func asText(_ string, value any) (string, error) { return expr.Text(value), nil }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -20,16 +21,16 @@ type silence struct {
 
 func (s *silence) reply(lookup bool) run.Reply {
 	if !s.sent {
-		return run.Reply{Outcome: run.Retry, Reason: "nothing was sent: " + describe(s.cause)}
+		return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("nothing was sent: " + describe(s.cause))}
 	}
 	return doubtful(lookup, "no answer came: "+describe(s.cause))
 }
 
 func doubtful(lookup bool, why string) run.Reply {
 	if lookup {
-		return run.Reply{Outcome: run.Retry, Reason: "the lookup was sent, but " + why}
+		return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("the lookup was sent, but " + why)}
 	}
-	return run.Reply{Outcome: run.Unknown, Reason: "it was sent, but " + why}
+	return run.Reply{Outcome: run.Unknown, Reason: phrase.Verbatim("it was sent, but " + why)}
 }
 
 // describe puts a network error in plain words. The error's own text may quote a URL or the reply.

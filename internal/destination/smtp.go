@@ -17,6 +17,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -132,15 +133,15 @@ func smtpReply(err error, dotSent bool) run.Reply {
 	var refusal *textproto.Error
 	switch {
 	case errors.Is(err, errNoLogin):
-		return run.Reply{Outcome: run.Auth, Reason: errNoLogin.Error()}
+		return run.Reply{Outcome: run.Auth, Reason: phrase.Verbatim(errNoLogin.Error())}
 	case errors.Is(err, errNoStartTLS):
-		return run.Reply{Outcome: run.Retry, Reason: "nothing was sent: " + errNoStartTLS.Error()}
+		return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("nothing was sent: " + errNoStartTLS.Error())}
 	case !errors.As(err, &refusal) || refusal.Code < 400 || refusal.Code > 599:
 		return (&silence{sent: dotSent, cause: err}).reply(false)
 	}
 	reply := run.Reply{
 		Outcome: run.Failed, Status: refusal.Code,
-		Reason: fmt.Sprintf("the mail server answered %d: %s", refusal.Code, shorten(refusal.Msg, maxExcerpt)),
+		Reason: phrase.Verbatim(fmt.Sprintf("the mail server answered %d: %s", refusal.Code, shorten(refusal.Msg, maxExcerpt))),
 	}
 	switch {
 	case refusal.Code < 500:

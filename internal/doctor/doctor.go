@@ -122,7 +122,7 @@ func destinations(c *config.Config, client *destination.Client) (checks []Check)
 		if destination.HasLogin(to) {
 			checks = append(checks, Check{Kind: "login", Subject: subject, test: func(ctx context.Context) error {
 				if failed := client.TryLogin(ctx, to); failed != nil {
-					return errors.New(failed.Reason)
+					return failed.Reason
 				}
 				return nil
 			}})
@@ -143,7 +143,7 @@ func testAlert(client *destination.Client, to *config.Destination) func(context.
 		ctx, cancel := context.WithTimeout(ctx, to.Timeout.Duration)
 		defer cancel()
 		if reply := client.Send(ctx, request, destination.Credential{}); reply.Outcome != run.OK {
-			return errors.New(reply.Reason)
+			return reply.Reason
 		}
 		return nil
 	}

@@ -8,8 +8,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -56,7 +58,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	a := f.arrival(input)
 	a.Input.Record = expr.Encode(record)
 	if _, isObject := record.(map[string]any); !isObject {
-		a.Key, a.Refusal = EventKey(input), &run.Refusal{Class: run.ClassBusiness, Reason: "the record is not a JSON object"}
+		a.Key, a.Refusal = EventKey(input), &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.not_an_object")}
 		return a
 	}
 	scope := f.Scope(input, record)
@@ -69,7 +71,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	}
 	err := f.examine(&a, record, scope)
 	if err != nil {
-		a.Refusal = &run.Refusal{Class: run.ClassConfig, Reason: err.Error()}
+		a.Refusal = &run.Refusal{Class: run.ClassConfig, Reason: phrase.Of(err)}
 	}
 	switch {
 	case !starts && errors.Is(err, errCancelWhen): // its run would take it for a copy, and go on to write
@@ -78,7 +80,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 		a.Key, a.Refusal, a.Cancels, a.Unwanted = EventKey(input), keyless, false, ""
 	}
 	if a.Refusal != nil {
-		a.Refusal.Reason = f.Masker(record).Reason(a.Refusal.Reason)
+		a.Refusal.Reason = f.Masker(record).Phrase(a.Refusal.Reason)
 	}
 	return a
 }
@@ -86,11 +88,11 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 func (f Flow) key(record any, scope expr.Scope) (run.Key, *run.Refusal) {
 	value, err := f.Key.One(record, scope)
 	if err != nil {
-		return run.Key{}, &run.Refusal{Class: run.ClassConfig, Reason: "key: " + err.Error()}
+		return run.Key{}, &run.Refusal{Class: run.ClassConfig, Reason: InKey("key", err)}
 	}
 	key, err := KeyOf(value)
 	if err != nil {
-		return key, &run.Refusal{Class: run.ClassBusiness, Reason: fmt.Sprintf("the key `%s` is %s", f.Key, err)}
+		return key, &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.bad_key", "Key", f.Key).Because(err)}
 	}
 	return key, nil
 }
@@ -99,7 +101,7 @@ func (f Flow) key(record any, scope expr.Scope) (run.Key, *run.Refusal) {
 func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (failure error) {
 	note := func(field string, err error) bool {
 		if err != nil && failure == nil {
-			failure = fmt.Errorf("%s: %w", field, err)
+			failure = InKey(field, err)
 		}
 		return err == nil
 	}
@@ -120,7 +122,7 @@ func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (failure err
 		}
 	}
 	if a.Unwanted == "" {
-		if broken, err := Broken(f.Rules, record, scope); note("rules", err) && broken != "" {
+		if broken, err := Broken(f.Rules, record, scope); note("rules", err) && !broken.IsZero() {
 			a.Refusal = &run.Refusal{Class: run.ClassBusiness, Reason: broken}
 		}
 	}
@@ -132,4 +134,14 @@ func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (failure err
 		}
 	}
 	return failure
+}
+
+// InKey says that the expression under one of a flow's or a step's keys has failed.
+func InKey(key string, err error) phrase.Phrase {
+	return phrase.New("run.in_key", "Key", key).Because(err)
+}
+
+// InStep says that a step could not be rendered.
+func InStep(step *config.Step, err error) phrase.Phrase {
+	return phrase.New("run.in_step", "Step", step.Name).Because(err)
 }

@@ -83,7 +83,7 @@ func verdict(a run.Arrival) string {
 	case a.Unwanted != "":
 		return "unwanted"
 	case a.Refusal != nil:
-		return a.Refusal.Class.Name() + ": " + a.Refusal.Reason
+		return a.Refusal.Class.Name() + ": " + a.Refusal.Reason.String()
 	}
 	return "starts"
 }

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -22,7 +22,7 @@ func KeyOf(value any) (key run.Key, err error) {
 		parts := make([]any, len(list))
 		for i, part := range list {
 			if parts[i], err = keyText(part); err != nil {
-				return run.Key{}, fmt.Errorf("a list with a part that is %w", err)
+				return run.Key{}, phrase.New("run.key_part").Because(err)
 			}
 		}
 		key = run.Key{Kind: run.CompoundKey, Text: expr.Encode(parts)}
@@ -34,7 +34,7 @@ func KeyOf(value any) (key run.Key, err error) {
 		key = run.Key{Kind: run.PlainKey, Text: text}
 	}
 	if len(key.Text) > MaxKey {
-		return run.Key{}, fmt.Errorf("longer than %d bytes", MaxKey)
+		return run.Key{}, phrase.New("run.key_long", "Limit", MaxKey)
 	}
 	return key, nil
 }
@@ -42,23 +42,23 @@ func KeyOf(value any) (key run.Key, err error) {
 func keyText(value any) (string, error) {
 	switch value := value.(type) {
 	case nil:
-		return "", errors.New("null")
+		return "", phrase.Verbatim("null")
 	case string:
 		if strings.TrimSpace(value) == "" {
-			return "", errors.New("empty")
+			return "", phrase.New("run.key_empty")
 		}
 		return strings.ToValidUTF8(value, "\ufffd"), nil
 	case json.Number:
 		return wholeDigits(value.String()), nil
 	case float64:
 		if !(math.Abs(value) < 1<<53) {
-			return "", errors.New("a computed number too large to be exact")
+			return "", phrase.New("run.key_inexact")
 		}
 		return strconv.FormatFloat(value, 'f', -1, 64), nil
 	case int, *big.Int:
 		return fmt.Sprint(value), nil
 	}
-	return "", errors.New("neither text nor a number")
+	return "", phrase.New("run.key_type")
 }
 
 // wholeDigits rewrites 1001.0 and 1.001e3 as 1001, and leaves every other number as it was sent.

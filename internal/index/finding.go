@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -14,7 +15,7 @@ type Finding struct {
 	Effect           pb.Effect
 	Flow, Key, Label string
 	// Reason is why the record was ignored, or else the run's.
-	Reason string
+	Reason phrase.Phrase
 	// Run, if the record concerns one, is now in State, which is zero once it has been trimmed.
 	Run   string
 	State pb.State
@@ -24,7 +25,7 @@ type Finding struct {
 // Findings tells what became of an event: what its verdicts say, and the runs that it started.
 func (x *Index) Findings(ctx context.Context, e Event) ([]Finding, error) {
 	fields := func(f *Finding) []any {
-		return []any{&f.Effect, &f.Flow, &f.Key, &f.Label, &f.Reason, &f.Run, &f.State, &f.Class}
+		return []any{&f.Effect, &f.Flow, &f.Key, &f.Label, (*storedPhrase)(&f.Reason), &f.Run, &f.State, &f.Class}
 	}
 	return collect(ctx, x, fields, `
 		WITH told AS MATERIALIZED (SELECT * FROM findings WHERE event_sequence = ?1 AND event_id = ?2)
@@ -50,7 +51,7 @@ func storeVerdicts(tx *sql.Tx, batch []message, skip func(message, error)) error
 		}
 		for _, f := range v.Findings {
 			_, err := insert.Exec(v.EventSequence, f.Position, f.Flow, v.EventId, f.Effect, f.Key, f.Label,
-				searchText(f.Key, f.Label), f.Run, f.Reason)
+				searchText(f.Key, f.Label), f.Run, storedPhrase(phrase.Verbatim(f.Reason)))
 			if err != nil {
 				return err
 			}

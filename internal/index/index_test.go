@@ -21,6 +21,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -85,7 +86,7 @@ func (f *fixture) open(shop, key, label string) *ledger.Entry {
 func (f *fixture) save(e *ledger.Entry) { require.NoError(f, f.ledger.Save(f.Context(), e)) }
 
 func (f *fixture) kill(e *ledger.Entry, class pb.Class) {
-	run.Kill(e.Run, class, "refused", epoch)
+	run.Kill(e.Run, class, phrase.Verbatim("refused"), epoch)
 	f.save(e)
 }
 

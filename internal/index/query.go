@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // collect runs a query and scans each row into the fields of a T. Every read goes through here,
@@ -95,4 +98,13 @@ func (t *storedTime) Scan(value any) error {
 		*t = storedTime(time.Unix(0, n).UTC())
 	}
 	return nil
+}
+
+type storedPhrase phrase.Phrase
+
+func (p storedPhrase) Value() (driver.Value, error) { return phrase.Phrase(p).MarshalBinary() }
+
+func (p *storedPhrase) Scan(value any) error {
+	data, _ := value.([]byte)
+	return (*phrase.Phrase)(p).UnmarshalBinary(data)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -19,7 +20,7 @@ type Run struct {
 	State                      pb.State
 	Class                      pb.Class
 	// Reason is why the run died or, while it waits, why its last attempt failed.
-	Reason string
+	Reason phrase.Phrase
 	// Step is the one that is next, or that died. Destination and Ticket are those of an active run's job.
 	Step, Destination string
 	Ticket            uint32
@@ -46,7 +47,7 @@ const runColumns = `id, shop, flow, key, label, state, class, reason, step, dest
 
 func (r *Run) fields() []any {
 	return []any{
-		&r.ID, &r.Shop, &r.Flow, &r.Key, &r.Label, &r.State, &r.Class, &r.Reason, &r.Step, &r.Destination, &r.Ticket,
+		&r.ID, &r.Shop, &r.Flow, &r.Key, &r.Label, &r.State, &r.Class, (*storedPhrase)(&r.Reason), &r.Step, &r.Destination, &r.Ticket,
 		&r.Assignee, &r.EventID, &r.EventSequence, &r.Revision, moment(&r.CreatedAt), moment(&r.UpdatedAt),
 		moment(&r.FinishedAt), moment(&r.DiedAt), moment(&r.JobSince), moment(&r.JobDue),
 		&r.Deaths, &r.Told, &r.OwesChangeNotice, &r.Manual, &r.BadOutputs,
@@ -57,7 +58,7 @@ func (r *Run) fields() []any {
 func RunOf(r *pb.Run, revision uint64) Run {
 	row := Run{
 		ID: r.Id, Shop: r.Shop, Flow: r.Flow, Key: r.Key, Label: r.Label, State: r.State,
-		Class: r.Death.GetClass(), Reason: r.Death.GetReason(), Step: cmp.Or(r.Job.GetStep(), r.Death.GetStep()),
+		Class: r.Death.GetClass(), Reason: phrase.From(r.Death), Step: cmp.Or(r.Job.GetStep(), r.Death.GetStep()),
 		Destination: r.Job.GetDestination(), Ticket: r.Job.GetTicket(), Assignee: r.Assignee,
 		EventID: r.Input.GetEventId(), EventSequence: r.Input.GetEventSequence(), Revision: revision,
 		CreatedAt: timeOf(r.CreatedAt), UpdatedAt: timeOf(r.UpdatedAt), FinishedAt: timeOf(r.FinishedAt),
@@ -71,7 +72,7 @@ func RunOf(r *pb.Run, revision uint64) Run {
 				row.BadOutputs++
 			}
 			if r.State == run.Waiting && step.Name == row.Step {
-				row.Reason = attempt.Reason
+				row.Reason = phrase.From(attempt)
 			}
 		}
 	}
@@ -80,7 +81,7 @@ func RunOf(r *pb.Run, revision uint64) Run {
 
 func (r *Run) values() []any {
 	return []any{
-		r.ID, r.Shop, r.Flow, r.Key, r.Label, r.State, r.Class, r.Reason, r.Step, r.Destination, r.Ticket,
+		r.ID, r.Shop, r.Flow, r.Key, r.Label, r.State, r.Class, storedPhrase(r.Reason), r.Step, r.Destination, r.Ticket,
 		r.Assignee, r.EventID, r.EventSequence, r.Revision, nanos(r.CreatedAt), nanos(r.UpdatedAt),
 		nanos(r.FinishedAt), nanos(r.DiedAt), nanos(r.JobSince), nanos(r.JobDue),
 		r.Deaths, r.Told, r.OwesChangeNotice, r.Manual, r.BadOutputs,

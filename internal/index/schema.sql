@@ -1,5 +1,5 @@
 -- Times are Unix nanoseconds, 0 for none. States and classes are their numbers in run.proto:
--- 1 new, 2 running, 3 waiting, 4 done, 5 dead, 6 closed.
+-- 1 new, 2 running, 3 waiting, 4 done, 5 dead, 6 closed. A reason is an encoded Phrase of phrase.proto.
 
 -- How far each stream has been read, and which incarnation of it.
 CREATE TABLE positions (
@@ -17,7 +17,7 @@ CREATE TABLE runs (
   search             TEXT NOT NULL,
   state              INTEGER NOT NULL,
   class              INTEGER NOT NULL,
-  reason             TEXT NOT NULL,
+  reason             BLOB NOT NULL,
   step               TEXT NOT NULL,
   destination        TEXT NOT NULL,
   assignee           TEXT NOT NULL,
@@ -130,6 +130,6 @@ CREATE TABLE findings (
   label          TEXT NOT NULL,
   search         TEXT NOT NULL,
   run            TEXT NOT NULL,
-  reason         TEXT NOT NULL,
+  reason         BLOB NOT NULL,
   PRIMARY KEY (event_sequence, position, flow)
 ) STRICT, WITHOUT ROWID;

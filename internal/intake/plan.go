@@ -2,7 +2,6 @@ package intake
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -63,13 +63,13 @@ func RouteOf(c *config.Config, e bus.Event, limits bus.Limits) Route {
 func (r Route) Plan() Plan {
 	if r.Source == nil {
 		return r.Refuse(run.ClassConfig,
-			fmt.Sprintf("the config no longer has the source %s of the shop %s", r.Event.Source, r.Event.Shop))
+			phrase.New("run.source_gone", "Source", r.Event.Source, "Shop", r.Event.Shop))
 	}
 	records, err := Split(r.Source, r.Event)
 	if errors.Is(err, platform.ErrExpression) {
-		return r.Refuse(run.ClassConfig, err.Error())
+		return r.Refuse(run.ClassConfig, phrase.Of(err))
 	} else if err != nil {
-		return r.Refuse(run.ClassBusiness, err.Error())
+		return r.Refuse(run.ClassBusiness, phrase.Of(err))
 	}
 	var plan Plan
 	ignored, room := map[string]bool{}, maxGrowth*r.Limit*len(r.Flows)
@@ -85,12 +85,13 @@ func (r Route) Plan() Plan {
 		for _, f := range flows {
 			a := f.Classify(input, record.Value)
 			if room -= len(a.Input.Record); room < 0 {
-				return r.Refuse(run.ClassBusiness, "the records together are larger than "+
-					humanize.IBytes(uint64(maxGrowth*r.Limit))+"; send smaller batches, or raise server.max_body")
+				return r.Refuse(run.ClassBusiness,
+					phrase.New("run.records_too_large", "Limit", humanize.IBytes(uint64(maxGrowth*r.Limit))))
 			}
 			if len(a.Input.Record) > r.Limit {
-				a = f.Unreadable(input, run.Refusal{Class: run.ClassBusiness, Reason: "as JSON the record is larger than " +
-					humanize.IBytes(uint64(r.Limit)) + "; raise server.max_body"})
+				a = f.Unreadable(input, run.Refusal{
+					Class: run.ClassBusiness, Reason: phrase.New("run.record_too_large", "Limit", humanize.IBytes(uint64(r.Limit))),
+				})
 			}
 			update := slices.ContainsFunc(f.On.Updates, func(t string) bool { return strings.EqualFold(t, record.Type) })
 			plan.Entries = append(plan.Entries, Entry{a, update})
@@ -100,7 +101,7 @@ func (r Route) Plan() Plan {
 }
 
 // Refuse is the plan of an event that gives no record: a dead letter in each flow that might have wanted it.
-func (r Route) Refuse(class pb.Class, reason string) (plan Plan) {
+func (r Route) Refuse(class pb.Class, reason phrase.Phrase) (plan Plan) {
 	flows, input := r.Flows, r.Event.Input(0)
 	if r.Source == nil {
 		flows = []flow.Flow{{Flow: &config.Flow{Name: NoFlow}, Shop: &config.Shop{Slug: r.Event.Shop}}}

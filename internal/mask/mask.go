@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -104,6 +105,9 @@ func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 func (m *Masker) Reason(text string) string {
 	return Clip(strings.Join(strings.Fields(m.Text(strings.ToValidUTF8(text, "?"))), " "), maxReason)
 }
+
+// Phrase is Reason for each value of p.
+func (m *Masker) Phrase(p phrase.Phrase) phrase.Phrase { return p.Map(m.Reason) }
 
 // Value returns a masked copy of users' JSON: the record itself, or a step's result.
 func (m *Masker) Value(value any) any {

@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -63,7 +64,7 @@ func TestADeadLetterInVietnamese(t *testing.T) {
 		Id: "ID", Shop: "hoa", Flow: "slip", Key: "7", Label: "#1007\nTrần Thị Bích", Job: &pb.Job{Step: "write"},
 		Input: &pb.Input{Record: `{"customer":{"name":"Trần Thị Bích"}}`}, Steps: []*pb.Step{{Name: "write", Made: 2}},
 	}
-	run.Kill(r, run.ClassUnknown, "HTTP 504 {{.Shop}}", morning)
+	run.Kill(r, run.ClassUnknown, phrase.Verbatim("HTTP 504 {{.Shop}}"), morning)
 	n := author.DeadLetters(alert.Group{Count: 1, First: []*pb.Mention{Mention(c, r)}})
 	require.Equal(t, `[Hoa Mỹ] Đơn #1007 *** cần người xử lý: chưa rõ đã ghi được hay chưa
 Luồng: slip, bước write

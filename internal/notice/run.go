@@ -10,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -20,7 +21,7 @@ const maxOrder = 60
 func Mention(c *config.Config, r *pb.Run) *pb.Mention {
 	return &pb.Mention{
 		Run: r.Id, Death: r.Deaths, Shop: r.Shop, Flow: r.Flow, Step: r.Death.Step, Class: r.Death.Class,
-		Order: order(c, r), Reason: r.Death.Reason, Owner: flow.Owner(c, r.Shop, r.Assignee),
+		Order: order(c, r), Reason: r.Death.Reason, Phrase: r.Death.Phrase, Owner: flow.Owner(c, r.Shop, r.Assignee),
 		Tries: run.FindStep(r, r.Death.Step).GetMade(), At: r.Death.At,
 	}
 }
@@ -81,7 +82,8 @@ func (a Author) about(group alert.Group) words {
 	}
 	w := words{
 		Shop: first.Shop, Flow: first.Flow, Step: first.Step, Class: first.Class.Name(), Run: first.Run,
-		Order: strings.Join(orders, ", "), Reason: first.Reason, Owner: first.Owner, Time: a.time(first.At.AsTime()),
+		Order: strings.Join(orders, ", "), Reason: phrase.From(first).In(a.language),
+		Owner: first.Owner, Time: a.time(first.At.AsTime()),
 		Count: group.Count, More: group.Count - len(orders), Total: int(first.Tries),
 	}
 	w.Title = a.say("class."+w.Class, w)

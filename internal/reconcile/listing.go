@@ -59,9 +59,9 @@ func (l listing) fetch(ctx context.Context, path string) (page, error) {
 	case reply.Outcome == run.OK:
 		return l.read(flow.Stored(reply.Result), request.URL)
 	case reply.Outcome == run.Failed, reply.Outcome == run.Auth:
-		return page{}, errors.New(reply.Reason)
+		return page{}, reply.Reason
 	}
-	return page{}, &setback{reason: reply.Reason, throttled: reply.Outcome == run.Wait, after: reply.RetryAfter}
+	return page{}, &setback{reason: reply.Reason.String(), throttled: reply.Outcome == run.Wait, after: reply.RetryAfter}
 }
 
 // call tells the gate only of a request to wait. A list that fails says nothing about writes.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -85,7 +86,7 @@ func (s *survey) checkAll(ctx context.Context, orders []order) error {
 	for _, o := range orders {
 		switch a := s.flow.Reclassify(input, o.record); {
 		case a.Key.Kind == run.EventKey:
-			s.note("an order cannot be compared", errors.New(a.Refusal.Reason))
+			s.note("an order cannot be compared", a.Refusal.Reason)
 		case a.Key != run.Key{}:
 			if err := s.check(ctx, a, o.placed); err != nil {
 				return err
@@ -117,7 +118,7 @@ func (s *survey) check(ctx context.Context, a run.Arrival, placed time.Time) err
 		return err
 	}
 	if !s.flow.Reconcile.Backfill {
-		a.Refusal = &run.Refusal{Class: run.ClassMissed, Reason: "the platform lists this order, but its webhook never came"}
+		a.Refusal = &run.Refusal{Class: run.ClassMissed, Reason: phrase.New("run.missed")}
 	}
 	effect, err := s.Ledger.Admit(ctx, a)
 	if effect == run.Started { // else its webhook has just come

@@ -17,6 +17,7 @@ import (
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -94,7 +95,7 @@ func TestOnlyFinishedRunsGoAndEveryIndexNotices(t *testing.T) {
 	f.store("new", func(*pb.Run) {})
 	unseen := f.store("finishes unseen", func(*pb.Run) {})
 	f.store("waiting", run.Defer)
-	f.store("dead", func(r *pb.Run) { run.Kill(r, run.ClassBusiness, "refused", time.Now()) })
+	f.store("dead", func(r *pb.Run) { run.Kill(r, run.ClassBusiness, phrase.Verbatim("refused"), time.Now()) })
 	owing := f.store("owing", func(r *pb.Run) { done(r); r.Change = &pb.Change{} })
 	f.store("closed", func(r *pb.Run) { run.Inform(r, run.Arrival{Cancels: true}, time.Now()) })
 	for i := range batchSize + 1 {

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -36,7 +37,7 @@ type Arrival struct {
 // A Refusal is a cause of death that is known before any call.
 type Refusal struct {
 	Class  pb.Class
-	Reason string
+	Reason phrase.Phrase
 }
 
 // RunID names the run that the record belongs to.

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 func TestALaterRecordStartsNothing(t *testing.T) {
@@ -64,7 +66,7 @@ func TestACancellationWaitsForTheWriteInFlightOrInDoubt(t *testing.T) {
 func TestAMissedOrderStartsWhenItsWebhookComes(t *testing.T) {
 	s := newStory(t, nil)
 	listed := s.arrival(0, `{"v":1}`)
-	listed.Refusal = &Refusal{ClassMissed, "never arrived"}
+	listed.Refusal = &Refusal{ClassMissed, phrase.Verbatim("never arrived")}
 	s.Run, _ = Open(listed, s.now)
 	_, changed := Inform(s.Run, listed, s.now)
 	require.False(t, changed)

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 func TestAnUnknownWriteNeedsALookupOrAPersonsWord(t *testing.T) {
@@ -53,7 +55,7 @@ func TestAReplayWithAnotherRecordReadsAgainButKeepsWrites(t *testing.T) {
 func TestAReplayChecksTheRecordAgain(t *testing.T) {
 	s := newStory(t, nil).write(Failed)
 	require.ErrorContains(t, s.replay(func(r *Replay) { r.Arrival.Key.Text = "1002" }), "another key")
-	require.NoError(t, s.replay(func(r *Replay) { r.Arrival.Refusal = &Refusal{ClassBusiness, "no goods"} }))
+	require.NoError(t, s.replay(func(r *Replay) { r.Arrival.Refusal = &Refusal{ClassBusiness, phrase.Verbatim("no goods")} }))
 	s.is("dead business")
 	require.ErrorContains(t, Confirm(s.Run, s.plan, Act{}, "", false), "before any step")
 	require.NoError(t, s.replay(func(r *Replay) { r.Arrival.Unwanted = "free order" }))

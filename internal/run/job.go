@@ -3,6 +3,7 @@ package run
 import (
 	"time"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -10,7 +11,7 @@ import (
 const MaxLosses = 8
 
 // OutOfDeliveries is why a job dies that keeps killing its writer.
-const OutOfDeliveries = "its job ran out of deliveries: each writer that took it stopped"
+var OutOfDeliveries = phrase.New("run.out_of_deliveries")
 
 // Holds reports whether the message in JOBS with this ticket and stream sequence is the run's
 // current job. The first message to change the run takes the ticket up, and its copies become spares.

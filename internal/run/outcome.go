@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -31,7 +32,7 @@ const (
 type Reply struct {
 	Outcome pb.Outcome
 	Status  int
-	Reason  string
+	Reason  phrase.Phrase
 	// Result is JSON: the reply's body, or the first item that a lookup found.
 	// It is empty when there is none, as after a lookup that found nothing.
 	Result string
@@ -87,7 +88,8 @@ func remember(step *pb.Step, report Report, now time.Time) *pb.Attempt {
 	}
 	entry := &pb.Attempt{
 		Number: number, At: timestamppb.New(now), Outcome: report.Outcome,
-		Lookup: report.Lookup, Status: uint32(report.Status), Reason: report.Reason,
+		Lookup: report.Lookup, Status: uint32(report.Status),
+		Reason: report.Reason.String(), Phrase: report.Reason.Stored(),
 	}
 	step.Attempts = keepLast(append(step.Attempts, entry), keptAttempts)
 	return entry
@@ -99,7 +101,8 @@ func succeed(r *pb.Run, step *pb.Step, plan Plan, p Policy, result string, now t
 	switch _, more := plan.next(r); {
 	case Finished(r):
 	case r.State == Dead && more: // a late success; only a person restarts a dead letter
-		r.Death.Reason = "step " + step.Name + " did happen, but its answer came late; confirm it to go on"
+		late := phrase.New("run.late_success", "Step", step.Name)
+		r.Death.Reason, r.Death.Phrase = late.String(), late.Stored()
 	default:
 		r.State = Running
 		advance(r, plan, now)
@@ -158,9 +161,9 @@ func jitter(r *pb.Run, step *pb.Step) float64 {
 	return float64(binary.BigEndian.Uint16(digest(r.Id, step.Name, fmt.Sprint(step.Made)))) / math.MaxUint16
 }
 
-func outOfAttempts(step *pb.Step) string {
+func outOfAttempts(step *pb.Step) phrase.Phrase {
 	last := step.Attempts[len(step.Attempts)-1]
-	return fmt.Sprintf("gave up after %d attempts: %s", step.Used, last.Reason)
+	return phrase.New("run.out_of_attempts", "Attempts", step.Used).Because(phrase.From(last))
 }
 
 func keepLast[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -66,7 +67,7 @@ func Begin(r *pb.Run, p Policy, intent *pb.Intent, now time.Time) bool {
 	step := ensureStep(r, r.Job.Step)
 	switch {
 	case step.Doubt != nil && (r.Cancelled || !p.harmless(step.Doubt, intent, now)):
-		Kill(r, ClassUnknown, step.Doubt.Reason, now)
+		Kill(r, ClassUnknown, phrase.From(step.Doubt), now)
 	case r.Cancelled:
 		finish(r, Closed, now)
 	case int(step.Used) >= p.Attempts:

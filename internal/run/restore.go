@@ -3,6 +3,7 @@ package run
 import (
 	"time"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -12,8 +13,6 @@ import (
 
 // askFirstFor outlasts the platforms' resends and a reconciliation's usual lookback.
 const askFirstFor = 7 * 24 * time.Hour
-
-const unseenReason = "restored from a backup, after which the step may have happened"
 
 // Restored marks an unfinished run that came out of a backup. A dead run counts, since someone may have
 // replayed it. An active one gets a fresh job, whose wait starts now.
@@ -53,7 +52,7 @@ func DoubtUnseen(r *pb.Run, intent *pb.Intent) {
 	step.Made++
 	intent.Attempt, intent.At = step.Made, r.UnseenSince
 	step.Intent, step.UnseenDoubted = intent, true
-	doubt(step, unseenReason, now)
+	doubt(step, phrase.New("run.restored"), now)
 }
 
 // Guarded reports whether a step in doubt since then can go on at now without a person.

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -31,6 +32,9 @@ const (
 	ClassMissed    = pb.Class_CLASS_MISSED
 	ClassConfig    = pb.Class_CLASS_CONFIG
 )
+
+// WriterStopped is why a write is in doubt whose outcome was never recorded.
+var WriterStopped = phrase.New("run.writer_stopped")
 
 // A Plan is a flow's steps as the config has them now, which need not be as the run began.
 type Plan []Stop
@@ -99,7 +103,7 @@ func advance(r *pb.Run, plan Plan, now time.Time) {
 	switch unsettled := Unsettled(r); {
 	case !more && unsettled != nil:
 		r.Job = &pb.Job{Step: unsettled.Name}
-		Kill(r, ClassConfig, "step "+unsettled.Name+" is no longer in the flow", now)
+		Kill(r, ClassConfig, phrase.New("run.step_gone", "Step", unsettled.Name), now)
 	case !more:
 		finish(r, Done, now)
 	case r.Cancelled && unsettled == nil:
@@ -118,7 +122,7 @@ func advance(r *pb.Run, plan Plan, now time.Time) {
 // and reports whether it had to.
 func Realign(r *pb.Run, plan Plan, now time.Time) bool {
 	if !slices.ContainsFunc(plan, func(s Stop) bool { return s.Step == r.Job.Step }) {
-		Kill(r, ClassConfig, "step "+r.Job.Step+" is no longer in the flow", now)
+		Kill(r, ClassConfig, phrase.New("run.step_gone", "Step", r.Job.Step), now)
 		return true
 	}
 	if stop, _ := plan.next(r); stop == (Stop{r.Job.Step, r.Job.Destination}) {
@@ -146,14 +150,14 @@ func Answers(r *pb.Run) map[string]string {
 
 // Kill makes the run a dead letter. Doubt is sticky: a run whose write may have happened dies as
 // unknown, whatever ended it.
-func Kill(r *pb.Run, class pb.Class, reason string, now time.Time) {
+func Kill(r *pb.Run, class pb.Class, reason phrase.Phrase, now time.Time) {
 	step := r.Job.GetStep()
 	if unsettled := Unsettled(r); unsettled != nil {
 		if unsettled.Intent != nil {
-			doubt(unsettled, "the writer stopped during the call", now)
+			doubt(unsettled, WriterStopped, now)
 		}
 		if class != ClassUnknown {
-			reason = unsettled.Doubt.Reason + "; then: " + reason
+			reason = phrase.Join(phrase.From(unsettled.Doubt), phrase.New("run.afterwards").Because(reason))
 		}
 		class, step = ClassUnknown, unsettled.Name
 	} else if r.Cancelled {
@@ -162,13 +166,13 @@ func Kill(r *pb.Run, class pb.Class, reason string, now time.Time) {
 	}
 	r.State, r.Job, r.LaterChosen = Dead, nil, false
 	r.Deaths++
-	r.Death = &pb.Death{Class: class, Reason: reason, Step: step, At: timestamppb.New(now)}
+	r.Death = &pb.Death{Class: class, Reason: reason.String(), Phrase: reason.Stored(), Step: step, At: timestamppb.New(now)}
 }
 
 // doubt turns the step's open intent into doubt.
-func doubt(step *pb.Step, reason string, now time.Time) {
+func doubt(step *pb.Step, reason phrase.Phrase, now time.Time) {
 	if step.Doubt == nil {
-		step.Doubt = &pb.Doubt{First: step.Intent, Reason: reason}
+		step.Doubt = &pb.Doubt{First: step.Intent, Reason: reason.String(), Phrase: reason.Stored()}
 	}
 	spent := uint64(max(now.Sub(step.Intent.At.AsTime()).Milliseconds(), 0))
 	step.Doubt.RemainingMs = step.Intent.TimeoutMs - min(spent, step.Intent.TimeoutMs)

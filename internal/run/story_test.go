@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -61,7 +62,7 @@ func (s *story) begin() *pb.Intent {
 }
 
 func (s *story) record(step string, report Report) *pb.Attempt {
-	report.Step, report.Reason = step, report.Outcome.Name()
+	report.Step, report.Reason = step, phrase.Verbatim(report.Outcome.Name())
 	return Record(s.Run, s.plan, s.policy, report, s.now)
 }
 

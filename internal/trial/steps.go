@@ -10,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -43,13 +44,13 @@ func Example(step *config.Step) any {
 
 // walk renders each step, with the examples of those before it for their results.
 func (r *Record) walk(f flow.Flow, a run.Arrival) {
-	pretend, results, hint := &pb.Run{Id: a.RunID(), Key: a.Key.Text, Input: a.Input}, map[string]any{}, ""
+	pretend, results, hint := &pb.Run{Id: a.RunID(), Key: a.Key.Text, Input: a.Input}, map[string]any{}, phrase.Phrase{}
 	for _, step := range f.Steps {
 		scope := f.StepScope(pretend, step)
 		scope.Steps = results
 		shown, err := render(f, step, scope)
 		if err != nil {
-			r.die(run.Refusal{Class: run.ClassConfig, Reason: "step " + step.Name + ": " + err.Error() + hint})
+			r.die(run.Refusal{Class: run.ClassConfig, Reason: phrase.Join(flow.InStep(step, err), hint)})
 			return
 		}
 		r.Steps = append(r.Steps, shown)
@@ -60,18 +61,18 @@ func (r *Record) walk(f flow.Flow, a run.Arrival) {
 			results[step.Name] = slices.Repeat([]any{Example(step)}, len(shown.Requests))
 		}
 		if step.Example.Value == nil {
-			hint = " (if it reads an earlier step's reply, give that step an `example`)"
-		} else if broken := brokenBy(results[step.Name], step, scope); broken != "" {
-			r.die(run.Refusal{Class: run.ClassBusiness, Reason: "the `example` of step " + step.Name + ": " + broken})
+			hint = phrase.New("run.give_example")
+		} else if broken := brokenBy(results[step.Name], step, scope); !broken.IsZero() {
+			r.die(run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.in_example", "Step", step.Name).Because(broken)})
 			return
 		}
 	}
 }
 
-func brokenBy(result any, step *config.Step, scope expr.Scope) string {
+func brokenBy(result any, step *config.Step, scope expr.Scope) phrase.Phrase {
 	broken, err := flow.Broken(step.Rules, result, scope)
 	if err != nil {
-		return "rules: " + err.Error()
+		return flow.InKey("rules", err)
 	}
 	return broken
 }

@@ -3,10 +3,12 @@ package trial
 
 import (
 	"errors"
+	"os"
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -76,7 +78,7 @@ func Of(f flow.Flow, event bus.Event) Report {
 }
 
 func (r *Record) die(why run.Refusal) {
-	r.Outcome, r.Class, r.Reason = Dead, why.Class.Name(), why.Reason
+	r.Outcome, r.Class, r.Reason = Dead, why.Class.Name(), why.Reason.In(phrase.Locale(os.Getenv))
 }
 
 // Err says why the first dead letter would be one. It is nil if there would be none.

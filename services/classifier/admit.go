@@ -8,6 +8,7 @@ import (
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sleep"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -69,7 +70,7 @@ func deadLetter(a run.Arrival, cause error) run.Arrival {
 		a.Input.Record = ""
 	}
 	a.Key, a.Unwanted, a.Cancels = flow.EventKey(a.Input), "", false
-	a.Refusal = &run.Refusal{Class: run.ClassExhausted, Reason: "the ledger would not take the record: " + cause.Error()}
+	a.Refusal = &run.Refusal{Class: run.ClassExhausted, Reason: phrase.New("run.not_stored").Because(cause)}
 	return a
 }
 

@@ -2,10 +2,10 @@ package classifier
 
 import (
 	"context"
-	"fmt"
 	"runtime/debug"
 
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -34,9 +34,7 @@ func (c *classifier) plan(ctx context.Context, route intake.Route, delivery int)
 		return plan, err
 	}
 	if unclosed >= maxTrials {
-		return route.Refuse(run.ClassExhausted, fmt.Sprintf(
-			"the classifier stopped %d times while reading this event; check its memory and the flow's expressions",
-			maxTrials)), nil
+		return route.Refuse(run.ClassExhausted, phrase.New("run.classifier_stopped", "Times", maxTrials)), nil
 	}
 	plan = c.safely(route)
 	_ = c.Bus.CloseTrials(ctx, route.Event) // a note that is left expires
@@ -47,7 +45,7 @@ func (c *classifier) safely(route intake.Route) (plan intake.Plan) {
 	defer func() {
 		if recover() != nil { // its value may quote the record
 			c.Log.Error().Str("event", route.Event.ID).Bytes("stack", debug.Stack()).Msg("panic while reading an event")
-			plan = route.Refuse(run.ClassConfig, "reading this event made the classifier fail; see its log")
+			plan = route.Refuse(run.ClassConfig, phrase.New("run.classifier_failed"))
 		}
 	}()
 	return route.Plan()

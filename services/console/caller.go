@@ -27,6 +27,15 @@ var errToken = refusal(http.StatusUnauthorized, "the token is missing or wrong; 
 // personKey carries the person across net/http and huma, which pass nothing but a context.
 type personKey struct{}
 
+// languageKey carries the request's Accept-Language in the same way.
+type languageKey struct{}
+
+// languageOf is the language in which the caller wants reasons.
+func languageOf(ctx context.Context) string {
+	accepted, _ := ctx.Value(languageKey{}).(string)
+	return accepted
+}
+
 func personOf(u *pb.User) person {
 	return person{u.GetName(), user.Grant{Role: u.GetRole(), Shops: u.GetShops()}}
 }
@@ -41,6 +50,7 @@ func (d *desk) guard(ctx huma.Context) (huma.Context, error) {
 	if strings.HasPrefix(ctx.Operation().Path, "/runs/") {
 		asked.run = ctx.Param("id")
 	}
+	ctx = huma.WithValue(ctx, languageKey{}, ctx.Header("Accept-Language"))
 	return huma.WithValue(ctx, personKey{}, who), who.authorize(d.Config.Get(), asked)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -72,7 +73,7 @@ func TestADoubtNeedsAPersonsWordOrALookup(t *testing.T) {
 	require.True(t, r.Decisions[0].NotDone)
 
 	_, err = f.Ledger.Change(t.Context(), f.answer(f.answer(id, written), lost), func(r *pb.Run) error {
-		run.Kill(r, run.ClassExhausted, "the lookup never answered", time.Now())
+		run.Kill(r, run.ClassExhausted, phrase.Verbatim("the lookup never answered"), time.Now())
 		return nil
 	})
 	require.NoError(t, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -45,7 +46,7 @@ func (d *desk) event(ctx context.Context, who person, id string) (out api.EventD
 	if err != nil {
 		return out, err
 	}
-	out = api.EventDetail{Event: story(c, rows[0], findings, classified), Delivery: stored.Delivery}
+	out = api.EventDetail{Event: story(c, rows[0], findings, classified, languageOf(ctx)), Delivery: stored.Delivery}
 	if out.Body, err = maskedBody(c, route); err != nil {
 		out.Unreadable = err.Error()
 	}
@@ -63,7 +64,7 @@ func (d *desk) runsOf(ctx context.Context, route intake.Route) (findings []index
 		}
 		findings = append(findings, index.Finding{
 			Effect: run.Started, Flow: e.Flow, Key: e.Key, Label: e.Label,
-			Run: e.Id, State: e.State, Class: e.Death.GetClass(), Reason: e.Death.GetReason(),
+			Run: e.Id, State: e.State, Class: e.Death.GetClass(), Reason: phrase.From(e.Death),
 		})
 	}
 	return findings, nil

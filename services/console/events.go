@@ -64,13 +64,13 @@ func (d *desk) events(ctx context.Context, who person, q api.EventQuery) (list a
 		if err != nil {
 			return list, err
 		}
-		list.Events = append(list.Events, narrowed(story(c, row, findings, classified), q.Q))
+		list.Events = append(list.Events, narrowed(story(c, row, findings, classified, languageOf(ctx)), q.Q))
 	}
 	return list, nil
 }
 
 // story tells what became of an event.
-func story(c *config.Config, e index.Event, findings []index.Finding, classified uint64) api.Event {
+func story(c *config.Config, e index.Event, findings []index.Finding, classified uint64, language string) api.Event {
 	event := api.Event{
 		ID: e.ID, Shop: shopName(c, e.Shop), Source: e.Source, Type: e.Type, ReceivedAt: e.ReceivedAt, Size: e.Size,
 		Outcome: api.EventPending, Findings: []api.Finding{},
@@ -78,7 +78,7 @@ func story(c *config.Config, e index.Event, findings []index.Finding, classified
 	for _, f := range findings {
 		event.Findings = append(event.Findings, api.Finding{
 			Effect: f.Effect.Name(), Flow: flowName(c, e.Shop, f.Flow), Key: f.Key, Label: f.Label,
-			Run: f.Run, State: f.State.Name(), Class: f.Class.Name(), Reason: f.Reason,
+			Run: f.Run, State: f.State.Name(), Class: f.Class.Name(), Reason: f.Reason.In(language),
 		})
 	}
 	if len(findings) > 0 {
@@ -86,7 +86,7 @@ func story(c *config.Config, e index.Event, findings []index.Finding, classified
 			return slices.Index(weightiest, a.Effect) - slices.Index(weightiest, b.Effect)
 		})
 		if event.Outcome = main.Effect.Name(); main.Effect == run.Ignored {
-			event.Reason = main.Reason
+			event.Reason = main.Reason.In(language)
 		}
 	} else if e.Sequence <= classified { // no verdict: it started runs, which have since taken a later record
 		event.Outcome = run.Started.Name()

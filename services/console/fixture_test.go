@@ -26,6 +26,7 @@ import (
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -145,9 +146,9 @@ func (f *fixture) answer(id string, reply run.Reply) string {
 
 var (
 	written = run.Reply{Outcome: run.OK, Status: 201}
-	refused = run.Reply{Outcome: run.Failed, Status: 422, Reason: "no such product"}
-	lost    = run.Reply{Outcome: run.Unknown, Reason: "timed out"}
-	busy    = run.Reply{Outcome: run.Retry, Status: 503, Reason: "busy"}
+	refused = run.Reply{Outcome: run.Failed, Status: 422, Reason: phrase.Verbatim("no such product")}
+	lost    = run.Reply{Outcome: run.Unknown, Reason: phrase.Verbatim("timed out")}
+	busy    = run.Reply{Outcome: run.Retry, Status: 503, Reason: phrase.Verbatim("busy")}
 )
 
 func (f *fixture) stored(id string) *pb.Run {

@@ -14,6 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -117,7 +118,7 @@ func shareOf(r *pb.Run, plan intake.Plan) (share []run.Arrival) {
 	return share
 }
 
-func stillKeyless(reason string) error {
+func stillKeyless(reason phrase.Phrase) error {
 	return conflict("the run stays dead: %s; replay it with a corrected record, correct the config, or dismiss it", reason)
 }
 

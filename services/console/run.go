@@ -15,6 +15,7 @@ import (
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -39,7 +40,7 @@ func (d *desk) describe(ctx context.Context, e ledger.Entry, err error) (api.Run
 	if err != nil {
 		return api.RunDetail{}, err
 	}
-	return detail(d.Config.Get(), e, d.recordOf(ctx, e.Run)), nil
+	return detail(d.Config.Get(), e, d.recordOf(ctx, e.Run), languageOf(ctx)), nil
 }
 
 func (d *desk) recordOf(ctx context.Context, r *pb.Run) any {
@@ -49,10 +50,11 @@ func (d *desk) recordOf(ctx context.Context, r *pb.Run) any {
 	return flow.Stored(r.Input.GetRecord())
 }
 
-func detail(c *config.Config, e ledger.Entry, record any) api.RunDetail {
+func detail(c *config.Config, e ledger.Entry, record any, language string) api.RunDetail {
 	out := api.RunDetail{
-		Run: summary(c, index.RunOf(e.Run, e.Revision)), Record: masked(flow.MaskerOf(c, e.Run, record), record),
-		Keyless: e.Keyless, Cancelled: e.Cancelled, Steps: steps(c, e.Run, record), Decisions: []api.Decision{},
+		Run:     summary(c, index.RunOf(e.Run, e.Revision), language),
+		Record:  masked(flow.MaskerOf(c, e.Run, record), record),
+		Keyless: e.Keyless, Cancelled: e.Cancelled, Steps: steps(c, e.Run, record, language), Decisions: []api.Decision{},
 	}
 	if e.Later != nil {
 		later := flow.Stored(e.Later.Record)
@@ -61,7 +63,7 @@ func detail(c *config.Config, e ledger.Entry, record any) api.RunDetail {
 	for _, decision := range e.Decisions {
 		out.Decisions = append(out.Decisions, api.Decision{
 			Action: decision.Action.Name(), By: decision.By, Note: decision.Note, At: decision.At.AsTime(),
-			Class: decision.Death.GetClass().Name(), Reason: decision.Death.GetReason(),
+			Class: decision.Death.GetClass().Name(), Reason: phrase.From(decision.Death).In(language),
 			Step:      stepName(c, e.Shop, e.Flow, decision.Death.GetStep()),
 			Corrected: decision.Corrected, NotDone: decision.NotDone,
 		})
@@ -77,7 +79,7 @@ func masked(masker *mask.Masker, value any) json.RawMessage {
 }
 
 // steps lists the flow's steps in order, and then those that the run made but the flow has lost.
-func steps(c *config.Config, r *pb.Run, record any) []api.Step {
+func steps(c *config.Config, r *pb.Run, record any, language string) []api.Step {
 	masker := flow.ResultMasker(c, r, record)
 	var plan run.Plan
 	if f, ok := flow.Of(c, r); ok {
@@ -98,7 +100,7 @@ func steps(c *config.Config, r *pb.Run, record any) []api.Step {
 		for _, a := range past.GetAttempts() {
 			step.Attempts = append(step.Attempts, api.Attempt{
 				Number: int(a.Number), At: a.At.AsTime(), Outcome: a.Outcome.Name(), Lookup: a.Lookup, Status: int(a.Status),
-				Reason: a.Reason, DelaySeconds: (time.Duration(a.DelayMs) * time.Millisecond).Seconds(),
+				Reason: phrase.From(a).In(language), DelaySeconds: (time.Duration(a.DelayMs) * time.Millisecond).Seconds(),
 			})
 		}
 		list = append(list, step)

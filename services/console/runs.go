@@ -49,7 +49,7 @@ func (d *desk) pageOfRuns(
 	}
 	c, runs := d.Config.Get(), []api.Run{}
 	for _, row := range rows {
-		runs = append(runs, summary(c, row))
+		runs = append(runs, summary(c, row, languageOf(ctx)))
 	}
 	return runs, next, err
 }
@@ -76,10 +76,10 @@ func runFilter(c *config.Config, q api.RunQuery) (f index.RunFilter, err error) 
 	return f, nil
 }
 
-func summary(c *config.Config, r index.Run) api.Run {
+func summary(c *config.Config, r index.Run, language string) api.Run {
 	s := api.Run{
 		ID: r.ID, Shop: shopName(c, r.Shop), Flow: flowName(c, r.Shop, r.Flow), Key: r.Key, Label: r.Label,
-		State: r.State.Name(), Class: r.Class.Name(), Reason: r.Reason,
+		State: r.State.Name(), Class: r.Class.Name(), Reason: r.Reason.In(language),
 		Step: stepName(c, r.Shop, r.Flow, r.Step), Destination: r.Destination, Event: r.EventID, Deaths: int(r.Deaths),
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, DueAt: r.JobDue, DiedAt: r.DiedAt, FinishedAt: r.FinishedAt,
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/mask"
 	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -82,18 +83,18 @@ func (w *watchdog) deliver(ctx context.Context, c *config.Config, to *config.Des
 	}
 	refused := reply.Outcome == run.Failed && try >= maxRefusals
 	if refused || try >= patience {
-		err = w.passOn(ctx, c, to, &n, reply.Reason)
+		err = w.passOn(ctx, c, to, &n, reply.Reason.String())
 	}
 	if !refused && try >= patience && err == nil {
-		err = w.passOnQueue(ctx, c, to, meta.Sequence.Stream, reply.Reason)
+		err = w.passOnQueue(ctx, c, to, meta.Sequence.Stream, reply.Reason.String())
 	}
 	if refused && err == nil {
-		log.Error().Str("reason", reply.Reason).Str("notice", n.Message).Msg("gave up on a notice that its channel refuses")
+		log.Error().Stringer("reason", reply.Reason).Str("notice", n.Message).Msg("gave up on a notice that its channel refuses")
 		_ = msg.DoubleAck(ctx)
 		return
 	}
 	delay := max(resend.After(try, rand.Float64()), min(reply.RetryAfter, maxRetryAfter))
-	log.Warn().Err(err).Str("reason", reply.Reason).Dur("delay", delay).Msg("cannot send a notice yet")
+	log.Warn().Err(err).Stringer("reason", reply.Reason).Dur("delay", delay).Msg("cannot send a notice yet")
 	_ = msg.NakWithDelay(delay)
 }
 
@@ -109,12 +110,12 @@ func (w *watchdog) send(
 	})
 	var reply run.Reply
 	if err != nil {
-		reply = run.Reply{Outcome: run.Failed, Reason: err.Error()}
+		reply = run.Reply{Outcome: run.Failed, Reason: phrase.Of(err)}
 	} else {
 		reply = w.client.Send(ctx, request, destination.Credential{})
 	}
 	w.Metrics.Notification(to, n.Kind, reply.Outcome)
-	reply.Reason = mask.New(c.Secrets, nil, nil).Reason(reply.Reason)
+	reply.Reason = mask.New(c.Secrets, nil, nil).Phrase(reply.Reason)
 	return reply
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -34,7 +35,7 @@ func (w *watchdog) mailCreator(ctx context.Context, c *config.Config, to *config
 	for _, id := range n.CreatorOf {
 		e, err := w.Ledger.Get(ctx, id)
 		if unlessGone(err) != nil {
-			return run.Reply{Outcome: run.Retry, Reason: "cannot read the run: " + err.Error()}
+			return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("cannot read the run: " + err.Error())}
 		}
 		if address := creatorOf(c, e.Run); address != "" {
 			return w.send(ctx, c, to, n, address)

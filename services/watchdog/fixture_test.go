@@ -24,6 +24,7 @@ import (
 	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -166,7 +167,7 @@ func (f *fixture) admit(key int, edit func(*pb.Run)) *pb.Run {
 }
 
 func killed(class pb.Class, reason string) func(*pb.Run) {
-	return func(r *pb.Run) { run.Kill(r, class, reason, r.CreatedAt.AsTime()) }
+	return func(r *pb.Run) { run.Kill(r, class, phrase.Verbatim(reason), r.CreatedAt.AsTime()) }
 }
 
 func (f *fixture) get(r *pb.Run) *pb.Run {

@@ -10,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -90,19 +91,19 @@ func (r *round) reroute(stray *pb.Run) bool {
 	case ok:
 		return run.Realign(stray, f.Plan(), r.Ledger.Now())
 	case f.Shop == nil:
-		run.Kill(stray, run.ClassConfig, "shop "+stray.Shop+" is no longer in the config", r.Ledger.Now())
+		run.Kill(stray, run.ClassConfig, phrase.New("run.shop_gone", "Shop", stray.Shop), r.Ledger.Now())
 	default:
-		run.Kill(stray, run.ClassConfig, "flow "+stray.Flow+" is no longer one of the shop's", r.Ledger.Now())
+		run.Kill(stray, run.ClassConfig, phrase.New("run.flow_unused", "Flow", stray.Flow), r.Ledger.Now())
 	}
 	return true
 }
 
 func (r *round) expire(waiting *pb.Run, g gate.Gate) bool {
-	reason := "waited for " + g.To.Name + " longer than max_wait"
+	reason := phrase.New("run.waited", "To", g.To.Name)
 	if attempts := run.FindStep(waiting, waiting.Job.Step).GetAttempts(); len(attempts) > 0 {
-		reason += "; the last attempt: " + attempts[len(attempts)-1].Reason
+		reason = phrase.Join(reason, phrase.New("run.last_attempt").Because(phrase.From(attempts[len(attempts)-1])))
 	} else if shut := g.Shut(r.now); len(shut) > 0 {
-		reason += ", behind its " + shut[len(shut)-1].Kind
+		reason = phrase.New("run.waited_behind", "To", g.To.Name, "Gate", shut[len(shut)-1].Kind)
 	}
 	run.Kill(waiting, run.ClassExhausted, reason, r.Ledger.Now())
 	return true

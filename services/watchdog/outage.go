@@ -86,7 +86,7 @@ func (l *lookout) flush(ctx context.Context, c *config.Config) {
 		sends.Go(func() {
 			for i, n := range l.unsent[id] {
 				if reply := l.send(ctx, c, to, n); reply.Outcome != run.OK {
-					l.Log.Warn().Str("channel", to.Name).Str("reason", reply.Reason).Msg("cannot send the bus alert yet")
+					l.Log.Warn().Str("channel", to.Name).Stringer("reason", reply.Reason).Msg("cannot send the bus alert yet")
 					mu.Lock()
 					defer mu.Unlock()
 					left[id] = l.unsent[id][i:]

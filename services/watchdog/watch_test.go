@@ -15,6 +15,7 @@ import (
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -97,7 +98,7 @@ func dismissed(r *pb.Run) error { return run.Dismiss(r, run.Act{At: time.Now()})
 func TestEachAlertFiresOnceAndResolvesOnce(t *testing.T) {
 	t.Parallel()
 	deadFor := func(d time.Duration) func(*pb.Run) {
-		return func(r *pb.Run) { run.Kill(r, run.ClassAuth, "HTTP 401", time.Now().Add(-d)) }
+		return func(r *pb.Run) { run.Kill(r, run.ClassAuth, phrase.Verbatim("HTTP 401"), time.Now().Add(-d)) }
 	}
 	for want, c := range map[string]struct {
 		edits    []string
@@ -206,7 +207,7 @@ func TestADeadLetterThatNobodyTakesIsEscalatedOnce(t *testing.T) {
 	f := setUp(t)
 	old := func(class pb.Class, age time.Duration, assignee string) func(*pb.Run) {
 		return func(r *pb.Run) {
-			run.Kill(r, class, "refused", time.Now().Add(-age))
+			run.Kill(r, class, phrase.Verbatim("refused"), time.Now().Add(-age))
 			r.Death.Told, r.Assignee = true, assignee
 		}
 	}
@@ -229,7 +230,10 @@ func TestTheDigestSumsUpYesterdayOnce(t *testing.T) {
 	for key, edit := range []func(*pb.Run){
 		func(r *pb.Run) { run.Skip(r, nil, yesterday.Add(90*time.Second)) },
 		func(r *pb.Run) { run.Skip(r, nil, yesterday.Add(time.Second)) },
-		func(r *pb.Run) { run.Kill(r, run.ClassAuth, "HTTP 401", yesterday); r.Death.Told = true },
+		func(r *pb.Run) {
+			run.Kill(r, run.ClassAuth, phrase.Verbatim("HTTP 401"), yesterday)
+			r.Death.Told = true
+		},
 		func(r *pb.Run) { run.Skip(r, nil, time.Now()); r.CreatedAt = ago(time.Hour) },
 	} {
 		f.store(key, func(r *pb.Run) { r.CreatedAt = timestamppb.New(yesterday); edit(r) })

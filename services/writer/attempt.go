@@ -12,6 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/gate"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -154,11 +155,11 @@ func (t *task) takeOver(ctx context.Context, intent *pb.Intent) error {
 	report := run.Report{Intent: intent}
 	switch {
 	case slices.Contains(t.unsent, intent.Claim):
-		report.Outcome, report.Reason, report.Probe = run.Retry, "not sent: the ledger did not confirm the claim", true
+		report.Outcome, report.Reason, report.Probe = run.Retry, phrase.New("run.unconfirmed_claim"), true
 	case t.awaitedClaim != intent.Claim:
 		return t.park(ctx, time.Duration(intent.TimeoutMs)*time.Millisecond, func() { t.awaitedClaim = intent.Claim })
 	default:
-		report.Outcome, report.Reason = run.Unknown, "the writer stopped during the call"
+		report.Outcome, report.Reason = run.Unknown, run.WriterStopped
 	}
 	return t.record(ctx, report)
 }

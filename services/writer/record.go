@@ -6,6 +6,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -15,10 +16,10 @@ import (
 func (t *task) record(ctx context.Context, report run.Report) error {
 	report.Step = t.step.ID()
 	if len(report.Result) > t.roomForResult() {
-		report.Result, report.Reason = "", "the reply was too large to keep"
+		report.Result, report.Reason = "", phrase.New("run.reply_not_kept")
 	}
-	if report.Reason != "" {
-		report.Reason = t.flow.StepMasker(t.scope).Reason(report.Reason)
+	if !report.Reason.IsZero() {
+		report.Reason = t.flow.StepMasker(t.scope).Phrase(report.Reason)
 	}
 	store := func() error {
 		made := run.Record(t.entry.Run, t.flow.Plan(), t.policy, report, t.Ledger.Now())

@@ -3,11 +3,11 @@ package writer
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -37,9 +37,9 @@ func (a *attempt) read(ctx context.Context) (reply run.Reply, err error) {
 	}
 	broken, err := flow.Broken(a.step.Rules, flow.Stored(reply.Result), a.scope)
 	if err != nil {
-		broken = "rules: " + err.Error() // a reply of another shape; a person can overrule this too
+		broken = flow.InKey("rules", err) // a reply of another shape; a person can overrule this too
 	}
-	if broken != "" {
+	if !broken.IsZero() {
 		reply.Outcome, reply.Reason = run.Failed, broken
 	}
 	return reply, nil
@@ -55,7 +55,7 @@ func (a *attempt) readEach(ctx context.Context) (run.Reply, error) {
 		if !known {
 			reply, err := a.ask(ctx, request)
 			if err != nil || reply.Outcome != run.OK {
-				reply.Reason = fmt.Sprintf("item %d: %s", i+1, reply.Reason)
+				reply.Reason = phrase.New("run.in_item", "Number", i+1).Because(reply.Reason)
 				return reply, err
 			}
 			result = cmp.Or(reply.Result, "null")
@@ -79,6 +79,5 @@ func (t *task) roomForResult() int {
 func (t *task) resultsLimit() int { return t.Jobs.Limits(t.flow.Config.Server.MaxBody).Results }
 
 func (t *task) tooLarge() run.Reply {
-	return run.Reply{Outcome: run.Failed, Reason: fmt.Sprintf(
-		"the replies of this run pass %d bytes; ask the destination for fewer fields", t.resultsLimit())}
+	return run.Reply{Outcome: run.Failed, Reason: phrase.New("run.results_too_large", "Limit", t.resultsLimit())}
 }

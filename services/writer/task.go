@@ -12,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sleep"
 )
@@ -120,7 +121,7 @@ func (t *task) resolve(ctx context.Context) (ready bool, err error) {
 		return false, errAgain
 	}
 	if !known {
-		run.Kill(r, run.ClassConfig, "flow "+r.Flow+" is no longer in the config", t.Ledger.Now())
+		run.Kill(r, run.ClassConfig, phrase.New("run.flow_gone", "Flow", r.Flow), t.Ledger.Now())
 		return false, t.save(ctx)
 	}
 	if run.Realign(r, f.Plan(), t.Ledger.Now()) {
@@ -165,7 +166,7 @@ func (t *task) handBack(ctx context.Context) error {
 }
 
 func (t *task) misconfigured(ctx context.Context, cause error) error {
-	reason := t.flow.StepMasker(t.scope).Reason("step " + t.step.Name + ": " + cause.Error())
+	reason := t.flow.StepMasker(t.scope).Phrase(flow.InStep(t.step, cause))
 	run.Kill(t.entry.Run, run.ClassConfig, reason, t.Ledger.Now())
 	return t.save(ctx)
 }

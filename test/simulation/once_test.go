@@ -14,6 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -126,7 +127,7 @@ func (w *world) buryExhausted() {
 			if !run.Holds(r, job.Ticket, job.Sequence) {
 				return ledger.ErrUnchanged
 			}
-			run.Kill(r, run.ClassExhausted, "out of deliveries", time.Now())
+			run.Kill(r, run.ClassExhausted, phrase.Verbatim("out of deliveries"), time.Now())
 			return nil
 		})
 		_ = w.ledger.Announce(w.ctx, e.Run)

@@ -11,6 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -158,11 +159,11 @@ func (*process) Expire(context.Context, *config.Destination, destination.Credent
 
 func (p *process) Send(ctx context.Context, request *destination.Request, _ destination.Credential) run.Reply {
 	if !p.cross("before call") || ctx.Err() != nil {
-		return run.Reply{Outcome: run.Retry, Reason: "never sent"}
+		return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("never sent")}
 	}
 	reply := p.remote.serve(ctx, request)
 	if !p.cross("after call") {
-		reply = run.Reply{Outcome: run.Unknown, Reason: "the reply was lost"}
+		reply = run.Reply{Outcome: run.Unknown, Reason: phrase.Verbatim("the reply was lost")}
 	}
 	if reply.Outcome == run.Unknown && (request.Lookup || p.sabotage.blindRetry) {
 		reply.Outcome = run.Retry

@@ -7,13 +7,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
 func TestAReasonHidesThePeopleThatEarlierStepsFound(t *testing.T) {
 	oneWrite(t, "", `}, {name: ship, to: kho, path: '/ship/\(.id)', body: $steps.slip`, func(t *testing.T, w *world) {
 		finds, echoes := works, refuses
-		finds.reply.Result, echoes.reply.Reason = `{"address":"9 Hàng Mắm"}`, "no courier serves 9 Hàng Mắm"
+		finds.reply.Result, echoes.reply.Reason = `{"address":"9 Hàng Mắm"}`, phrase.Verbatim("no courier serves 9 Hàng Mắm")
 		w.remote.decide = func(_ *destination.Request, of write) fate {
 			return map[bool]fate{true: finds, false: echoes}[of.step == "slip"]
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -26,13 +27,13 @@ type fate struct {
 
 var (
 	works       = fate{reply: run.Reply{Outcome: run.OK, Result: `{"id":1}`}, commits: true}
-	unavailable = fate{reply: run.Reply{Outcome: run.Retry, Status: 503, Reason: "503"}}
-	unreachable = fate{reply: run.Reply{Outcome: run.Retry, Reason: "connection refused"}}
-	throttles   = fate{reply: run.Reply{Outcome: run.Wait, Status: 429, Reason: "429"}}
-	refuses     = fate{reply: run.Reply{Outcome: run.Failed, Status: 400, Reason: "400"}}
-	forbids     = fate{reply: run.Reply{Outcome: run.Auth, Status: 401, Reason: "401"}}
-	resets      = fate{reply: run.Reply{Outcome: run.Unknown, Reason: "reset"}, commits: true}
-	hangs       = fate{reply: run.Reply{Outcome: run.Unknown, Reason: "timeout"}, hangs: true}
+	unavailable = fate{reply: run.Reply{Outcome: run.Retry, Status: 503, Reason: phrase.Verbatim("503")}}
+	unreachable = fate{reply: run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("connection refused")}}
+	throttles   = fate{reply: run.Reply{Outcome: run.Wait, Status: 429, Reason: phrase.Verbatim("429")}}
+	refuses     = fate{reply: run.Reply{Outcome: run.Failed, Status: 400, Reason: phrase.Verbatim("400")}}
+	forbids     = fate{reply: run.Reply{Outcome: run.Auth, Status: 401, Reason: phrase.Verbatim("401")}}
+	resets      = fate{reply: run.Reply{Outcome: run.Unknown, Reason: phrase.Verbatim("reset")}, commits: true}
+	hangs       = fate{reply: run.Reply{Outcome: run.Unknown, Reason: phrase.Verbatim("timeout")}, hangs: true}
 )
 
 func commitsAndHangs(lag time.Duration) fate {

@@ -320,7 +320,8 @@ type Mention struct {
 	Tries  uint32                 `protobuf:"varint,10,opt,name=tries,proto3" json:"tries,omitempty"`
 	At     *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=at,proto3" json:"at,omitempty"`
 	// The notice is for the record's creator.
-	ForCreator    bool `protobuf:"varint,12,opt,name=for_creator,json=forCreator,proto3" json:"for_creator,omitempty"`
+	ForCreator    bool    `protobuf:"varint,12,opt,name=for_creator,json=forCreator,proto3" json:"for_creator,omitempty"`
+	Phrase        *Phrase `protobuf:"bytes,13,opt,name=phrase,proto3" json:"phrase,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -437,6 +438,13 @@ func (x *Mention) GetForCreator() bool {
 		return x.ForCreator
 	}
 	return false
+}
+
+func (x *Mention) GetPhrase() *Phrase {
+	if x != nil {
+		return x.Phrase
+	}
+	return nil
 }
 
 // A Notice is a message for people. The NOTICES stream holds one copy for each of its channels.
@@ -563,7 +571,7 @@ var File_motlan_v1_alert_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\n" +
-	"\x15motlan/v1/alert.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13motlan/v1/run.proto\"\x8d\x02\n" +
+	"\x15motlan/v1/alert.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\x1a\x13motlan/v1/run.proto\"\x8d\x02\n" +
 	"\x04Memo\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12%\n" +
 	"\x04owed\x18\x02 \x03(\v2\x11.motlan.v1.NoticeR\x04owed\x12&\n" +
@@ -587,7 +595,7 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\bmessages\x18\x03 \x01(\rR\bmessages\x12\x16\n" +
 	"\x06untold\x18\x04 \x01(\rR\x06untold\x12.\n" +
 	"\bmentions\x18\x05 \x03(\v2\x12.motlan.v1.MentionR\bmentions\x12\x18\n" +
-	"\acounted\x18\x06 \x03(\tR\acounted\"\xbc\x02\n" +
+	"\acounted\x18\x06 \x03(\tR\acounted\"\xe7\x02\n" +
 	"\aMention\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x14\n" +
 	"\x05death\x18\x02 \x01(\rR\x05death\x12\x12\n" +
@@ -602,7 +610,8 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	" \x01(\rR\x05tries\x12*\n" +
 	"\x02at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1f\n" +
 	"\vfor_creator\x18\f \x01(\bR\n" +
-	"forCreator\"\xf1\x01\n" +
+	"forCreator\x12)\n" +
+	"\x06phrase\x18\r \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\"\xf1\x01\n" +
 	"\x06Notice\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1a\n" +
@@ -638,6 +647,7 @@ var file_motlan_v1_alert_proto_goTypes = []any{
 	(*Notice)(nil),                // 4: motlan.v1.Notice
 	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
 	(Class)(0),                    // 6: motlan.v1.Class
+	(*Phrase)(nil),                // 7: motlan.v1.Phrase
 }
 var file_motlan_v1_alert_proto_depIdxs = []int32{
 	4,  // 0: motlan.v1.Memo.owed:type_name -> motlan.v1.Notice
@@ -650,11 +660,12 @@ var file_motlan_v1_alert_proto_depIdxs = []int32{
 	3,  // 7: motlan.v1.Cause.mentions:type_name -> motlan.v1.Mention
 	6,  // 8: motlan.v1.Mention.class:type_name -> motlan.v1.Class
 	5,  // 9: motlan.v1.Mention.at:type_name -> google.protobuf.Timestamp
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	7,  // 10: motlan.v1.Mention.phrase:type_name -> motlan.v1.Phrase
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_alert_proto_init() }
@@ -662,6 +673,7 @@ func file_motlan_v1_alert_proto_init() {
 	if File_motlan_v1_alert_proto != nil {
 		return
 	}
+	file_motlan_v1_phrase_proto_init()
 	file_motlan_v1_run_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -816,6 +816,12 @@ type Step struct {
 	Answers map[string]string `protobuf:"bytes,15,rep,name=answers,proto3" json:"answers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The step's doubt has allowed for the run's unseen_since.
 	UnseenDoubted bool `protobuf:"varint,20,opt,name=unseen_doubted,json=unseenDoubted,proto3" json:"unseen_doubted,omitempty"`
+	// The newest write that was answered 503 without leaving doubt. The lookup still waits for it to settle.
+	UnavailableAt *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=unavailable_at,json=unavailableAt,proto3" json:"unavailable_at,omitempty"`
+	// A person said that the write is not there, so items of the lookup that are not recognised no longer stop it.
+	DeclaredAbsent bool `protobuf:"varint,17,opt,name=declared_absent,json=declaredAbsent,proto3" json:"declared_absent,omitempty"`
+	// A person finished the step, so a replay does not read it again.
+	Confirmed     bool `protobuf:"varint,18,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -962,6 +968,27 @@ func (x *Step) GetUnseenDoubted() bool {
 	return false
 }
 
+func (x *Step) GetUnavailableAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UnavailableAt
+	}
+	return nil
+}
+
+func (x *Step) GetDeclaredAbsent() bool {
+	if x != nil {
+		return x.DeclaredAbsent
+	}
+	return false
+}
+
+func (x *Step) GetConfirmed() bool {
+	if x != nil {
+		return x.Confirmed
+	}
+	return false
+}
+
 type Intent struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Attempt     uint32                 `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
@@ -970,10 +997,13 @@ type Intent struct {
 	At          *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=at,proto3" json:"at,omitempty"`
 	// The call's time limit, which a reload may since have shortened.
 	TimeoutMs uint64 `protobuf:"varint,5,opt,name=timeout_ms,json=timeoutMs,proto3" json:"timeout_ms,omitempty"`
+	SettleMs  uint64 `protobuf:"varint,9,opt,name=settle_ms,json=settleMs,proto3" json:"settle_ms,omitempty"`
 	// The request carries the step key to a destination that honours it.
 	Keyed bool `protobuf:"varint,6,opt,name=keyed,proto3" json:"keyed,omitempty"`
 	// Random, so that a writer knows its own intent from another's with the same number.
-	Claim         string `protobuf:"bytes,7,opt,name=claim,proto3" json:"claim,omitempty"`
+	Claim string `protobuf:"bytes,7,opt,name=claim,proto3" json:"claim,omitempty"`
+	// Unset in format 1.
+	Target        *Target `protobuf:"bytes,8,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1043,6 +1073,13 @@ func (x *Intent) GetTimeoutMs() uint64 {
 	return 0
 }
 
+func (x *Intent) GetSettleMs() uint64 {
+	if x != nil {
+		return x.SettleMs
+	}
+	return 0
+}
+
 func (x *Intent) GetKeyed() bool {
 	if x != nil {
 		return x.Keyed
@@ -1057,20 +1094,95 @@ func (x *Intent) GetClaim() string {
 	return ""
 }
 
+func (x *Intent) GetTarget() *Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+// A Target holds hashes that tell whether a reload has pointed a step, or its lookup, somewhere else.
+type Target struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The write's URL and account.
+	Address string `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
+	// The lookup's request.
+	Lookup string `protobuf:"bytes,2,opt,name=lookup,proto3" json:"lookup,omitempty"`
+	// The rest of the write, and the shop's variables.
+	Values        string `protobuf:"bytes,3,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Target) Reset() {
+	*x = Target{}
+	mi := &file_motlan_v1_run_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Target) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Target) ProtoMessage() {}
+
+func (x *Target) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_run_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Target.ProtoReflect.Descriptor instead.
+func (*Target) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Target) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *Target) GetLookup() string {
+	if x != nil {
+		return x.Lookup
+	}
+	return ""
+}
+
+func (x *Target) GetValues() string {
+	if x != nil {
+		return x.Values
+	}
+	return ""
+}
+
 type Doubt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The first write whose outcome is unknown.
+	// The first write whose outcome is unknown. Unset if none was sent, and the lookup found what may be one.
 	First  *Intent `protobuf:"bytes,1,opt,name=first,proto3" json:"first,omitempty"`
 	Reason string  `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	// What was left of the newest such write's time limit when it ended, as after a reset.
-	RemainingMs   uint64 `protobuf:"varint,3,opt,name=remaining_ms,json=remainingMs,proto3" json:"remaining_ms,omitempty"`
+	RemainingMs uint64  `protobuf:"varint,3,opt,name=remaining_ms,json=remainingMs,proto3" json:"remaining_ms,omitempty"`
+	Phrase      *Phrase `protobuf:"bytes,4,opt,name=phrase,proto3" json:"phrase,omitempty"`
+	// When the newest such write was sent, and until when it may still land.
+	SentAt        *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
+	SettlesAt     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=settles_at,json=settlesAt,proto3" json:"settles_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Doubt) Reset() {
 	*x = Doubt{}
-	mi := &file_motlan_v1_run_proto_msgTypes[6]
+	mi := &file_motlan_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1082,7 +1194,7 @@ func (x *Doubt) String() string {
 func (*Doubt) ProtoMessage() {}
 
 func (x *Doubt) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[6]
+	mi := &file_motlan_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1095,7 +1207,7 @@ func (x *Doubt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Doubt.ProtoReflect.Descriptor instead.
 func (*Doubt) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Doubt) GetFirst() *Intent {
@@ -1119,6 +1231,27 @@ func (x *Doubt) GetRemainingMs() uint64 {
 	return 0
 }
 
+func (x *Doubt) GetPhrase() *Phrase {
+	if x != nil {
+		return x.Phrase
+	}
+	return nil
+}
+
+func (x *Doubt) GetSentAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.SentAt
+	}
+	return nil
+}
+
+func (x *Doubt) GetSettlesAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.SettlesAt
+	}
+	return nil
+}
+
 type Attempt struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Number  uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
@@ -1128,15 +1261,16 @@ type Attempt struct {
 	Lookup bool   `protobuf:"varint,4,opt,name=lookup,proto3" json:"lookup,omitempty"`
 	Status uint32 `protobuf:"varint,5,opt,name=status,proto3" json:"status,omitempty"`
 	// Free of secrets and personal data.
-	Reason        string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
-	DelayMs       uint64 `protobuf:"varint,7,opt,name=delay_ms,json=delayMs,proto3" json:"delay_ms,omitempty"`
+	Reason        string  `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	DelayMs       uint64  `protobuf:"varint,7,opt,name=delay_ms,json=delayMs,proto3" json:"delay_ms,omitempty"`
+	Phrase        *Phrase `protobuf:"bytes,8,opt,name=phrase,proto3" json:"phrase,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	mi := &file_motlan_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1148,7 +1282,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	mi := &file_motlan_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1161,7 +1295,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Attempt) GetNumber() uint32 {
@@ -1213,11 +1347,20 @@ func (x *Attempt) GetDelayMs() uint64 {
 	return 0
 }
 
+func (x *Attempt) GetPhrase() *Phrase {
+	if x != nil {
+		return x.Phrase
+	}
+	return nil
+}
+
 type Death struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Class Class                  `protobuf:"varint,1,opt,name=class,proto3,enum=motlan.v1.Class" json:"class,omitempty"`
-	// Free of secrets and personal data.
-	Reason string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// In English, and free of secrets and personal data.
+	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The reason as data. Unset if the text says it all, and in format 1.
+	Phrase *Phrase                `protobuf:"bytes,6,opt,name=phrase,proto3" json:"phrase,omitempty"`
 	Step   string                 `protobuf:"bytes,3,opt,name=step,proto3" json:"step,omitempty"`
 	At     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=at,proto3" json:"at,omitempty"`
 	// The watchdog has taken over telling people.
@@ -1228,7 +1371,7 @@ type Death struct {
 
 func (x *Death) Reset() {
 	*x = Death{}
-	mi := &file_motlan_v1_run_proto_msgTypes[8]
+	mi := &file_motlan_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1240,7 +1383,7 @@ func (x *Death) String() string {
 func (*Death) ProtoMessage() {}
 
 func (x *Death) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[8]
+	mi := &file_motlan_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1253,7 +1396,7 @@ func (x *Death) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Death.ProtoReflect.Descriptor instead.
 func (*Death) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Death) GetClass() Class {
@@ -1268,6 +1411,13 @@ func (x *Death) GetReason() string {
 		return x.Reason
 	}
 	return ""
+}
+
+func (x *Death) GetPhrase() *Phrase {
+	if x != nil {
+		return x.Phrase
+	}
+	return nil
 }
 
 func (x *Death) GetStep() string {
@@ -1310,7 +1460,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_motlan_v1_run_proto_msgTypes[9]
+	mi := &file_motlan_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1322,7 +1472,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[9]
+	mi := &file_motlan_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1335,7 +1485,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Decision) GetAction() Action {
@@ -1398,7 +1548,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_motlan_v1_run_proto_msgTypes[10]
+	mi := &file_motlan_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +1560,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[10]
+	mi := &file_motlan_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +1573,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Change) GetCancelled() bool {
@@ -1462,7 +1612,7 @@ type Restore struct {
 
 func (x *Restore) Reset() {
 	*x = Restore{}
-	mi := &file_motlan_v1_run_proto_msgTypes[11]
+	mi := &file_motlan_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1474,7 +1624,7 @@ func (x *Restore) String() string {
 func (*Restore) ProtoMessage() {}
 
 func (x *Restore) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[11]
+	mi := &file_motlan_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1487,7 +1637,7 @@ func (x *Restore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restore.ProtoReflect.Descriptor instead.
 func (*Restore) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Restore) GetFormat() uint32 {
@@ -1542,7 +1692,7 @@ type DeadLetter struct {
 
 func (x *DeadLetter) Reset() {
 	*x = DeadLetter{}
-	mi := &file_motlan_v1_run_proto_msgTypes[12]
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +1704,7 @@ func (x *DeadLetter) String() string {
 func (*DeadLetter) ProtoMessage() {}
 
 func (x *DeadLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[12]
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +1717,7 @@ func (x *DeadLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeadLetter.ProtoReflect.Descriptor instead.
 func (*DeadLetter) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DeadLetter) GetFormat() uint32 {
@@ -1665,7 +1815,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\x06\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xfc\x06\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -1719,7 +1869,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"JobMessage\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x16\n" +
-	"\x06ticket\x18\x03 \x01(\rR\x06ticket\"\xc1\x04\n" +
+	"\x06ticket\x18\x03 \x01(\rR\x06ticket\"\xcb\x05\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04done\x18\x02 \x01(\bR\x04done\x12\x16\n" +
@@ -1740,23 +1890,36 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"badOutputs\x12.\n" +
 	"\battempts\x18\x0e \x03(\v2\x12.motlan.v1.AttemptR\battempts\x126\n" +
 	"\aanswers\x18\x0f \x03(\v2\x1c.motlan.v1.Step.AnswersEntryR\aanswers\x12%\n" +
-	"\x0eunseen_doubted\x18\x14 \x01(\bR\runseenDoubted\x1a:\n" +
+	"\x0eunseen_doubted\x18\x14 \x01(\bR\runseenDoubted\x12A\n" +
+	"\x0eunavailable_at\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\runavailableAt\x12'\n" +
+	"\x0fdeclared_absent\x18\x11 \x01(\bR\x0edeclaredAbsent\x12\x1c\n" +
+	"\tconfirmed\x18\x12 \x01(\bR\tconfirmed\x1a:\n" +
 	"\fAnswersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd7\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9f\x02\n" +
 	"\x06Intent\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\rR\aattempt\x12\x19\n" +
 	"\bstep_key\x18\x02 \x01(\tR\astepKey\x12!\n" +
 	"\frequest_hash\x18\x03 \x01(\tR\vrequestHash\x12*\n" +
 	"\x02at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1d\n" +
 	"\n" +
-	"timeout_ms\x18\x05 \x01(\x04R\ttimeoutMs\x12\x14\n" +
+	"timeout_ms\x18\x05 \x01(\x04R\ttimeoutMs\x12\x1b\n" +
+	"\tsettle_ms\x18\t \x01(\x04R\bsettleMs\x12\x14\n" +
 	"\x05keyed\x18\x06 \x01(\bR\x05keyed\x12\x14\n" +
-	"\x05claim\x18\a \x01(\tR\x05claim\"k\n" +
+	"\x05claim\x18\a \x01(\tR\x05claim\x12)\n" +
+	"\x06target\x18\b \x01(\v2\x11.motlan.v1.TargetR\x06target\"R\n" +
+	"\x06Target\x12\x18\n" +
+	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x16\n" +
+	"\x06lookup\x18\x02 \x01(\tR\x06lookup\x12\x16\n" +
+	"\x06values\x18\x03 \x01(\tR\x06values\"\x86\x02\n" +
 	"\x05Doubt\x12'\n" +
 	"\x05first\x18\x01 \x01(\v2\x11.motlan.v1.IntentR\x05first\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12!\n" +
-	"\fremaining_ms\x18\x03 \x01(\x04R\vremainingMs\"\xde\x01\n" +
+	"\fremaining_ms\x18\x03 \x01(\x04R\vremainingMs\x12)\n" +
+	"\x06phrase\x18\x04 \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\x123\n" +
+	"\asent_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x129\n" +
+	"\n" +
+	"settles_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tsettlesAt\"\x89\x02\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12,\n" +
@@ -1764,10 +1927,12 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x06lookup\x18\x04 \x01(\bR\x06lookup\x12\x16\n" +
 	"\x06status\x18\x05 \x01(\rR\x06status\x12\x16\n" +
 	"\x06reason\x18\x06 \x01(\tR\x06reason\x12\x19\n" +
-	"\bdelay_ms\x18\a \x01(\x04R\adelayMs\"\x9b\x01\n" +
+	"\bdelay_ms\x18\a \x01(\x04R\adelayMs\x12)\n" +
+	"\x06phrase\x18\b \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\"\xc6\x01\n" +
 	"\x05Death\x12&\n" +
 	"\x05class\x18\x01 \x01(\x0e2\x10.motlan.v1.ClassR\x05class\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x12\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\x12)\n" +
+	"\x06phrase\x18\x06 \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\x12\x12\n" +
 	"\x04step\x18\x03 \x01(\tR\x04step\x12*\n" +
 	"\x02at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
 	"\x04told\x18\x05 \x01(\bR\x04told\"\xe6\x01\n" +
@@ -1855,7 +2020,7 @@ func file_motlan_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_motlan_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_motlan_v1_run_proto_goTypes = []any{
 	(State)(0),                    // 0: motlan.v1.State
 	(Outcome)(0),                  // 1: motlan.v1.Outcome
@@ -1867,15 +2032,17 @@ var file_motlan_v1_run_proto_goTypes = []any{
 	(*JobMessage)(nil),            // 7: motlan.v1.JobMessage
 	(*Step)(nil),                  // 8: motlan.v1.Step
 	(*Intent)(nil),                // 9: motlan.v1.Intent
-	(*Doubt)(nil),                 // 10: motlan.v1.Doubt
-	(*Attempt)(nil),               // 11: motlan.v1.Attempt
-	(*Death)(nil),                 // 12: motlan.v1.Death
-	(*Decision)(nil),              // 13: motlan.v1.Decision
-	(*Change)(nil),                // 14: motlan.v1.Change
-	(*Restore)(nil),               // 15: motlan.v1.Restore
-	(*DeadLetter)(nil),            // 16: motlan.v1.DeadLetter
-	nil,                           // 17: motlan.v1.Step.AnswersEntry
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*Target)(nil),                // 10: motlan.v1.Target
+	(*Doubt)(nil),                 // 11: motlan.v1.Doubt
+	(*Attempt)(nil),               // 12: motlan.v1.Attempt
+	(*Death)(nil),                 // 13: motlan.v1.Death
+	(*Decision)(nil),              // 14: motlan.v1.Decision
+	(*Change)(nil),                // 15: motlan.v1.Change
+	(*Restore)(nil),               // 16: motlan.v1.Restore
+	(*DeadLetter)(nil),            // 17: motlan.v1.DeadLetter
+	nil,                           // 18: motlan.v1.Step.AnswersEntry
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Phrase)(nil),                // 20: motlan.v1.Phrase
 }
 var file_motlan_v1_run_proto_depIdxs = []int32{
 	0,  // 0: motlan.v1.Run.state:type_name -> motlan.v1.State
@@ -1883,39 +2050,46 @@ var file_motlan_v1_run_proto_depIdxs = []int32{
 	5,  // 2: motlan.v1.Run.later:type_name -> motlan.v1.Input
 	8,  // 3: motlan.v1.Run.steps:type_name -> motlan.v1.Step
 	6,  // 4: motlan.v1.Run.job:type_name -> motlan.v1.Job
-	12, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
-	13, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
-	14, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
-	18, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
-	18, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
-	18, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
-	18, // 11: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
-	18, // 12: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
-	18, // 13: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
-	18, // 14: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
+	13, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
+	14, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
+	15, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
+	19, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
+	19, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
+	19, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
+	19, // 11: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
+	19, // 12: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
+	19, // 13: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
+	19, // 14: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
 	9,  // 15: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
-	10, // 16: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
-	11, // 17: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
-	17, // 18: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
-	18, // 19: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
-	9,  // 20: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
-	18, // 21: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
-	1,  // 22: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
-	2,  // 23: motlan.v1.Death.class:type_name -> motlan.v1.Class
-	18, // 24: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
-	3,  // 25: motlan.v1.Decision.action:type_name -> motlan.v1.Action
-	18, // 26: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	12, // 27: motlan.v1.Decision.death:type_name -> motlan.v1.Death
-	18, // 28: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
-	18, // 29: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
-	18, // 30: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
-	2,  // 31: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
-	18, // 32: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	11, // 16: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
+	12, // 17: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
+	18, // 18: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
+	19, // 19: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
+	19, // 20: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
+	10, // 21: motlan.v1.Intent.target:type_name -> motlan.v1.Target
+	9,  // 22: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
+	20, // 23: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
+	19, // 24: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
+	19, // 25: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
+	19, // 26: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
+	1,  // 27: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
+	20, // 28: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
+	2,  // 29: motlan.v1.Death.class:type_name -> motlan.v1.Class
+	20, // 30: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
+	19, // 31: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
+	3,  // 32: motlan.v1.Decision.action:type_name -> motlan.v1.Action
+	19, // 33: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	13, // 34: motlan.v1.Decision.death:type_name -> motlan.v1.Death
+	19, // 35: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
+	19, // 36: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
+	19, // 37: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
+	2,  // 38: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
+	19, // 39: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_run_proto_init() }
@@ -1923,13 +2097,14 @@ func file_motlan_v1_run_proto_init() {
 	if File_motlan_v1_run_proto != nil {
 		return
 	}
+	file_motlan_v1_phrase_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_run_proto_rawDesc), len(file_motlan_v1_run_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -119,6 +119,7 @@ type TokenFailure struct {
 	Status        uint32                 `protobuf:"varint,4,opt,name=status,proto3" json:"status,omitempty"`
 	Reason        string                 `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	RetryAfterMs  uint64                 `protobuf:"varint,6,opt,name=retry_after_ms,json=retryAfterMs,proto3" json:"retry_after_ms,omitempty"`
+	Phrase        *Phrase                `protobuf:"bytes,7,opt,name=phrase,proto3" json:"phrase,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -195,25 +196,33 @@ func (x *TokenFailure) GetRetryAfterMs() uint64 {
 	return 0
 }
 
+func (x *TokenFailure) GetPhrase() *Phrase {
+	if x != nil {
+		return x.Phrase
+	}
+	return nil
+}
+
 var File_motlan_v1_token_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_token_proto_rawDesc = "" +
 	"\n" +
-	"\x15motlan/v1/token.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13motlan/v1/run.proto\"\xf7\x01\n" +
+	"\x15motlan/v1/token.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\x1a\x13motlan/v1/run.proto\"\xf7\x01\n" +
 	"\x05Token\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x14\n" +
 	"\x05value\x18\x03 \x01(\tR\x05value\x124\n" +
 	"\aexpires\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12=\n" +
 	"\fleased_until\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\vleasedUntil\x121\n" +
-	"\afailure\x18\x06 \x01(\v2\x17.motlan.v1.TokenFailureR\afailure\"\xd8\x01\n" +
+	"\afailure\x18\x06 \x01(\v2\x17.motlan.v1.TokenFailureR\afailure\"\x83\x02\n" +
 	"\fTokenFailure\x12\x18\n" +
 	"\aaccount\x18\x01 \x01(\tR\aaccount\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12,\n" +
 	"\aoutcome\x18\x03 \x01(\x0e2\x12.motlan.v1.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06status\x18\x04 \x01(\rR\x06status\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12$\n" +
-	"\x0eretry_after_ms\x18\x06 \x01(\x04R\fretryAfterMsB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
+	"\x0eretry_after_ms\x18\x06 \x01(\x04R\fretryAfterMs\x12)\n" +
+	"\x06phrase\x18\a \x01(\v2\x11.motlan.v1.PhraseR\x06phraseB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
 
 var (
 	file_motlan_v1_token_proto_rawDescOnce sync.Once
@@ -233,6 +242,7 @@ var file_motlan_v1_token_proto_goTypes = []any{
 	(*TokenFailure)(nil),          // 1: motlan.v1.TokenFailure
 	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
 	(Outcome)(0),                  // 3: motlan.v1.Outcome
+	(*Phrase)(nil),                // 4: motlan.v1.Phrase
 }
 var file_motlan_v1_token_proto_depIdxs = []int32{
 	2, // 0: motlan.v1.Token.expires:type_name -> google.protobuf.Timestamp
@@ -240,11 +250,12 @@ var file_motlan_v1_token_proto_depIdxs = []int32{
 	1, // 2: motlan.v1.Token.failure:type_name -> motlan.v1.TokenFailure
 	2, // 3: motlan.v1.TokenFailure.at:type_name -> google.protobuf.Timestamp
 	3, // 4: motlan.v1.TokenFailure.outcome:type_name -> motlan.v1.Outcome
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	4, // 5: motlan.v1.TokenFailure.phrase:type_name -> motlan.v1.Phrase
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_token_proto_init() }
@@ -252,6 +263,7 @@ func file_motlan_v1_token_proto_init() {
 	if File_motlan_v1_token_proto != nil {
 		return
 	}
+	file_motlan_v1_phrase_proto_init()
 	file_motlan_v1_run_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -34,6 +34,7 @@ func signedIn(p page) page {
 		if len(v.Me.Shops) > 0 {
 			v.voice = cmp.Or(chosenVoice(v.r), voices[v.Me.Shops[0].Language], v.voice)
 		}
+		v.client.Language = v.Language
 		if err := v.readForm(maxRecordForm); err != nil {
 			return err
 		}

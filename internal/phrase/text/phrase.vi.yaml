@@ -1,0 +1,2 @@
+joined: "{{.Cause}}"
+prefixed: "{{.Text}}{{.Cause}}"

@@ -36,7 +36,7 @@ shops:
     destinations: {kho: {type: http, url: "https://kho.example.vn"}}
     flows: [slip]
 flows:
-  slip: {on: {source: web}, key: .id, steps: [{name: slip, to: kho, path: /slips, body: .}]}
+  slip: {on: {source: web, events: [orders/create]}, key: .id, steps: [{name: slip, to: kho, path: /slips, body: .}]}
 `)
 }
 

@@ -12,6 +12,7 @@ import (
 
 // checkFlow checks what holds whichever shop uses the flow.
 func (l *loader) checkFlow(f *Flow) {
+	l.checkEvents(&f.On)
 	l.checkRules(f.Rules)
 	if !l.sound(&f.Steps) {
 		return

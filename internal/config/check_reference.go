@@ -19,6 +19,9 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 	if source == nil && l.sound(&shop.Sources) {
 		l.unresolved(shop, &f.On.Source, "source", sortedKeys(shop.Sources))
 	}
+	if source != nil {
+		l.checkEventsFrom(source, f)
+	}
 	for _, step := range f.Steps {
 		if to := l.destination(shop, &step.To); to != nil && l.sound(&f.Steps) {
 			l.checkStepTo(step, to)

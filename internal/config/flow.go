@@ -19,7 +19,7 @@ type Flow struct {
 	Reconcile   *Reconcile   `yaml:"reconcile"`
 }
 
-// On picks a flow's events. No Events means every event that Updates does not name.
+// On picks a flow's events. No Events, as `events: ["*"]` leaves it, means every event that Updates does not name.
 type On struct {
 	Source  string   `yaml:"source" validate:"required"`
 	Events  []string `yaml:"events"`

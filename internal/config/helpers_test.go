@@ -37,7 +37,7 @@ shops:
 flows:
   #flows
   slip:
-    on: {source: web}
+    on: {source: web, events: [orders/create]}
     key: .id
     #flow
     steps:

@@ -37,6 +37,9 @@ func Load(path string) (*Config, error) {
 	if len(l.problems) > 0 {
 		return nil, l.problems.sorted()
 	}
+	for _, flow := range c.Flows {
+		flow.On.expandEveryEvent()
+	}
 	l.advise()
 	c.Secrets, c.Warnings = l.secrets(), c.Warnings.sorted()
 	return c, nil

@@ -180,7 +180,7 @@ var descriptions = map[string]map[string]string{
 	},
 	"On": {
 		"source":  "The name of one of the shop's sources.",
-		"events":  "The events that start a run. By default all.",
+		"events":  `The events that start a run, or ["*"] for all. Required, unless the source is hmac or token.`,
 		"updates": "The events that only inform a run.",
 	},
 	"Rule": {

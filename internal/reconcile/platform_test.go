@@ -166,7 +166,7 @@ func TestWooCommerceIsNotAskedPastItsLastPage(t *testing.T) {
 				w.Header().Set("X-WP-TotalPages", strconv.Itoa(pages))
 				fmt.Fprint(w, two(orders, 2*parameter(r, "page")-2))
 			}
-		}), haravanAPI, "woocommerce, api: {key: key-1, secret: secret-1"))
+		}), haravanAPI, "woocommerce, api: {key: key-1, secret: secret-1", "orders/create", "order.created"))
 }
 
 func TestAThrottledPageIsAskedForAgainAfterRetryAfter(t *testing.T) {

@@ -28,7 +28,7 @@ channels:
 watchdog: {notify: [it], every: 5s}
 flows:
   guarded:
-    on: {source: web}
+    on: {source: web, events: [orders/create]}
     key: .id
     steps:
       - name: slip
@@ -38,7 +38,7 @@ flows:
         lookup: {path: '/slips?order=\(.id)', found: .slips, first: false}
       - {name: invoice, to: ke-toan, path: /invoices, body: {order: .id, slip: $steps.slip.id}}
   bare:
-    on: {source: web}
+    on: {source: web, events: [orders/create]}
     key: .id
     steps:
       - {name: slip, to: kho, path: /slips, body: {order: .id}}

@@ -33,7 +33,7 @@ shops: {hoa-my: {flows: [picking]}}
 flows:
   stock-slip: null
   picking:
-    on: {source: web}
+    on: {source: web, events: [orders/create]}
     key: .id
     steps: [{name: slip, to: kho, path: /slips, body: {order: .id}}]
     ` + fields

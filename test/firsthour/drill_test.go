@@ -85,7 +85,7 @@ shops:
     flows: [all]
 flows:
   all:
-    on: {source: web}
+    on: {source: web, events: [orders/create]}
     key: '[$shop, .id]'
     creator: '"lan@example.vn"'
     reconcile: {}

@@ -1,0 +1,80 @@
+package config
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// meantEvent returns the platform's event of which name is a near miss, or "" if name may be real.
+func meantEvent(platform, name string) string {
+	const longest = 128 // the distance takes quadratic time
+	known, typed := presetEvents[platform], eventWords(name)
+	if hasEvent(known, name) || len(name) > longest || len(typed) == 0 {
+		return ""
+	}
+	if platform == "kiotviet" { // it has no create event, and its update event also tells of what is new
+		for i, word := range typed {
+			if stem(word) == stem("create") {
+				typed[i] = "update"
+			}
+		}
+	}
+	for _, near := range []func(typed, known []string) bool{sameLetters, sameStems, misspelled, cutShort} {
+		for _, event := range known {
+			if near(typed, eventWords(event)) {
+				return event
+			}
+		}
+	}
+	return ""
+}
+
+// eventWords drops the separators, and a final number such as the retailer's id in order.update.500123.
+func eventWords(name string) []string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if last := len(words) - 1; last > 0 && strings.Trim(words[last], digits) == "" {
+		return words[:last]
+	}
+	return words
+}
+
+const digits = "0123456789"
+
+func sameLetters(typed, known []string) bool { return strings.Join(typed, "") == strings.Join(known, "") }
+
+func sameStems(typed, known []string) bool {
+	return slices.EqualFunc(typed, known, func(a, b string) bool { return stem(a) == stem(b) })
+}
+
+// misspelled allows one slip in each word. Real events differ by more, as opened and reopened do, or by a digit.
+func misspelled(typed, known []string) bool {
+	return slices.EqualFunc(typed, known, func(a, b string) bool {
+		return stem(a) == stem(b) || !strings.ContainsAny(a+b, digits) && (oneSlip(a, b) || oneSlip(stem(a), stem(b)))
+	})
+}
+
+// cutShort notices `orders` for orders/create, and `im.message.receive` for im.message.receive_v1.
+func cutShort(typed, known []string) bool {
+	return len(typed) < len(known) && sameStems(typed, known[:len(typed)])
+}
+
+// stem drops the endings in which platforms differ: order and orders, create and created, canceled and cancelled.
+func stem(word string) string {
+	if word == "paid" {
+		return "pay"
+	}
+	for _, ending := range []string{"s", "d", "e", "l", "l"} {
+		if len(word) > 3 {
+			word = strings.TrimSuffix(word, ending)
+		}
+	}
+	return word
+}
+
+func oneSlip(a, b string) bool {
+	distance := levenshtein.ComputeDistance(a, b)
+	return distance == 1 || distance == 2 && slices.Equal(letters(a), letters(b))
+}

@@ -22,9 +22,11 @@ const (
 // Scope holds the variables in reach of an expression. Those that do not apply are null.
 type Scope struct {
 	Record, Event, Shop, Vars, Key, StepKey, Steps, Item, From, To any
+	// Zone is the shop's time zone, for localtime and strflocaltime.
+	Zone *time.Location
 }
 
-// Variables names the fields of Scope, in order.
+// Variables names the variables of Scope, in order.
 var Variables = []string{"$record", "$event", "$shop", "$vars", "$key", "$step_key", "$steps", "$item", "$from", "$to"}
 
 func (s Scope) values() []any {
@@ -111,17 +113,6 @@ func (e *Expr) One(input any, scope Scope) (any, error) {
 		return nil, fmt.Errorf("`%s` gave %d values where one is needed; put it in [ ] to make a list", e, len(values))
 	}
 	return values[0], nil
-}
-
-// Holds reports whether the expression gives at least one value, and none that is false or null.
-func (e *Expr) Holds(input any, scope Scope) (bool, error) {
-	values, err := e.All(input, scope)
-	for _, value := range values {
-		if value == nil || value == false {
-			return false, nil
-		}
-	}
-	return len(values) > 0, err
 }
 
 // jq's errors quote the values they choked on, cut short so that no later masking could recognise them.

@@ -29,7 +29,7 @@ func Broken(rules []config.Rule, subject any, scope expr.Scope) (phrase.Phrase, 
 
 func check(rule config.Rule, subject any, scope expr.Scope) (phrase.Phrase, error) {
 	if rule.Check != nil {
-		holds, err := rule.Check.Holds(subject, scope)
+		holds, err := rule.Check.HoldsForAll(subject, scope)
 		if holds || err != nil {
 			return phrase.Phrase{}, err
 		}

@@ -112,7 +112,11 @@ func TestARowFollowsItsRun(t *testing.T) {
 		f.catchUp()
 		rows, err := f.Runs(t.Context(), index.RunFilter{})
 		require.NoError(t, err)
-		require.Equal(t, []index.Run{index.RunOf(e.Run, e.Revision)}, rows)
+		want := index.RunOf(e.Run, e.Revision)
+		require.Len(t, rows, 1)
+		require.Equal(t, want.Reason.String(), rows[0].Reason.String())
+		want.Reason = rows[0].Reason // equal messages can differ in their caches
+		require.Equal(t, want, rows[0])
 		totals, err := f.Totals(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, []index.Total{{Shop: "hoa", State: state, Runs: 1}}, totals)

@@ -640,7 +640,9 @@ type Job struct {
 	// When the backoff ends.
 	Due *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=due,proto3" json:"due,omitempty"`
 	// How often its message was lost with a writer at work on it, which a lost queue no longer counts.
-	Losses        uint32 `protobuf:"varint,7,opt,name=losses,proto3" json:"losses,omitempty"`
+	Losses uint32 `protobuf:"varint,7,opt,name=losses,proto3" json:"losses,omitempty"`
+	// How the run will die, once its write in doubt can no longer land. Until then nobody is asked about it.
+	PendingDeath  *Death `protobuf:"bytes,8,opt,name=pending_death,json=pendingDeath,proto3" json:"pending_death,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -722,6 +724,13 @@ func (x *Job) GetLosses() uint32 {
 		return x.Losses
 	}
 	return 0
+}
+
+func (x *Job) GetPendingDeath() *Death {
+	if x != nil {
+		return x.PendingDeath
+	}
+	return nil
 }
 
 // A JobMessage is the payload of a message in JOBS.
@@ -1856,7 +1865,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\bposition\x18\x06 \x01(\rR\bposition\x12;\n" +
 	"\vreceived_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"receivedAt\x12\x14\n" +
-	"\x05watch\x18\b \x01(\tR\x05watch\"\xe3\x01\n" +
+	"\x05watch\x18\b \x01(\tR\x05watch\"\x9a\x02\n" +
 	"\x03Job\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\rR\x06ticket\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12 \n" +
@@ -1864,7 +1873,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x06holder\x18\x04 \x01(\x04R\x06holder\x120\n" +
 	"\x05since\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12,\n" +
 	"\x03due\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x12\x16\n" +
-	"\x06losses\x18\a \x01(\rR\x06losses\"N\n" +
+	"\x06losses\x18\a \x01(\rR\x06losses\x125\n" +
+	"\rpending_death\x18\b \x01(\v2\x10.motlan.v1.DeathR\fpendingDeath\"N\n" +
 	"\n" +
 	"JobMessage\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x10\n" +
@@ -2060,36 +2070,37 @@ var file_motlan_v1_run_proto_depIdxs = []int32{
 	19, // 12: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
 	19, // 13: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
 	19, // 14: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
-	9,  // 15: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
-	11, // 16: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
-	12, // 17: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
-	18, // 18: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
-	19, // 19: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
-	19, // 20: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
-	10, // 21: motlan.v1.Intent.target:type_name -> motlan.v1.Target
-	9,  // 22: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
-	20, // 23: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
-	19, // 24: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
-	19, // 25: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
-	19, // 26: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
-	1,  // 27: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
-	20, // 28: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
-	2,  // 29: motlan.v1.Death.class:type_name -> motlan.v1.Class
-	20, // 30: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
-	19, // 31: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
-	3,  // 32: motlan.v1.Decision.action:type_name -> motlan.v1.Action
-	19, // 33: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	13, // 34: motlan.v1.Decision.death:type_name -> motlan.v1.Death
-	19, // 35: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
-	19, // 36: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
-	19, // 37: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
-	2,  // 38: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
-	19, // 39: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	13, // 15: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
+	9,  // 16: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
+	11, // 17: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
+	12, // 18: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
+	18, // 19: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
+	19, // 20: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
+	19, // 21: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
+	10, // 22: motlan.v1.Intent.target:type_name -> motlan.v1.Target
+	9,  // 23: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
+	20, // 24: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
+	19, // 25: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
+	19, // 26: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
+	19, // 27: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
+	1,  // 28: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
+	20, // 29: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
+	2,  // 30: motlan.v1.Death.class:type_name -> motlan.v1.Class
+	20, // 31: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
+	19, // 32: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
+	3,  // 33: motlan.v1.Decision.action:type_name -> motlan.v1.Action
+	19, // 34: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	13, // 35: motlan.v1.Decision.death:type_name -> motlan.v1.Death
+	19, // 36: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
+	19, // 37: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
+	19, // 38: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
+	2,  // 39: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
+	19, // 40: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_run_proto_init() }

@@ -44,6 +44,9 @@ func (l *loader) resolve(paths ...*string) {
 
 func (s *Shop) complete(slug string) {
 	s.Slug, s.Name = slug, cmp.Or(s.Name, slug)
+	if slug != s.ID() {
+		s.LaterNames = []string{slug}
+	}
 	if s.Vars.Value == nil {
 		s.Vars.Value = map[string]any{}
 	}

@@ -20,6 +20,9 @@ type Shop struct {
 	Sources      map[string]*Source      `yaml:"sources"`
 	Destinations map[string]*Destination `yaml:"destinations"`
 	Flows        []string                `yaml:"flows"`
+
+	// LaterNames lists the names that it has had besides its first, the newest first.
+	LaterNames []string `yaml:"-"`
 }
 
 // Alerts holds a shop's thresholds.

@@ -62,8 +62,8 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 		return a
 	}
 	scope := f.Scope(input, record)
-	var keyless *run.Refusal
-	if a.Key, keyless = f.key(record, scope); keyless == nil {
+	keyless := f.key(&a, record, f.KeyScope(scope))
+	if keyless == nil {
 		scope.Key = a.Key.Text
 	}
 	if !starts {
@@ -75,7 +75,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	}
 	switch {
 	case !starts && errors.Is(err, errCancelWhen): // its run would take it for a copy, and go on to write
-		a.Key, a.Unwanted = EventKey(input), ""
+		a.Key, a.OldKeys, a.Unwanted = EventKey(input), nil, ""
 	case keyless != nil && (a.Unwanted == "" || a.Cancels): // a cancellation that names no order needs a person too
 		a.Key, a.Refusal, a.Cancels, a.Unwanted = EventKey(input), keyless, false, ""
 	}
@@ -85,16 +85,17 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	return a
 }
 
-func (f Flow) key(record any, scope expr.Scope) (run.Key, *run.Refusal) {
+// key fills in the record's key, or says why it has none.
+func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
 	value, err := f.Key.One(record, scope)
 	if err != nil {
-		return run.Key{}, &run.Refusal{Class: run.ClassConfig, Reason: InKey("key", err)}
+		return &run.Refusal{Class: run.ClassConfig, Reason: InKey("key", err)}
 	}
-	key, err := KeyOf(value)
-	if err != nil {
-		return key, &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.bad_key", "Key", f.Key).Because(err)}
+	if a.Key, err = KeyOf(value); err != nil {
+		return &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.bad_key", "Key", f.Key).Because(err)}
 	}
-	return key, nil
+	a.OldKeys = f.OldKeys(f.Key, record, scope, value)
+	return nil
 }
 
 // examine fills in what the flow's other expressions say. One that fails does not silence the rest.
@@ -116,11 +117,7 @@ func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (failure err
 			a.Unwanted = fmt.Sprintf("`%s` does not hold", f.When)
 		}
 	}
-	if f.Label != nil {
-		if label, err := f.Label.One(record, scope); note("label", err) {
-			a.Label = mask.Clip(expr.Text(label), maxLabel)
-		}
-	}
+	a.Label = mask.Clip(f.LabelOf(record, scope, a.Key), maxLabel)
 	if a.Unwanted == "" {
 		if broken, err := Broken(f.Rules, record, scope); note("rules", err) && !broken.IsZero() {
 			a.Refusal = &run.Refusal{Class: run.ClassBusiness, Reason: broken}
@@ -134,6 +131,18 @@ func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (failure err
 		}
 	}
 	return failure
+}
+
+// LabelOf returns what staff call a record. A `label` that fails is no reason to stop a run, so the key stands in.
+func (f Flow) LabelOf(record any, scope expr.Scope, key run.Key) string {
+	if f.Label == nil {
+		return ""
+	}
+	label, err := f.Label.One(record, scope)
+	if err != nil {
+		return key.Text
+	}
+	return expr.Text(label)
 }
 
 // InKey says that the expression under one of a flow's or a step's keys has failed.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
@@ -16,12 +18,19 @@ import (
 // MaxKey is the longest key, in bytes.
 const MaxKey = 512
 
-// KeyOf turns the value of a `key` expression into a key. 1001, 1001.0 and "1001" are one key.
-func KeyOf(value any) (key run.Key, err error) {
+// KeyOf turns the value of a `key` expression into a key. 1001, 1001.0 and "1001" are one key,
+// and so are the composed and decomposed forms of a text.
+func KeyOf(value any) (run.Key, error) { return keyIn(norm.NFC.String, value) }
+
+// KeyAsSent is KeyOf as earlier releases had it, which composed no accents.
+func KeyAsSent(value any) (run.Key, error) { return keyIn(asSent, value) }
+
+func keyIn(spell func(string) string, value any) (key run.Key, err error) {
 	if list, compound := value.([]any); compound && len(list) > 0 {
 		parts := make([]any, len(list))
 		for i, part := range list {
-			if parts[i], err = keyText(part); err != nil {
+			text, err := keyText(part)
+			if parts[i] = spell(text); err != nil {
 				return run.Key{}, phrase.New("run.key_part").Because(err)
 			}
 		}
@@ -31,7 +40,7 @@ func KeyOf(value any) (key run.Key, err error) {
 		if err != nil {
 			return run.Key{}, err
 		}
-		key = run.Key{Kind: run.PlainKey, Text: text}
+		key = run.Key{Kind: run.PlainKey, Text: spell(text)}
 	}
 	if len(key.Text) > MaxKey {
 		return run.Key{}, phrase.New("run.key_long", "Limit", MaxKey)

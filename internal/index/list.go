@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -45,7 +47,7 @@ func (f RunFilter) query() (string, []any) {
 	}
 	equal(&c, "shop", f.Shop)
 	equal(&c, "flow", f.Flow)
-	equal(&c, "key", f.Key)
+	equal(&c, "composed_key", norm.NFC.String(f.Key))
 	if f.State == run.Dead {
 		c.add(isDead)
 	} else {

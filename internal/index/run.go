@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/phrase"
@@ -89,11 +91,11 @@ func (r *Run) values() []any {
 }
 
 var upsertRun = func() string {
-	columns := runColumns + ", search"
+	columns := runColumns + ", search, composed_key"
 	marks := "(?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")"
 	var updates []string
 	for column := range strings.SplitSeq(columns, ",") {
-		if column = strings.TrimSpace(column); !slices.Contains([]string{"id", "shop", "flow", "key"}, column) {
+		if column = strings.TrimSpace(column); !slices.Contains([]string{"id", "shop", "flow", "key", "composed_key"}, column) {
 			updates = append(updates, column+" = excluded."+column)
 		}
 	}
@@ -115,7 +117,7 @@ func storeRuns(tx *sql.Tx, batch []message, skip func(message, error)) error {
 			skip(m, unreadable)
 		} else {
 			row := RunOf(&r, m.sequence)
-			_, err = upsert.Exec(append(row.values(), searchText(r.Key, r.Label))...)
+			_, err = upsert.Exec(append(row.values(), searchText(r.Key, r.Label), norm.NFC.String(r.Key))...)
 		}
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ CREATE TABLE runs (
   shop               TEXT NOT NULL,
   flow               TEXT NOT NULL,
   key                TEXT NOT NULL,
+  composed_key       TEXT NOT NULL, -- an earlier release stored a key's accents as they were sent
   label              TEXT NOT NULL,
   search             TEXT NOT NULL,
   state              INTEGER NOT NULL,
@@ -41,7 +42,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_time ON runs (created_at);
 CREATE INDEX runs_by_shop ON runs (shop, created_at, state, manual, finished_at);
 CREATE INDEX runs_by_state ON runs (state, created_at);
-CREATE INDEX runs_by_key ON runs (key);
+CREATE INDEX runs_by_key ON runs (composed_key);
 CREATE INDEX runs_by_event ON runs (event_sequence, search);
 CREATE INDEX runs_active ON runs (shop, destination, state, flow, step, job_since, updated_at, id) WHERE state <= 3;
 CREATE INDEX runs_dead ON runs (shop, flow, class, created_at, step, state) WHERE state = 5;

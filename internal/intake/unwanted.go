@@ -3,7 +3,6 @@ package intake
 import (
 	"fmt"
 
-	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/mask"
 	"github.com/motlan/motlan/internal/run"
@@ -30,16 +29,14 @@ func (r Route) unwanted(input *pb.Input, record any) *pb.Finding {
 	for _, f := range r.Flows {
 		// The expressions were written for another type of record, so they may fail, or find a person's name.
 		scope := f.Scope(input, record)
-		value, _ := f.Key.One(record, scope)
+		value, _ := f.Key.One(record, f.KeyScope(scope))
 		key, err := flow.KeyOf(value)
 		if err != nil {
 			continue
 		}
 		masker := f.Masker(record)
-		if finding.Key = masker.Text(key.Text); f.Label != nil {
-			label, _ := f.Label.One(record, scope)
-			finding.Label = mask.Clip(masker.Text(expr.Text(label)), maxLabel)
-		}
+		finding.Key = masker.Text(key.Text)
+		finding.Label = mask.Clip(masker.Text(f.LabelOf(record, scope, key)), maxLabel)
 		return finding
 	}
 	id, _ := flow.KeyOf(object["id"])

@@ -15,6 +15,10 @@ func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 	if a.Key == (run.Key{}) {
 		return run.Ignored, nil
 	}
+	a, err := l.Locate(ctx, a)
+	if err != nil {
+		return run.Ignored, err
+	}
 	for {
 		effect, err := l.open(ctx, a)
 		if errors.Is(err, errTaken) {

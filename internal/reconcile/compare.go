@@ -24,6 +24,9 @@ func (k keys) list() *pb.KeyList {
 type stock struct {
 	flow  flow.Flow
 	scope expr.Scope
+	// orders and aliases are the survey's.
+	orders  keys
+	aliases map[string]string
 	// copies counts the items by the id of the run that their key names.
 	copies map[string]int
 	// keyless counts the items that name no order, such as slips made by hand.
@@ -32,14 +35,14 @@ type stock struct {
 
 func (s *stock) add(items []any) error {
 	for _, item := range items {
-		value, err := s.flow.Reconcile.Target.Key.One(item, s.scope)
+		value, err := s.flow.Reconcile.Target.Key.One(item, s.flow.KeyScope(s.scope))
 		if err != nil {
 			return fmt.Errorf("in `key`: %w", err)
 		}
 		if key, err := flow.KeyOf(value); err != nil {
 			s.keyless++
 		} else {
-			s.copies[run.ID(s.flow.Shop.ID(), s.flow.ID(), key)]++
+			s.copies[s.runOf(key, s.flow.OldKeys(s.flow.Reconcile.Target.Key, item, s.scope, value))]++
 		}
 	}
 	return nil

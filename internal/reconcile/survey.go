@@ -28,6 +28,8 @@ type survey struct {
 
 	orders  keys // those that the platform lists
 	checked int
+	// aliases has the run that each other form of an order's key belongs to, by the id that the form gives.
+	aliases map[string]string
 
 	missing, absent, duplicated keys
 	incomplete                  []string
@@ -98,7 +100,13 @@ func (s *survey) checkAll(ctx context.Context, orders []order) error {
 
 // check looks one order up in the ledger, and admits what a lost webhook would have brought: the order, or its end.
 func (s *survey) check(ctx context.Context, a run.Arrival, placed time.Time) error {
+	forms := a.RunIDs()
+	a, err := s.Ledger.Locate(ctx, a)
+	if err != nil {
+		return fmt.Errorf("cannot read a run: %w", err)
+	}
 	id := a.RunID()
+	s.alias(id, forms...)
 	if _, again := s.orders[id]; !again {
 		s.orders[id] = a.Key.Text
 		s.checked++
@@ -160,9 +168,10 @@ func (s *survey) compareTarget(ctx context.Context, now time.Time) error {
 	}
 	for _, row := range rows {
 		s.orders[row.ID] = row.Key
+		s.alias(row.ID, composedIDs(s.flow, row.Key)...)
 	}
 	scope := scopeOf(s.flow, window{s.window.from.Add(-targetMargin), nextSecond(now).UTC()})
-	target := &stock{flow: s.flow, scope: scope, copies: map[string]int{}}
+	target := &stock{flow: s.flow, scope: scope, orders: s.orders, aliases: s.aliases, copies: map[string]int{}}
 	err = s.readListing(ctx, s.flow, s.flow.Reconcile.Target, scope, target.add)
 	s.duplicated = target.having(s.orders, func(copies int) bool { return copies > 1 })
 	if err := cmp.Or(err, target.check()); err != nil {

@@ -25,8 +25,10 @@ type Arrival struct {
 	Shop, Flow string
 	Plan       Plan
 	Key        Key // zero when the record has none and starts nothing
-	Label      string
-	Input      *pb.Input
+	// OldKeys are looked for, in order, before a run is opened under Key.
+	OldKeys []OldKey
+	Label   string
+	Input   *pb.Input
 	// Unwanted says why the record may not start a run; empty if it may.
 	Unwanted string
 	Cancels  bool

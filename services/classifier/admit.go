@@ -47,7 +47,9 @@ func (c *classifier) admitAll(ctx context.Context, entries []intake.Entry, turns
 func (c *classifier) admit(ctx context.Context, a run.Arrival) (*pb.Finding, error) {
 	finding := &pb.Finding{Flow: a.Flow, Position: a.Input.Position, Key: a.Key.Text, Label: a.Label}
 	err := c.persist(ctx, func() (err error) {
-		finding.Effect, err = c.Ledger.Admit(ctx, a)
+		if a, err = c.Ledger.Locate(ctx, a); err == nil {
+			finding.Effect, err = c.Ledger.Admit(ctx, a)
+		}
 		return err
 	})
 	if err != nil {

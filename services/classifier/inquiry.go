@@ -71,7 +71,11 @@ func (c *classifier) runsOf(ctx context.Context, sequence uint64) (ids []string,
 	}
 	plan, err := c.plan(ctx, route, 1)
 	for _, entry := range plan.Entries {
-		id := entry.RunID()
+		located, err := c.Ledger.Locate(ctx, entry.Arrival)
+		if err != nil {
+			return nil, err
+		}
+		id := located.RunID()
 		if entry.Key == (run.Key{}) || slices.Contains(ids, id) {
 			continue
 		}

@@ -56,7 +56,11 @@ func (d *desk) event(ctx context.Context, who person, id string) (out api.EventD
 // runsOf finds the runs that an event started and that name a later event by now.
 func (d *desk) runsOf(ctx context.Context, route intake.Route) (findings []index.Finding, _ error) {
 	for _, entry := range route.Plan().Entries {
-		e, err := d.Ledger.Get(ctx, entry.RunID())
+		a, err := d.Ledger.Locate(ctx, entry.Arrival)
+		if err != nil {
+			return nil, err
+		}
+		e, err := d.Ledger.Get(ctx, a.RunID())
 		if errors.Is(err, kv.ErrNotFound) {
 			continue
 		} else if err != nil {

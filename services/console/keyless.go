@@ -48,6 +48,9 @@ func (d *desk) classifyAfresh(
 		if i == self {
 			continue
 		}
+		if a, err = d.Ledger.Locate(ctx, a); err != nil {
+			return e, nil, err
+		}
 		if effect, err := d.Ledger.Admit(ctx, a); err != nil {
 			return e, nil, err
 		} else if effect != run.Ignored {

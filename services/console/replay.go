@@ -63,7 +63,7 @@ func (d *desk) reclassify(f flow.Flow, r *pb.Run, correction json.RawMessage) (r
 	input := cmp.Or(r.Later, r.Input)
 	stored, record := flow.Stored(input.Record), flow.Stored(string(correction))
 	if record == nil {
-		return f.Reclassify(input, stored), nil
+		return f.Reclassify(input, stored).For(r), nil
 	}
 	if _, isObject := record.(map[string]any); !isObject {
 		return run.Arrival{}, invalid("the record must be one JSON object; start from the run's own `record`")
@@ -75,7 +75,7 @@ func (d *desk) reclassify(f flow.Flow, r *pb.Run, correction json.RawMessage) (r
 	if err != nil {
 		return run.Arrival{}, err
 	}
-	return f.Reclassify(input, record), nil
+	return f.Reclassify(input, record).For(r), nil
 }
 
 // untried leaves out a run that is new by a replay, so that of two replays at once the second is still refused.

@@ -14,7 +14,12 @@ import (
 
 // admit counts a record and lets it into the ledger. It returns what the ledger will not tell of it, if anything.
 func (r *rerun) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, _ error) {
-	exists, untouchable, err := r.lookUp(ctx, a)
+	met := slices.ContainsFunc(a.RunIDs(), func(id string) bool { return r.met[id] })
+	a, err := r.Ledger.Locate(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	exists, untouchable, err := r.lookUp(ctx, a, met)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +52,7 @@ func (r *rerun) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, 
 
 // lookUp reports whether the record has a run, and whether admitting it would go behind a person's back:
 // by starting a missed order, a trimmed one, or a record whose keyless dead letter is, or was, theirs to decide.
-func (r *rerun) lookUp(ctx context.Context, a run.Arrival) (exists, untouchable bool, _ error) {
+func (r *rerun) lookUp(ctx context.Context, a run.Arrival, met bool) (exists, untouchable bool, _ error) {
 	if r.opened[a.RunID()] {
 		return true, false, nil
 	}
@@ -64,6 +69,5 @@ func (r *rerun) lookUp(ctx context.Context, a run.Arrival) (exists, untouchable 
 			return false, false, err
 		}
 	}
-	forgotten := r.met[a.RunID()]
-	return forgotten, forgotten, nil
+	return met, met, nil
 }

@@ -1,0 +1,73 @@
+package flow
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/run"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// Four spellings of ĐỀ-Ừ.
+const (
+	composed   = "Đ\u1ec0-\u1eea"
+	decomposed = "ĐE\u0302\u0300-U\u031b\u0300"
+	windows    = "Đ\u00ca\u0300-\u01af\u0300"
+	mixed      = "Đ\u1ec0-U\u031b\u0300"
+)
+
+func keyed(t *testing.T, key string, record map[string]any) run.Arrival {
+	t.Helper()
+	f, _ := Find(configtest.Load(t, `
+version: 1
+shops:
+  later:
+    renamed_from: first
+    sources: {web: {platform: token, secrets: [secret]}}
+    destinations: {kho: {type: http, url: "http://kho.test"}}
+    flows: [slip]
+flows:
+  slip: {on: {source: web}, key: '`+key+`', label: .name.first, steps: [{name: slip, to: kho}]}
+`), "first", "slip")
+	return f.Classify(&pb.Input{EventId: "event-id"}, record)
+}
+
+func oldTexts(a run.Arrival) (texts []string) {
+	for _, old := range a.OldKeys {
+		texts = append(texts, old.Text)
+	}
+	return texts
+}
+
+func TestEverySpellingOfAKeyIsOneKey(t *testing.T) {
+	for _, sent := range []string{composed, decomposed, windows, mixed} {
+		a := keyed(t, ".id", map[string]any{"id": sent})
+		require.Equal(t, composed, a.Key.Text)
+		require.Equal(t, sent, a.OldKeys[0].Text)
+		require.Subset(t, oldTexts(a), []string{composed, decomposed, windows})
+
+		stored := run.Key{Text: mixed, Kind: run.PlainKey}
+		r := &pb.Run{Id: run.ID("first", "slip", stored), Key: mixed}
+		require.Equal(t, r.Id, a.For(r).RunID(), "a replay stays with its run")
+	}
+	require.Equal(t, "[\"\\n\u0303\",\""+composed+"\"]",
+		keyed(t, "[.a, .b]", map[string]any{"a": "\n\u0303", "b": decomposed}).Key.Text)
+	require.Empty(t, keyed(t, ".id", map[string]any{"id": "HD-1"}).OldKeys, "most keys cost no read")
+}
+
+func TestInAKeyTheShopHasItsFirstName(t *testing.T) {
+	a := keyed(t, `"\($shop)-\(.id)"`, map[string]any{"id": "7"})
+	require.Equal(t, "first-7", a.Key.Text)
+	require.Equal(t, []string{"later-7", "first-7"}, oldTexts(a))
+
+	other := run.Key{Text: "later-8", Kind: run.PlainKey}
+	require.Equal(t, a.Key, a.For(&pb.Run{Id: run.ID("first", "slip", other), Key: other.Text}).Key)
+}
+
+func TestTheKeyStandsInForALabelThatFails(t *testing.T) {
+	a := keyed(t, ".id", map[string]any{"id": "7", "name": "#7"})
+	require.Nil(t, a.Refusal)
+	require.Equal(t, "7", a.Label)
+}

@@ -18,7 +18,7 @@ func runsCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&q.Shop, "shop", "", "only this shop")
 	cmd.Flags().StringVar(&q.Flow, "flow", "", "only this flow")
 	cmd.Flags().StringVar(&q.State, "state", "", "new, running, waiting, done, dead or closed")
-	cmd.Flags().StringVar(&q.Class, "class", "", "business, auth, exhausted, unknown, bad_output, missed or config")
+	cmd.Flags().StringVar(&q.Class, "class", "", "business, auth, exhausted, unknown, bad_output, missed, config or restored")
 	cmd.Flags().StringVar(&q.Key, "key", "", "only this exact key")
 	cmd.Flags().StringVar(&q.Q, "q", "", "part of a key or label; the same as TEXT")
 	cmd.Flags().BoolVar(&q.Oldest, "oldest", false, "oldest first")

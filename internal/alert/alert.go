@@ -32,6 +32,7 @@ const (
 	DeadLetter Kind = "dead_letter"
 	Changed    Kind = "changed"
 	Digest     Kind = "digest"
+	Ledger     Kind = "ledger"
 )
 
 // The states of a notice.

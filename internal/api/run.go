@@ -14,7 +14,7 @@ type Run struct {
 	Key         string    `json:"key"`
 	Label       string    `json:"label"`
 	State       string    `json:"state" enum:"new,running,waiting,done,dead,closed"`
-	Class       string    `json:"class,omitempty" enum:"business,auth,exhausted,unknown,bad_output,missed,config"`
+	Class       string    `json:"class,omitempty" enum:"business,auth,exhausted,unknown,bad_output,missed,config,restored"`
 	Reason      string    `json:"reason,omitempty" doc:"Why it died or, while it waits, why the last attempt failed"`
 	Owner       string    `json:"owner,omitempty" doc:"Who answers for a dead run: whoever took it, else the shop's owner"`
 	Step        string    `json:"step,omitempty" doc:"The step that is next, or that died"`
@@ -34,7 +34,7 @@ type RunQuery struct {
 	Shop   string `query:"shop"`
 	Flow   string `query:"flow"`
 	State  string `query:"state" doc:"new, running, waiting, done, dead or closed"`
-	Class  string `query:"class" doc:"business, auth, exhausted, unknown, bad_output, missed or config"`
+	Class  string `query:"class" doc:"business, auth, exhausted, unknown, bad_output, missed, config or restored"`
 	Key    string `query:"key" doc:"The exact key"`
 	Q      string `query:"q" maxLength:"1000" doc:"Part of a key or label, in any case and with or without accents"`
 	Whole  bool   `query:"whole" doc:"q is all of a key or label; a leading # may be left out"`

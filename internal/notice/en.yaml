@@ -28,6 +28,7 @@ class:
   bad_output: the AI's answer could not be used
   missed: its webhook never came
   config: the configuration does not fit it
+  restored: it came out of a backup, and may have been cancelled since
 advice:
   business: |
     What to do: correct the order where it was made, then run: motlan replay {{.Run}} --note "corrected"
@@ -48,6 +49,9 @@ advice:
     If it was entered by hand: motlan dismiss {{.Run}} --note "entered by hand"
   config: |
     What to do: correct motlan.yaml, run motlan reload, then: motlan replay {{.Run}} --note "config corrected"
+  restored: |
+    What to do: look at the order on the platform. If it was cancelled: motlan dismiss {{.Run}} --note "cancelled"
+    Then let the others go on: motlan replay --shop {{.Shop}} --class restored --note "not cancelled"
   group: |
     That is for the first order. To list them all: motlan runs --shop {{.Shop}} --flow {{.Flow}} --state dead --class {{.Class}}
   creator: |
@@ -65,6 +69,12 @@ cancelled:
     Flow: {{.Flow}}
     Time: {{.Time}}
     What to do: Motlan undoes nothing, so cancel it by hand in the destination. To see what was written: motlan show {{.Run}}
+ledger:
+  title: Motlan has started with a new, empty ledger
+  text: |
+    Time: {{.Time}}
+    What to do: nothing, if this is a new installation.
+    If it is not, Motlan no longer knows what it has written, and an order that is sent again would be written twice. Stop Motlan and correct server.data_dir or nats.url, or move the new data aside and run: motlan restore FILE
 
 undelivered: "The message below could not be sent to {{.About}} ({{.Reason}}). Please pass it on, and check that channel."
 resolved:

@@ -28,6 +28,7 @@ class:
   bad_output: câu trả lời của AI không dùng được
   missed: webhook của đơn không về
   config: cấu hình không còn khớp
+  restored: đơn được khôi phục từ bản sao lưu, có thể đã bị hủy sau đó
 advice:
   business: |
     Cần làm: sửa đơn ở nơi tạo đơn, rồi chạy: motlan replay {{.Run}} --note "đã sửa"
@@ -48,6 +49,9 @@ advice:
     Nếu đã nhập tay rồi: motlan dismiss {{.Run}} --note "đã nhập tay"
   config: |
     Cần làm: sửa motlan.yaml, chạy motlan reload, rồi chạy: motlan replay {{.Run}} --note "đã sửa cấu hình"
+  restored: |
+    Cần làm: xem đơn trên nền tảng bán hàng. Nếu đã bị hủy: motlan dismiss {{.Run}} --note "đã hủy"
+    Sau đó cho các đơn còn lại chạy tiếp: motlan replay --shop {{.Shop}} --class restored --note "chưa hủy"
   group: |
     Lệnh trên dành cho đơn đầu tiên. Xem tất cả: motlan runs --shop {{.Shop}} --flow {{.Flow}} --state dead --class {{.Class}}
   creator: |
@@ -65,6 +69,12 @@ cancelled:
     Luồng: {{.Flow}}
     Lúc: {{.Time}}
     Cần làm: Motlan không tự xóa những gì đã ghi, nên hãy hủy tay trong hệ thống nhận. Xem những gì đã ghi: motlan show {{.Run}}
+ledger:
+  title: Motlan vừa khởi động với sổ ghi mới, chưa có dữ liệu
+  text: |
+    Lúc: {{.Time}}
+    Cần làm: không cần làm gì nếu đây là lần cài đặt mới.
+    Nếu không phải, Motlan không còn biết đã ghi những đơn nào, nên đơn được gửi lại sẽ bị ghi hai lần. Hãy dừng Motlan rồi sửa server.data_dir hoặc nats.url, hoặc chuyển dữ liệu mới đi nơi khác rồi chạy: motlan restore FILE
 
 undelivered: "Không gửi được tin dưới đây đến {{.About}} ({{.Reason}}). Vui lòng chuyển giúp và kiểm tra lại kênh đó."
 resolved:

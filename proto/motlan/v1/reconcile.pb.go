@@ -31,8 +31,10 @@ type ReconcileSchedule struct {
 	// When the last daily reconciliation that ended had fallen due.
 	DoneFor *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=done_for,json=doneFor,proto3" json:"done_for,omitempty"`
 	// The watchdog that is reconciling now, and until when the others leave it to that one.
-	Holder        string                 `protobuf:"bytes,4,opt,name=holder,proto3" json:"holder,omitempty"`
-	HeldUntil     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=held_until,json=heldUntil,proto3" json:"held_until,omitempty"`
+	Holder    string                 `protobuf:"bytes,4,opt,name=holder,proto3" json:"holder,omitempty"`
+	HeldUntil *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=held_until,json=heldUntil,proto3" json:"held_until,omitempty"`
+	// Where the last complete reconciliation ended or, before one, where the first was to begin.
+	ComparedUntil *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=compared_until,json=comparedUntil,proto3" json:"compared_until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -98,6 +100,13 @@ func (x *ReconcileSchedule) GetHolder() string {
 func (x *ReconcileSchedule) GetHeldUntil() *timestamppb.Timestamp {
 	if x != nil {
 		return x.HeldUntil
+	}
+	return nil
+}
+
+func (x *ReconcileSchedule) GetComparedUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ComparedUntil
 	}
 	return nil
 }
@@ -324,7 +333,7 @@ var File_motlan_v1_reconcile_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_reconcile_proto_rawDesc = "" +
 	"\n" +
-	"\x19motlan/v1/reconcile.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf2\x01\n" +
+	"\x19motlan/v1/reconcile.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb5\x02\n" +
 	"\x11ReconcileSchedule\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12;\n" +
 	"\vfirst_start\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -332,7 +341,8 @@ const file_motlan_v1_reconcile_proto_rawDesc = "" +
 	"\bdone_for\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\adoneFor\x12\x16\n" +
 	"\x06holder\x18\x04 \x01(\tR\x06holder\x129\n" +
 	"\n" +
-	"held_until\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\theldUntil\"`\n" +
+	"held_until\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\theldUntil\x12A\n" +
+	"\x0ecompared_until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rcomparedUntil\"`\n" +
 	"\x10ReconcileReports\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x124\n" +
 	"\areports\x18\x02 \x03(\v2\x1a.motlan.v1.ReconcileReportR\areports\"\xf1\x02\n" +
@@ -378,18 +388,19 @@ var file_motlan_v1_reconcile_proto_depIdxs = []int32{
 	4,  // 0: motlan.v1.ReconcileSchedule.first_start:type_name -> google.protobuf.Timestamp
 	4,  // 1: motlan.v1.ReconcileSchedule.done_for:type_name -> google.protobuf.Timestamp
 	4,  // 2: motlan.v1.ReconcileSchedule.held_until:type_name -> google.protobuf.Timestamp
-	2,  // 3: motlan.v1.ReconcileReports.reports:type_name -> motlan.v1.ReconcileReport
-	4,  // 4: motlan.v1.ReconcileReport.at:type_name -> google.protobuf.Timestamp
-	4,  // 5: motlan.v1.ReconcileReport.from:type_name -> google.protobuf.Timestamp
-	4,  // 6: motlan.v1.ReconcileReport.to:type_name -> google.protobuf.Timestamp
-	3,  // 7: motlan.v1.ReconcileReport.missing:type_name -> motlan.v1.KeyList
-	3,  // 8: motlan.v1.ReconcileReport.absent:type_name -> motlan.v1.KeyList
-	3,  // 9: motlan.v1.ReconcileReport.duplicated:type_name -> motlan.v1.KeyList
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	4,  // 3: motlan.v1.ReconcileSchedule.compared_until:type_name -> google.protobuf.Timestamp
+	2,  // 4: motlan.v1.ReconcileReports.reports:type_name -> motlan.v1.ReconcileReport
+	4,  // 5: motlan.v1.ReconcileReport.at:type_name -> google.protobuf.Timestamp
+	4,  // 6: motlan.v1.ReconcileReport.from:type_name -> google.protobuf.Timestamp
+	4,  // 7: motlan.v1.ReconcileReport.to:type_name -> google.protobuf.Timestamp
+	3,  // 8: motlan.v1.ReconcileReport.missing:type_name -> motlan.v1.KeyList
+	3,  // 9: motlan.v1.ReconcileReport.absent:type_name -> motlan.v1.KeyList
+	3,  // 10: motlan.v1.ReconcileReport.duplicated:type_name -> motlan.v1.KeyList
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_reconcile_proto_init() }

@@ -31,8 +31,15 @@ type Trimmed struct {
 	Reach *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=reach,proto3" json:"reach,omitempty"`
 	// Every finished run that owed no notice, up to both this revision and this time of change, is gone.
 	// Stored after the removal.
-	Revision      uint64                 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
-	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	Revision  uint64                 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
+	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// The removed runs are listed in the TrimmedPages from first_page to last_page. Both are 0 in format 1.
+	FirstPage uint64 `protobuf:"varint,5,opt,name=first_page,json=firstPage,proto3" json:"first_page,omitempty"`
+	LastPage  uint64 `protobuf:"varint,6,opt,name=last_page,json=lastPage,proto3" json:"last_page,omitempty"`
+	// Rises whenever a page has gained runs. Stored before their removal.
+	Additions uint64 `protobuf:"varint,7,opt,name=additions,proto3" json:"additions,omitempty"`
+	// No run that was changed after this has been removed without being on one of those pages.
+	UnlistedReach *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=unlisted_reach,json=unlistedReach,proto3" json:"unlisted_reach,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -95,17 +102,117 @@ func (x *Trimmed) GetUpdatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Trimmed) GetFirstPage() uint64 {
+	if x != nil {
+		return x.FirstPage
+	}
+	return 0
+}
+
+func (x *Trimmed) GetLastPage() uint64 {
+	if x != nil {
+		return x.LastPage
+	}
+	return 0
+}
+
+func (x *Trimmed) GetAdditions() uint64 {
+	if x != nil {
+		return x.Additions
+	}
+	return 0
+}
+
+func (x *Trimmed) GetUnlistedReach() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UnlistedReach
+	}
+	return nil
+}
+
+// A TrimmedPage lists runs that retention has removed: a record of the META bucket, under "trimmed.{number}".
+type TrimmedPage struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	// The first 8 bytes of the SHA-256 of each run's id, in ascending order.
+	Fingerprints []byte `protobuf:"bytes,2,opt,name=fingerprints,proto3" json:"fingerprints,omitempty"`
+	// The newest time of change among them.
+	Reach         *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=reach,proto3" json:"reach,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrimmedPage) Reset() {
+	*x = TrimmedPage{}
+	mi := &file_motlan_v1_retention_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrimmedPage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrimmedPage) ProtoMessage() {}
+
+func (x *TrimmedPage) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_retention_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrimmedPage.ProtoReflect.Descriptor instead.
+func (*TrimmedPage) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_retention_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *TrimmedPage) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *TrimmedPage) GetFingerprints() []byte {
+	if x != nil {
+		return x.Fingerprints
+	}
+	return nil
+}
+
+func (x *TrimmedPage) GetReach() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Reach
+	}
+	return nil
+}
+
 var File_motlan_v1_retention_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_retention_proto_rawDesc = "" +
 	"\n" +
-	"\x19motlan/v1/retention.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xaa\x01\n" +
+	"\x19motlan/v1/retention.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc7\x02\n" +
 	"\aTrimmed\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
 	"\x05reach\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05reach\x12\x1a\n" +
 	"\brevision\x18\x03 \x01(\x04R\brevision\x129\n" +
 	"\n" +
-	"updated_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAtB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
+	"updated_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x1d\n" +
+	"\n" +
+	"first_page\x18\x05 \x01(\x04R\tfirstPage\x12\x1b\n" +
+	"\tlast_page\x18\x06 \x01(\x04R\blastPage\x12\x1c\n" +
+	"\tadditions\x18\a \x01(\x04R\tadditions\x12A\n" +
+	"\x0eunlisted_reach\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\runlistedReach\"{\n" +
+	"\vTrimmedPage\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x12\"\n" +
+	"\ffingerprints\x18\x02 \x01(\fR\ffingerprints\x120\n" +
+	"\x05reach\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05reachB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
 
 var (
 	file_motlan_v1_retention_proto_rawDescOnce sync.Once
@@ -119,19 +226,22 @@ func file_motlan_v1_retention_proto_rawDescGZIP() []byte {
 	return file_motlan_v1_retention_proto_rawDescData
 }
 
-var file_motlan_v1_retention_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_motlan_v1_retention_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_motlan_v1_retention_proto_goTypes = []any{
 	(*Trimmed)(nil),               // 0: motlan.v1.Trimmed
-	(*timestamppb.Timestamp)(nil), // 1: google.protobuf.Timestamp
+	(*TrimmedPage)(nil),           // 1: motlan.v1.TrimmedPage
+	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
 }
 var file_motlan_v1_retention_proto_depIdxs = []int32{
-	1, // 0: motlan.v1.Trimmed.reach:type_name -> google.protobuf.Timestamp
-	1, // 1: motlan.v1.Trimmed.updated_at:type_name -> google.protobuf.Timestamp
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	2, // 0: motlan.v1.Trimmed.reach:type_name -> google.protobuf.Timestamp
+	2, // 1: motlan.v1.Trimmed.updated_at:type_name -> google.protobuf.Timestamp
+	2, // 2: motlan.v1.Trimmed.unlisted_reach:type_name -> google.protobuf.Timestamp
+	2, // 3: motlan.v1.TrimmedPage.reach:type_name -> google.protobuf.Timestamp
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_retention_proto_init() }
@@ -145,7 +255,7 @@ func file_motlan_v1_retention_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_retention_proto_rawDesc), len(file_motlan_v1_retention_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

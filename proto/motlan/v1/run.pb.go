@@ -22,6 +22,66 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Unseen int32
+
+const (
+	// The run, or its event, came out of a backup.
+	Unseen_UNSEEN_UNSPECIFIED Unseen = 0
+	// The order was created between a backup and its restore.
+	Unseen_UNSEEN_IN_GAP Unseen = 1
+	// The order was created before the backup, or its record does not say when. A person can end this doubt.
+	Unseen_UNSEEN_BEFORE_RESTORE Unseen = 2
+	// Retention may have removed an earlier run of the key.
+	Unseen_UNSEEN_TRIMMED Unseen = 3
+	// Reconciliation found the order at the target.
+	Unseen_UNSEEN_AT_TARGET Unseen = 4
+)
+
+// Enum value maps for Unseen.
+var (
+	Unseen_name = map[int32]string{
+		0: "UNSEEN_UNSPECIFIED",
+		1: "UNSEEN_IN_GAP",
+		2: "UNSEEN_BEFORE_RESTORE",
+		3: "UNSEEN_TRIMMED",
+		4: "UNSEEN_AT_TARGET",
+	}
+	Unseen_value = map[string]int32{
+		"UNSEEN_UNSPECIFIED":    0,
+		"UNSEEN_IN_GAP":         1,
+		"UNSEEN_BEFORE_RESTORE": 2,
+		"UNSEEN_TRIMMED":        3,
+		"UNSEEN_AT_TARGET":      4,
+	}
+)
+
+func (x Unseen) Enum() *Unseen {
+	p := new(Unseen)
+	*p = x
+	return p
+}
+
+func (x Unseen) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Unseen) Descriptor() protoreflect.EnumDescriptor {
+	return file_motlan_v1_run_proto_enumTypes[0].Descriptor()
+}
+
+func (Unseen) Type() protoreflect.EnumType {
+	return &file_motlan_v1_run_proto_enumTypes[0]
+}
+
+func (x Unseen) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Unseen.Descriptor instead.
+func (Unseen) EnumDescriptor() ([]byte, []int) {
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{0}
+}
+
 type State int32
 
 const (
@@ -67,11 +127,11 @@ func (x State) String() string {
 }
 
 func (State) Descriptor() protoreflect.EnumDescriptor {
-	return file_motlan_v1_run_proto_enumTypes[0].Descriptor()
+	return file_motlan_v1_run_proto_enumTypes[1].Descriptor()
 }
 
 func (State) Type() protoreflect.EnumType {
-	return &file_motlan_v1_run_proto_enumTypes[0]
+	return &file_motlan_v1_run_proto_enumTypes[1]
 }
 
 func (x State) Number() protoreflect.EnumNumber {
@@ -80,7 +140,7 @@ func (x State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use State.Descriptor instead.
 func (State) EnumDescriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{0}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{1}
 }
 
 type Outcome int32
@@ -131,11 +191,11 @@ func (x Outcome) String() string {
 }
 
 func (Outcome) Descriptor() protoreflect.EnumDescriptor {
-	return file_motlan_v1_run_proto_enumTypes[1].Descriptor()
+	return file_motlan_v1_run_proto_enumTypes[2].Descriptor()
 }
 
 func (Outcome) Type() protoreflect.EnumType {
-	return &file_motlan_v1_run_proto_enumTypes[1]
+	return &file_motlan_v1_run_proto_enumTypes[2]
 }
 
 func (x Outcome) Number() protoreflect.EnumNumber {
@@ -144,7 +204,7 @@ func (x Outcome) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Outcome.Descriptor instead.
 func (Outcome) EnumDescriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{2}
 }
 
 type Class int32
@@ -158,6 +218,7 @@ const (
 	Class_CLASS_BAD_OUTPUT  Class = 5
 	Class_CLASS_MISSED      Class = 6
 	Class_CLASS_CONFIG      Class = 7
+	Class_CLASS_RESTORED    Class = 8
 )
 
 // Enum value maps for Class.
@@ -171,6 +232,7 @@ var (
 		5: "CLASS_BAD_OUTPUT",
 		6: "CLASS_MISSED",
 		7: "CLASS_CONFIG",
+		8: "CLASS_RESTORED",
 	}
 	Class_value = map[string]int32{
 		"CLASS_UNSPECIFIED": 0,
@@ -181,6 +243,7 @@ var (
 		"CLASS_BAD_OUTPUT":  5,
 		"CLASS_MISSED":      6,
 		"CLASS_CONFIG":      7,
+		"CLASS_RESTORED":    8,
 	}
 )
 
@@ -195,11 +258,11 @@ func (x Class) String() string {
 }
 
 func (Class) Descriptor() protoreflect.EnumDescriptor {
-	return file_motlan_v1_run_proto_enumTypes[2].Descriptor()
+	return file_motlan_v1_run_proto_enumTypes[3].Descriptor()
 }
 
 func (Class) Type() protoreflect.EnumType {
-	return &file_motlan_v1_run_proto_enumTypes[2]
+	return &file_motlan_v1_run_proto_enumTypes[3]
 }
 
 func (x Class) Number() protoreflect.EnumNumber {
@@ -208,7 +271,7 @@ func (x Class) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Class.Descriptor instead.
 func (Class) EnumDescriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 type Action int32
@@ -256,11 +319,11 @@ func (x Action) String() string {
 }
 
 func (Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_motlan_v1_run_proto_enumTypes[3].Descriptor()
+	return file_motlan_v1_run_proto_enumTypes[4].Descriptor()
 }
 
 func (Action) Type() protoreflect.EnumType {
-	return &file_motlan_v1_run_proto_enumTypes[3]
+	return &file_motlan_v1_run_proto_enumTypes[4]
 }
 
 func (x Action) Number() protoreflect.EnumNumber {
@@ -269,7 +332,7 @@ func (x Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Action.Descriptor instead.
 func (Action) EnumDescriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 // A Run is one flow applied to one key in one shop: a record of the RUNS bucket.
@@ -310,11 +373,14 @@ type Run struct {
 	FinishedAt *timestamppb.Timestamp `protobuf:"bytes,22,opt,name=finished_at,json=finishedAt,proto3" json:"finished_at,omitempty"`
 	// A replay goes on with `later`, once the lookup has been asked about the write that `input` left in doubt.
 	LaterChosen bool `protobuf:"varint,23,opt,name=later_chosen,json=laterChosen,proto3" json:"later_chosen,omitempty"`
-	// Set on a run that came out of a backup unfinished. From this time on, the installation that was
-	// backed up may have performed any of its steps.
+	// From this time on, any of the run's steps may have been performed without the ledger knowing.
 	UnseenSince *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=unseen_since,json=unseenSince,proto3" json:"unseen_since,omitempty"`
 	// The run began soon after a restore, so its key may have had a run that the backup missed.
-	AskFirst      bool `protobuf:"varint,31,opt,name=ask_first,json=askFirst,proto3" json:"ask_first,omitempty"`
+	AskFirst bool `protobuf:"varint,31,opt,name=ask_first,json=askFirst,proto3" json:"ask_first,omitempty"`
+	// Why unseen_since is set.
+	Unseen Unseen `protobuf:"varint,32,opt,name=unseen,proto3,enum=motlan.v1.Unseen" json:"unseen,omitempty"`
+	// The run came out of a backup, and waits until the platform's list has shown whether its order was cancelled.
+	Unchecked     bool `protobuf:"varint,33,opt,name=unchecked,proto3" json:"unchecked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -520,6 +586,20 @@ func (x *Run) GetUnseenSince() *timestamppb.Timestamp {
 func (x *Run) GetAskFirst() bool {
 	if x != nil {
 		return x.AskFirst
+	}
+	return false
+}
+
+func (x *Run) GetUnseen() Unseen {
+	if x != nil {
+		return x.Unseen
+	}
+	return Unseen_UNSEEN_UNSPECIFIED
+}
+
+func (x *Run) GetUnchecked() bool {
+	if x != nil {
+		return x.Unchecked
 	}
 	return false
 }
@@ -1615,6 +1695,14 @@ type Restore struct {
 	Until *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
 	// The last sequence of EVENTS that the backup covers.
 	EventSequence uint64 `protobuf:"varint,4,opt,name=event_sequence,json=eventSequence,proto3" json:"event_sequence,omitempty"`
+	// The last sequence of EVENTS that had been classified when the backup began.
+	Classified uint64 `protobuf:"varint,5,opt,name=classified,proto3" json:"classified,omitempty"`
+	// Every run that came out of the backup has been checked against its platform's list.
+	RunsChecked bool `protobuf:"varint,6,opt,name=runs_checked,json=runsChecked,proto3" json:"runs_checked,omitempty"`
+	// A person has ended the doubt about new runs.
+	GapChecked bool `protobuf:"varint,7,opt,name=gap_checked,json=gapChecked,proto3" json:"gap_checked,omitempty"`
+	// The restores before this one, as one gap from the first backup to the last restore.
+	Earlier       *Restore `protobuf:"bytes,8,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1677,6 +1765,96 @@ func (x *Restore) GetEventSequence() uint64 {
 	return 0
 }
 
+func (x *Restore) GetClassified() uint64 {
+	if x != nil {
+		return x.Classified
+	}
+	return 0
+}
+
+func (x *Restore) GetRunsChecked() bool {
+	if x != nil {
+		return x.RunsChecked
+	}
+	return false
+}
+
+func (x *Restore) GetGapChecked() bool {
+	if x != nil {
+		return x.GapChecked
+	}
+	return false
+}
+
+func (x *Restore) GetEarlier() *Restore {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
+// A NewLedger is kept in META from when the ledger is created empty.
+type NewLedger struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	At     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	// The technical channels have been sent a notice.
+	Told          bool `protobuf:"varint,3,opt,name=told,proto3" json:"told,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NewLedger) Reset() {
+	*x = NewLedger{}
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NewLedger) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NewLedger) ProtoMessage() {}
+
+func (x *NewLedger) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NewLedger.ProtoReflect.Descriptor instead.
+func (*NewLedger) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *NewLedger) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *NewLedger) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *NewLedger) GetTold() bool {
+	if x != nil {
+		return x.Told
+	}
+	return false
+}
+
 // A DeadLetter is Motlan's own entry in the DEAD_LETTERS stream.
 type DeadLetter struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1701,7 +1879,7 @@ type DeadLetter struct {
 
 func (x *DeadLetter) Reset() {
 	*x = DeadLetter{}
-	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	mi := &file_motlan_v1_run_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1713,7 +1891,7 @@ func (x *DeadLetter) String() string {
 func (*DeadLetter) ProtoMessage() {}
 
 func (x *DeadLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	mi := &file_motlan_v1_run_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1726,7 +1904,7 @@ func (x *DeadLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeadLetter.ProtoReflect.Descriptor instead.
 func (*DeadLetter) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{13}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DeadLetter) GetFormat() uint32 {
@@ -1824,7 +2002,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xfc\x06\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xc5\a\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -1854,7 +2032,9 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"finishedAt\x12!\n" +
 	"\flater_chosen\x18\x17 \x01(\bR\vlaterChosen\x12=\n" +
 	"\funseen_since\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\vunseenSince\x12\x1b\n" +
-	"\task_first\x18\x1f \x01(\bR\baskFirst\"\x87\x02\n" +
+	"\task_first\x18\x1f \x01(\bR\baskFirst\x12)\n" +
+	"\x06unseen\x18  \x01(\x0e2\x11.motlan.v1.UnseenR\x06unseen\x12\x1c\n" +
+	"\tunchecked\x18! \x01(\bR\tunchecked\"\x87\x02\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x19\n" +
@@ -1957,12 +2137,23 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x06Change\x12\x1c\n" +
 	"\tcancelled\x18\x01 \x01(\bR\tcancelled\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
-	"\x04told\x18\x03 \x01(\bR\x04told\"\xac\x01\n" +
+	"\x04told\x18\x03 \x01(\bR\x04told\"\xbe\x02\n" +
 	"\aRestore\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12%\n" +
-	"\x0eevent_sequence\x18\x04 \x01(\x04R\reventSequence\"\xca\x02\n" +
+	"\x0eevent_sequence\x18\x04 \x01(\x04R\reventSequence\x12\x1e\n" +
+	"\n" +
+	"classified\x18\x05 \x01(\x04R\n" +
+	"classified\x12!\n" +
+	"\fruns_checked\x18\x06 \x01(\bR\vrunsChecked\x12\x1f\n" +
+	"\vgap_checked\x18\a \x01(\bR\n" +
+	"gapChecked\x12,\n" +
+	"\aearlier\x18\b \x01(\v2\x12.motlan.v1.RestoreR\aearlier\"c\n" +
+	"\tNewLedger\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x12*\n" +
+	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
+	"\x04told\x18\x03 \x01(\bR\x04told\"\xca\x02\n" +
 	"\n" +
 	"DeadLetter\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x10\n" +
@@ -1978,7 +2169,13 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	" \x01(\tR\x05owner\x12*\n" +
 	"\x02at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x14\n" +
 	"\x05death\x18\f \x01(\rR\x05death\x12\x16\n" +
-	"\x06record\x18\r \x01(\tR\x06record*\x85\x01\n" +
+	"\x06record\x18\r \x01(\tR\x06record*x\n" +
+	"\x06Unseen\x12\x16\n" +
+	"\x12UNSEEN_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rUNSEEN_IN_GAP\x10\x01\x12\x19\n" +
+	"\x15UNSEEN_BEFORE_RESTORE\x10\x02\x12\x12\n" +
+	"\x0eUNSEEN_TRIMMED\x10\x03\x12\x14\n" +
+	"\x10UNSEEN_AT_TARGET\x10\x04*\x85\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSTATE_NEW\x10\x01\x12\x11\n" +
@@ -1997,7 +2194,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\fOUTCOME_AUTH\x10\x04\x12\x12\n" +
 	"\x0eOUTCOME_FAILED\x10\x05\x12\x13\n" +
 	"\x0fOUTCOME_UNKNOWN\x10\x06\x12\x16\n" +
-	"\x12OUTCOME_BAD_OUTPUT\x10\a*\xa4\x01\n" +
+	"\x12OUTCOME_BAD_OUTPUT\x10\a*\xb8\x01\n" +
 	"\x05Class\x12\x15\n" +
 	"\x11CLASS_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eCLASS_BUSINESS\x10\x01\x12\x0e\n" +
@@ -2007,7 +2204,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\rCLASS_UNKNOWN\x10\x04\x12\x14\n" +
 	"\x10CLASS_BAD_OUTPUT\x10\x05\x12\x10\n" +
 	"\fCLASS_MISSED\x10\x06\x12\x10\n" +
-	"\fCLASS_CONFIG\x10\a*\x95\x01\n" +
+	"\fCLASS_CONFIG\x10\a\x12\x12\n" +
+	"\x0eCLASS_RESTORED\x10\b*\x95\x01\n" +
 	"\x06Action\x12\x16\n" +
 	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rACTION_REPLAY\x10\x01\x12\x12\n" +
@@ -2029,78 +2227,83 @@ func file_motlan_v1_run_proto_rawDescGZIP() []byte {
 	return file_motlan_v1_run_proto_rawDescData
 }
 
-var file_motlan_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_motlan_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_motlan_v1_run_proto_goTypes = []any{
-	(State)(0),                    // 0: motlan.v1.State
-	(Outcome)(0),                  // 1: motlan.v1.Outcome
-	(Class)(0),                    // 2: motlan.v1.Class
-	(Action)(0),                   // 3: motlan.v1.Action
-	(*Run)(nil),                   // 4: motlan.v1.Run
-	(*Input)(nil),                 // 5: motlan.v1.Input
-	(*Job)(nil),                   // 6: motlan.v1.Job
-	(*JobMessage)(nil),            // 7: motlan.v1.JobMessage
-	(*Step)(nil),                  // 8: motlan.v1.Step
-	(*Intent)(nil),                // 9: motlan.v1.Intent
-	(*Target)(nil),                // 10: motlan.v1.Target
-	(*Doubt)(nil),                 // 11: motlan.v1.Doubt
-	(*Attempt)(nil),               // 12: motlan.v1.Attempt
-	(*Death)(nil),                 // 13: motlan.v1.Death
-	(*Decision)(nil),              // 14: motlan.v1.Decision
-	(*Change)(nil),                // 15: motlan.v1.Change
-	(*Restore)(nil),               // 16: motlan.v1.Restore
-	(*DeadLetter)(nil),            // 17: motlan.v1.DeadLetter
-	nil,                           // 18: motlan.v1.Step.AnswersEntry
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*Phrase)(nil),                // 20: motlan.v1.Phrase
+	(Unseen)(0),                   // 0: motlan.v1.Unseen
+	(State)(0),                    // 1: motlan.v1.State
+	(Outcome)(0),                  // 2: motlan.v1.Outcome
+	(Class)(0),                    // 3: motlan.v1.Class
+	(Action)(0),                   // 4: motlan.v1.Action
+	(*Run)(nil),                   // 5: motlan.v1.Run
+	(*Input)(nil),                 // 6: motlan.v1.Input
+	(*Job)(nil),                   // 7: motlan.v1.Job
+	(*JobMessage)(nil),            // 8: motlan.v1.JobMessage
+	(*Step)(nil),                  // 9: motlan.v1.Step
+	(*Intent)(nil),                // 10: motlan.v1.Intent
+	(*Target)(nil),                // 11: motlan.v1.Target
+	(*Doubt)(nil),                 // 12: motlan.v1.Doubt
+	(*Attempt)(nil),               // 13: motlan.v1.Attempt
+	(*Death)(nil),                 // 14: motlan.v1.Death
+	(*Decision)(nil),              // 15: motlan.v1.Decision
+	(*Change)(nil),                // 16: motlan.v1.Change
+	(*Restore)(nil),               // 17: motlan.v1.Restore
+	(*NewLedger)(nil),             // 18: motlan.v1.NewLedger
+	(*DeadLetter)(nil),            // 19: motlan.v1.DeadLetter
+	nil,                           // 20: motlan.v1.Step.AnswersEntry
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*Phrase)(nil),                // 22: motlan.v1.Phrase
 }
 var file_motlan_v1_run_proto_depIdxs = []int32{
-	0,  // 0: motlan.v1.Run.state:type_name -> motlan.v1.State
-	5,  // 1: motlan.v1.Run.input:type_name -> motlan.v1.Input
-	5,  // 2: motlan.v1.Run.later:type_name -> motlan.v1.Input
-	8,  // 3: motlan.v1.Run.steps:type_name -> motlan.v1.Step
-	6,  // 4: motlan.v1.Run.job:type_name -> motlan.v1.Job
-	13, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
-	14, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
-	15, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
-	19, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
-	19, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
-	19, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
-	19, // 11: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
-	19, // 12: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
-	19, // 13: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
-	19, // 14: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
-	13, // 15: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
-	9,  // 16: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
-	11, // 17: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
-	12, // 18: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
-	18, // 19: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
-	19, // 20: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
-	19, // 21: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
-	10, // 22: motlan.v1.Intent.target:type_name -> motlan.v1.Target
-	9,  // 23: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
-	20, // 24: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
-	19, // 25: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
-	19, // 26: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
-	19, // 27: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
-	1,  // 28: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
-	20, // 29: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
-	2,  // 30: motlan.v1.Death.class:type_name -> motlan.v1.Class
-	20, // 31: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
-	19, // 32: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
-	3,  // 33: motlan.v1.Decision.action:type_name -> motlan.v1.Action
-	19, // 34: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	13, // 35: motlan.v1.Decision.death:type_name -> motlan.v1.Death
-	19, // 36: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
-	19, // 37: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
-	19, // 38: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
-	2,  // 39: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
-	19, // 40: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
-	41, // [41:41] is the sub-list for method output_type
-	41, // [41:41] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	1,  // 0: motlan.v1.Run.state:type_name -> motlan.v1.State
+	6,  // 1: motlan.v1.Run.input:type_name -> motlan.v1.Input
+	6,  // 2: motlan.v1.Run.later:type_name -> motlan.v1.Input
+	9,  // 3: motlan.v1.Run.steps:type_name -> motlan.v1.Step
+	7,  // 4: motlan.v1.Run.job:type_name -> motlan.v1.Job
+	14, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
+	15, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
+	16, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
+	21, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
+	21, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
+	21, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
+	21, // 11: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
+	0,  // 12: motlan.v1.Run.unseen:type_name -> motlan.v1.Unseen
+	21, // 13: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
+	21, // 14: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
+	21, // 15: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
+	14, // 16: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
+	10, // 17: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
+	12, // 18: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
+	13, // 19: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
+	20, // 20: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
+	21, // 21: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
+	21, // 22: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
+	11, // 23: motlan.v1.Intent.target:type_name -> motlan.v1.Target
+	10, // 24: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
+	22, // 25: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
+	21, // 26: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
+	21, // 27: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
+	21, // 28: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
+	2,  // 29: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
+	22, // 30: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
+	3,  // 31: motlan.v1.Death.class:type_name -> motlan.v1.Class
+	22, // 32: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
+	21, // 33: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
+	4,  // 34: motlan.v1.Decision.action:type_name -> motlan.v1.Action
+	21, // 35: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	14, // 36: motlan.v1.Decision.death:type_name -> motlan.v1.Death
+	21, // 37: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
+	21, // 38: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
+	21, // 39: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
+	17, // 40: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
+	21, // 41: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
+	3,  // 42: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
+	21, // 43: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
+	44, // [44:44] is the sub-list for method output_type
+	44, // [44:44] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_run_proto_init() }
@@ -2114,8 +2317,8 @@ func file_motlan_v1_run_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_run_proto_rawDesc), len(file_motlan_v1_run_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   15,
+			NumEnums:      5,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

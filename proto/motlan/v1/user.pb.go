@@ -89,10 +89,12 @@ type User struct {
 	TokenHash string  `protobuf:"bytes,7,opt,name=token_hash,json=tokenHash,proto3" json:"token_hash,omitempty"`
 	Links     []*Link `protobuf:"bytes,8,rep,name=links,proto3" json:"links,omitempty"`
 	// Random. A session counts only while it carries this, so a new one signs the user out everywhere.
-	Stamp         string                 `protobuf:"bytes,9,opt,name=stamp,proto3" json:"stamp,omitempty"`
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Stamp     string                 `protobuf:"bytes,9,opt,name=stamp,proto3" json:"stamp,omitempty"`
+	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// It was a restore that disabled the user, and not a person.
+	DisabledByRestore bool `protobuf:"varint,11,opt,name=disabled_by_restore,json=disabledByRestore,proto3" json:"disabled_by_restore,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *User) Reset() {
@@ -193,6 +195,13 @@ func (x *User) GetCreatedAt() *timestamppb.Timestamp {
 		return x.CreatedAt
 	}
 	return nil
+}
+
+func (x *User) GetDisabledByRestore() bool {
+	if x != nil {
+		return x.DisabledByRestore
+	}
+	return false
 }
 
 // A Password is an Argon2id hash, with the cost that it was made at.
@@ -391,7 +400,7 @@ var File_motlan_v1_user_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_user_proto_rawDesc = "" +
 	"\n" +
-	"\x14motlan/v1/user.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd1\x02\n" +
+	"\x14motlan/v1/user.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\x03\n" +
 	"\x04User\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12#\n" +
@@ -405,7 +414,8 @@ const file_motlan_v1_user_proto_rawDesc = "" +
 	"\x05stamp\x18\t \x01(\tR\x05stamp\x129\n" +
 	"\n" +
 	"created_at\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"i\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12.\n" +
+	"\x13disabled_by_restore\x18\v \x01(\bR\x11disabledByRestore\"i\n" +
 	"\bPassword\x12\x12\n" +
 	"\x04salt\x18\x01 \x01(\fR\x04salt\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\fR\x04hash\x12\x16\n" +

@@ -110,6 +110,9 @@ class:
   config:
     title: The set-up does not fit this order
     text: Ask your IT person to correct Motlan's config, then try again.
+  restored:
+    title: The order was restored from a backup
+    text: It may have been cancelled since. Look at it on the selling platform, dismiss it if it was, and try the others again.
 act:
   question: "Is the slip for {{.Order}} in “{{.To}}”?"
   destination: the other system

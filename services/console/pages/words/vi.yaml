@@ -110,6 +110,9 @@ class:
   config:
     title: Cấu hình không khớp với đơn này
     text: Hãy nhờ bên kỹ thuật sửa cấu hình Motlan, rồi chạy lại.
+  restored:
+    title: Đơn được khôi phục từ bản sao lưu
+    text: Đơn có thể đã bị hủy sau đó. Hãy xem trên nền tảng bán hàng, bỏ đơn nào đã hủy, rồi chạy lại các đơn còn lại.
 act:
   question: "Phiếu của đơn {{.Order}} đã có trong “{{.To}}” chưa?"
   destination: nơi nhận

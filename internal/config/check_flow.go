@@ -83,10 +83,8 @@ func (l *loader) checkStep(s *Step) {
 	l.checkHeaderNames(&s.Headers)
 	l.checkPath(&s.Path)
 	l.checkNoBody(&s.Method, &s.Body, &s.Form)
-	l.excludes(&s.Form, &s.Body, "`body` sends JSON and `form` sends form fields; keep one")
-	if s.Form != nil && s.Form.Items != nil {
-		l.refuse(&s.Form, "`form` must be a mapping, but is a list", "write form: {order: .id}")
-	}
+	l.excludes(&s.Form, &s.Body, l.say("request.one_body"))
+	l.checkRequest(s)
 	if lookup := s.Lookup; lookup != nil {
 		l.checkPath(&lookup.Path)
 		l.checkNoBody(&lookup.Method, &lookup.Body)
@@ -127,13 +125,14 @@ func (l *loader) checkPath(path **expr.Template) {
 	if text := (*path).String(); text != "" && strings.IndexAny(text, "/?") != 0 {
 		l.refuse(path, "`path` must begin with / or ?", `it is added to the destination's url, as in '/slips/\(.id)'`)
 	}
+	l.checkHoles(path)
 }
 
 func (l *loader) checkNoBody(method *string, bodies ...**expr.Body) {
 	for _, body := range bodies {
 		if *body != nil && *method == "GET" && l.sound(method) {
 			l.refuse(body, fmt.Sprintf("a GET has no `%s`", l.places[body].key),
-				"put the values in `path`, or write `method: POST`")
+				"put the values in `query`, or write `method: POST`")
 		}
 	}
 }

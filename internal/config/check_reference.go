@@ -45,6 +45,7 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 
 func (l *loader) checkStepTo(s *Step, to *Destination) {
 	l.checkKind(s, to.Type, "a step to a destination of type "+to.Type)
+	l.checkContentType(s, to)
 	if to.Type == "email" {
 		if l.absent(&s.Text) && l.absent(&s.HTML) {
 			l.refuse(&s.Text, "an email needs `text` or `html`", "")

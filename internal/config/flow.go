@@ -50,10 +50,14 @@ type Step struct {
 	// For http.
 	Method  string                    `yaml:"method" default:"POST" kinds:"http" validate:"oneof=GET POST PUT PATCH DELETE"` // upper case once loaded
 	Path    *expr.Template            `yaml:"path" kinds:"http"`
+	Query   *expr.Body                `yaml:"query" kinds:"http"`
 	Headers map[string]*expr.Template `yaml:"headers" kinds:"http"`
 	Body    *expr.Body                `yaml:"body" kinds:"http"`
 	Form    *expr.Body                `yaml:"form" kinds:"http"`
+	Raw     *expr.Template            `yaml:"raw" kinds:"http"`
 	Lookup  *Lookup                   `yaml:"lookup" kinds:"http"`
+	// RawFormats is Raw.HoleFormats, worked out once.
+	RawFormats []string `yaml:"-"`
 
 	// For email and the chat kinds.
 	Recipients *expr.Expr     `yaml:"recipients" kinds:"email"`
@@ -70,12 +74,15 @@ type Step struct {
 // Lookup asks the destination whether a step's write is already there.
 type Lookup struct {
 	Method   string         `yaml:"method" default:"GET" validate:"oneof=GET POST"`
-	Path     *expr.Template `yaml:"path" validate:"required"`
+	Path     *expr.Template `yaml:"path"`
+	Query    *expr.Body     `yaml:"query"`
 	Body     *expr.Body     `yaml:"body"`
 	Found    *expr.Expr     `yaml:"found" validate:"required"`
 	Success  *expr.Expr     `yaml:"success"`
 	NotFound []int          `yaml:"not_found"`
 	First    bool           `yaml:"first" default:"true"`
+	// DataParts are those of Query and Body, worked out once.
+	DataParts []*expr.Expr `yaml:"-"`
 }
 
 // Reconcile compares the platform, the ledger and the target once a day.

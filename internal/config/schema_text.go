@@ -205,6 +205,8 @@ var descriptions = map[string]map[string]string{
 		"headers":      "Each is text with \\(jq) holes.",
 		"body":         "JSON: jq, or a mapping with jq at each leaf.",
 		"form":         "Form fields: jq, or a mapping with jq at each leaf.",
+		"query":        "The URL's parameters: a mapping with jq at each leaf. A list repeats its name.",
+		"raw":          "XML or other text with \\(jq) holes, each escaped for the Content-Type.",
 		"lookup":       "Asks whether the write is already there.",
 		"recipients":   "jq that gives the addresses.",
 		"subject":      "Text with \\(jq) holes.",
@@ -217,6 +219,7 @@ var descriptions = map[string]map[string]string{
 	"Lookup": {
 		"method":    "The HTTP method.",
 		"path":      "Added to the destination's url. Text with \\(jq) holes.",
+		"query":     "The URL's parameters: a mapping with jq at each leaf. A list repeats its name.",
 		"body":      "For a POST: jq, or a mapping with jq at each leaf.",
 		"found":     "jq that gives a list. Its first item is the result; empty means not found.",
 		"success":   "jq that must hold for a 2xx reply, in place of the step's.",

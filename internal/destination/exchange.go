@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptrace"
 	"time"
@@ -24,12 +23,9 @@ func (c *Client) exchange(ctx context.Context, r *Request, with Credential) (*an
 		}
 		lend(ctx, got.Conn)
 	}}
-	request, err := unrepeatable(httptrace.WithClientTrace(ctx, trace), r)
+	request, err := unrepeatable(httptrace.WithClientTrace(ctx, trace), r, with)
 	if err != nil {
 		return nil, &silence{cause: err}
-	}
-	if with.header != "" {
-		request.Header.Set(with.header, string(with.value))
 	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
@@ -50,14 +46,12 @@ func overdue(ctx context.Context) bool {
 
 // unrepeatable builds a request that the transport cannot send again when a reused connection breaks.
 // It would do so for a GET, or under an Idempotency-Key, if it had no body or a way to rewind it.
-func unrepeatable(ctx context.Context, r *Request) (*http.Request, error) {
+func unrepeatable(ctx context.Context, r *Request, with Credential) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL, nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("User-Agent", "Motlan")
-	maps.Copy(request.Header, r.Header)
-	request.Header.Del("Accept-Encoding") // the transport unpacks a reply only if it asked for the packing itself
+	request.Header = r.wireHeader(with)
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
 	if len(r.Body) == 0 {
 		// To net/http this is a body of unknown length. Keep it from being chunked, and state the

@@ -47,7 +47,7 @@ func FuzzHTTPHoles(f *testing.F) {
 			return
 		}
 		require.NoError(t, err)
-		request, err := unrepeatable(t.Context(), r)
+		request, err := unrepeatable(t.Context(), r, Credential{})
 		require.NoError(t, err)
 		var wire bytes.Buffer
 		require.NoError(t, request.Write(&wire))

@@ -1,7 +1,6 @@
 package destination
 
 import (
-	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -11,82 +10,88 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 func httpStep(r *Request, step *config.Step) error {
 	r.Method, r.reads = step.Method, step.ReadOnly || step.Method == http.MethodGet
-	if err := r.fill(step.Path, step.Body, step.Form, step.Headers); err != nil {
+	if err := r.fill(step); err != nil {
 		return err
 	}
 	// A read carries no key: the items of `each` would share it, and all be given the first one's reply.
 	if r.keyed = r.To.Idempotency != nil && !r.reads; r.keyed {
-		r.Header.Set(r.To.Idempotency.Header, expr.Text(r.scope.StepKey))
+		r.setHeader(r.To.Idempotency.Header, expr.Text(r.scope.StepKey))
 	}
 	return nil
 }
 
-func (r *Request) fill(path *expr.Template, body, form *expr.Body, headers map[string]*expr.Template) error {
-	target, err := r.render("path", path, urlHole)
+// fillLookup renders a lookup's request. It stops at a value that is null or empty, since many systems take such
+// a filter for none.
+func (r *Request) fillLookup(lookup *config.Lookup, headers map[string]*expr.Template) error {
+	for _, part := range lookup.DataParts {
+		// A part that fails is left to fill, which reports it with its field.
+		if values, _ := part.All(r.scope.Record, r.scope); slices.ContainsFunc(values, isBlank) {
+			return phrase.New("request.empty_lookup_value", "Expression", part)
+		}
+	}
+	return r.fill(&config.Step{Path: lookup.Path, Query: lookup.Query, Body: lookup.Body, Headers: headers})
+}
+
+func (r *Request) fill(step *config.Step) error {
+	target, err := r.target(step.Path, step.Query)
 	if err != nil {
 		return err
 	}
 	if err := r.aim(r.To.URL, target); err != nil {
 		return err
 	}
-	if err := r.setBody(body, form); err != nil {
-		return err
-	}
 	for name, value := range r.To.Headers {
-		r.Header.Set(name, oneLine(string(value)))
+		r.setHeader(name, oneLine(string(value)))
 	}
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		value, err := r.render("headers."+name, headers[name], asText)
+	for _, name := range slices.Sorted(maps.Keys(step.Headers)) {
+		value, err := r.render("headers."+name, step.Headers[name], asText)
 		if err != nil {
 			return err
 		}
-		r.Header.Set(name, oneLine(value))
+		r.setHeader(name, oneLine(value))
 	}
-	return nil
-}
-
-func (r *Request) setBody(body, form *expr.Body) error {
 	switch {
-	case body != nil:
-		value, err := body.Eval(r.scope.Record, r.scope)
-		r.setJSON(value)
-		return inField("body", err)
-	case form != nil:
-		value, err := form.Eval(r.scope.Record, r.scope)
-		if err == nil {
-			err = r.setForm(value)
-		}
-		return inField("form", err)
+	case step.Body != nil:
+		return inField("body", r.setBody(step.Body))
+	case step.Form != nil:
+		return inField("form", r.setForm(step.Form))
+	case step.Raw != nil:
+		return r.setRaw(step)
 	}
 	return nil
 }
 
-// setForm repeats a field's name for each item of a list.
-func (r *Request) setForm(value any) error {
-	fields, ok := value.(map[string]any)
-	if !ok {
-		return errors.New("it must give an object, such as {order: .id}")
+func (r *Request) setBody(body *expr.Body) error {
+	value, err := body.Eval(r.scope.Record, r.scope)
+	if err != nil {
+		return err
 	}
-	form := url.Values{}
-	for name, field := range fields {
-		for _, item := range asList(field) {
-			form.Add(name, expr.Text(item))
-		}
+	contentType := r.contentType("application/json")
+	if _, isText := value.(string); isText && config.MediaOf(contentType) != config.JSONMedia {
+		return phrase.New("request.text_body")
 	}
-	r.Body = []byte(form.Encode())
-	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	r.Body = []byte(expr.Encode(value))
 	return nil
 }
 
-func asList(value any) []any {
-	if items, isList := value.([]any); isList {
-		return items
+func (r *Request) setForm(form *expr.Body) error {
+	fields, err := r.fieldsOf(form)
+	r.Body = []byte(encodeFields(fields, url.QueryEscape))
+	r.contentType("application/x-www-form-urlencoded")
+	return err
+}
+
+// contentType returns the Content-Type that the config has set, or else sets the usual one.
+func (r *Request) contentType(usual string) string {
+	if _, set := r.Header["Content-Type"]; !set {
+		r.Header.Set("Content-Type", usual)
 	}
-	return []any{value}
+	return r.Header.Get("Content-Type")
 }
 
 // oneLine turns line breaks and other control characters into spaces, so that text cannot end a header.

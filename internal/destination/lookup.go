@@ -24,7 +24,7 @@ func prepareLookup(to *config.Destination, step *config.Step, scope expr.Scope) 
 	r.Method, r.Lookup, r.lookup, r.reads = lookup.Method, true, lookup, true
 	headers := maps.Clone(step.Headers)
 	maps.DeleteFunc(headers, func(name string, _ *expr.Template) bool { return onlyForTheWrite(to, name) })
-	return r.checked(inField("lookup", r.fill(lookup.Path, lookup.Body, nil, headers)))
+	return r.checked(inField("lookup", r.fillLookup(lookup, headers)))
 }
 
 // onlyForTheWrite picks the step's headers that its lookup must not repeat.

@@ -27,6 +27,8 @@ type Request struct {
 	Body        []byte
 	Lookup      bool
 
+	typedNames map[string]string // by canonical name, the headers that the config spells otherwise
+
 	// What is needed to judge the answer.
 	scope   expr.Scope
 	success *expr.Expr

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const maxURL = 64 << 10
@@ -20,14 +23,66 @@ var (
 	dotSegment     = regexp.MustCompile(`(?i)/(\.|%2e){1,2}(/|$)`)
 )
 
+// target renders a `path`, with the parameters of a `query` after its own.
+func (r *Request) target(path *expr.Template, query *expr.Body) (string, error) {
+	escape := urlHole
+	if r.Lookup {
+		escape = lookupHole
+	}
+	target, err := r.render("path", path, escape)
+	if err != nil || query == nil {
+		return target, err
+	}
+	fields, err := r.fieldsOf(query)
+	if err != nil || len(fields) == 0 {
+		return target, inField("query", err)
+	}
+	if i := slices.IndexFunc(fields, func(f field) bool { return f.value == nil }); i >= 0 {
+		return "", inField("query", phrase.New("request.null_in_query", "Name", fields[i].name))
+	}
+	segments, typed, _ := strings.Cut(target, "?")
+	if typed != "" {
+		typed = strings.TrimSuffix(typed, "&") + "&"
+	}
+	return segments + "?" + typed + encodeFields(fields, escapeAll), nil
+}
+
+func lookupHole(soFar string, value any) (string, error) {
+	if isBlank(value) {
+		return "", phrase.New("request.empty_lookup_hole")
+	}
+	return urlHole(soFar, value)
+}
+
+// isBlank reports whether a value gives a lookup nothing to ask by: null, text with nothing to see, a list that is
+// empty or has such an item, or an object with nothing else in it.
+func isBlank(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return !strings.ContainsFunc(value, func(c rune) bool { return !unicode.In(c, unicode.White_Space, unicode.Cf) })
+	case []any:
+		return len(value) == 0 || slices.ContainsFunc(value, isBlank)
+	case map[string]any:
+		for _, field := range value {
+			if !isBlank(field) {
+				return false
+			}
+		}
+		return true
+	}
+	return value == nil
+}
+
 // urlHole escapes a value so that it stays inside one path segment, or one name or value of the query.
 func urlHole(soFar string, value any) (string, error) {
 	text := expr.Text(value)
-	switch {
+	switch _, isList := value.([]any); {
 	case value == nil:
-		return "", errors.New(`is null; correct it, or give it a default with //`)
+		return "", phrase.New("request.null_hole")
+	case isList:
+		return "", phrase.New("request.list_hole")
 	case text == "" && !strings.Contains(soFar, "?"):
-		return "", errors.New("is empty, which would name another path")
+		return "", phrase.New("request.empty_segment")
 	case text != "" && strings.Contains(soFar[max(len(soFar)-2, 0):], "%"):
 		// After a literal %, as in ?like=%\(.name), the value must not complete an escape.
 		return fmt.Sprintf("%%%02X", text[0]) + escapeAll(text[1:]), nil

@@ -112,7 +112,7 @@ func redirect(step config.Step, to *config.Destination) *config.Step {
 	if own := step.Lookup; own != nil {
 		step.Lookup = &config.Lookup{
 			Method: own.Method, Path: under(harness.LookupPath, own.Path), Body: own.Body, First: own.First,
-			Found: expr.MustCompile(".found"),
+			Query: own.Query, DataParts: own.DataParts, Found: expr.MustCompile(".found"),
 		}
 	}
 	return &step

@@ -97,7 +97,7 @@ func render(f flow.Flow, step *config.Step, scope expr.Scope) (Step, error) {
 
 func show(f flow.Flow, r *destination.Request) Request {
 	shown := Request{Method: r.Method, URL: hide(f, r.URL), Headers: map[string]string{}}
-	for name, values := range r.Header {
+	for name, values := range r.SentHeader(destination.Credential{}) {
 		shown.Headers[name] = hide(f, strings.Join(values, ", "))
 	}
 	if body := hide(f, string(r.Body)); json.Valid([]byte(body)) {

@@ -1,0 +1,101 @@
+package config
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+)
+
+var xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']*)`)
+
+// checkRequest checks a step's `query`, `form` and `raw`, and fills in the fields that are derived from them.
+func (l *loader) checkRequest(s *Step) {
+	l.excludes(&s.Raw, &s.Body, l.say("request.one_body"))
+	l.excludes(&s.Raw, &s.Form, l.say("request.one_body"))
+	if s.Raw != nil && l.sound(&s.Raw) {
+		s.RawFormats = s.Raw.HoleFormats()
+		if s.Method == "GET" && l.sound(&s.Method) {
+			l.refuse(&s.Raw, l.say("request.raw_get"), l.say("request.raw_get_hint"))
+		}
+		if declared := xmlEncoding.FindStringSubmatch(s.Raw.String()); declared != nil && !isUTF8(declared[1]) {
+			l.refuse(&s.Raw, l.say("request.raw_charset"), "")
+		}
+	}
+	l.checkFields(&s.Query)
+	l.checkFields(&s.Form)
+	lookup := s.Lookup
+	if lookup == nil || !l.sound(&s.Lookup) {
+		return
+	}
+	if l.absent(&lookup.Path) && l.absent(&lookup.Query) {
+		l.refuse(&lookup.Path, l.say("request.lookup_target"), l.say("request.lookup_target_hint"))
+	}
+	if l.checkFields(&lookup.Query); l.sound(&lookup.Query, &lookup.Body) {
+		lookup.DataParts = append(lookup.Query.DataParts(), lookup.Body.DataParts()...)
+	}
+}
+
+// checkFields checks a `query` or a `form`. Its values are percent-encoded when sent, so a final `| @uri` is dropped.
+func (l *loader) checkFields(fields **expr.Body) {
+	if *fields == nil || !l.sound(fields) {
+		return
+	}
+	if key := l.places[fields].key; (*fields).Items != nil {
+		l.refuse(fields, l.say("request.fields_list", "Key", key), l.say("request.fields_list_hint", "Key", key))
+	}
+	for _, leaf := range (*fields).LeafExprs() {
+		if shorter := leaf.WithoutURI(); shorter != leaf {
+			*leaf = *shorter
+		}
+	}
+}
+
+// checkHoles sees that each hole of a path gives one value, which is percent-encoded once.
+func (l *loader) checkHoles(path **expr.Template) {
+	if !l.sound(path) {
+		return
+	}
+	if shorter := (*path).WithoutURI(); shorter != *path {
+		**path = *shorter
+	}
+	if hole := (*path).URIHole(); hole != nil {
+		l.refuse(path, l.say("request.uri", "Hole", l.quotePart(path, hole.String())), l.say("request.uri_hint"))
+	}
+	if hole := (*path).ListHole(); hole != nil {
+		l.refuse(path, l.say("request.list_in_path", "Hole", l.quotePart(path, hole.String())), l.say("request.list_hint"))
+	}
+}
+
+// checkContentType checks a step's body against the Content-Type that it is sent under.
+func (l *loader) checkContentType(s *Step, to *Destination) {
+	if to.Type != "http" || !l.sound(&s.Headers, &s.Body, &s.Raw, &to.Headers) {
+		return
+	}
+	contentType := ""
+	for name, value := range to.Headers {
+		if strings.EqualFold(name, "Content-Type") {
+			contentType = string(value)
+		}
+	}
+	for name, value := range s.Headers {
+		if strings.EqualFold(name, "Content-Type") {
+			contentType = value.String()
+		}
+	}
+	switch media := MediaOf(contentType); {
+	case strings.Contains(contentType, `\(`): // known only when the step runs
+	case s.Raw != nil && contentType == "":
+		if strings.IndexAny(strings.TrimSpace(s.Raw.String()), "<{") == 0 {
+			l.refuse(&s.Raw, l.say("request.raw_untyped"), l.say("request.raw_untyped_hint"))
+		}
+	case s.Raw != nil:
+		if err := s.RawFault(contentType); err != nil {
+			l.refuse(&s.Raw, l.say(phrase.Of(err).ID()), "")
+		}
+	case s.Body == nil || contentType == "" || media == JSONMedia:
+	case media == XMLMedia || s.Body.Leaf != nil && s.Body.Leaf.GivesText():
+		l.refuse(&s.Body, l.say("request.text_body"), "")
+	}
+}

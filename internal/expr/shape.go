@@ -1,0 +1,234 @@
+package expr
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/itchyny/gojq"
+)
+
+// This file tells from an expression's text what it will give, so that a request's faults show before it is made.
+
+// asTyped returns the syntax tree of the expression's own text.
+func (e *Expr) asTyped() *gojq.Query {
+	query, _ := gojq.Parse(e.source) // it has been compiled
+	return query
+}
+
+// wholeTerm returns the term that is all of q, or an empty one.
+func wholeTerm(q *gojq.Query) *gojq.Term {
+	if q == nil || q.Term == nil || len(q.Term.SuffixList) > 0 || len(q.FuncDefs) > 0 {
+		return &gojq.Term{}
+	}
+	return q.Term
+}
+
+// pipeStages splits a pipeline at each |, also inside parentheses.
+func pipeStages(q *gojq.Query) []*gojq.Query {
+	switch term := wholeTerm(q); {
+	case q.Op == gojq.OpPipe:
+		return append(pipeStages(q.Left), pipeStages(q.Right)...)
+	case term.Type == gojq.TermTypeQuery:
+		return pipeStages(term.Query)
+	}
+	return []*gojq.Query{q}
+}
+
+func finalTerm(q *gojq.Query) *gojq.Term {
+	stages := pipeStages(q)
+	return wholeTerm(stages[len(stages)-1])
+}
+
+func callsOneOf(term *gojq.Term, names ...string) bool {
+	return term.Func != nil && slices.Contains(names, term.Func.Name)
+}
+
+// GivesList reports whether the expression is sure to give a list.
+func (e *Expr) GivesList() bool {
+	term := finalTerm(e.asTyped())
+	return term.Type == gojq.TermTypeArray ||
+		callsOneOf(term, "map", "split", "keys", "sort", "sort_by", "unique", "unique_by", "flatten", "to_entries")
+}
+
+// GivesText reports whether the expression is sure to give text.
+func (e *Expr) GivesText() bool { return givesText(e.asTyped()) }
+
+func givesText(q *gojq.Query) bool {
+	stages := pipeStages(q)
+	last := stages[len(stages)-1]
+	if last.Op == gojq.OpAdd {
+		return givesText(last.Left) || givesText(last.Right)
+	}
+	term := wholeTerm(last)
+	return term.Type == gojq.TermTypeString || term.Type == gojq.TermTypeFormat ||
+		callsOneOf(term, "join", "tostring", "tojson")
+}
+
+// Format returns the jq format, such as @html, that has escaped all the data in what the expression gives, or "".
+// That holds for `.name | @html`, for `@html "<b>\(.name)</b>"`, and for a list of such texts once it is joined.
+func (e *Expr) Format() string { return formatOf(e.asTyped()) }
+
+func formatOf(q *gojq.Query) string {
+	stages := pipeStages(q)
+	last := wholeTerm(stages[len(stages)-1])
+	joins := callsOneOf(last, "add") && len(last.Func.Args) == 0 ||
+		callsOneOf(last, "join") && len(last.Func.Args) == 1 && isLiteral(wholeTerm(last.Func.Args[0]))
+	if !joins || len(stages) < 2 {
+		return last.Format
+	}
+	switch list := wholeTerm(stages[len(stages)-2]); {
+	case list.Array != nil && list.Array.Query != nil:
+		return formatOf(list.Array.Query)
+	case callsOneOf(list, "map") && len(list.Func.Args) == 1:
+		return formatOf(list.Func.Args[0])
+	}
+	return ""
+}
+
+// HoleFormats returns the Format of each hole.
+func (t *Template) HoleFormats() []string {
+	formats := make([]string, len(t.holes))
+	for i, hole := range t.holes {
+		formats[i] = hole.Format()
+	}
+	return formats
+}
+
+// ListHole returns the first hole that is sure to give a list, or nil.
+func (t *Template) ListHole() *Expr {
+	if i := slices.IndexFunc(t.holes, (*Expr).GivesList); i >= 0 {
+		return t.holes[i]
+	}
+	return nil
+}
+
+var (
+	finalURI = regexp.MustCompile(`\s*\|\s*@uri\s*$`)
+	anyURI   = regexp.MustCompile(`(^|\W)@uri\b|\bformat\("uri"\)`)
+)
+
+// WithoutURI returns the expression without a final `| @uri`, for a value that its sender percent-encodes.
+func (e *Expr) WithoutURI() *Expr {
+	if source := finalURI.ReplaceAllString(e.source, ""); source != e.source {
+		if shorter, err := Compile(source); err == nil {
+			return shorter
+		}
+	}
+	return e
+}
+
+// WithoutURI returns the template with each hole's WithoutURI.
+func (t *Template) WithoutURI() *Template {
+	source := t.source
+	for _, hole := range t.holes {
+		source = strings.Replace(source, `\(`+hole.source+`)`, `\(`+hole.WithoutURI().source+`)`, 1)
+	}
+	if source != t.source {
+		if shorter, err := ParseTemplate(source); err == nil {
+			return shorter
+		}
+	}
+	return t
+}
+
+// URIHole returns the first hole that uses @uri, or nil.
+func (t *Template) URIHole() *Expr {
+	for _, hole := range t.holes {
+		if anyURI.MatchString(hole.asTyped().String()) {
+			return hole
+		}
+	}
+	return nil
+}
+
+// DataParts returns the expressions whose values the body is built from, without the values typed into it.
+// For `{ref: "HD-\(.id)", page: null}` that is `.id`.
+func (b *Body) DataParts() (parts []*Expr) {
+	for _, leaf := range b.LeafExprs() {
+		for _, query := range dataParts(leaf.asTyped()) {
+			if part, err := Compile(query.String()); err == nil {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
+}
+
+func dataParts(q *gojq.Query) (parts []*gojq.Query) {
+	switch term := wholeTerm(q); {
+	case len(q.FuncDefs) > 0:
+	case isLiteral(term):
+		return nil
+	case q.Op == gojq.OpComma, q.Op == gojq.OpAdd:
+		return append(dataParts(q.Left), dataParts(q.Right)...)
+	case q.Op == gojq.OpPipe:
+		last := wholeTerm(q.Right)
+		if len(q.Patterns) == 0 && (callsOneOf(last, "tostring", "tojson") || last.Format != "" && last.Str == nil) {
+			return dataParts(q.Left) // these would turn null into text
+		}
+		for _, part := range dataParts(q.Right) {
+			parts = append(parts, &gojq.Query{Left: q.Left, Patterns: q.Patterns, Op: gojq.OpPipe, Right: part})
+		}
+		return parts
+	case term.Type == gojq.TermTypeQuery:
+		return dataParts(term.Query)
+	case term.Str != nil:
+		for _, piece := range term.Str.Queries {
+			parts = append(parts, dataParts(piece)...)
+		}
+		return parts
+	case term.Array != nil:
+		// A list such as [.items[].sku] stays whole, since it may turn out to have no item.
+		if parts = dataParts(term.Array.Query); len(parts) != 1 || parts[0].String() != term.Array.Query.String() {
+			return parts
+		}
+	case term.Object != nil:
+		for _, field := range term.Object.KeyVals {
+			parts = append(parts, dataParts(valueOfField(field))...)
+		}
+		return parts
+	}
+	return []*gojq.Query{q}
+}
+
+// valueOfField spells out the value of a field that is written as {id} or {$key}.
+func valueOfField(field *gojq.ObjectKeyVal) *gojq.Query {
+	switch {
+	case field.Val != nil:
+		return field.Val
+	case field.Key != "" && field.Key[0] == '$':
+		return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: field.Key}}}
+	}
+	return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeIndex, Index: &gojq.Index{Name: field.Key, Str: field.KeyString}}}
+}
+
+func isLiteral(term *gojq.Term) bool {
+	switch term.Type {
+	case gojq.TermTypeNull, gojq.TermTypeTrue, gojq.TermTypeFalse, gojq.TermTypeNumber:
+		return true
+	case gojq.TermTypeString:
+		return term.Str.Queries == nil
+	case gojq.TermTypeArray:
+		return term.Array.Query == nil
+	}
+	return false
+}
+
+// LeafExprs returns the body's expressions, in the order of their names. A nil body has none.
+func (b *Body) LeafExprs() (leaves []*Expr) {
+	switch {
+	case b == nil:
+		return nil
+	case b.Leaf != nil:
+		return []*Expr{b.Leaf}
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.Fields)) {
+		leaves = append(leaves, b.Fields[name].LeafExprs()...)
+	}
+	for _, item := range b.Items {
+		leaves = append(leaves, item.LeafExprs()...)
+	}
+	return leaves
+}

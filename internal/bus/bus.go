@@ -98,8 +98,10 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 }
 
 func clientOptions(settings config.NATS, log zerolog.Logger) []nats.Option {
+	refusals := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute}) // one comes at each try to connect
 	options := []nats.Option{
 		nats.Name("motlan"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
+		nats.IgnoreAuthErrorAbort(), // or two refused logins in a row would close the connection for good
 		nats.PingInterval(2 * time.Second), nats.MaxPingsOutstanding(2),
 		nats.ReconnectBufSize(-1), // fail now, rather than publish long after the caller gave up
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
@@ -108,7 +110,13 @@ func clientOptions(settings config.NATS, log zerolog.Logger) []nats.Option {
 			}
 		}),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Info().Msg("connected to NATS again") }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn().Err(err).Msg("NATS") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if errors.Is(err, nats.ErrAuthorization) {
+				refusals.Error().Err(err).Msg("NATS refuses the login; check its users, and nats.url or nats.credentials")
+			} else {
+				log.Warn().Err(err).Msg("NATS")
+			}
+		}),
 	}
 	if settings.Role != "" { // so that permissions can keep one service from hearing another's answers
 		options = append(options, nats.CustomInboxPrefix(nats.InboxPrefix+settings.Role))

@@ -79,6 +79,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.watchConnection(ctx) })
 	for _, task := range p.tasks {
 		group.Go(func() error { return task(ctx) })
 	}

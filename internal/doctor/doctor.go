@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sample"
 )
@@ -63,10 +65,19 @@ func webhooks(c *config.Config) []Webhook {
 	for _, shop := range inOrder(c.Shops) {
 		for _, source := range inOrder(shop.Sources) {
 			url := sample.URL(cmp.Or(c.Server.PublicURL, c.Server.Listen), shop.Slug, source.Name)
-			hooks = append(hooks, Webhook{shop.Slug, source.Name, source.Platform, url})
+			hooks = append(hooks, Webhook{shop.Slug, source.Name, source.Platform, url, advice(source.Platform)})
 		}
 	}
 	return hooks
+}
+
+// advice lists the settings at a platform that Motlan depends on and cannot see.
+func advice(platform string) []string {
+	if platform != "sepay" {
+		return nil
+	}
+	language := phrase.Locale(os.Getenv)
+	return []string{phrase.New("doctor.sepay_resend").In(language), phrase.New("doctor.sepay_verification").In(language)}
 }
 
 func services(c *config.Config, console func(context.Context) error) []Check {

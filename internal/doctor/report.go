@@ -25,6 +25,8 @@ type Webhook struct {
 	Source   string `json:"source"`
 	Platform string `json:"platform"`
 	URL      string `json:"url"`
+	// Advice names what to set at the platform.
+	Advice []string `json:"advice,omitempty"`
 }
 
 // A Check is one test of one thing.
@@ -60,6 +62,9 @@ func (r Report) Print(out io.Writer) {
 	fmt.Fprintln(out, "Webhook URLs")
 	for _, hook := range r.Webhooks {
 		fmt.Fprintf(out, "  %s  (%s)\n", hook.URL, hook.Platform)
+		for _, advice := range hook.Advice {
+			fmt.Fprintf(out, "    ! %s\n", advice)
+		}
 	}
 	if !r.public {
 		fmt.Fprintln(out, "  A platform needs an HTTPS address that leads here. Once there is one, set server.public_url.")

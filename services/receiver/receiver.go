@@ -21,8 +21,10 @@ import (
 
 const (
 	maxHeaderBytes = 32 << 10
-	idleTime       = 2 * time.Minute
-	drainTime      = 5 * time.Second
+	// idleTime is longer than Caddy's two minutes. A proxy must be the one to drop an idle connection, or a
+	// webhook could meet one that is just closing.
+	idleTime  = 3 * time.Minute
+	drainTime = 5 * time.Second
 )
 
 // patience is how long a client may take over its headers, and over its whole request.

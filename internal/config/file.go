@@ -9,8 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/motlan/motlan/internal/transcode"
 )
 
 const (
@@ -34,8 +33,7 @@ func (l *loader) readText(path string) (string, bool) {
 		l.problems.add(position{file: path}, "the file is larger than 1 MiB", splitHint)
 		return "", false
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+	if data = transcode.ToUTF8(data, ""); !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		l.problems.add(position{file: path}, "the file is not UTF-8 text", "save it again with the encoding UTF-8")
 		return "", false
 	}

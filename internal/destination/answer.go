@@ -38,7 +38,7 @@ func readAnswer(response *http.Response) *answer {
 	case err != nil:
 		a.unread = errors.New("it was cut short: " + describe(err))
 	default:
-		a.body, a.isJSON = decodeBody(data)
+		a.body, a.isJSON, a.unread = decodeReply(data, response.Header.Get("Content-Type"))
 	}
 	return a
 }

@@ -19,6 +19,7 @@ const (
 	ErrorRate   Kind = "error_rate"
 	Breaker     Kind = "breaker"
 	Budget      Kind = "budget"
+	Credit      Kind = "credit"
 	Signatures  Kind = "signatures"
 	Backlog     Kind = "backlog"
 	Storage     Kind = "storage"

@@ -70,13 +70,14 @@ func (r *Rules) ErrorRate(shop *config.Shop, runs, manual int) {
 		Finding{Topic: t, Count: manual, Total: runs, Share: share})
 }
 
-// Gate judges a destination's breaker and budget. A channel, which all shops share, has no shop.
+// Gate judges a destination's breaker, budget and credit. A channel, which all shops share, has no shop.
 func (r *Rules) Gate(shop *config.Shop, g gate.Gate) {
 	for _, reason := range g.Shut(r.Now) {
 		calls, _ := g.Spent(r.Now)
 		r.add(reason.Kind == gate.Broken, Finding{Topic: Topic{Breaker, shop, g.To.Name}, Since: reason.Since})
 		r.add(reason.Kind == gate.Drained, Finding{Topic: Topic{Budget, shop, g.To.Name}, Count: calls})
 	}
+	r.add(g.NoCredit, Finding{Topic: Topic{Credit, shop, g.To.Name}, Since: g.Hold.GetSince().AsTime()})
 }
 
 // WaitingRuns judges the runs that wait for a destination by the oldest. A person's pause is no backlog.

@@ -15,10 +15,7 @@ func (l *loader) checkDestination(d *Destination) {
 		l.refuse(&d.URL, "`url` cannot have holes", "put the part that varies in the step's `path`")
 	}
 	l.checkHeaderNames(&d.Headers)
-	l.excludes(&d.Login, &d.OAuth2, "keep the one that this system uses")
-	if l.sound(&d.Username, &d.Password) {
-		l.together(&d.Username, &d.Password)
-	}
+	l.checkLogin(d)
 	if d.Budget.Money > 0 {
 		l.needs(&d.Budget.Money, &d.Cost, "say what one call costs, such as `cost: 200`")
 	}

@@ -20,8 +20,10 @@ func (l *loader) complete() {
 	for name, channel := range c.Channels {
 		channel.complete("_channels", name, vietnam)
 	}
+	l.completeDestinations(c.Channels)
 	for slug, shop := range c.Shops {
 		shop.complete(slug)
+		l.completeDestinations(shop.Destinations)
 	}
 	for name, flow := range c.Flows {
 		flow.Name = name

@@ -31,7 +31,7 @@ type Destination struct {
 	// For http.
 	Headers     map[string]Secret `yaml:"headers" kinds:"http"`
 	Idempotency *Idempotency      `yaml:"idempotency" kinds:"http"`
-	OAuth2      *OAuth2           `yaml:"oauth2" kinds:"http"`
+	OAuth2      *OAuth2           `yaml:"oauth2" kinds:"http email"`
 	Login       *Login            `yaml:"login" kinds:"http"`
 	Redirect    string            `yaml:"redirect" kinds:"http" validate:"oneof=get"`
 
@@ -107,6 +107,8 @@ type OAuth2 struct {
 	ClientID     string            `yaml:"client_id" validate:"required"`
 	ClientSecret Secret            `yaml:"client_secret" validate:"required"`
 	Params       map[string]string `yaml:"params"`
+	// Auth is where the id and the secret go: in the form, or in a Basic Authorization header.
+	Auth string `yaml:"auth" default:"body" validate:"oneof=body basic"`
 }
 
 // Login posts Body as JSON, reads Token from the reply, and sends it in Header for TTL.

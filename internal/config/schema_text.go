@@ -100,13 +100,13 @@ var descriptions = map[string]map[string]string{
 	"Destination": {
 		"type":        "What kind of system it is.",
 		"url":         "Its address. A step's path is added to it.",
-		"timeout":     "The time limit of one call.",
+		"timeout":     "The time limit of one call. For ai the default is 2m.",
 		"settle":      "How long after the timeout a write may still land.",
 		"retry":       "How failed calls are tried again.",
 		"max_wait":    "A run that has waited this long becomes a dead letter.",
 		"concurrency": "The most calls at once.",
 		"breaker":     "The pause after repeated failures, or off.",
-		"rate":        "The most calls, such as 2/s or 100/m.",
+		"rate":        "The most calls, such as 2/s or 100/m. A chat has its service's by default.",
 		"cost":        "The price of a call: a number, or jq over the reply.",
 		"budget":      "Limits for one local day.",
 		"success":     "jq that must hold for a 2xx reply.",
@@ -156,6 +156,7 @@ var descriptions = map[string]map[string]string{
 		"client_id":     "The client's id.",
 		"client_secret": "The client's secret.",
 		"params":        "More form fields, such as scope.",
+		"auth":          "Where the id and the secret go: in the form's body, or in Basic authentication.",
 	},
 	"Login": {
 		"url":    "Where to post.",

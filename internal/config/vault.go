@@ -46,6 +46,10 @@ func (l *loader) secrets() []string {
 			v.named("", field.Body.Value)
 		case *OAuth2:
 			v.variables(l.places[&field.Params].value)
+			if field.Auth == "basic" {
+				pair := url.QueryEscape(field.ClientID) + ":" + url.QueryEscape(string(field.ClientSecret))
+				v.add(base64.StdEncoding.EncodeToString([]byte(pair)))
+			}
 		case *Step:
 			v.step(field)
 		}

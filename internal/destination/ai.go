@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -16,9 +15,6 @@ import (
 
 // maxInput keeps one oversized record from running up a bill.
 const maxInput = 256 << 10
-
-// A server that ignores response_format often wraps its JSON in a Markdown block.
-var fenced = regexp.MustCompile("(?is)^\\s*```(?:json)?(.*)```\\s*$")
 
 // aiStep keeps the record out of the prompt: it goes in a message of its own.
 func aiStep(r *Request, step *config.Step) (err error) {
@@ -39,16 +35,9 @@ func aiStep(r *Request, step *config.Step) (err error) {
 		return inField("schema", err)
 	}
 	r.reads = true
-	r.setJSON(map[string]any{
-		"model": r.To.Model,
-		"messages": []any{
-			map[string]any{"role": "system", "content": step.Prompt},
-			map[string]any{"role": "user", "content": text},
-		},
-		"response_format": map[string]any{"type": "json_schema", "json_schema": map[string]any{
-			"name": "result", "strict": isStrict(step.Schema.Value), "schema": step.Schema.Value,
-		}},
-	})
+	r.question = &question{model: r.To.Model, prompt: step.Prompt, input: text}
+	r.question.schema, r.question.enveloped = asObjectSchema(step.Schema.Value)
+	r.setJSON(r.question.body(jsonSchema))
 	if r.To.Token != "" {
 		r.Header.Set("Authorization", "Bearer "+oneLine(string(r.To.Token)))
 	}
@@ -58,8 +47,12 @@ func aiStep(r *Request, step *config.Step) (err error) {
 func readAI(a *answer, v verdict) verdict {
 	v.after = cmp.Or(delay(a.header.Get("Retry-After-Ms"), time.Millisecond), v.after)
 	switch inner := errorStatus(a.at("error", "code")); {
-	case a.at("error", "code") == "insufficient_quota":
-		v.outcome, v.why = run.Auth, "as the account's credit is used up"
+	case hasNoCredit(a):
+		v.outcome = run.Wait
+	case exceedsLimit(a):
+		v.outcome = run.Failed
+	case missedSchema(a):
+		v.outcome, v.why, v.unquoted = run.BadOutput, "as the model's output misses the schema", true
 	case a.status == http.StatusConflict:
 		v.outcome = run.Retry
 	case a.successful() && inner != 0:
@@ -82,10 +75,12 @@ func (r *Request) completion(a *answer) verdict {
 	case finish == "content_filter", expr.Text(at(choices[0], "message", "refusal")) != "":
 		return bad("but the model refused")
 	}
-	content := fenced.ReplaceAllString(expr.Text(at(choices[0], "message", "content")), "$1")
-	output, err := expr.Decode([]byte(content))
+	output, err := decodeOutput(contentText(at(choices[0], "message", "content")))
 	if err != nil {
 		return bad("but the model's output cannot be read: " + err.Error())
+	}
+	if r.question.enveloped {
+		output = outOfEnvelope(output)
 	}
 	if miss := schemaMiss(r.schema, output); miss != "" {
 		return bad("but the model's output misses the schema: " + miss)

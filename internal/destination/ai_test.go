@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -33,8 +34,10 @@ func TestAIRequest(t *testing.T) {
 	require.Equal(t, run.Reply{Outcome: run.OK, Status: 200, Result: `{"kg":8202522731445525543}`, Cost: 42}, reply)
 	got := s.only(t)
 	require.Equal(t, "/v1/chat/completions Bearer sk-hush", got.RequestURI+" "+got.Header.Get("Authorization"))
+	system := "Read the order\n\nAnswer with one json object and nothing else. It must fit this JSON Schema:\n" +
+		expr.Encode(f.step.Schema.Value)
 	require.JSONEq(t, `{"model": "small",
-		"messages": [{"role": "system", "content": "Read the order"}, {"role": "user", "content": "5 ký cà chua"}],
+		"messages": [{"role": "system", "content": `+expr.Encode(system)+`}, {"role": "user", "content": "5 ký cà chua"}],
 		"response_format": {"type": "json_schema", "json_schema": {"name": "result", "strict": true, "schema": {
 			"type": "object", "additionalProperties": false, "required": ["kg"],
 			"properties": {"kg": {"type": "integer", "minimum": 1}}}}}}`, got.body)
@@ -55,6 +58,42 @@ func TestOnlyAClosedSchemaIsSentAsStrict(t *testing.T) {
 	}
 }
 
+func TestStrictModeTakesOnlySomeKeywords(t *testing.T) {
+	for property, want := range map[string]bool{
+		`{"type": "string", "format": "date"}`:                          true,
+		`{"anyOf": [{"type": "null"}, {"$ref": "#"}]}`:                  true,
+		`{"type": "array", "items": {"type": "integer", "minimum": 1}}`: true,
+		`{"type": "string", "format": "uri"}`:                           false,
+		`{"type": "string", "not": {"const": ""}}`:                      false,
+		`{"anyOf": [{"allOf": [{"type": "string"}]}]}`:                  false,
+		`{"type": "array", "items": {"type": "string", "if": {}}}`:      false,
+		`{"type": ["object", "null"]}`:                                  false,
+		`{"type": "array"}`:                                             false,
+		`{}`:                                                            false,
+	} {
+		schema := `{"type": "object", "additionalProperties": false, "required": ["not"], "properties": {"not": ` + property + `}}`
+		require.Equal(t, want, isStrict(decode(t, schema)), property)
+	}
+}
+
+func TestAnEnvelopeKeepsASchemasReferences(t *testing.T) {
+	const tree = `{"type": "array", "items": {"anyOf": [{"$ref": "#"}, {"$ref": "#/$defs/kg"}]}, "$defs": {"kg": {"type": "integer"}}}`
+	own := decode(t, tree)
+	sent, enveloped := asObjectSchema(own)
+	require.True(t, enveloped)
+	require.JSONEq(t, tree, expr.Encode(own))
+	schema, err := config.CompileSchema(sent)
+	require.NoError(t, err)
+	require.Empty(t, schemaMiss(schema, decode(t, `{"result": [1, [2]]}`)))
+	require.NotEmpty(t, schemaMiss(schema, decode(t, `{"result": [{"result": []}]}`)))
+
+	for _, content := range []string{`{"result": ["</think>"]}`, `<think>Hm</think>["</think>"]`} {
+		s := serve(t, answering(200, completed("stop", content)))
+		reply := send(t, load(t, s.as("ai", aiFields), "prompt: List, input: .text, schema: {type: array}").prepare(t, `{"text": "x"}`))
+		require.JSONEq(t, `["</think>"]`, reply.Result)
+	}
+}
+
 func TestAIReplies(t *testing.T) {
 	for _, c := range []struct {
 		status int
@@ -63,6 +102,13 @@ func TestAIReplies(t *testing.T) {
 		reason string
 	}{
 		{200, completed("stop", "```json\n{\"kg\": 5}\n```"), run.OK, ""},
+		{200, completed("stop", "Here it is:\n```\n{\"kg\": 5}\n```\nAnything else?"), run.OK, ""},
+		{200, completed("stop", `<think>{"kg": 0}, or </think>?</think> {"kg": 5}`), run.OK, ""},
+		{200, completed("stop", "Lan said five.</think>\n```json\n{\"kg\": 5}\n```"), run.OK, ""},
+		{200, completed("stop", "<think>```json\n{\"kg\": 5}\n``` or"), run.BadOutput, "cannot be read"},
+		{200, completed("stop", "<think>```json\n{\"kg\": 5}\n```</think>"), run.BadOutput, "cannot be read"},
+		{200, completed("stop", "```{\"kg\": 5}``` or ```{\"kg\": 6}```"), run.BadOutput, "cannot be read"},
+		{200, `{"choices": [{"message": {"content": [{"type": "thinking"}, {"type": "text", "text": "{\"kg\": 5}"}]}}]}`, run.OK, ""},
 		{200, completed("stop", `{"kg": "chị Lan"}`), run.BadOutput, "`.kg` fails `type`"},
 		{200, completed("stop", `{"kg": 0}`), run.BadOutput, "`.kg` fails `minimum`"},
 		{200, completed("stop", `{}`), run.BadOutput, "`.` lacks kg"},
@@ -74,7 +120,15 @@ func TestAIReplies(t *testing.T) {
 		{200, `{"choices": [{"message": {"content": null, "refusal": "Not for Lan"}}]}`, run.BadOutput, "refused"},
 		{200, `{"error": {"code": 429}}`, run.Wait, "with an error"},
 		{200, page, run.Retry, "no completion"},
-		{429, `{"error": {"code": "insufficient_quota"}}`, run.Auth, "credit"},
+		{429, `{"error": {"code": "insufficient_quota"}}`, run.Wait, "no credit"},
+		{429, `{"error": {"type": "insufficient_quota", "code": "a_new_code"}}`, run.Wait, "no credit"},
+		{402, "", run.Wait, "no credit"},
+		{200, `{"error": {"code": 402}}`, run.Wait, "no credit"},
+		{400, `{"error": {"message": "Your credit balance is too low"}}`, run.Wait, "no credit"},
+		{429, `{"error": {"message": "Request too large for small"}}`, run.Failed, "send less"},
+		{429, `{"error": {"message": "Rate limit reached: Limit 6000, Used 0, Requested 9000"}}`, run.Failed, "send less"},
+		{429, `{"error": {"message": "Rate limit reached: Limit 6000, Used 5000, Requested 2000"}}`, run.Wait, "429"},
+		{400, `{"error": {"code": "json_validate_failed", "failed_generation": "Lan"}}`, run.BadOutput, "misses the schema"},
 		{409, "", run.Retry, "409"},
 		{500, "", run.Unknown, "500"},
 	} {

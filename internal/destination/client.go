@@ -30,6 +30,8 @@ type Client struct {
 	tokens    kv.Table[*pb.Token]
 	now       func() time.Time
 
+	formats formats
+
 	mu      sync.Mutex
 	wallets map[string]*wallet // by destination
 }
@@ -57,7 +59,10 @@ func (c *Client) Close() { c.transport.CloseIdleConnections() }
 // The Reason may quote the reply, so mask it before it is stored or shown.
 func (c *Client) Send(ctx context.Context, r *Request, with Credential) run.Reply {
 	if r.letter != nil {
-		return c.sendLetter(ctx, r)
+		return c.sendLetter(ctx, r, with)
+	}
+	if r.question != nil {
+		return c.askModel(ctx, r)
 	}
 	if r.signed != nil {
 		signed := *r

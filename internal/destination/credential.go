@@ -43,9 +43,14 @@ func (c Credential) usable(account string, now time.Time) bool {
 	return c.value != "" && c.account == account && now.UnixNano() < c.expires
 }
 
+// token is the value without "Bearer".
+func (c Credential) token() string {
+	return string(c.value[strings.IndexByte(string(c.value), ' ')+1:])
+}
+
 // secrets lists the forms in which a reply might echo the token.
 func (c Credential) secrets() []string {
-	token := string(c.value[strings.IndexByte(string(c.value), ' ')+1:]) // without "Bearer"
+	token := c.token()
 	if len(token) < minToken {
 		return nil
 	}
@@ -58,6 +63,9 @@ func accountOf(to *config.Destination) string {
 	switch o, l := to.OAuth2, to.Login; {
 	case o != nil:
 		settings = fmt.Sprintf("oauth2 %q %q %q %q", string(o.TokenURL), o.ClientID, string(o.ClientSecret), o.Params)
+		if o.Auth == "basic" {
+			settings += " basic"
+		}
 	case l != nil:
 		settings = fmt.Sprintf("login %q %q %q", string(l.URL), expr.Encode(l.Body.Value), l.Token)
 	default:

@@ -73,6 +73,9 @@ func parts(t *testing.T, message *mail.Message) (texts []string) {
 
 func TestSMTPOutcomes(t *testing.T) {
 	refusal := func(code int) error { return &smtp.SMTPError{Code: code, Message: "no"} }
+	enhanced := func(code smtp.EnhancedCode) error {
+		return &smtp.SMTPError{Code: 550, EnhancedCode: code, Message: "no"}
+	}
 	for _, c := range []struct {
 		command, argument string
 		fault             error
@@ -86,6 +89,9 @@ func TestSMTPOutcomes(t *testing.T) {
 		{".", "", context.Canceled, run.Unknown, 1},
 		{"MAIL", "shop@", refusal(421), run.Retry, 0},
 		{"MAIL", "shop@", refusal(530), run.Auth, 0},
+		{"MAIL", "shop@", enhanced(smtp.EnhancedCode{5, 7, 30}), run.Auth, 0},
+		{"MAIL", "shop@", enhanced(smtp.EnhancedCode{5, 4, 5}), run.Wait, 0},
+		{"RCPT", "b@", enhanced(smtp.EnhancedCode{5, 7, 1}), run.Failed, 0},
 		{"RCPT", "b@", refusal(450), run.Retry, 0},
 		{"RCPT", "b@", refusal(550), run.Failed, 0},
 		{".", "", refusal(451), run.Retry, 1},

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -42,11 +43,16 @@ var larkCodes = map[string]pb.Outcome{
 	"19022": run.Auth, // this address is not allowed
 }
 
+// Lark's code 9499 is for a bad body, and also for throttling, which only the message tells apart.
+var larkThrottled = regexp.MustCompile(`(?i)too\s*many\s*request|frequency limit`)
+
 func readLark(a *answer, v verdict) verdict {
 	code := expr.Text(a.at("code"))
 	switch outcome, known := larkCodes[code]; {
 	case known:
-		return verdict{outcome: outcome, why: refusedMessage}
+		return verdict{outcome: outcome, why: refusedMessage, after: v.after}
+	case code == "9499" && larkThrottled.MatchString(expr.Text(a.body)):
+		return verdict{outcome: run.Wait, why: refusedMessage, after: v.after}
 	case !a.successful() || code == "0":
 		return v
 	case code == "":

@@ -41,6 +41,9 @@ func (c *Client) fetchOAuth2(ctx context.Context, to *config.Destination) (strin
 		EndpointParams: url.Values{},
 		AuthStyle:      oauth2.AuthStyleInParams, // left to detect it, the library repeats every request that fails
 	}
+	if to.OAuth2.Auth == "basic" {
+		grant.AuthStyle = oauth2.AuthStyleInHeader
+	}
 	for name, value := range to.OAuth2.Params {
 		grant.EndpointParams.Set(name, value)
 	}

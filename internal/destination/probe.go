@@ -13,21 +13,25 @@ import (
 // HasLogin reports whether a destination has something that TryLogin can test.
 func HasLogin(to *config.Destination) bool { return to.Type == "email" || accountOf(to) != "" }
 
-// TryLogin fetches a token and drops it, or greets a mail server and leaves. A Reply says why it could not.
+// TryLogin fetches a token and drops it, and logs in to a mail server and leaves. A Reply says why it could not.
 func (c *Client) TryLogin(ctx context.Context, to *config.Destination) *run.Reply {
-	if to.Type != "email" {
-		_, _, failed := c.fetch(ctx, to)
-		return failed
+	var with Credential
+	if accountOf(to) != "" {
+		value, _, failed := c.fetch(ctx, to)
+		if failed != nil || to.Type != "email" {
+			return failed
+		}
+		with.value = config.Secret(value)
 	}
 	ctx, cancel := context.WithTimeout(ctx, to.Timeout.Duration)
 	defer cancel()
-	if err := c.visitMailServer(ctx, to); err != nil {
-		return new(smtpReply(errors.Join(err, ctx.Err()), false))
+	if err := c.visitMailServer(ctx, to, with); err != nil {
+		return new(smtpReply(errors.Join(err, ctx.Err()), false, with))
 	}
 	return nil
 }
 
-func (c *Client) visitMailServer(ctx context.Context, to *config.Destination) error {
+func (c *Client) visitMailServer(ctx context.Context, to *config.Destination, with Credential) error {
 	from, err := netmail.ParseAddress(to.From)
 	if err != nil {
 		return err
@@ -38,7 +42,7 @@ func (c *Client) visitMailServer(ctx context.Context, to *config.Destination) er
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	session, err := c.greet(cappedConn{conn, io.LimitReader(conn, maxReply)}, to, (&letter{from: from}).domain())
+	session, err := c.greet(cappedConn{conn, io.LimitReader(conn, maxReply)}, to, (&letter{from: from}).domain(), with)
 	if err == nil {
 		_ = session.Quit() // the login has been proved
 	}

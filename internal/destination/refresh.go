@@ -58,7 +58,7 @@ func (c *Client) refresh(ctx context.Context, to *config.Destination, w *wallet,
 	account := accountOf(to)
 	value, life, failed := c.fetch(ctx, to)
 	now := c.now()
-	fresh := &pb.Token{Account: account, Value: value, Expires: timestamppb.New(now.Add(life - min(life/10, maxEarly)))}
+	fresh := freshToken(account, value, life, now)
 
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseMargin)
 	defer cancel()
@@ -85,6 +85,10 @@ func (c *Client) refresh(ctx context.Context, to *config.Destination, w *wallet,
 	token := credentialOf(to, fresh)
 	w.keep(token)
 	return token, nil
+}
+
+func freshToken(account, value string, life time.Duration, now time.Time) *pb.Token {
+	return &pb.Token{Account: account, Value: value, Expires: timestamppb.New(now.Add(life - min(life/10, maxEarly)))}
 }
 
 func failureReply(f *pb.TokenFailure) *run.Reply {

@@ -37,9 +37,10 @@ type Request struct {
 	keyed   bool // it carries the step key
 
 	// What only some kinds have.
-	letter *letter
-	schema *jsonschema.Schema
-	signed func(now time.Time) []byte // the Body with a signature that goes stale
+	letter   *letter
+	schema   *jsonschema.Schema
+	question *question
+	signed   func(now time.Time) []byte // the Body with a signature that goes stale
 }
 
 // Prepare renders a step for scope.Record. It does no I/O, and an error is the config's fault.

@@ -40,17 +40,6 @@ func isHuge(value any) bool {
 	return hugeExponent.MatchString(string(number))
 }
 
-// isStrict reports whether a schema can be sent as strict, which OpenAI refuses unless every object is
-// closed and requires all its properties.
-func isStrict(schema any) bool {
-	return !anywhere(schema, func(part any) bool {
-		properties, _ := at(part, "properties").(map[string]any)
-		required, _ := at(part, "required").([]any)
-		isObject := properties != nil || at(part, "type") == "object"
-		return isObject && (at(part, "additionalProperties") != false || len(required) < len(properties))
-	})
-}
-
 // anywhere reports whether is holds for users' JSON or for any part of it.
 func anywhere(value any, is func(any) bool) bool {
 	parts, _ := value.([]any)

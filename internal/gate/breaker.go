@@ -25,6 +25,8 @@ type Result struct {
 	Run        string
 	Outcome    pb.Outcome
 	RetryAfter time.Duration
+	// NoCredit says that a wait is for an account that has run out of credit.
+	NoCredit bool
 	// Read marks an attempt that wrote nothing by design.
 	Read bool
 
@@ -73,6 +75,7 @@ func (g Gate) hold(r Result, now time.Time) {
 	} else if r.probe {
 		g.Holds++
 	}
+	g.NoCredit = r.NoCredit || g.NoCredit && !r.probe
 	delay := r.RetryAfter
 	if delay <= 0 {
 		retry := g.To.Retry
@@ -87,7 +90,7 @@ func (g Gate) hold(r Result, now time.Time) {
 // release lifts the hold that r tested, unless a straggler has extended it meanwhile.
 func (g Gate) release(r Result) {
 	if !g.Hold.GetUntil().AsTime().After(r.started) {
-		g.Hold, g.Holds = nil, 0
+		g.Hold, g.Holds, g.NoCredit = nil, 0, false
 	}
 }
 

@@ -99,14 +99,18 @@ func (g Gate) Resume(now time.Time) bool {
 	return pause != nil
 }
 
-// Hurry ends the breaker's cooldown, and reports whether there was one. A hold stands: the
-// destination itself asked for that.
+// Hurry ends the breaker's cooldown or a wait for credit, and reports whether there was one. Any other hold
+// stands: the destination itself asked for that.
 func (g Gate) Hurry(now time.Time) bool {
 	cooling := g.broken() && now.Before(g.Breaker.Until.AsTime())
 	if cooling {
 		g.Breaker.Until = timestamppb.New(now)
 	}
-	return cooling
+	unpaid := g.NoCredit && now.Before(g.Hold.GetUntil().AsTime())
+	if unpaid {
+		g.Hold.Until = timestamppb.New(now)
+	}
+	return cooling || unpaid
 }
 
 // Waited is the time from since to now that was not under a person's pause.

@@ -107,7 +107,7 @@ func (k *Keeper) Enter(ctx context.Context) (*Pass, error) {
 
 // leased reports whether a call that starts now would end within the lease.
 func (k *Keeper) leased(now time.Time) bool {
-	return k.halts == 0 && now.Add(k.gate.To.Timeout.Duration).Before(k.lease.until)
+	return k.halts == 0 && now.Add(k.gate.longestCall()).Before(k.lease.until)
 }
 
 // await releases the lock until one of its arguments is ready.

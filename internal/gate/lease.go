@@ -16,6 +16,9 @@ const (
 	// leaseSlack is how long after a renewal calls may still start. The lease lasts a timeout
 	// longer, so a crashed writer's calls have ended before another gets its slots.
 	leaseSlack = 3 * renewEvery
+	// modelLease stands in for a model's timeout of minutes, which would stall every order after a crash.
+	// A call to a model writes nothing, so one that outlives its lease does no harm.
+	modelLease = 10 * time.Second
 	// rateHorizon is how much of a destination's time one writer may lease at once.
 	rateHorizon = 200 * time.Millisecond
 )
@@ -76,7 +79,7 @@ func (g Gate) renew(c claim, now time.Time) grant {
 		share++
 	}
 	barred, _ := g.barred(now)
-	got := grant{share: max(min(share, free), 0), until: now.Add(g.To.Timeout.Duration + leaseSlack)}
+	got := grant{share: max(min(share, free), 0), until: now.Add(g.longestCall() + leaseSlack)}
 	got.probing = c.probing || c.wantsProbe && g.doubtful() && !barred && !othersProbe && got.share > 0
 	if !barred {
 		// Half of what is left at most, so that the budget's last calls are not stranded with an idle writer.
@@ -126,6 +129,14 @@ func (g Gate) schedule(n int, notBefore time.Time) []time.Time {
 	}
 	g.NextCall = timestamppb.New(next)
 	return turns
+}
+
+// longestCall is how long a call may keep its slot once its writer has stopped renewing the lease.
+func (g Gate) longestCall() time.Duration {
+	if g.To.Type == "ai" {
+		return min(g.To.Timeout.Duration, modelLease)
+	}
+	return g.To.Timeout.Duration
 }
 
 // metered reports whether each call needs a grant.

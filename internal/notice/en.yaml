@@ -112,6 +112,11 @@ alert:
     text: |
       Calls today: {{.Count}}. Further orders wait until midnight.
       What to do: if they cannot wait, raise its budget in motlan.yaml and run motlan reload.
+  credit:
+    title: "Destination {{.About}} has no credit left"
+    text: |
+      Its account has been refused since {{.Time}}. Orders wait, up to its max_wait, and go on by themselves once it answers.
+      What to do: top up the account, or raise its spending limit, at the provider.
   signatures:
     title: "Source {{.About}} gets webhooks with a wrong signature"
     text: |

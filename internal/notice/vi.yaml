@@ -112,6 +112,11 @@ alert:
     text: |
       Hôm nay đã gọi {{.Count}} lần. Các đơn còn lại sẽ chờ đến nửa đêm.
       Cần làm: nếu không chờ được, hãy tăng budget trong motlan.yaml rồi chạy motlan reload.
+  credit:
+    title: "Tài khoản của hệ thống {{.About}} đã hết tiền"
+    text: |
+      Tài khoản bị từ chối từ {{.Time}}. Các đơn sẽ chờ, lâu nhất bằng max_wait, và tự chạy tiếp khi hệ thống trả lời lại.
+      Cần làm: nạp thêm tiền hoặc nâng hạn mức chi tiêu ở nhà cung cấp.
   signatures:
     title: "Nguồn {{.About}} nhận nhiều webhook sai chữ ký"
     text: |

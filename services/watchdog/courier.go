@@ -18,6 +18,7 @@ import (
 	"github.com/motlan/motlan/internal/notice"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/sleep"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -42,8 +43,12 @@ func (w *watchdog) sendNotices(ctx context.Context) {
 		for id, to := range alert.AllChannels(c) {
 			couriers.Go(func() {
 				w.persist(shift, "read the notices for "+to.Name, func(ctx context.Context) error {
-					// A call in flight ends within its timeout. Cutting it short would mean sending it again.
-					return w.Bus.TakeNotices(ctx, id, func(msg jetstream.Msg) { w.deliver(context.WithoutCancel(ctx), c, to, msg) })
+					return w.Bus.TakeNotices(ctx, id, func(msg jetstream.Msg) {
+						// A call in flight ends within its timeout. Cutting it short would mean sending it again.
+						w.deliver(context.WithoutCancel(ctx), c, to, msg)
+						// Notices keep to `rate`, but not through the gate: they must also tell that it is shut.
+						sleep.For(ctx, to.Rate.Interval())
+					})
 				})
 			})
 		}

@@ -31,7 +31,7 @@ func (w *watchdog) watch(ctx context.Context, c *config.Config) error {
 		p.check(ctx, p.sources, alert.Silence),
 		p.check(ctx, p.signatures, alert.Signatures),
 		p.check(ctx, p.storage, alert.Storage),
-		p.check(ctx, p.gates, alert.Breaker, alert.Budget),
+		p.check(ctx, p.gates, alert.Breaker, alert.Budget, alert.Credit),
 		p.dropReconciliations(ctx),
 		p.watchRuns(ctx),
 	)

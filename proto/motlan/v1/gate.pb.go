@@ -48,8 +48,10 @@ type Gate struct {
 	WritesFailing bool `protobuf:"varint,12,opt,name=writes_failing,json=writesFailing,proto3" json:"writes_failing,omitempty"`
 	// The last day with any spending before the day of `spending`.
 	EarlierSpending *Spending `protobuf:"bytes,13,opt,name=earlier_spending,json=earlierSpending,proto3" json:"earlier_spending,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The hold is for an account that has no credit, which only a person can end.
+	NoCredit      bool `protobuf:"varint,14,opt,name=no_credit,json=noCredit,proto3" json:"no_credit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Gate) Reset() {
@@ -171,6 +173,13 @@ func (x *Gate) GetEarlierSpending() *Spending {
 		return x.EarlierSpending
 	}
 	return nil
+}
+
+func (x *Gate) GetNoCredit() bool {
+	if x != nil {
+		return x.NoCredit
+	}
+	return false
 }
 
 type Pause struct {
@@ -491,7 +500,7 @@ var File_motlan_v1_gate_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_gate_proto_rawDesc = "" +
 	"\n" +
-	"\x14motlan/v1/gate.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xab\x04\n" +
+	"\x14motlan/v1/gate.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x04\n" +
 	"\x04Gate\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12(\n" +
 	"\x06pauses\x18\x02 \x03(\v2\x10.motlan.v1.PauseR\x06pauses\x12&\n" +
@@ -506,7 +515,8 @@ const file_motlan_v1_gate_proto_rawDesc = "" +
 	" \x01(\rR\x05trips\x127\n" +
 	"\tclosed_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\bclosedAt\x12%\n" +
 	"\x0ewrites_failing\x18\f \x01(\bR\rwritesFailing\x12>\n" +
-	"\x10earlier_spending\x18\r \x01(\v2\x13.motlan.v1.SpendingR\x0fearlierSpending\"\x87\x01\n" +
+	"\x10earlier_spending\x18\r \x01(\v2\x13.motlan.v1.SpendingR\x0fearlierSpending\x12\x1b\n" +
+	"\tno_credit\x18\x0e \x01(\bR\bnoCredit\"\x87\x01\n" +
 	"\x05Pause\x12.\n" +
 	"\x04from\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x12*\n" +
 	"\x02to\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02to\x12\x0e\n" +

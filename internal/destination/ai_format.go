@@ -1,0 +1,113 @@
+package destination
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/run"
+)
+
+// A responseFormat is a way to ask a model for JSON. An endpoint that refuses one is asked in the next.
+type responseFormat int
+
+const (
+	jsonSchema responseFormat = iota
+	jsonObject
+	promptOnly
+)
+
+// A question is what an `ai` step asks, in any responseFormat.
+type question struct {
+	model, prompt, input string
+	// schema is for an object; see asObjectSchema.
+	schema    any
+	enveloped bool
+}
+
+func (q *question) body(format responseFormat) map[string]any {
+	// Some endpoints ignore response_format. Under json_object, others demand the word "json" in the prompt.
+	system := q.prompt + "\n\nAnswer with one json object and nothing else. It must fit this JSON Schema:\n" + expr.Encode(q.schema)
+	body := map[string]any{"model": q.model, "messages": []any{
+		map[string]any{"role": "system", "content": system},
+		map[string]any{"role": "user", "content": q.input},
+	}}
+	switch format {
+	case jsonSchema:
+		body["response_format"] = map[string]any{"type": "json_schema", "json_schema": map[string]any{
+			"name": "result", "strict": isStrict(q.schema), "schema": q.schema,
+		}}
+	case jsonObject:
+		body["response_format"] = map[string]any{"type": "json_object"}
+	}
+	return body
+}
+
+// A formatKey includes the schema, since an endpoint may take one and refuse another.
+type formatKey [sha256.Size]byte
+
+// formats remembers what endpoints have refused, so that a process pays for a refusal once and not for each order.
+type formats struct {
+	mu   sync.Mutex
+	best map[formatKey]responseFormat
+}
+
+func (f *formats) get(key formatKey) responseFormat {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.best[key]
+}
+
+func (f *formats) refused(key formatKey, format responseFormat) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.best == nil {
+		f.best = map[formatKey]responseFormat{}
+	}
+	f.best[key] = max(f.best[key], format+1)
+}
+
+// askModel makes one call. After a refusal of its format it leaves the next to the caller, whose gate counts each.
+func (c *Client) askModel(ctx context.Context, r *Request) run.Reply {
+	q := r.question
+	key := formatKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %s", r.URL, q.model, expr.Encode(q.schema))))
+	format := c.formats.get(key)
+	if format != jsonSchema {
+		plainer := *r
+		plainer.Body = []byte(expr.Encode(q.body(format)))
+		r = &plainer
+	}
+	a, lost := c.exchange(ctx, r, Credential{})
+	if lost != nil {
+		return lost.reply(false)
+	}
+	reply := r.classify(a, Credential{}, c.now())
+	switch {
+	case reply.Outcome == run.Wait && hasNoCredit(a):
+		reply.Reason = phrase.New("model.no_credit").Because(reply.Reason)
+	case reply.Outcome == run.Failed && exceedsLimit(a):
+		reply.Reason = phrase.New("model.too_large").Because(reply.Reason)
+	case reply.Outcome != run.OK && format != promptOnly && refusesFormat(a):
+		c.formats.refused(key, format)
+	}
+	return reply
+}
+
+var (
+	aboutFormat = regexp.MustCompile(`(?i)response[_ ]?format|schema|json[_ ](object|mode)|structured[_ ]output`)
+	// Servers differ in the status that they give to a parameter which they do not know.
+	formatStatuses = []int{
+		http.StatusBadRequest, http.StatusNotFound, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity,
+		http.StatusInternalServerError, http.StatusNotImplemented,
+	}
+)
+
+func refusesFormat(a *answer) bool {
+	return slices.Contains(formatStatuses, modelStatus(a)) && !missedSchema(a) && aboutFormat.MatchString(modelError(a))
+}

@@ -1,0 +1,78 @@
+package destination
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	netmail "net/mail"
+	"net/textproto"
+	"slices"
+	"strings"
+
+	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/run"
+)
+
+// A refusedLogin is a mail server's answer to AUTH, or the lack of a login that Motlan could use.
+type refusedLogin struct{ error }
+
+func (r refusedLogin) Unwrap() error { return r.error }
+
+func logIn(session *smtp.Client, to *config.Destination, with Credential) error {
+	if to.Username == "" && to.OAuth2 == nil {
+		return nil
+	}
+	_, offered := session.Extension("AUTH")
+	var login smtp.Auth
+	switch methods, inClear := strings.Fields(strings.ToUpper(offered)), to.TLS == "none"; {
+	case to.OAuth2 != nil && slices.Contains(methods, "XOAUTH2"):
+		login = smtp.XOAuth2Auth(mailbox(to), with.token())
+	case to.OAuth2 != nil:
+		return refusedLogin{phrase.New("mail.no_xoauth2")}
+	case slices.Contains(methods, "PLAIN"):
+		login = smtp.PlainAuth("", to.Username, string(to.Password), to.Host, inClear)
+	case slices.Contains(methods, "LOGIN"):
+		login = smtp.LoginAuth(to.Username, string(to.Password), to.Host, inClear)
+	case slices.Contains(methods, "XOAUTH2"):
+		return refusedLogin{phrase.New("mail.only_xoauth2")}
+	default:
+		return refusedLogin{phrase.New("mail.no_login")}
+	}
+	err := session.Auth(login)
+	if answer, answered := errors.AsType[*textproto.Error](err); answered && answer.Code/100 == 5 {
+		return refusedLogin{err}
+	}
+	return err
+}
+
+// mailbox is whom an OAuth2 token logs in as.
+func mailbox(to *config.Destination) string {
+	from, err := netmail.ParseAddress(to.From)
+	if err != nil {
+		return to.Username
+	}
+	return cmp.Or(to.Username, from.Address)
+}
+
+// sendWithOwnToken is for a letter whose sender brought no token, as a notice's does not: one of those
+// tells that NATS is down, and with it the tokens that writers share.
+func (c *Client) sendWithOwnToken(ctx context.Context, r *Request) run.Reply {
+	w, account := c.wallet(r.To), accountOf(r.To)
+	token, usable := w.get(account, c.now())
+	if !usable {
+		value, life, failed := c.fetch(ctx, r.To)
+		if failed != nil {
+			return *failed
+		}
+		token = credentialOf(r.To, freshToken(account, value, life, c.now()))
+		w.keep(token)
+	}
+	reply := c.sendLetter(ctx, r, token)
+	if reply.Outcome == run.Auth {
+		w.drop(token)
+	}
+	return reply
+}

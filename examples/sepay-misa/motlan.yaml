@@ -14,6 +14,8 @@ shops:
       debit: "1121"  # money in the bank
       credit: "131"  # owed by customers
       customer: KHLE # the code in MISA under which transfers are booked
+      branch: 00000000-0000-0000-0000-000000000000 # the id in MISA of the branch that books them
+      reason: 29     # MISA's reason: 29 collects from a customer, 34 is any other deposit
     sources:
       bank: {platform: sepay, secrets: ["${SEPAY_SECRET}"], silence: 8h}
       misa: {platform: misa, secrets: ["${MISA_APP_ID}"], silence: 8h}
@@ -29,7 +31,13 @@ shops:
           ttl: 11h
         success: .Success # MISA answers 200 to its errors too
         replies:
-          - {when: .ErrorCode? == "ExpiredToken", outcome: auth}
+          - when: .ErrorCode? | IN("ExpiredToken", "InvalidToken", "InvalidAccessToken")
+            outcome: auth # log in again
+      sepay: # only read, to find the transfers whose webhook never came
+        type: http
+        url: ${SEPAY_URL:-https://my.sepay.vn}
+        headers: {Authorization: "Bearer ${SEPAY_API_TOKEN}"}
+        rate: 1/s
       accountants:
         type: zalo
         url: ${ZALO_BOT_URL:-https://bot-api.zaloplatforms.com}
@@ -40,6 +48,7 @@ shops:
 flows:
   deposit:
     on: {source: bank, events: [in]}
+    when: .transferType == "in" # SePay's list also has the money that goes out
     key: .id
     label: .referenceCode
     rules:
@@ -57,6 +66,11 @@ flows:
             - voucher_type: 1 # thu tiền gửi
               org_refid: '"5e9a0000-0000-4000-8000-" + ("000000000000" + $key)[-12:]' # a UUID that ends in SePay's id
               org_refno: '"SEPAY" + $key'
+              reftype: 1500
+              org_reftype: 1500
+              reason_type_id: $vars.reason
+              branch_id: $vars.branch
+              currency_id: '"VND"'
               refdate: .transactionDate[:10]
               posted_date: .transactionDate[:10]
               bank_account_number: .accountNumber
@@ -72,6 +86,21 @@ flows:
                   amount_oc: .transferAmount
                   description: .content
         example: {Success: true}
+    reconcile:
+      at: "06:00"
+      source:
+        to: sepay
+        # SePay does not say in which zone it reads these, so they cover both UTC and Vietnam's time.
+        path: /userapi/transactions/list?limit=5000&transaction_date_min=\($from | fromdate | strftime("%F %T"))&transaction_date_max=\($to | fromdate + 7 * 3600 | strftime("%F %T"))
+        # Keeps the window's rows, and gives them the webhook's names.
+        items: >-
+          .transactions
+          | if length >= 5000 then error("SePay lists 5000 at most; shorten lookback") end
+          | map(select(.transaction_date | strptime("%F %T") | mktime - 7 * 3600 | todate | . >= $from and . < $to))
+          | map({id: (.id | tonumber), transactionDate: .transaction_date, accountNumber: .account_number,
+                 content: .transaction_content, referenceCode: .reference_number,
+                 transferType: (if (.amount_in | tonumber) > 0 then "in" else "out" end),
+                 transferAmount: (.amount_in | tonumber)})
 
   # Success above only means "queued". MISA calls back with the result.
   deposit-refused:

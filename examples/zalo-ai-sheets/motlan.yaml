@@ -17,7 +17,6 @@ shops:
         url: ${AI_URL:-https://api.openai.com/v1}
         token: ${AI_TOKEN}
         model: ${AI_MODEL}
-        timeout: 1m
         budget: {calls: 2000} # a day; anyone can write to the shop
       sheet:
         type: http

@@ -71,7 +71,7 @@ func TestExamplesLoadAsShippedAndNameTheRealServices(t *testing.T) {
 		"approval-button":  {1, []string{monitor, "smtp.gmail.com"}},
 		"haravan-kiotviet": {0, []string{monitor, "api.telegram.org", "id.kiotviet.vn", "public.kiotapi.com"}},
 		"in-front-of-n8n":  {1, []string{monitor, "hooks.slack.com", "n8n.example.com"}},
-		"sepay-misa":       {0, []string{monitor, "actapp.misa.vn", "bot-api.zaloplatforms.com"}},
+		"sepay-misa":       {0, []string{monitor, "actapp.misa.vn", "my.sepay.vn", "bot-api.zaloplatforms.com"}},
 		"thirty-shops":     {0, []string{monitor, "hooks.slack.com", "kho.example.com"}},
 		"zalo-ai-sheets":   {0, []string{monitor, "api.openai.com", "bot-api.zaloplatforms.com", "script.google.com"}},
 	}

@@ -20,7 +20,7 @@ import (
 // A mailProvider has turned passwords off, as Microsoft 365 does, and has a daily limit, as Gmail does.
 type mailProvider struct {
 	port             int
-	token            atomic.Value
+	revoked          atomic.Bool // the first token
 	overLimit        atomic.Bool
 	letters, refused atomic.Int64
 }
@@ -56,7 +56,8 @@ func (m *mailProvider) Auth(mechanism string) (sasl.Server, error) {
 
 // Next is the server's side of XOAUTH2.
 func (m *mailProvider) Next(response []byte) (challenge []byte, done bool, _ error) {
-	if string(response) != fmt.Sprintf("user=shop@hoamy.example\x01auth=Bearer %s\x01\x01", m.token.Load()) {
+	token, sound := strings.CutPrefix(string(response), "user=shop@hoamy.example\x01auth=Bearer mail-token-")
+	if !sound || m.revoked.Load() && token == "1\x01\x01" {
 		return nil, true, smtp.ErrAuthFailed
 	}
 	return nil, true, nil
@@ -81,11 +82,10 @@ func TestMailLogsInWithOAuth2OncePasswordsAreOff(t *testing.T) {
 	provider, issued := openMailProvider(t), 0
 	issuer := openOutsider(t, func(*http.Request, string) (int, string) {
 		issued++
-		provider.token.Store(fmt.Sprint("mail-token-", issued))
-		return http.StatusOK, fmt.Sprintf(`{"access_token": %q, "expires_in": 3599}`, provider.token.Load())
+		return http.StatusOK, fmt.Sprintf(`{"access_token": "mail-token-%d", "expires_in": 3599}`, issued)
 	})
 	site := rig.New(t, rig.Shop, mailFlow, provider.layer("username: shop@hoamy.example, password: mail-password"))
-	site.Serve()
+	process := site.Serve()
 	site.Send(orderNoted(1, "mail"))
 	dead := site.AwaitState("1", "dead")
 	require.Equal(t, "auth", dead.Class)
@@ -98,14 +98,15 @@ func TestMailLogsInWithOAuth2OncePasswordsAreOff(t *testing.T) {
 		require.NoError(t, err, out)
 	}
 	site.AwaitState("1", "done")
-	provider.token.Store("revoked")
+	provider.revoked.Store(true)
 	site.Send(orderNoted(2, "mail"))
 	site.AwaitState("2", "done")
 	tokens, _ := issuer.seen()
 	require.Equal(t, []int{2, 2}, []int{int(provider.letters.Load()), tokens})
 
 	site.Configure(oauth2, "shops: {hoa-my: {notify: [mail]}}")
-	out, _ := site.Motlan("doctor") // it does not know the receiver's port
+	out, err := site.Motlan("doctor", "--listen", process.Hooks)
+	require.NoError(t, err, out)
 	require.Regexp(t, `✓ login +hoa-my/mail\n.*✓ alert +hoa-my/mail`, out)
 	require.EqualValues(t, 3, provider.letters.Load(), "a notice logs in too")
 }

@@ -39,6 +39,10 @@ func (l *loader) check() {
 		l.checkShop(shop)
 	}
 	l.reportUnresolved()
+	l.checkVarsRead()
+	if len(l.problems) == 0 {
+		l.checkCollisions()
+	}
 }
 
 func (l *loader) checkServer(s *Server) {

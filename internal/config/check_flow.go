@@ -13,6 +13,7 @@ import (
 // checkFlow checks what holds whichever shop uses the flow.
 func (l *loader) checkFlow(f *Flow) {
 	l.checkEvents(&f.On)
+	l.checkKey(f)
 	l.checkRules(f.Rules)
 	if !l.sound(&f.Steps) {
 		return
@@ -65,6 +66,7 @@ func (l *loader) checkStepsRead(root any, names []string, done int) {
 func (l *loader) checkRules(rules []Rule) {
 	const forms = `write {check: .total > 0} or {value: .quantity, is: "gt=0"}`
 	for i := range rules {
+		l.checkTags(&rules[i].Is)
 		switch r := &rules[i]; {
 		case l.written(&r.Check) && l.written(&r.Value):
 			l.excludes(&r.Value, &r.Check, forms)

@@ -21,6 +21,7 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 	}
 	if source != nil {
 		l.checkEventsFrom(source, f)
+		l.checkKeyFrom(source, f)
 	}
 	for _, step := range f.Steps {
 		if to := l.destination(shop, &step.To); to != nil && l.sound(&f.Steps) {

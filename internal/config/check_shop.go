@@ -26,6 +26,7 @@ func (l *loader) checkShop(s *Shop) {
 	if _, isMapping := s.Vars.Value.(map[string]any); !isMapping {
 		l.refuse(&s.Vars, "`vars` must be a mapping", "write vars: {warehouse: HN01}")
 	}
+	l.checkVarNumbers(l.places[&s.Vars].value)
 	l.checkHours(s)
 	for i, name := range s.Flows {
 		switch field, flow := &s.Flows[i], l.config.Flows[name]; {

@@ -9,6 +9,8 @@ type Flow struct {
 	On          On           `yaml:"on" validate:"required"`
 	When        *expr.Expr   `yaml:"when"`
 	Key         *expr.Expr   `yaml:"key" validate:"required"`
+	PerDelivery bool         `yaml:"per_delivery"`
+	Rare        bool         `yaml:"rare"`
 	Label       *expr.Expr   `yaml:"label"`
 	Creator     *expr.Expr   `yaml:"creator"`
 	CancelWhen  *expr.Expr   `yaml:"cancel_when"`

@@ -264,14 +264,14 @@ func TestWarnings(t *testing.T) {
 	}
 	for want, yaml := range map[string]string{
 		"neither an idempotency key nor a lookup": edit("#top", watched),
-		"no heartbeat":       quiet(", heartbeat: 'https://ping.example.vn/abc'", ""),
-		"sent to nobody":     quiet("notify: [it], ", ""),
-		"no shop uses":       quiet("#flows", "x: {on: {source: web}, key: .id, steps: [{name: a, to: kho}]}"),
-		"uses no flow":       quiet("#shops", "idle: {}"),
-		"with each delivery": quiet("key: .id", "key: '[.id, $event.received_at]'"),
-		"has no `mail`":      quiet("#flow", "creator: .email"),
-		"no shop extends":    quiet() + "templates: {spare: {}}",
-		"matches no file":    quiet() + "include: [shops/*.yaml]",
+		"no heartbeat":    quiet(", heartbeat: 'https://ping.example.vn/abc'", ""),
+		"sent to nobody":  quiet("notify: [it], ", ""),
+		"no shop uses":    quiet("#flows", "x: {on: {source: web}, key: .id, steps: [{name: a, to: kho}]}"),
+		"uses no flow":    quiet("#shops", "idle: {}"),
+		"names the event": quiet("platform: haravan", "platform: stripe", "orders/create", "invoice.paid"),
+		"has no `mail`":   quiet("#flow", "creator: .email"),
+		"no shop extends": quiet() + "templates: {spare: {}}",
+		"matches no file": quiet() + "include: [shops/*.yaml]",
 	} {
 		warnings := load(t, yaml).Warnings
 		require.Len(t, warnings, 1, want)

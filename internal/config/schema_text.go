@@ -49,6 +49,7 @@ var descriptions = map[string]map[string]string{
 		"heartbeat": "An outside monitor's URL, called while all is running.",
 	},
 	"Shop": {
+		"returning":    "It is the removed shop of this name, and takes back its runs and users.",
 		"extends":      "The template that this is merged over.",
 		"renamed_from": "Its first name, under which its work is stored.",
 		"name":         "What people call the shop.",
@@ -173,6 +174,8 @@ var descriptions = map[string]map[string]string{
 		"label":        "jq: what staff call it.",
 		"creator":      "jq: the email address to tell when the record is refused.",
 		"cancel_when":  "jq: closes an unfinished run.",
+		"per_delivery": "Each delivery is its own thing, so the key may read the event or the clock.",
+		"rare":         "It seldom starts, so there is no ignored alert.",
 		"watch":        "jq: the owner is told if this changes after a write.",
 		"rules":        "A record that breaks one becomes a dead letter.",
 		"mask":         "jq paths to hide, besides names, phones, emails and addresses.",
@@ -187,7 +190,7 @@ var descriptions = map[string]map[string]string{
 	"Rule": {
 		"check":   "jq that must hold.",
 		"value":   "jq that gives the values to test with `is`.",
-		"is":      "Validator tags, such as required,gt=0.",
+		"is":      "Validator tags, such as required,gt=0. For a length: len, min_len, max_len.",
 		"message": "What people are told when it is broken.",
 	},
 	"Step": {

@@ -6,6 +6,7 @@ type Shop struct {
 	Slug         string                  `yaml:"-"`
 	Extends      string                  `yaml:"extends"`
 	RenamedFrom  string                  `yaml:"renamed_from"`
+	Returning    bool                    `yaml:"returning"`
 	Name         string                  `yaml:"name"`
 	Timezone     Zone                    `yaml:"timezone" default:"Asia/Ho_Chi_Minh"`
 	Language     string                  `yaml:"language" default:"vi" validate:"oneof=vi en"`

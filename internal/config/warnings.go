@@ -1,9 +1,5 @@
 package config
 
-import "regexp"
-
-var perDelivery = regexp.MustCompile(`\$event\.(id|received_at)\b|(^|[^.\w"$])now\b`)
-
 // advise adds the warnings of a Config that has no problems.
 func (l *loader) advise() {
 	c := l.config
@@ -32,10 +28,7 @@ func (l *loader) advise() {
 }
 
 func (l *loader) adviseOnFlow(shop *Shop, flow *Flow) {
-	if perDelivery.MatchString(flow.Key.Canonical()) {
-		l.warn(flow.Key, "this key changes with each delivery, so a resent record would be written again",
-			"use what names the order itself, such as .id")
-	}
+	l.adviseOnKey(shop.Sources[flow.On.Source], flow)
 	if flow.Creator != nil && shop.Mail == "" {
 		l.warn(shop, "the shop "+quote(shop.Slug)+" has no `mail`, so no `creator` is written to",
 			"set `mail` to the name of an email destination")

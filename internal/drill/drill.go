@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/sample"
 	"github.com/motlan/motlan/internal/trial"
@@ -88,33 +87,19 @@ func (d *Drill) rehearse() error {
 	return nil
 }
 
-// unstableKey says how the key depends on the delivery, if it does. It can tell what no scene has time to:
-// that a key which holds the date is another one tomorrow.
+// unstableKey says that the key depends on a field in which a resend differs, which `check` cannot know.
 func (d *Drill) unstableKey() error {
-	now := time.Now()
-	later := now.AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second)
-	cause := ""
-	switch first := d.keys(d.Sample, now); {
-	case !slices.Equal(first, d.keys(d.Sample, later)):
-		cause = "the time of delivery"
-	case !slices.Equal(first, d.keys(d.Sample.Resent(2), now)):
-		cause = "the delivery"
-	default:
+	if d.Flow.PerDelivery || slices.Equal(d.keys(d.Sample), d.keys(d.Sample.Resent(2))) {
 		return nil
 	}
-	return fmt.Errorf("the key `%s` depends on %s, so a resent order is taken for a new one; "+
-		"use what names the order itself, such as .id", d.Flow.Key, cause)
+	return fmt.Errorf("the key `%s` depends on the delivery, so a resent order is taken for a new one; "+
+		"use what names the order itself, such as .id", d.Flow.Key)
 }
 
-// keys lists the keys that a sample would have at some time.
-func (d *Drill) keys(s sample.Sample, at time.Time) (keys []string) {
-	f, stopped := d.Flow, *d.Flow.Flow
-	if key, err := expr.Compile(fmt.Sprintf("def now: %d; %s", at.Unix(), f.Key)); err == nil {
-		stopped.Key = key
-	}
-	f.Flow = &stopped
-	event, _ := s.Event(at) // it has been verified before
-	for _, record := range trial.Of(f, event).Records {
+// keys lists the keys of a sample's records.
+func (d *Drill) keys(s sample.Sample) (keys []string) {
+	event, _ := s.Event(time.Now()) // it has been verified before
+	for _, record := range trial.Of(d.Flow, event).Records {
 		keys = append(keys, record.Key)
 	}
 	return keys

@@ -36,8 +36,11 @@ var plays = []struct {
 
 func (d *Drill) resend(ctx context.Context, v *Verdict) error {
 	v.Played = "the sample, the same bytes again, then with a new attempt number"
+	if d.Flow.PerDelivery {
+		v.Played = "the sample, then the same bytes twice more"
+	}
 	err := d.stage(ctx, setting{}, func(ctx context.Context, s *scene) error {
-		for _, delivery := range []sample.Sample{s.order, s.order, s.order.Resent(2)} {
+		for _, delivery := range []sample.Sample{s.order, s.order, s.resent(2)} {
 			if err := s.deliver(ctx, delivery); err != nil {
 				return err
 			}
@@ -48,12 +51,23 @@ func (d *Drill) resend(ctx context.Context, v *Verdict) error {
 	return errors.Join(err, d.unstableKey())
 }
 
+// resent is another delivery of the order. To a flow with per_delivery, only the same bytes are that.
+func (s *scene) resent(attempt int) sample.Sample {
+	if s.Flow.PerDelivery {
+		return s.order
+	}
+	return s.order.Resent(attempt)
+}
+
 func (d *Drill) overlap(ctx context.Context, v *Verdict) error {
 	v.Played = fmt.Sprintf("the sample %d times at once, no two alike", overlapping)
+	if d.Flow.PerDelivery {
+		v.Played = fmt.Sprintf("the same bytes %d times at once", overlapping)
+	}
 	return d.stage(ctx, setting{}, func(ctx context.Context, s *scene) error {
 		deliveries := make([]sample.Sample, overlapping)
 		for i := range deliveries {
-			deliveries[i] = s.order.Resent(i + 1)
+			deliveries[i] = s.resent(i + 1)
 		}
 		if err := s.deliver(ctx, deliveries...); err != nil {
 			return err

@@ -1,56 +1,16 @@
 package expr
 
-import (
-	"reflect"
-
-	"github.com/itchyny/gojq"
-)
-
-// StepNames lists each NAME that the expression reads as $steps.NAME or $steps["NAME"].
-func (e *Expr) StepNames() []string { return stepNames(reflect.ValueOf(e.query), nil) }
+// StepNames lists each NAME that the expression reads as $steps.NAME, in any spelling.
+func (e *Expr) StepNames() []string { return stepNames(e.Reads()) }
 
 // StepNames lists the steps that the template's holes read.
-func (t *Template) StepNames() (names []string) {
-	for _, hole := range t.holes {
-		names = append(names, hole.StepNames()...)
-	}
-	return names
-}
+func (t *Template) StepNames() []string { return stepNames(t.Reads()) }
 
-// stepNames uses reflection because gojq has no visitor for its syntax tree.
-func stepNames(v reflect.Value, names []string) []string {
-	switch v.Kind() {
-	case reflect.Pointer:
-		if term, ok := reflect.TypeAssert[*gojq.Term](v); ok && term != nil {
-			if name := stepName(term); name != "" {
-				names = append(names, name)
-			}
-		}
-		return stepNames(v.Elem(), names)
-	case reflect.Slice:
-		for _, item := range v.Seq2() {
-			names = stepNames(item, names)
-		}
-	case reflect.Struct:
-		for field, value := range v.Fields() {
-			if field.IsExported() {
-				names = stepNames(value, names)
-			}
+func stepNames(reads []Read) (names []string) {
+	for _, read := range reads {
+		if read.From == "$steps" && len(read.Path) > 0 {
+			names = append(names, read.Path[0])
 		}
 	}
 	return names
-}
-
-func stepName(term *gojq.Term) string {
-	if term.Func == nil || term.Func.Name != "$steps" || len(term.SuffixList) == 0 || term.SuffixList[0].Index == nil {
-		return ""
-	}
-	switch index := term.SuffixList[0].Index; {
-	case index.Str != nil:
-		return index.Str.Str
-	case index.Start != nil && index.Start.Term != nil && index.Start.Term.Str != nil:
-		return index.Start.Term.Str.Str
-	default:
-		return index.Name
-	}
 }

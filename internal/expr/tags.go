@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,8 +13,8 @@ var validate = validator.New()
 
 // Tags are validator tags, such as "required,gt=0", applied to users' JSON.
 //
-// To validator, gt=0 on text tests its length. Here a comparison with a number reads "5" and 5
-// alike, and fails on text that is no number; len, min and max measure such text instead.
+// To validator, gt=0 on text tests its length. Here no tag's meaning depends on whether a number came as text:
+// a comparison reads "5" and 5 alike, and fails on text that is no number; len, min_len and max_len count characters.
 type Tags struct {
 	source   string
 	optional bool
@@ -40,6 +41,9 @@ func (t *Tags) UnmarshalText(text []byte) error {
 }
 
 func (t *Tags) String() string { return t.source }
+
+// List returns each tag, alternatives included.
+func (t *Tags) List() []string { return slices.Concat(t.all...) }
 
 // Allow reports whether value satisfies every tag.
 func (t *Tags) Allow(value any) bool {
@@ -79,15 +83,21 @@ func satisfies(value any, tag string) bool {
 	}
 	text := Text(value)
 	number, isNumber := parseNumber(text)
+	if _, isText := value.(string); isText {
+		_, _, ambiguous := AmbiguousNumber(text)
+		isNumber = isNumber && !ambiguous
+	}
 	_, limitIsNumber := parseNumber(limit)
 	var subject any = text
 	switch name {
+	case "required":
+		return text != "" && !strings.EqualFold(text, "false")
 	case "gt", "gte", "lt", "lte":
 		if !isNumber {
 			return false
 		}
 		subject = number
-	case "eq", "ne", "min", "max":
+	case "eq", "ne":
 		if isNumber && limitIsNumber {
 			subject = number
 		}
@@ -101,8 +111,11 @@ func parseNumber(text string) (float64, bool) {
 	return number, err == nil && strings.Trim(text, "0123456789+-.eE") == "" // not Inf, NaN or hex
 }
 
+// lengthTags respells Motlan's tags for validator, whose min and max measure any text that they are given.
+var lengthTags = strings.NewReplacer("min_len=", "min=", "max_len=", "max=")
+
 // apply turns validator's panic, its way of saying that a tag does not fit a type, into fits = false.
 func apply(value any, tag string) (ok, fits bool) {
 	defer func() { fits = recover() == nil }()
-	return validate.Var(value, tag) == nil, true
+	return validate.Var(value, lengthTags.Replace(tag)) == nil, true
 }

@@ -40,7 +40,7 @@ var presets = map[string]preset{
 		Detail: `items: "[.OrderDetails[] | {sku: .ProductCode, quantity: .Quantity}]"`, sample: "kiotviet",
 	},
 	"misa": {
-		Event: "1", Key: ".org_refid", Rule: rule{".success", "required", "MISA refused the voucher"},
+		Event: "1", Key: ".org_refid", Rule: rule{".success", "eq=true", "MISA refused the voucher"},
 		Detail: "booked: .success", sample: "misa",
 	},
 	"lark": {

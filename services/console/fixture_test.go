@@ -57,7 +57,7 @@ flows:
     rules: [{check: .quantity != 0, message: nothing ordered}]
     steps:
       - {name: write, to: kho, path: /slips, body: .}
-      - {name: tell, to: kho, path: /notes, body: ., lookup: {path: /notes, found: .notes}}
+      - {name: tell, to: kho, path: /notes, body: ., lookup: {path: '/notes?ref=\($step_key)', found: .notes}}
 `
 
 // A fixture is a console on a real server. The test plays the classifier and the writer.

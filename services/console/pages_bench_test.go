@@ -20,12 +20,12 @@ const fillIndex = `
 	orders AS (
 		SELECT i, iif(i % 3, 'hoa', 'mai') AS shop, i % 97 = 0 AND i <= 970000 AS dead, 1000000 + i AS number,
 			?1 - (1000000 - i) * 34560000000 AS at FROM n)
-	INSERT INTO runs (id, shop, flow, key, label, search, state, class, reason, step, destination, assignee, ticket,
+	INSERT INTO runs (id, shop, flow, key, composed_key, label, search, state, class, reason, step, destination, assignee, ticket,
 		event_id, event_sequence, revision, created_at, updated_at, finished_at, died_at, job_since, job_due,
 		deaths, told, owes_change_notice, manual, bad_outputs)
-	SELECT printf('%s_slip_%032x', shop, i), shop, 'slip', number, '#DH' || number,
+	SELECT printf('%s_slip_%032x', shop, i), shop, 'slip', number, number, '#DH' || number,
 		char(10) || number || char(10) || '#dh' || number || char(10), 4 + dead, dead * (1 + i % 7),
-		iif(dead, 'answered 422: no such product', ''), iif(dead, 'write', ''), '', '', 0,
+		x'', iif(dead, 'write', ''), '', '', 0,
 		printf('%032x', i), 1000 + i, i, at, at, at * NOT dead, at * dead, 0, 0, dead, dead, 0, dead, 0 FROM orders;
 	INSERT INTO events SELECT event_sequence, event_id, shop, 'web', 'created', 2000, created_at FROM runs
 		WHERE event_sequence > 926000`

@@ -33,13 +33,10 @@ func TestDrillFailsACarelessFlowAndSaysWhy(t *testing.T) {
 		failed           []int
 		why              string
 	}{
-		"received_at": {"key: .id", "key: '[.id, $event.received_at]'", []int{1, 2}, "depends on the time of delivery"},
-		"now":         {"key: .id", "key: now", []int{1, 2}, "step slip wrote 2 time(s)"},
-		"today":       {"key: .id", `key: '[.id, (now | strftime("%Y"))]'`, []int{1}, "depends on the time of delivery"},
-		"event id":    {"key: .id", "key: $event.id", []int{1, 2}, "depends on the delivery"},
-		"no retry":    {"type: http", "type: http\n        retry: {attempts: 1}", []int{3}, "gave up after 1 attempts"},
-		"nobody":      {"notify: [team]", "", []int{4, 6}, "nobody would be told"},
-		"no silence":  {"platform: haravan", "platform: haravan\n        silence: off", []int{6}, "silence: off"},
+		"attempt":    {"key: .id", "key: '[.id, .Attempt // 0]'", []int{1, 2}, "depends on the delivery"},
+		"no retry":   {"type: http", "type: http\n        retry: {attempts: 1}", []int{3}, "gave up after 1 attempts"},
+		"nobody":     {"notify: [team]", "", []int{4, 6}, "nobody would be told"},
+		"no silence": {"platform: haravan", "platform: haravan\n        silence: off", []int{6}, "silence: off"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := started(t, "")
@@ -51,6 +48,13 @@ func TestDrillFailsACarelessFlowAndSaysWhy(t *testing.T) {
 			require.Equal(t, result, kept)
 		})
 	}
+}
+
+func TestDrillPassesAFlowWhoseKeyIsTheDelivery(t *testing.T) {
+	u := started(t, "")
+	u.edit("motlan.yaml", "key: .id", "key: $event.id\n    per_delivery: true")
+	result, failed := u.drill(0, "stock-slip sample.json")
+	require.Empty(t, failed, result)
 }
 
 // everyKind names one server, which the test owns, wherever a config can name any.

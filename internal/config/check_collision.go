@@ -1,0 +1,193 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/expr"
+)
+
+// hostedIDs has the ids that a platform gives out once over all its stores. Each WooCommerce site counts by itself.
+var hostedIDs = map[string][]string{
+	"haravan": {".id"}, "sapo": {".id"}, "shopify": {".id", ".admin_graphql_api_id"}, "kiotviet": {".Id"}, "sepay": {".id"},
+	"stripe": {".id", ".data.object.id"}, "zalo": {".message.msg_id"}, "lark": {".event.message.message_id"},
+	"github": {".issue.id", ".pull_request.id"},
+}
+
+// A lookupUse is one step's lookup as one shop sends it.
+type lookupUse struct {
+	config *Config
+	shop   *Shop
+	flow   *Flow
+	step   *Step
+}
+
+// checkCollisions refuses a lookup with which one shop could find another shop's write and take it for its own.
+// It needs a config that has no other problem.
+func (l *loader) checkCollisions() {
+	firstShops := map[string]map[string]string{} // by request, and then by the kind of id that it asks by
+	for _, shop := range inOrder(l.config.Shops) {
+		for _, flow := range l.config.FlowsOf(shop) {
+			for _, step := range flow.Steps {
+				if step.Lookup != nil {
+					l.checkCollision(lookupUse{l.config, shop, flow, step}, firstShops)
+				}
+			}
+		}
+	}
+}
+
+func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]string) {
+	var inReply []expr.Read // what `found` and `match` pick the write by
+	for _, read := range l.readsUnder(u.step.Lookup) {
+		if !slices.Contains(u.requestFields(), read.field) && read.From != expr.Input {
+			read.Intact = true
+			inReply = append(inReply, read.Read)
+		}
+	}
+	reads := u.throughKey(append(u.requestReads(), inReply...))
+	if slices.ContainsFunc(reads, u.neverRepeats) {
+		return
+	}
+	request, id := expr.Encode([]any{u.request(), u.shopValues(inReply)}), u.hostedID(reads)
+	if firstShops[request] == nil {
+		firstShops[request] = map[string]string{}
+	}
+	for _, otherID := range sortedKeys(firstShops[request]) {
+		if other := firstShops[request][otherID]; other != u.shop.Slug && (id == "" || id != otherID) {
+			l.refuse(u.step.Lookup, l.say("lookup_collision.same", "First", quote(other), "Second", quote(u.shop.Slug)),
+				l.say("lookup_collision.hint"))
+		}
+	}
+	if _, known := firstShops[request][id]; !known {
+		firstShops[request][id] = u.shop.Slug
+	}
+}
+
+// requestFields lists the template and the expressions that make the lookup's URL and body.
+func (u lookupUse) requestFields() (fields []any) {
+	lookup := u.step.Lookup
+	if lookup.Path != nil {
+		fields = append(fields, lookup.Path)
+	}
+	for _, body := range []*expr.Body{lookup.Query, lookup.Body} {
+		body.Outline(func(leaf *expr.Expr) string {
+			fields = append(fields, leaf)
+			return ""
+		})
+	}
+	return fields
+}
+
+func (u lookupUse) requestReads() (reads []expr.Read) {
+	for _, field := range u.requestFields() {
+		if reader, ok := field.(interface{ Reads() []expr.Read }); ok {
+			reads = append(reads, reader.Reads()...)
+		}
+	}
+	return reads
+}
+
+// throughKey adds what the flow's key reads, if reads has the whole key.
+func (u lookupUse) throughKey(reads []expr.Read) []expr.Read {
+	if slices.ContainsFunc(reads, func(read expr.Read) bool { return read.From == "$key" && read.Intact }) {
+		return append(reads, u.flow.Key.Reads()...)
+	}
+	return reads
+}
+
+// neverRepeats reports whether a value differs between any two shops' runs: an id that Motlan made, or one that
+// the destination gave to an earlier write.
+func (u lookupUse) neverRepeats(read expr.Read) bool {
+	if read.From != "$steps" || len(read.Path) < 2 {
+		return read.From == "$step_key" || read.String() == "$event.id"
+	}
+	earlier := u.flow.Steps[slices.IndexFunc(u.flow.Steps, func(s *Step) bool { return s.Name == read.Path[0] })]
+	echoed := func(sent *expr.Body) bool { return sent != nil && sent.Fields[read.Path[len(read.Path)-1]] != nil }
+	return read.Intact && earlier.To == u.step.To && !earlier.Reads(u.config.Destination(u.shop, earlier.To)) &&
+		!echoed(earlier.Body) && !echoed(earlier.Form)
+}
+
+// hostedID names the platform if the lookup asks by one of its hostedIDs.
+func (u lookupUse) hostedID(reads []expr.Read) string {
+	platform := u.shop.Sources[u.flow.On.Source].Platform
+	if slices.ContainsFunc(reads, func(r expr.Read) bool { return r.Intact && slices.Contains(hostedIDs[platform], recordPath(r)) }) {
+		return platform
+	}
+	return ""
+}
+
+// request outlines what is sent, with all that is known before a record comes.
+func (u lookupUse) request() []any {
+	to, lookup := u.config.Destination(u.shop, u.step.To), u.step.Lookup
+	base, ownQuery, _ := strings.Cut(string(to.URL), "?")
+	var path, typedQuery string
+	if lookup.Path != nil {
+		path, typedQuery, _ = strings.Cut(lookup.Path.Outline(u.outline), "?")
+	}
+	query := strings.FieldsFunc(ownQuery+"&"+typedQuery, func(r rune) bool { return r == '&' })
+	if lookup.Query != nil && lookup.Query.Fields != nil {
+		for name, value := range lookup.Query.Fields {
+			query = append(query, name+"="+value.Outline(u.outline))
+		}
+	} else if lookup.Query != nil {
+		query = append(query, lookup.Query.Outline(u.outline))
+	}
+	slices.Sort(query)
+	headers := map[string]any{}
+	for name, value := range to.Headers {
+		headers[strings.ToLower(name)] = string(value)
+	}
+	for name, value := range u.step.Headers {
+		if name = strings.ToLower(name); name != "content-type" && !strings.Contains(name, "idempotency") {
+			headers[name] = value.Outline(u.outline)
+		}
+	}
+	return []any{
+		lookup.Method, strings.TrimSuffix(base, "/") + path, strings.Join(query, "&"), lookup.Body.Outline(u.outline),
+		headers, to.account(),
+	}
+}
+
+// account says as whom a destination signs in.
+func (d *Destination) account() (parts []any) {
+	if o := d.OAuth2; o != nil {
+		parts = append(parts, string(o.TokenURL), o.ClientID)
+		for _, name := range sortedKeys(o.Params) {
+			parts = append(parts, name, o.Params[name])
+		}
+	}
+	if login := d.Login; login != nil {
+		parts = append(parts, string(login.URL), login.Body.Value)
+	}
+	return parts
+}
+
+// outline gives an expression's value if the shop alone decides it. Otherwise it gives the texts and the shop's values
+// that go into it, and a mark for the rest: whichever field of the record that is, two shops may have the same value.
+func (u lookupUse) outline(e *expr.Expr) string {
+	reads := e.Reads()
+	if !slices.ContainsFunc(reads, func(read expr.Read) bool { return read.From != "$vars" && read.From != "$shop" }) {
+		value, _ := e.One(nil, expr.Scope{Shop: u.shop.Slug, Vars: u.shop.Vars.Value}) // a failure stops its own run
+		return expr.Text(value)
+	}
+	return strings.Join(e.Texts(), "") + u.shopValues(reads) + "\x00"
+}
+
+// shopValues joins the values that reads take from the shop, also by way of the key.
+func (u lookupUse) shopValues(reads []expr.Read) string {
+	var values strings.Builder
+	for _, read := range reads {
+		switch read.From {
+		case "$shop":
+			values.WriteString(u.shop.Slug)
+		case "$vars":
+			value, _ := read.In(u.shop.Vars.Value)
+			values.WriteString(expr.Text(value))
+		case "$key":
+			ofKey := slices.DeleteFunc(u.flow.Key.Reads(), func(read expr.Read) bool { return read.From == "$key" })
+			values.WriteString(strings.Join(u.flow.Key.Texts(), "") + u.shopValues(ofKey))
+		}
+	}
+	return values.String()
+}

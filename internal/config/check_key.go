@@ -1,0 +1,49 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/motlan/motlan/internal/expr"
+)
+
+// deliveryFields has the paths in a preset's record that describe the delivery, and not what it is about.
+var deliveryFields = map[string][]string{"lark": {".header", ".header.event_id", ".header.create_time", ".uuid", ".ts"}}
+
+// checkKey refuses a key that a second delivery of the same record would not have.
+func (l *loader) checkKey(f *Flow) {
+	l.refuseKeyThat(f, func(read expr.Read) bool {
+		ofEvent := len(read.Path) == 0 || read.Path[0] == "id" || read.Path[0] == "received_at"
+		return read.From == expr.Clock || read.From == "$step_key" || read.From == "$event" && ofEvent
+	})
+}
+
+// checkKeyFrom does the same for what one platform puts in a record.
+func (l *loader) checkKeyFrom(source *Source, f *Flow) {
+	l.refuseKeyThat(f, func(read expr.Read) bool { return slices.Contains(deliveryFields[source.Platform], recordPath(read)) })
+}
+
+func (l *loader) refuseKeyThat(f *Flow, varies func(expr.Read) bool) {
+	if f.Key == nil || f.PerDelivery || !l.sound(&f.Key, &f.PerDelivery) {
+		return
+	}
+	reads := f.Key.Reads()
+	if i := slices.IndexFunc(reads, varies); i >= 0 {
+		l.refuse(&f.Key, l.say("key.per_delivery", "Read", l.quotePart(&f.Key, reads[i].String())), l.say("key.per_delivery_hint"))
+	}
+}
+
+// adviseOnKey warns of Stripe's event id. It is the same on a resend, so it is not refused.
+func (l *loader) adviseOnKey(source *Source, f *Flow) {
+	namesEvent := func(read expr.Read) bool { return recordPath(read) == ".id" }
+	if source.Platform == "stripe" && !f.PerDelivery && slices.ContainsFunc(f.Key.Reads(), namesEvent) {
+		l.warn(f.Key, l.say("key.stripe_event"), l.say("key.stripe_event_hint"))
+	}
+}
+
+// recordPath spells a read of the record as .a.b, where the input is the record. Any other read gives "".
+func recordPath(read expr.Read) string {
+	if read.From != expr.Input && read.From != "$record" {
+		return ""
+	}
+	return expr.Read{From: expr.Input, Path: read.Path}.String()
+}

@@ -1,0 +1,315 @@
+package expr
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/itchyny/gojq"
+)
+
+// What a Read may start from, besides one of Variables.
+const (
+	Input = "."
+	Clock = "now"
+)
+
+// A Read is a value that an expression takes from outside itself. `$vars.a`, `$vars["a"]`, `$vars | .a` and
+// `$vars as $v | $v.a` are the same Read.
+type Read struct {
+	// From is a variable, Input or Clock.
+	From string
+	// Path has the field names up to the first index that is not one. Anything under it may be used.
+	Path []string
+	// Optional says that the expression allows for the value's absence, with // or ?.
+	Optional bool
+	// Intact says that the result holds the whole value, so that different values give different results.
+	Intact bool
+}
+
+// String spells the Read as jq does.
+func (r Read) String() string {
+	var path strings.Builder
+	for _, name := range r.Path {
+		if parsed, err := gojq.Parse("." + name); err != nil || parsed.Term == nil || parsed.Term.Index == nil ||
+			parsed.Term.Index.Name != name {
+			name = Encode(name)
+		}
+		path.WriteString("." + name)
+	}
+	if r.From == Input && len(r.Path) > 0 {
+		return path.String()
+	}
+	return r.From + path.String()
+}
+
+// In returns what the Read finds in the value that it starts from, and how many of its Path's names lead somewhere.
+// Anything under null is null.
+func (r Read) In(root any) (value any, depth int) {
+	for i, name := range r.Path {
+		object, _ := root.(map[string]any)
+		field, present := object[name]
+		if !present && root != nil {
+			return nil, i
+		}
+		root = field
+	}
+	return root, len(r.Path)
+}
+
+// Reads lists what the expression reads, in the order of its text.
+func (e *Expr) Reads() []Read {
+	var found []Read
+	names := map[string]*Read{}
+	for _, variable := range append(slices.Clone(Variables), Clock) {
+		names[variable] = &Read{From: variable}
+	}
+	tracer{found: &found, names: names, input: &Read{From: Input}, intact: true}.use(e.query)
+	return found
+}
+
+// Reads lists what the template's holes read.
+func (t *Template) Reads() (reads []Read) {
+	for _, hole := range t.holes {
+		reads = append(reads, hole.Reads()...)
+	}
+	return reads
+}
+
+// A tracer follows outside values through one place in a syntax tree. Its methods return the outside value that a
+// node gives, or nil if the node computes a new one. A value is recorded where it is used, since until then its path
+// may still grow.
+type tracer struct {
+	found *[]Read
+	// names has the outside value of each variable in scope, and of now unless a def hides it.
+	names            map[string]*Read
+	input            *Read
+	optional, intact bool
+}
+
+func (t tracer) record(r *Read) {
+	if r != nil {
+		*t.found = append(*t.found, Read{r.From, r.Path, r.Optional || t.optional, t.intact})
+	}
+}
+
+func (t tracer) use(queries ...*gojq.Query) {
+	for _, q := range queries {
+		if q != nil {
+			t.record(t.query(q))
+		}
+	}
+}
+
+// operand is the tracer for what an operator or a function computes with.
+func (t tracer) operand(intact bool) tracer {
+	t.optional, t.intact = false, t.intact && intact
+	return t
+}
+
+func (t tracer) over(input *Read) tracer {
+	t.input = input
+	return t
+}
+
+func (t tracer) naming(name string, value *Read) tracer {
+	t.names = maps.Clone(t.names)
+	t.names[name] = value
+	return t
+}
+
+func (t tracer) query(q *gojq.Query) *Read {
+	for _, def := range q.FuncDefs {
+		if len(def.Args) == 0 {
+			t = t.naming(def.Name, nil)
+		}
+		body := t.operand(false).over(nil)
+		for _, parameter := range def.Args {
+			body = body.naming(parameter, nil)
+		}
+		body.use(def.Body)
+	}
+	switch {
+	case q.Term != nil:
+		return t.term(q.Term)
+	case q.Left == nil:
+		return t.input
+	case len(q.Patterns) > 0:
+		return t.binding(q.Patterns, t.operand(false).query(q.Left)).query(q.Right)
+	case q.Op == gojq.OpPipe:
+		left := t
+		left.intact = t.intact && keepsInput(q.Right)
+		return t.over(left.query(q.Left)).query(q.Right)
+	case q.Op == gojq.OpAlt:
+		left := t.operand(true)
+		left.optional = true
+		left.use(q.Left)
+		t.intact = false
+		t.use(q.Right)
+	default:
+		t.operand(q.Op == gojq.OpAdd || q.Op == gojq.OpComma).use(q.Left, q.Right)
+		if assignments[q.Op] {
+			t.operand(false).record(t.input)
+		}
+	}
+	return nil
+}
+
+var assignments = map[gojq.Operator]bool{
+	gojq.OpAssign: true, gojq.OpModify: true, gojq.OpUpdateAdd: true, gojq.OpUpdateSub: true, gojq.OpUpdateMul: true,
+	gojq.OpUpdateDiv: true, gojq.OpUpdateMod: true, gojq.OpUpdateAlt: true,
+}
+
+// keepsInput reports whether q only spells its input in another way.
+func keepsInput(q *gojq.Query) bool {
+	if q.Op == gojq.OpPipe && len(q.Patterns) == 0 {
+		return keepsInput(q.Left) && keepsInput(q.Right)
+	}
+	term := bareTerm(q)
+	return term != nil && (term.Type == gojq.TermTypeFormat && term.Str == nil || term.Func != nil && respellings[term.Func.Name])
+}
+
+var respellings = map[string]bool{"tostring": true, "tonumber": true, "tojson": true, "join": true}
+
+func (t tracer) binding(patterns []*gojq.Pattern, value *Read) tracer {
+	for _, pattern := range patterns {
+		switch {
+		case pattern == nil:
+		case pattern.Name != "":
+			t = t.naming(pattern.Name, value)
+		case pattern.Array != nil:
+			t.operand(false).record(value)
+			t = t.binding(pattern.Array, nil)
+		default:
+			for _, field := range pattern.Object {
+				part := t.operand(false).over(value).field(field.Key, field.KeyString, field.KeyQuery)
+				if strings.HasPrefix(field.Key, "$") {
+					t = t.naming(field.Key, part)
+				}
+				t = t.binding([]*gojq.Pattern{field.Val}, part)
+			}
+		}
+	}
+	return t
+}
+
+// field returns the part of the input that an object's key names, in a pattern or in {name}.
+func (t tracer) field(name string, text *gojq.String, computed *gojq.Query) *Read {
+	return t.index(t.input, &gojq.Index{Name: strings.TrimPrefix(name, "$"), Str: text, Start: computed})
+}
+
+func (t tracer) index(of *Read, index *gojq.Index) *Read {
+	name, fixed := fieldName(index)
+	if fixed && of != nil {
+		return &Read{From: of.From, Path: append(slices.Clone(of.Path), name), Optional: of.Optional}
+	}
+	t.intact = false
+	t.record(of)
+	if index != nil {
+		t.operand(false).text(index.Str)
+		t.operand(false).use(index.Start, index.End)
+	}
+	return nil
+}
+
+func (t tracer) text(s *gojq.String) {
+	if s != nil {
+		t.use(s.Queries...)
+	}
+}
+
+func (t tracer) term(term *gojq.Term) *Read {
+	asks := slices.ContainsFunc(term.SuffixList, func(s *gojq.Suffix) bool { return s.Optional })
+	t.optional, t.intact = t.optional || asks, t.intact && (len(term.SuffixList) == 0 || asks && len(term.SuffixList) == 1)
+	value := t.head(term)
+	for _, suffix := range term.SuffixList {
+		if !suffix.Optional {
+			value = t.index(value, suffix.Index)
+		}
+	}
+	if value != nil && asks {
+		return &Read{From: value.From, Path: value.Path, Optional: true}
+	}
+	return value
+}
+
+// head traces a term without its suffixes.
+func (t tracer) head(term *gojq.Term) *Read {
+	part, computed := t.operand(true), t.operand(false)
+	switch term.Type {
+	case gojq.TermTypeIdentity:
+		return t.input
+	case gojq.TermTypeIndex:
+		return t.index(t.input, term.Index)
+	case gojq.TermTypeQuery:
+		return t.query(term.Query)
+	case gojq.TermTypeFunc:
+		return t.call(term.Func)
+	case gojq.TermTypeRecurse:
+		computed.record(t.input)
+	case gojq.TermTypeString, gojq.TermTypeFormat:
+		if part.text(term.Str); term.Str == nil {
+			t.record(t.input)
+		}
+	case gojq.TermTypeArray:
+		part.use(term.Array.Query)
+	case gojq.TermTypeObject:
+		part.object(term.Object)
+	case gojq.TermTypeUnary:
+		computed.record(computed.term(term.Unary.Term))
+	case gojq.TermTypeIf:
+		t.branches(term.If)
+	case gojq.TermTypeTry:
+		t.intact = false
+		t.use(term.Try.Body)
+		t.over(nil).use(term.Try.Catch)
+	case gojq.TermTypeReduce:
+		computed.use(term.Reduce.Query, term.Reduce.Start)
+		computed.binding(term.Reduce.Patterns, nil).over(nil).use(term.Reduce.Update)
+	case gojq.TermTypeForeach:
+		computed.use(term.Foreach.Query, term.Foreach.Start)
+		computed.binding(term.Foreach.Patterns, nil).over(nil).use(term.Foreach.Update, term.Foreach.Extract)
+	case gojq.TermTypeLabel:
+		computed.use(term.Label.Body)
+	default: // a constant
+	}
+	return nil
+}
+
+func (t tracer) call(f *gojq.Func) *Read {
+	if value := t.names[f.Name]; len(f.Args) == 0 && value != nil || strings.HasPrefix(f.Name, "$") {
+		return value
+	}
+	t.intact = t.intact && respellings[f.Name]
+	t.record(t.input)
+	t.operand(false).over(nil).use(f.Args...) // what they read of the input is within that
+	return nil
+}
+
+func (t tracer) object(object *gojq.Object) {
+	for _, pair := range object.KeyVals {
+		switch {
+		case strings.HasPrefix(pair.Key, "$"):
+			t.record(t.names[pair.Key])
+		case pair.Val == nil:
+			t.record(t.field(pair.Key, pair.KeyString, pair.KeyQuery))
+		default:
+			t.text(pair.KeyString)
+			t.use(pair.KeyQuery)
+		}
+		t.use(pair.Val)
+	}
+}
+
+func (t tracer) branches(choice *gojq.If) {
+	t.intact = false
+	t.operand(false).use(choice.Cond)
+	t.use(choice.Then)
+	for _, elif := range choice.Elif {
+		t.operand(false).use(elif.Cond)
+		t.use(elif.Then)
+	}
+	if t.use(choice.Else); choice.Else == nil {
+		t.record(t.input)
+	}
+}

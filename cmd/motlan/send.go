@@ -31,6 +31,7 @@ func sendCommand(g *globals) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&chosen.eventType, "type", "", "the `event` type, in place of the first that the source's flows take")
+	chosen.addContentType(cmd)
 	cmd.Flags().StringVar(&url, "url", "", "the receiver's `address` or the webhook's URL, in place of server.listen")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

@@ -27,11 +27,16 @@ func choose[V any](what, name string, named map[string]*V) (*V, error) {
 }
 
 // A subject is the flags by which try and drill pick a flow's shop and a sample's event type.
-type subject struct{ shop, eventType string }
+type subject struct{ shop, eventType, contentType string }
 
 func (s *subject) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.shop, "shop", "", "the shop, where several use the flow")
 	cmd.Flags().StringVar(&s.eventType, "type", "", "the `event` type, in place of the flow's first")
+	s.addContentType(cmd)
+}
+
+func (s *subject) addContentType(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.contentType, "content-type", "", "the Content-Type `header` of a sample that is a form")
 }
 
 func (s subject) flow(c *config.Config, name string) (f flow.Flow, err error) {
@@ -61,7 +66,8 @@ func (s subject) sample(f flow.Flow, path string) (sample.Sample, error) {
 
 // read gives a webhook its body, and the type that --type names unless the body names another.
 func (s subject) read(c *config.Config, webhook sample.Sample, path string) (_ sample.Sample, err error) {
-	if webhook.Body, err = sample.Read(path, c.Server.MaxBody); err != nil || s.eventType == "" {
+	webhook.ContentType = s.contentType
+	if webhook.Body, err = sample.Read(path, s.contentType, c.Server.MaxBody); err != nil || s.eventType == "" {
 		return webhook, err
 	}
 	webhook.Type = s.eventType

@@ -38,6 +38,7 @@ func (l *loader) check() {
 		l.checkIdentity(shops, slugs, shop, shop.Slug, &shop.RenamedFrom)
 		l.checkShop(shop)
 	}
+	l.checkSharedSecrets()
 	l.reportUnresolved()
 	l.checkVarsRead()
 	if len(l.problems) == 0 {

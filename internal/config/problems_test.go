@@ -206,7 +206,7 @@ func TestProblemsReportedAwayFromTheEdit(t *testing.T) {
 		"at most 50 items":     edit("#steps", strings.Repeat("- {name: a, to: kho}\n      ", 50)),
 		"not a JSON Schema":    edit("#channels", ai, "#steps", "- {name: b, to: ai, prompt: p, schema: {type: text}}"),
 		"stands by itself":     edit("#channels", ai, "#steps", "- {name: b, to: ai, prompt: p, schema: {$ref: a.json}}"),
-		"`kho` for a, b":       edit("#shops", "a: &a {sources: {web: {platform: sapo, secrets: [s]}}, flows: [slip]}\n  b: *a"),
+		"`kho` for a, b":       edit("#shops", "a: &a {sources: {web: {platform: token, secrets: [s]}}, flows: [slip]}\n  b: *a"),
 		"second YAML document": base + "---\nversion: 1\n",
 		"needs `version`":      "# nothing yet\n",
 		"must hold keys":       "- version: 1\n",

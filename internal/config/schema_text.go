@@ -80,6 +80,7 @@ var descriptions = map[string]map[string]string{
 		"secrets":      "Any one may match, so that a secret can be rotated.",
 		"silence":      "Business hours with no event before an alert, or off.",
 		"api":          "Lets reconciliation list the platform's orders.",
+		"store":        "The store's id or domain, as the platform sends it. Another store's webhooks are refused.",
 		"verify_token": "What a handshake must present.",
 		"header":       "The header with the signature or token.",
 		"prefix":       "What comes before the signature or token.",

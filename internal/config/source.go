@@ -15,6 +15,8 @@ type Source struct {
 	Secrets  []Secret    `yaml:"secrets" validate:"required"`
 	Silence  DurationOff `yaml:"silence" default:"3h"`
 	API      *SourceAPI  `yaml:"api" kinds:"haravan sapo kiotviet shopify woocommerce"`
+	// Store is the store whose webhooks this source takes, by the name that the platform gives it. See StorePlaces.
+	Store string `yaml:"store" kinds:"!hmac !token !standard-webhooks"`
 	// VerifyToken is what a handshake must present, where the platform has one.
 	VerifyToken Secret `yaml:"verify_token"`
 

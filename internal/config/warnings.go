@@ -15,6 +15,7 @@ func (l *loader) advise() {
 			l.warn(&c.Watchdog.Notify, "alerts and dead letters are sent to nobody",
 				"add a channel, and name it under `watchdog.notify` or each shop's `notify`")
 		}
+		l.adviseOnWooCommerce(shop)
 		for _, flow := range c.FlowsOf(shop) {
 			used[flow] = true
 			l.adviseOnFlow(shop, flow)

@@ -50,7 +50,12 @@ func (f Flow) Takes(eventType string) bool {
 }
 
 func (f Flow) startsOn(eventType string) bool {
-	return names(f.On.Events, eventType) || len(f.On.Events) == 0 && !names(f.On.Updates, eventType)
+	return names(f.On.Events, eventType) || len(f.On.Events) == 0 && !names(f.On.Updates, eventType) && !f.isTest(eventType)
+}
+
+// isTest reports whether an event is from the platform's test button. Its order is made up, so "every event" omits it.
+func (f Flow) isTest(eventType string) bool {
+	return strings.EqualFold(eventType, config.TestEvent) && f.Shop.Sources[f.On.Source].HasTestButton()
 }
 
 func names(list []string, eventType string) bool {

@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// Store is the id that every Shop sends as its own, for a source's `store`.
+const Store = "200000001"
+
 // A Shop sends webhooks the way Haravan does.
 type Shop struct {
 	// URL is the webhook's: http://host/hooks/{shop}/{source}.
@@ -44,6 +47,7 @@ func (s Shop) Header(hook Webhook) http.Header {
 	mac.Write(hook.Body)
 	return http.Header{
 		"Content-Type":         {"application/json"},
+		"X-Haravan-Org-Id":     {Store},
 		"X-Haravan-Topic":      {hook.Topic},
 		"X-Haravan-Hmacsha256": {base64.StdEncoding.EncodeToString(mac.Sum(nil))},
 	}

@@ -74,7 +74,7 @@ func (r Route) Plan() Plan {
 	var plan Plan
 	ignored, room := map[string]bool{}, maxGrowth*r.Limit*len(r.Flows)
 	for position, record := range records {
-		input, flows := r.Event.Input(position), r.taking(record.Type)
+		input, flows := r.Event.Input(position), r.takingRecord(record)
 		input.EventType = record.Type
 		if len(flows) == 0 && len(plan.Ignored) < maxIgnored {
 			if finding := r.unwanted(input, record.Value); finding.Key != "" || !ignored[record.Type] {
@@ -83,7 +83,10 @@ func (r Route) Plan() Plan {
 			}
 		}
 		for _, f := range flows {
-			a := f.Classify(input, record.Value)
+			if input.EventType = record.Type; !f.Takes(record.Type) {
+				input.EventType = record.Alias
+			}
+			a := withGarbledKey(f, f.Classify(input, record.Value), record.Garbled)
 			if room -= len(a.Input.Record); room < 0 {
 				return r.Refuse(run.ClassBusiness,
 					phrase.New("run.records_too_large", "Limit", humanize.IBytes(uint64(maxGrowth*r.Limit))))
@@ -93,7 +96,7 @@ func (r Route) Plan() Plan {
 					Class: run.ClassBusiness, Reason: phrase.New("run.record_too_large", "Limit", humanize.IBytes(uint64(r.Limit))),
 				})
 			}
-			update := slices.ContainsFunc(f.On.Updates, func(t string) bool { return strings.EqualFold(t, record.Type) })
+			update := slices.ContainsFunc(f.On.Updates, func(t string) bool { return strings.EqualFold(t, input.EventType) })
 			plan.Entries = append(plan.Entries, Entry{a, update})
 		}
 	}
@@ -136,4 +139,10 @@ func (r Route) shown() string {
 
 func (r Route) taking(eventType string) []flow.Flow {
 	return slices.DeleteFunc(slices.Clone(r.Flows), func(f flow.Flow) bool { return !f.Takes(eventType) })
+}
+
+func (r Route) takingRecord(record platform.Record) []flow.Flow {
+	return slices.DeleteFunc(slices.Clone(r.Flows), func(f flow.Flow) bool {
+		return !f.Takes(record.Type) && (record.Alias == "" || !f.Takes(record.Alias))
+	})
 }

@@ -2,46 +2,82 @@ package platform
 
 import (
 	"bytes"
-	"errors"
 	"mime"
-	"net/url"
+	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/transcode"
 )
 
-// decode reads JSON whatever the content type says, since curl and Apps Script call any body a form.
-func decode(contentType string, body []byte) (any, error) {
-	value, err := expr.Decode(body)
-	if err == nil || !isForm(contentType, body) {
+// The media types of forms.
+const (
+	urlencoded = "application/x-www-form-urlencoded"
+	formData   = "multipart/form-data"
+)
+
+// Decode reads a webhook's body. It reads JSON whatever the content type says, since curl and Apps Script call any
+// body a form. JSON in another charset gives an error and also its value, from which the event can still be named.
+func Decode(contentType string, body []byte) (any, error) {
+	mediaType, parameters := mediaTypeOf(contentType)
+	text, mislabelled := transcode.JSON(body, transcode.Label(parameters["charset"]))
+	value, err := expr.Decode(text)
+	var fields []formField
+	switch {
+	case err != nil && mediaType == formData && !startsAsJSON(text):
+		fields, err = multipartFields(body, parameters["boundary"])
+	case err != nil && isURLEncoded(mediaType, text):
+		fields, err = urlencodedFields(text)
+	case mislabelled != nil:
+		return value, mislabelled
+	default:
 		return value, err
 	}
-	fields, err := url.ParseQuery(string(bytes.TrimSpace(body)))
 	if err != nil {
-		return nil, errors.New("it is not a well-formed form")
+		return nil, err
 	}
-	record := make(map[string]any, len(fields))
-	for name, texts := range fields {
-		values := make([]any, len(texts))
-		for i, text := range texts {
-			values[i] = text
-		}
-		if record[name] = values; len(values) == 1 {
-			record[name] = values[0]
-		}
+	charset := declaredIn(fields, parameters["charset"])
+	if len(text) != len(body) { // a byte order mark has overridden it
+		charset = ""
+	}
+	record, err := formRecord(fields, charset)
+	if err != nil {
+		return nil, err
 	}
 	return record, nil
 }
 
-func isForm(contentType string, body []byte) bool {
-	mediaType, _, _ := mime.ParseMediaType(contentType)
-	start := bytes.TrimLeft(body, "\ufeff \t\r\n")
-	return mediaType == "application/x-www-form-urlencoded" && bytes.ContainsRune(start, '=') &&
-		start[0] != '{' && start[0] != '['
+// decodeGarbled reads a form that declares a charset as if it were UTF-8, as earlier releases did. Any other body
+// gives nil.
+func decodeGarbled(contentType string, body []byte) any {
+	mediaType, parameters := mediaTypeOf(contentType)
+	if !isURLEncoded(mediaType, body) {
+		return nil
+	}
+	fields, _ := urlencodedFields(body) // Decode has reported any error
+	if transcode.Label(declaredIn(fields, parameters["charset"])) == "" {
+		return nil
+	}
+	record, _ := formRecord(fields, "") // only a charset can fail
+	return record
 }
+
+func mediaTypeOf(contentType string) (string, map[string]string) {
+	if !strings.Contains(contentType, ";") {
+		return strings.ToLower(strings.TrimSpace(contentType)), nil
+	}
+	mediaType, parameters, _ := mime.ParseMediaType(contentType) // a malformed parameter still leaves the type
+	return mediaType, parameters
+}
+
+func isURLEncoded(mediaType string, body []byte) bool {
+	return mediaType == urlencoded && bytes.ContainsRune(body, '=') && !startsAsJSON(body)
+}
+
+func startsAsJSON(body []byte) bool { return bytes.IndexAny(bytes.TrimSpace(body), "{[") == 0 }
 
 // decoded is the request's body, or nil if that cannot be read.
 func (r Request) decoded() any {
-	body, _ := decode(r.Header.Get(contentType), r.Body)
+	body, _ := Decode(r.Header.Get(contentType), r.Body)
 	return body
 }
 

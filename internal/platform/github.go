@@ -29,8 +29,11 @@ var github = platform{
 		}
 		return eventType, r.Header.Get(githubDelivery)
 	},
+	fromStore: func(body any, own func(string) bool) bool {
+		return storeAt("repository.full_name", "repository.owner.login", "organization.login")(githubPayload(body), own)
+	},
 	split: func(_ *config.Source, eventType string, body any) ([]Record, error) {
-		return []Record{{eventType, githubPayload(body)}}, nil
+		return []Record{{Type: eventType, Value: githubPayload(body)}}, nil
 	},
 	sign: func(_ *config.Source, secret string, e Event, _ time.Time, r *Request) {
 		event, _, _ := strings.Cut(e.Type, ".")

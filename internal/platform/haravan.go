@@ -8,7 +8,8 @@ import (
 )
 
 var haravan = storefront{
-	signature: "X-Haravan-Hmacsha256", topic: "X-Haravan-Topic", handshake: haravanHandshake,
+	signature: "X-Haravan-Hmacsha256", topic: "X-Haravan-Topic", store: "X-Haravan-Org-Id", test: "X-Haravan-Test",
+	handshake: haravanHandshake,
 }.platform()
 
 func haravanHandshake(s *config.Source, r Request) (Greeting, bool) {

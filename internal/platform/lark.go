@@ -46,8 +46,9 @@ var lark = platform{
 		if at(body, "encrypt") != nil {
 			return nil, errUndecrypted
 		}
-		return []Record{{eventType, body}}, nil
+		return []Record{{Type: eventType, Value: body}}, nil
 	},
+	fromStore: storeAt("header.tenant_key", "event.tenant_key"),
 	handshake: larkHandshake,
 	sign: func(_ *config.Source, secret string, e Event, now time.Time, r *Request) {
 		r.Body = []byte(expr.Encode(map[string]any{"encrypt": larkEncrypt(secret, r.Body)}))

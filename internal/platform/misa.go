@@ -32,14 +32,15 @@ var misa = platform{
 		if rows, isList := data.([]any); isList {
 			return recordsOf(eventType, rows), nil
 		}
-		return []Record{{eventType, data}}, nil
+		return []Record{{Type: eventType, Value: data}}, nil
 	},
 	sign: func(_ *config.Source, secret string, _ Event, _ time.Time, r *Request) {
 		r.Body = edited(*r, func(body map[string]any) {
 			body["app_id"], body["signature"] = secret, misaSignature(secret, body)
 		})
 	},
-	manners: Manners{Receipt: map[string]any{"Success": true, "ErrorMessage": ""}},
+	fromStore: storeAt("org_company_code"),
+	manners:   Manners{Receipt: map[string]any{"Success": true, "ErrorMessage": ""}},
 }
 
 func misaSignature(secret string, body any) string {

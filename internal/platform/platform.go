@@ -43,6 +43,11 @@ type platform struct {
 	signedAt func(Request) string
 	// name returns the event's type and the delivery's id.
 	name func(*config.Source, Request) (eventType, delivery string)
+	// storeHeader names the store that a request is for. Where the body does, fromStore says whether it is our own.
+	storeHeader string
+	fromStore   func(body any, own func(store string) bool) bool
+	// failure returns the error that a body is, if the platform sends one in place of a record.
+	failure func(body []byte) error
 	// split finds the records in a decoded body. Without it, the body is the record.
 	split func(s *config.Source, eventType string, body any) ([]Record, error)
 	// handshake answers a request that only tests the URL.
@@ -76,7 +81,11 @@ func Sign(s *config.Source, e Event, now time.Time) Request {
 	if e.ContentType != "" {
 		r.Header.Set(contentType, e.ContentType)
 	}
-	platforms[s.Platform].sign(s, string(s.Secrets[0]), e, now, &r)
+	p := platforms[s.Platform]
+	if p.storeHeader != "" && s.Store != "" {
+		r.Header.Set(p.storeHeader, s.Store)
+	}
+	p.sign(s, string(s.Secrets[0]), e, now, &r)
 	return r
 }
 

@@ -1,3 +1,3 @@
 package platform
 
-var sapo = storefront{signature: "X-Sapo-Hmac-Sha256", topic: "X-Sapo-Topic"}.platform()
+var sapo = storefront{signature: "X-Sapo-Hmac-Sha256", topic: "X-Sapo-Topic", store: "X-Sapo-Shop-Domain"}.platform()

@@ -32,5 +32,6 @@ var sepay = platform{
 		r.Header.Set(sepayTimestamp, unix(now))
 		r.Header.Set(sepaySignature, "sha256="+timedSignature(secret, unix(now), r.Body))
 	},
-	manners: Manners{Receipt: map[string]any{"success": true}},
+	fromStore: storeAt("accountNumber", "subAccount"),
+	manners:   Manners{Receipt: map[string]any{"success": true}},
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // MaxRecords is the most records that one event may hold.
@@ -13,22 +14,43 @@ const MaxRecords = 10_000
 // A Record is one business thing in an event, such as an order.
 type Record struct {
 	// Type is the event's, unless the batch mixes several.
-	Type  string
+	Type string
+	// Alias is another name under which a flow may list the record, if it has one.
+	Alias string
 	Value any
+	// Garbled is the record as earlier releases read it, if it is from a form that declares a charset.
+	Garbled any
 }
 
 // Split returns an event's records: at least one, or else an error that quotes nothing of the body.
 func Split(s *config.Source, e Event) ([]Record, error) {
-	body, err := decode(e.ContentType, e.Body)
+	body, err := Decode(e.ContentType, e.Body)
 	if err != nil {
-		return nil, fmt.Errorf("the body cannot be read: %w", err)
+		return nil, phrase.New("body.unreadable").Because(err)
 	}
+	if failure := platforms[s.Platform].failure; failure != nil {
+		if err := failure(e.Body); err != nil {
+			return nil, err
+		}
+	}
+	records, err := recordsIn(s, e, body)
+	if garbled := decodeGarbled(e.ContentType, e.Body); garbled != nil {
+		if former, _ := recordsIn(s, e, garbled); len(former) == len(records) {
+			for i := range records {
+				records[i].Garbled = former[i].Value
+			}
+		}
+	}
+	return records, err
+}
+
+func recordsIn(s *config.Source, e Event, body any) ([]Record, error) {
 	if list, isList := body.([]any); body == nil || isList && len(list) == 0 {
 		return nil, errNoRecord
 	}
 	split := platforms[s.Platform].split
 	if split == nil {
-		return []Record{{e.Type, body}}, nil
+		return []Record{{Type: e.Type, Value: body}}, nil
 	}
 	records, err := split(s, e.Type, body)
 	switch {
@@ -48,7 +70,7 @@ var errNoRecord = errors.New("the body holds no record")
 func recordsOf(eventType string, values []any) []Record {
 	records := make([]Record, len(values))
 	for i, value := range values {
-		records[i] = Record{eventType, value}
+		records[i] = Record{Type: eventType, Value: value}
 	}
 	return records
 }

@@ -26,6 +26,7 @@ var stripe = platform{
 		body := r.decoded()
 		return textAt(body, "type"), textAt(body, "id")
 	},
+	fromStore: storeAt("account"),
 	sign: func(_ *config.Source, secret string, _ Event, now time.Time, r *Request) {
 		r.Header.Set(stripeSignature, "t="+unix(now)+",v1="+timedSignature(secret, unix(now), r.Body))
 	},

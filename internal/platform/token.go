@@ -49,7 +49,7 @@ func withoutToken(s *config.Source, r Request) []byte {
 		if text := string(secret); len(text) >= minRedacted {
 			body = bytes.ReplaceAll(body, []byte(expr.Encode(text)), []byte(expr.Encode(redacted)))
 			body = bytes.ReplaceAll(append(body, '&'), []byte("="+url.QueryEscape(text)+"&"), []byte("="+redacted+"&"))
-			body = body[:len(body)-1]
+			body = bytes.ReplaceAll(body[:len(body)-1], []byte("\r\n\r\n"+text+"\r\n"), []byte("\r\n\r\n"+redacted+"\r\n"))
 		}
 	}
 	return body

@@ -40,7 +40,7 @@ type Claim struct {
 func ClaimOf(s *config.Source, r Request) Claim {
 	p := platforms[s.Platform]
 	c := Claim{Header: http.Header{}, Body: r.Body, Salt: rand.Text()}
-	for _, name := range append([]string{contentType}, p.headers...) {
+	for _, name := range append([]string{contentType, p.storeHeader}, p.headers...) {
 		if value := r.Header.Get(name); value != "" {
 			c.Header.Set(name, fact(value))
 		}
@@ -64,7 +64,8 @@ func (c Claim) seal(proof string) string { return hexOf(mac(c.Salt, []byte(proof
 
 func (c Claim) request() Request { return Request{Header: c.Header, Body: c.Body} }
 
-// Verify returns the claim's event if any of the source's secrets proves it. It does not check its age.
+// Verify returns the claim's event if any of the source's secrets proves it, and it is for the source's store.
+// It does not check its age.
 func Verify(s *config.Source, c Claim) (Event, error) {
 	if len(c.Proofs) == 0 {
 		return Event{}, ErrUnsigned
@@ -77,7 +78,13 @@ func Verify(s *config.Source, c Claim) (Event, error) {
 		if p.open != nil {
 			r.Body = p.open(string(secret), r.Body)
 		}
+		if err := p.checkStore(s, r); err != nil {
+			return Event{}, err
+		}
 		eventType, delivery := p.name(s, r)
+		if p.failure != nil && p.failure(r.Body) != nil {
+			delivery = c.Salt // each stands for another record, so none may be dropped as a copy
+		}
 		return Event{fact(eventType), fact(delivery), c.Header.Get(contentType), r.Body}, nil
 	}
 	return Event{}, ErrMismatch

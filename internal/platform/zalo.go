@@ -22,6 +22,8 @@ var zalo = platform{
 		body := r.decoded()
 		return textAt(body, "event_name"), textAt(body, "message", "msg_id")
 	},
+	// The OA is the recipient of a user's message, and the sender of its own.
+	fromStore: storeAt("recipient.id", "sender.id", "oa_id"),
 	handshake: func(_ *config.Source, r Request) (Greeting, bool) {
 		return plain(http.StatusOK, "ok"), r.Method == http.MethodGet
 	},

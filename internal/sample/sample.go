@@ -6,19 +6,23 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/transcode"
 )
+
+// maxExpansion is how many times larger than its UTF-8 a file can be: UTF-16 is twice as large, and has a mark.
+const maxExpansion = 3
 
 // A Sample is one webhook's body, bound for one source.
 type Sample struct {
@@ -26,36 +30,44 @@ type Sample struct {
 	Source *config.Source
 	// Type and Delivery are not used where the platform puts them in the body.
 	Type, Delivery string
-	Body           []byte
+	// ContentType is empty for JSON.
+	ContentType string
+	Body        []byte
 }
 
-// Read returns a file's JSON as UTF-8 with no byte order mark.
-func Read(path string, limit config.Size) ([]byte, error) {
+// Read returns the body in a file. With a content type that is its bytes, and with none its JSON, as UTF-8 with no
+// byte order mark.
+func Read(path, contentType string, limit config.Size) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; a sample is the JSON body of one webhook, saved as a file", err)
 	}
 	defer file.Close()
-	body, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	body, err := io.ReadAll(io.LimitReader(file, maxExpansion*(int64(limit)+1)))
+	if contentType == "" {
+		body = transcode.ToUTF8(body, "")
+	}
 	switch {
 	case err != nil:
 		return nil, err
 	case len(body) > int(limit):
 		return nil, fmt.Errorf("%s is larger than server.max_body, which is %s", path, humanize.IBytes(uint64(limit)))
+	case contentType != "":
+		return body, nil // one that cannot be read ends as it would at the receiver
 	case !utf8.Valid(body):
 		err = errors.New("it is not UTF-8 text")
 	default:
 		_, err = expr.Decode(body)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; save the body of one webhook, as JSON in UTF-8", path, err)
+		return nil, fmt.Errorf("%s: %w; save the body of one webhook, as JSON in UTF-8, or give a form's --content-type", path, err)
 	}
 	return body, nil
 }
 
 // Request is the sample as its platform would sign it.
 func (s Sample) Request(now time.Time) platform.Request {
-	return platform.Sign(s.Source, platform.Event{Type: s.Type, Delivery: s.Delivery, Body: s.Body}, now)
+	return platform.Sign(s.Source, platform.Event{Type: s.Type, Delivery: s.Delivery, ContentType: s.ContentType, Body: s.Body}, now)
 }
 
 // Event is what the receiver would store, had the sample come now.
@@ -72,7 +84,11 @@ func (s Sample) Event(now time.Time) (bus.Event, error) {
 // Resent is the sample in a later delivery: the same records in other bytes, which only their keys give away.
 func (s Sample) Resent(attempt int) Sample {
 	s.Delivery = fmt.Sprint("attempt-", attempt)
-	body, _ := expr.Decode(s.Body)
+	body, err := expr.Decode(s.Body)
+	if err != nil { // a form, after which empty lines mean nothing
+		s.Body = append(slices.Clone(s.Body), strings.Repeat("\r\n", attempt)...)
+		return s
+	}
 	if envelope, isObject := body.(map[string]any); isObject {
 		envelope["Attempt"] = attempt // as KiotViet numbers them
 	}

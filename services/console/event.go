@@ -7,7 +7,6 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/kv"
@@ -80,11 +79,13 @@ func maskedBody(c *config.Config, route intake.Route) (json.RawMessage, error) {
 	if route.Source != nil {
 		records, _ = intake.Split(route.Source, route.Event)
 	}
-	body, err := expr.Decode(route.Event.Body)
-	if err != nil && len(records) != 1 {
+	body, err := platform.Decode(route.Event.ContentType, route.Event.Body)
+	if err != nil {
 		return nil, err
-	} else if err != nil { // a form
-		body = records[0].Value
+	}
+	known := body
+	if len(records) == 1 && !json.Valid(route.Event.Body) { // a form may hold its record as JSON in a field
+		known = []any{body, records[0].Value}
 	}
 	var chosen []any
 	for _, f := range route.Flows {
@@ -93,5 +94,5 @@ func maskedBody(c *config.Config, route intake.Route) (json.RawMessage, error) {
 			chosen = append(chosen, f.Chosen(record.Value)...)
 		}
 	}
-	return masked(mask.New(c.Secrets, body, chosen), body), nil
+	return masked(mask.New(c.Secrets, known, chosen), body), nil
 }

@@ -23,7 +23,7 @@ func TestIntakeCountsOneShopsSignedRequestsAndFollowsAReload(t *testing.T) {
 	require.Equal(t, http.StatusUnauthorized, s.do("/hooks/a/haravan", forged("haravan", "{}")).status)
 	require.Equal(t, http.StatusOK, s.send("haravan", `{"id":1}`).status)
 	require.Equal(t, http.StatusServiceUnavailable, s.send("sapo", `{"id":2}`).status)
-	require.Equal(t, http.StatusOK, s.do("/hooks/b/haravan", signed("haravan", `{"id":3}`)).status)
+	require.Equal(t, http.StatusOK, s.do("/hooks/b/token", signed("token", `{"id":3}`)).status)
 
 	s.live.Set(load(t, "", "intake: 2/s", secret))
 	for id := range 20 { // ten seconds' worth at once

@@ -50,7 +50,7 @@ shops:
     sources:
 %s
   b:
-    sources: {haravan: {platform: haravan, secrets: [%s]}}
+    sources: {token: {platform: token, secrets: [%s]}}
 `, top, shop, &sources, secret))
 }
 

@@ -88,7 +88,7 @@ const playedShop = `
     language: en
     notify: [packing]
     sources:
-      web: {platform: haravan, secrets: ["${EXAMPLE_SECRET}"], silence: "${SILENCE_%[1]d:-3h}"}
+      web: {platform: haravan, secrets: ["${EXAMPLE_SECRET}"], store: 200000001, silence: "${SILENCE_%[1]d:-3h}"}
     destinations:
       packing: {type: webhook, url: "http://player:910%[1]d/packing"}
       kho: {type: http, url: "http://player:900%[1]d", settle: 500ms, retry: {first: 300ms, factor: 2}}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/harness"
 )
 
 // The credentials of every site.
@@ -62,9 +64,39 @@ func (s *Site) Configure(layers ...string) {
 		require.NoError(s.tb, yaml.Unmarshal([]byte(text), &layer))
 		merge(merged, layer)
 	}
+	nameStores(merged)
 	text, err := json.MarshalIndent(merged, "", "  ") // JSON is YAML, with no doubt about quoting
 	require.NoError(s.tb, err)
 	s.WriteFile("motlan.yaml", string(text))
+}
+
+// nameStores gives the `store` that `check` asks for to the Haravan sources of a site that has several, since all
+// of them sign with Secret.
+func nameStores(config map[string]any) {
+	var sources []map[string]any
+	for _, shop := range mappings(config["shops"]) {
+		for _, source := range mappings(shop["sources"]) {
+			if source["platform"] == "haravan" {
+				sources = append(sources, source)
+			}
+		}
+	}
+	for _, source := range sources {
+		if len(sources) > 1 && source["store"] == nil {
+			source["store"] = harness.Store
+		}
+	}
+}
+
+// mappings returns the values of a mapping that are mappings too.
+func mappings(parent any) (children []map[string]any) {
+	fields, _ := parent.(map[string]any)
+	for _, field := range fields {
+		if child, isMapping := field.(map[string]any); isMapping {
+			children = append(children, child)
+		}
+	}
+	return children
 }
 
 func merge(into, layer map[string]any) {

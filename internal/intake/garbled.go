@@ -1,0 +1,23 @@
+package intake
+
+import (
+	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/run"
+)
+
+// withGarbledKey adds the key that the record had while a form's charset was ignored. Several records could
+// share that key, so a run under it leaves this one to a person.
+func withGarbledKey(f flow.Flow, a run.Arrival, garbled any) run.Arrival {
+	if garbled == nil || a.Key.Kind == run.EventKey {
+		return a
+	}
+	value, _ := f.Key.One(garbled, f.KeyScope(f.Scope(a.Input, garbled))) // one that fails gives no key
+	key, err := flow.KeyAsSent(value)
+	if err != nil || key == a.Key {
+		return a
+	}
+	reason := phrase.New("body.garbled_key", "Run", run.ID(a.Shop, a.Flow, key))
+	a.OldKeys = append(a.OldKeys, run.OldKey{Key: key, Doubt: &run.Refusal{Class: run.ClassBusiness, Reason: reason}})
+	return a
+}

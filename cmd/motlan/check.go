@@ -1,12 +1,14 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/datadir"
 )
 
 type checkReport struct {
@@ -23,6 +25,9 @@ func checkCommand(g *globals) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := g.load()
+			if err == nil {
+				c.Warnings = append(c.Warnings, c.Foresee(storedNames(c))...)
+			}
 			if asJSON {
 				return errors.Join(err, printJSON(cmd.OutOrStdout(), reportOf(c, err)))
 			}
@@ -39,6 +44,15 @@ func checkCommand(g *globals) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+// storedNames returns what the installation in data_dir remembers of its configs, or nil if that cannot be read here.
+func storedNames(c *config.Config) (names *config.Names) {
+	data, err := datadir.ReadNames(c.Server.DataDir)
+	if err != nil || json.Unmarshal(data, &names) != nil {
+		return nil
+	}
+	return names
 }
 
 func reportOf(c *config.Config, err error) checkReport {

@@ -14,6 +14,7 @@ type Kind string
 // The kinds of alert.
 const (
 	Silence     Kind = "silence"
+	Ignored     Kind = "ignored"
 	DeadLetters Kind = "dead_letters"
 	Oldest      Kind = "oldest"
 	ErrorRate   Kind = "error_rate"

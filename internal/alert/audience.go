@@ -23,7 +23,7 @@ func (k Kind) Audience() Audience {
 	switch k {
 	case DeadLetters, Oldest:
 		return Business
-	case Silence, Reconcile: // the shop knows its orders, and IT can mend the webhook or the list's credentials
+	case Silence, Ignored, Reconcile: // the shop knows its orders, and IT can mend the webhook, the flow or the list's credentials
 		return Everyone
 	default:
 		return Technical

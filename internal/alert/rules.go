@@ -56,6 +56,14 @@ func (r *Rules) Silence(shop *config.Shop, source *config.Source, heard time.Tim
 	r.add(limit > 0 && shop.BusinessTime(r.counted(t, heard), r.Now) >= limit, Finding{Topic: t, Since: heard, Limit: limit})
 }
 
+// Ignored judges a flow that has not started by the business time between the first and the last event that passed
+// it by.
+func (r *Rules) Ignored(shop *config.Shop, flow *config.Flow, first, last time.Time) {
+	source := shop.Sources[flow.On.Source]
+	t, limit := Topic{Ignored, shop, flow.Name}, source.Silence.Duration
+	r.add(last.After(first) && shop.BusinessTime(first, last) >= limit, Finding{Topic: t, Since: first, Limit: limit, Detail: source.Name})
+}
+
 // DeadLetters judges how many runs await a person, and since when the oldest has.
 func (r *Rules) DeadLetters(shop *config.Shop, count int, oldest time.Time) {
 	limit := shop.Alerts.Oldest.Duration

@@ -12,7 +12,7 @@ type AlertList struct {
 
 // Alert is something that is wrong now.
 type Alert struct {
-	Kind    string    `json:"kind" enum:"silence,dead_letters,oldest,error_rate,breaker,budget,credit,signatures,backlog,storage,reconcile,watchdog"`
+	Kind    string    `json:"kind" enum:"silence,ignored,dead_letters,oldest,error_rate,breaker,budget,credit,signatures,backlog,storage,reconcile,watchdog"`
 	Shop    string    `json:"shop" doc:"Empty when the whole installation is concerned"`
 	About   string    `json:"about,omitempty" doc:"The source, destination or flow"`
 	Message string    `json:"message" doc:"In the shop's language: what is wrong on the first line, then what to do"`

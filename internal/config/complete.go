@@ -18,7 +18,7 @@ func (l *loader) complete() {
 	var vietnam Zone
 	_ = vietnam.UnmarshalText([]byte("Asia/Ho_Chi_Minh")) // compiled in
 	for name, channel := range c.Channels {
-		channel.complete("_channels", name, vietnam)
+		channel.complete(channelOwner, name, vietnam)
 	}
 	l.completeDestinations(c.Channels)
 	for slug, shop := range c.Shops {

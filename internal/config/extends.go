@@ -60,6 +60,9 @@ func (in *inheritance) template(extends entry) *node {
 	case seen:
 		return resolved
 	case in.expect(template, mapping, mappingHint):
+		if returning, has := template.value.find("returning"); has {
+			in.problems.add(returning.position, in.say("guard.returning_template"), in.say("guard.returning_template_hint"))
+		}
 		in.resolved[name] = nil
 		in.resolved[name] = in.extend(template.value)
 		return in.resolved[name]

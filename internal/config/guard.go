@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +15,8 @@ type Names struct {
 	Format int              `json:"format"`
 	Shops  map[string]Named `json:"shops"`
 	Flows  map[string]Named `json:"flows"`
+	// Destinations is nil if an earlier release stored the names. That one stored no Later, Uses or Zoned either.
+	Destinations map[string]Placed `json:"destinations"`
 }
 
 // Named is a shop, a flow or a step as it was last seen.
@@ -22,20 +25,29 @@ type Named struct {
 	Removed bool             `json:"removed,omitempty"`
 	Key     string           `json:"key,omitempty"`   // a flow's
 	Steps   map[string]Named `json:"steps,omitempty"` // a flow's
+	// Zoned says that a flow's key reads the shop's time zone.
+	Zoned bool `json:"zoned,omitempty"`
+	// Later lists a shop's names besides its first, the newest first. Uses has its flows.
+	Later []string       `json:"later,omitempty"`
+	Uses  map[string]Use `json:"uses,omitempty"`
 }
 
 // Names lists what this Config defines.
 func (c *Config) Names() Names {
-	names := Names{Format: namesFormat, Shops: map[string]Named{}, Flows: map[string]Named{}}
+	names := Names{Format: namesFormat, Shops: map[string]Named{}, Flows: map[string]Named{}, Destinations: c.placed()}
 	for _, shop := range c.Shops {
-		names.Shops[shop.ID()] = Named{Name: shop.Slug}
+		uses := map[string]Use{}
+		for _, flow := range c.FlowsOf(shop) {
+			uses[flow.ID()] = useOf(shop, flow)
+		}
+		names.Shops[shop.ID()] = Named{Name: shop.Slug, Later: shop.LaterNames, Uses: uses}
 	}
 	for _, flow := range c.Flows {
 		steps := map[string]Named{}
 		for _, step := range flow.Steps {
 			steps[step.ID()] = Named{Name: step.Name}
 		}
-		names.Flows[flow.ID()] = Named{Name: flow.Name, Key: flow.Key.Canonical(), Steps: steps}
+		names.Flows[flow.ID()] = Named{Name: flow.Name, Key: flow.Key.Canonical(), Steps: steps, Zoned: flow.Key.UsesLocalZone()}
 	}
 	return names
 }
@@ -58,7 +70,10 @@ func (c *Config) Guard(before Names) (after Names, err error) {
 		}
 	}
 	for _, shop := range c.Shops {
-		check("shop", shop, shop.ID(), before.Shops, now.Shops)
+		if !shop.Returning || !before.Shops[shop.ID()].Removed {
+			check("shop", shop, shop.ID(), before.Shops, now.Shops)
+		}
+		c.guardUses(shop, before, now, &problems)
 	}
 	for _, flow := range c.Flows {
 		check("flow", flow, flow.ID(), before.Flows, now.Flows)
@@ -71,12 +86,17 @@ func (c *Config) Guard(before Names) (after Names, err error) {
 			problems.add(at.position,
 				fmt.Sprintf("the key of the flow `%s` has changed, so a record that was written could be written again", flow.Name),
 				hint+forceHint)
+		} else if known && !old.Zoned && flow.Key.UsesLocalZone() {
+			problems.add(at.position, say("guard.local_time", "Flow", quote(flow.Name)), say("guard.local_time_hint"))
 		}
 		for _, step := range flow.Steps {
 			check("step", step, step.ID(), old.Steps, now.Flows[flow.ID()].Steps)
 		}
 	}
-	after = Names{namesFormat, remember(before.Shops, now.Shops), remember(before.Flows, now.Flows)}
+	after = Names{
+		namesFormat, rememberShops(before.Shops, now.Shops), remember(before.Flows, now.Flows),
+		traceRenames(before.Destinations, now.Destinations),
+	}
 	if len(problems) > 0 {
 		return after, problems.sorted()
 	}
@@ -131,6 +151,22 @@ func remember(before, now map[string]Named) map[string]Named {
 			current.Steps = remember(old.Steps, current.Steps)
 		}
 		all[id] = current
+	}
+	return all
+}
+
+// rememberShops is remember, and also keeps each shop's later names and the flows that it has used.
+func rememberShops(before, now map[string]Named) map[string]Named {
+	all := remember(before, now)
+	for id, shop := range now {
+		old := before[id]
+		shop.Later, shop.Uses = nil, rememberUses(old.Uses, shop.Uses)
+		for _, name := range append([]string{shop.Name, old.Name}, old.Later...) {
+			if name != "" && name != id && !slices.Contains(shop.Later, name) {
+				shop.Later = append(shop.Later, name)
+			}
+		}
+		all[id] = shop
 	}
 	return all
 }

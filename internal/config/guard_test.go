@@ -2,7 +2,9 @@ package config_test
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -36,17 +38,33 @@ func extraFlow(key string) string {
 	return edit("#flows", "extra: {on: {source: web}, key: "+key+", steps: [{name: a, to: kho}]}")
 }
 
+func keyedOnVars(vars string) string {
+	return edit("#shop", "vars: "+vars, "key: .id", "key: '[$vars.k, .id]'")
+}
+
+func keyedOnDay(zone string) string {
+	return edit("#shop", "timezone: "+zone, "key: .id", `key: '.at | strflocaltime("%F")'`)
+}
+
+func twoFlows(used string) string {
+	return edit("[slip]", used, "#flows", "note: {on: {source: web, events: [orders/paid]}, key: .id, steps: [{name: a, to: kho}]}")
+}
+
 func TestGuardAllows(t *testing.T) {
 	const second = "- {name: second, to: kho}"
 	for name, history := range map[string][]string{
-		"additions":         {base, edit("#shops", "b: {}", "#steps", second), edit("#shops", "b: {}\n  c: {}")},
-		"removals":          {extraFlow(".a"), base},
-		"reordering":        {edit("#steps", second), edit("    steps:\n", "    steps:\n      "+second+"\n")},
-		"declared renames":  {base, shopNamed("b", "hoa-my"), shopNamed("c", "hoa-my"), base},
-		"a respaced key":    {edit("key: .id", "key: .a+.b"), edit("key: .id", "key: .a + .b # both")},
-		"a flow's return":   {extraFlow(".a"), base, extraFlow(".a")},
-		"remove, then add":  {edit("#shops", "b: {}"), base, edit("#shops", "c: {}")},
-		"a step and a shop": {edit("#steps", second), edit("#shops", "b: {}")},
+		"additions":                {base, edit("#shops", "b: {}", "#steps", second), edit("#shops", "b: {}\n  c: {}")},
+		"removals":                 {extraFlow(".a"), base},
+		"reordering":               {edit("#steps", second), edit("    steps:\n", "    steps:\n      "+second+"\n")},
+		"declared renames":         {base, shopNamed("b", "hoa-my"), shopNamed("c", "hoa-my"), base},
+		"a respaced key":           {edit("key: .id", "key: .a+.b"), edit("key: .id", "key: .a + .b # both")},
+		"a flow's return":          {extraFlow(".a"), base, extraFlow(".a")},
+		"remove, then add":         {edit("#shops", "b: {}"), base, edit("#shops", "c: {}")},
+		"an unread var":            {keyedOnVars("{k: 1, other: 1}"), keyedOnVars("{k: 1, other: 2}")},
+		"a zone that no key reads": {base, edit("#shop", "timezone: UTC")},
+		"a second flow":            {twoFlows("[slip]"), twoFlows("[slip, note]"), twoFlows("[note]")},
+		"another way to verify":    {base, edit("platform: haravan", "platform: token")},
+		"a step and a shop":        {edit("#steps", second), edit("#shops", "b: {}")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := reload(t, history...)
@@ -71,6 +89,12 @@ func TestGuardRefuses(t *testing.T) {
 		{"middle name", []string{base, renamed, shopNamed("c", "b")}, "  c:", "`renamed_from: hoa-my`"},
 		{"misspelled", []string{base, shopNamed("b", "hoamy")}, "  b:", "`renamed_from: hoa-my`"},
 		{"key", []string{base, edit("key: .id", "key: .name")}, "key:", "`key: .id`"},
+		{"vars", []string{keyedOnVars("{k: 1}"), keyedOnVars("{k: 2}")}, "vars:", "put back the value"},
+		{"zone", []string{keyedOnDay("UTC"), keyedOnDay("Asia/Tokyo")}, "timezone:", "`timezone: UTC`"},
+		{"moved", []string{twoFlows("[slip]"), twoFlows("[note]")}, "flows: [note]", "keep the shop on `slip`"},
+		{"moved back", []string{twoFlows("[slip, note]"), twoFlows("[note]"), twoFlows("[slip]")}, "flows: [slip]", "on `note`"},
+		{"source", []string{base, edit("source: web", "source: pos", "      web:", "      pos:")}, "source: pos", "`source: web`"},
+		{"platform", []string{base, edit("platform: haravan", "platform: sapo")}, "web:", "a flow of its own"},
 		{"key on return", []string{extraFlow(".a"), base, base, extraFlow(".b")}, "extra:", "`key: .a`"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -90,13 +114,87 @@ func TestGuardRefuses(t *testing.T) {
 }
 
 func TestStoredNames(t *testing.T) {
-	after, err := reload(t, edit("#shops", "gone: {}"), shopNamed("b", "hoa-my"))
+	var earlier config.Names // as the first release stored them
+	require.NoError(t, json.Unmarshal([]byte(`{"format": 1, "shops": {"hoa-my": {"name": "b"}, "gone": {"name": "gone", "removed": true}},
+		"flows": {"slip": {"name": "slip", "key": "[$vars.k, .id]", "steps": {"write": {"name": "write"}}}}}`), &earlier))
+	c := load(t, edit("hoa-my:", "c:", "#shop", "renamed_from: hoa-my\n    vars: {k: a-secret}", "key: .id", "key: '[$vars.k, .id]'"))
+	after, err := c.Guard(earlier)
 	require.NoError(t, err)
+	after.DateTriggers(earlier, time.Now())
+	c.Recall(after)
+	require.Equal(t, []string{"c", "b"}, c.Shops["c"].LaterNames)
+	require.Zero(t, c.Shops["c"].TriggerDates["slip"], "the flow may have been running for long")
+	require.True(t, after.Shops["gone"].Removed)
 	stored, err := json.Marshal(after)
 	require.NoError(t, err)
-	require.JSONEq(t, `{"format": 1, "shops": {"hoa-my": {"name": "b"}, "gone": {"name": "gone", "removed": true}},
-		"flows": {"slip": {"name": "slip", "key": ".id", "steps": {"write": {"name": "write"}}}}}`, string(stored))
+	require.NotContains(t, string(stored), "a-secret")
+	require.NotContains(t, string(stored), "it-room")
 
 	_, err = load(t, base).Guard(config.Names{Format: 2})
 	require.ErrorContains(t, err, "a later Motlan")
+}
+
+func TestAKeyInLocalTimeChangesWithTheUpgrade(t *testing.T) {
+	c := load(t, keyedOnDay("UTC"))
+	earlier := config.Names{Format: 1, Flows: map[string]config.Named{"slip": {Name: "slip", Key: c.Flows["slip"].Key.Canonical()}}}
+	after, err := c.Guard(earlier)
+	require.ErrorContains(t, err, "was the server's and is now the shop's")
+	require.Len(t, c.Foresee(&earlier), 1)
+	require.Empty(t, c.Foresee(&after))
+	require.Len(t, c.Foresee(nil), 1)
+}
+
+func TestARemovedShopsNameNeedsReturning(t *testing.T) {
+	names, err := reload(t, edit("#shops", "b: {}"), base)
+	require.NoError(t, err)
+	require.ErrorContains(t, load(t, edit("#shops", "b: {}")).GuardReturns(names), "`returning: true`")
+	require.ErrorContains(t, load(t, edit("#shops", "c: {renamed_from: b}")).GuardReturns(names), "`returning: true`")
+	require.NoError(t, load(t, edit("#shops", "b: {returning: true}")).GuardReturns(names))
+	require.Contains(t, onlyProblem(t, edit("#top", "templates: {a: {returning: true}}", "#shops", "b: {extends: a}")).Message, "template")
+}
+
+func TestATriggerIsDatedWhenItChanges(t *testing.T) {
+	var names config.Names
+	day := func(n int) time.Time { return time.Date(2027, 1, n, 0, 0, 0, 0, time.UTC) }
+	when := func(least string) string {
+		return edit("#flow", "when: .total > $vars.least", "#shop", "vars: {least: "+least+"}")
+	}
+	for today, step := range []struct {
+		yaml    string
+		changed int
+	}{
+		{base, 0}, {edit("#flow", "label: .name"), 0}, {edit("orders/create", "orders/paid"), 2},
+		{when("1"), 3}, {when("1"), 3}, {when("2"), 5}, {edit("[slip]", "[]"), 5}, {when("2"), 7},
+	} {
+		after, err := load(t, step.yaml).Guard(names)
+		require.NoError(t, err)
+		after.DateTriggers(names, day(today))
+		require.Equal(t, day(step.changed), after.Shops["hoa-my"].Uses["slip"].Since, today)
+		names = after
+	}
+}
+
+func TestARenamedDestinationIsTraced(t *testing.T) {
+	const other = "    destinations:\n      other: {type: http, url: https://other.example.vn}\n"
+	renamed := []string{"      kho:", "      store:", "to: kho", "to: store"}
+	for name, c := range map[string]struct {
+		yaml string
+		want []string
+	}{
+		"renamed":           {edit(renamed...), []string{"hoa-my.store"}},
+		"and moved":         {edit(append(renamed, "kho.example", "new.example")...), []string{"hoa-my.store"}},
+		"beside another":    {edit(append(renamed, "    destinations:\n", other)...), []string{"hoa-my.store"}},
+		"made a channel":    {edit("      kho:", "      spare:", "kho.example", "spare.example", "#channels", "kho: {type: http, url: https://kho.example.vn/api}"), []string{"_channels.kho"}},
+		"only another came": {edit("    destinations:\n", other), nil},
+	} {
+		names, err := reload(t, base, c.yaml, c.yaml)
+		require.NoError(t, err)
+		var got []string
+		for id, to := range names.Destinations {
+			if slices.Contains(to.Replaces, "hoa-my.kho") {
+				got = append(got, id)
+			}
+		}
+		require.Equal(t, c.want, got, name)
+	}
 }

@@ -1,5 +1,7 @@
 package config
 
+import "time"
+
 // Shop is one tenant.
 type Shop struct {
 	// Slug is the shop's key under `shops`: what users type and see.
@@ -24,6 +26,8 @@ type Shop struct {
 
 	// LaterNames lists the names that it has had besides its first, the newest first.
 	LaterNames []string `yaml:"-"`
+	// TriggerDates has, by a flow's ID, when its `on` or `when` last changed for this shop; zero if that is not known.
+	TriggerDates map[string]time.Time `yaml:"-"`
 }
 
 // Alerts holds a shop's thresholds.

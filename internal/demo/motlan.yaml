@@ -48,6 +48,7 @@ flows:
   # With no lookup, only a person can settle a lost reply.
   return-slip:
     on: {source: web, events: [refunds/create]}
+    rare: true
     key: .id
     label: .name
     steps:

@@ -87,6 +87,11 @@ alert:
     text: |
       Nothing has come since {{.Time}}, which is over {{.Span}} of business hours.
       What to do: if the platform has newer orders, check that its webhook is still on and points at /hooks/{{.Shop}}/{{.About}}.
+  ignored:
+    title: "Flow {{.About}} takes none of the events that come"
+    text: |
+      Source {{.Detail}} has been sending since {{.Time}}, for over {{.Span}} of business hours, and no event has started the flow.
+      What to do: `motlan events` says why each was passed over. Correct the flow's `on` or `when`, reload, and start what was missed with `motlan events rerun`. If the flow seldom starts, give it `rare: true`.
   dead_letters:
     title: Many orders are waiting for a person
     text: |

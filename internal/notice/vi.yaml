@@ -87,6 +87,11 @@ alert:
     text: |
       Từ {{.Time}} đến giờ chưa nhận được gì, tính theo giờ mở cửa là đã quá {{.Span}}.
       Cần làm: nếu trên nền tảng vẫn có đơn mới, hãy kiểm tra webhook còn bật và còn trỏ đến /hooks/{{.Shop}}/{{.About}} không.
+  ignored:
+    title: "Luồng {{.About}} bỏ qua mọi sự kiện gửi về"
+    text: |
+      Nguồn {{.Detail}} vẫn gửi về từ {{.Time}}, tính theo giờ mở cửa là đã quá {{.Span}}, nhưng chưa sự kiện nào làm luồng chạy.
+      Cần làm: `motlan events` cho biết vì sao từng sự kiện bị bỏ qua. Hãy sửa `on` hoặc `when` của luồng, nạp lại, rồi chạy bù bằng `motlan events rerun`. Nếu luồng vốn ít khi chạy, hãy thêm `rare: true`.
   dead_letters:
     title: Nhiều đơn đang chờ người xử lý
     text: |

@@ -8,6 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/kv"
 )
 
@@ -25,14 +26,14 @@ func (p *process) adopt(ctx context.Context, c *config.Config, force bool) error
 		return err
 	}
 	for {
-		err := bus.Patiently(ctx, p.Log, func() error { return guard(ctx, meta, c, force) })
+		err := bus.Patiently(ctx, p.Log, func() error { return p.guard(ctx, meta, c, force) })
 		if !errors.Is(err, kv.ErrConflict) {
 			return err
 		}
 	}
 }
 
-func guard(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
+func (p *process) guard(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
 	var before config.Names
 	stored, err := meta.Get(ctx, namesKey)
 	if err == nil {
@@ -41,13 +42,32 @@ func guard(ctx context.Context, meta kv.Store, c *config.Config, force bool) err
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return fmt.Errorf("cannot read the names of the last config: %w", err)
 	}
+	if err := c.GuardReturns(before); err != nil {
+		return err
+	}
 	after, err := c.Guard(before)
 	if err != nil && !force {
+		return err
+	}
+	after.DateTriggers(before, p.bus.Now())
+	if before.Format > 0 && before.Destinations == nil {
+		if err := p.guessRenames(ctx, c, after); err != nil {
+			return err
+		}
+	}
+	if err := p.keepPauses(ctx, c, after); err != nil {
 		return err
 	}
 	data, err := json.Marshal(after)
 	if err == nil && string(data) != string(stored.Value) {
 		_, err = meta.Swap(ctx, namesKey, data, stored.Revision)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	c.Recall(after)
+	if err := datadir.KeepNames(c.Server.DataDir, data); err != nil {
+		p.Log.Warn().Err(err).Msg("cannot keep a copy of the names, so `motlan check` cannot say what a reload would refuse")
+	}
+	return nil
 }

@@ -15,6 +15,9 @@ import (
 type hearing struct {
 	lastEvent uint64
 	heard     map[string]time.Time // by the key of the source's memo
+	// searched has, by the key of a flow's memo, the time before which it is known to have started no run.
+	// It holds whatever comes.
+	searched map[string]time.Time
 }
 
 func (p pass) sources(ctx context.Context, rules *alert.Rules) error {
@@ -23,7 +26,7 @@ func (p pass) sources(ctx context.Context, rules *alert.Rules) error {
 		return err
 	}
 	if last := events.CachedInfo().State.LastSeq; p.hearing.heard == nil || p.hearing.lastEvent != last {
-		p.hearing = hearing{last, map[string]time.Time{}}
+		p.hearing.lastEvent, p.hearing.heard = last, map[string]time.Time{}
 	}
 	for _, shop := range p.config.Shops {
 		for _, source := range shop.Sources {

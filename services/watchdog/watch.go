@@ -50,6 +50,7 @@ func (p pass) watchRuns(ctx context.Context) error {
 		p.check(ctx, dead.judge, alert.DeadLetters, alert.Oldest),
 		p.check(ctx, p.errorRates, alert.ErrorRate),
 		p.check(ctx, p.backlogs, alert.Backlog),
+		p.check(ctx, p.ignoredFlows, alert.Ignored),
 		p.escalate(ctx, dead),
 		p.sendDigests(ctx, dead),
 	)

@@ -8,25 +8,27 @@ import (
 
 // A Run is one flow applied to one key in one shop.
 type Run struct {
-	ID          string    `json:"id"`
-	Shop        string    `json:"shop"`
-	Flow        string    `json:"flow"`
-	Key         string    `json:"key"`
-	Label       string    `json:"label"`
-	State       string    `json:"state" enum:"new,running,waiting,done,dead,closed"`
-	Class       string    `json:"class,omitempty" enum:"business,auth,exhausted,unknown,bad_output,missed,config,restored"`
-	Reason      string    `json:"reason,omitempty" doc:"Why it died or, while it waits, why the last attempt failed"`
-	Owner       string    `json:"owner,omitempty" doc:"Who answers for a dead run: whoever took it, else the shop's owner"`
-	Step        string    `json:"step,omitempty" doc:"The step that is next, or that died"`
-	Destination string    `json:"destination,omitempty" doc:"Where the next step goes"`
-	DiedCalling string    `json:"died_calling,omitempty" doc:"The destination of the step that died"`
-	Event       string    `json:"event,omitempty" doc:"The id of the event that its record came in"`
-	Deaths      int       `json:"deaths" doc:"How often it has died"`
-	CreatedAt   time.Time `json:"created_at"`
-	UpdatedAt   time.Time `json:"updated_at"`
-	DueAt       time.Time `json:"due_at,omitzero" doc:"When its backoff ends"`
-	DiedAt      time.Time `json:"died_at,omitzero"`
-	FinishedAt  time.Time `json:"finished_at,omitzero"`
+	ID          string     `json:"id"`
+	Shop        string     `json:"shop"`
+	Flow        string     `json:"flow"`
+	Key         string     `json:"key"`
+	Label       string     `json:"label"`
+	State       string     `json:"state" enum:"new,running,waiting,done,dead,closed"`
+	Class       string     `json:"class,omitempty" enum:"business,auth,exhausted,unknown,bad_output,missed,config,restored"`
+	Reason      string     `json:"reason,omitempty" doc:"Why it died or, while it waits, why the last attempt failed"`
+	Said        string     `json:"said,omitempty" doc:"The destination's own message, where the reason quotes one"`
+	Owner       string     `json:"owner,omitempty" doc:"Who answers for a dead run: whoever took it, else the shop's owner"`
+	Step        string     `json:"step,omitempty" doc:"The step that is next, or that died"`
+	Destination string     `json:"destination,omitempty" doc:"Where the next step goes"`
+	DiedCalling string     `json:"died_calling,omitempty" doc:"The destination of the step that died"`
+	ResultNeeds [][]string `json:"result_needs,omitempty" doc:"The paths that later steps read in that step's result, which a confirm must give"`
+	Event       string     `json:"event,omitempty" doc:"The id of the event that its record came in"`
+	Deaths      int        `json:"deaths" doc:"How often it has died"`
+	CreatedAt   time.Time  `json:"created_at"`
+	UpdatedAt   time.Time  `json:"updated_at"`
+	DueAt       time.Time  `json:"due_at,omitzero" doc:"When its backoff ends"`
+	DiedAt      time.Time  `json:"died_at,omitzero"`
+	FinishedAt  time.Time  `json:"finished_at,omitzero"`
 }
 
 // A RunQuery picks runs. An empty field picks all.

@@ -73,5 +73,8 @@ func (c *Config) DestinationsOf(shop *Shop) []*Destination {
 
 // Reads reports whether the step changes nothing at its destination.
 func (s *Step) Reads(to *Destination) bool {
-	return s.ReadOnly || to.Type == "ai" || to.Type == "http" && s.Method == "GET" //nolint:usestdlibvars // config imports no net/http
+	if s.ReadOnly != nil && to.Type != "ai" {
+		return *s.ReadOnly
+	}
+	return to.Type == "ai" || to.Type == "http" && s.Method == "GET" //nolint:usestdlibvars // config imports no net/http
 }

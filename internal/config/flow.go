@@ -42,12 +42,14 @@ type Step struct {
 	RenamedFrom string     `yaml:"renamed_from"`
 	To          string     `yaml:"to" validate:"required"`
 	When        *expr.Expr `yaml:"when"`
-	ReadOnly    bool       `yaml:"read_only"`
+	ReadOnly    *bool      `yaml:"read_only"` // nil: as its method implies
 	Repeatable  bool       `yaml:"repeatable"`
 	Each        *expr.Expr `yaml:"each"`
 	Rules       []Rule     `yaml:"rules"`
 	Success     *expr.Expr `yaml:"success" kinds:"!email"`
 	Example     JSON       `yaml:"example"`
+	// Needs is what the step reads of earlier results and has no default for, and WhenNeeds the part that When reads.
+	Needs, WhenNeeds []Need `yaml:"-"`
 
 	// For http.
 	Method  string                    `yaml:"method" default:"POST" kinds:"http" validate:"oneof=GET POST PUT PATCH DELETE"` // upper case once loaded
@@ -80,11 +82,17 @@ type Lookup struct {
 	Query    *expr.Body     `yaml:"query"`
 	Body     *expr.Body     `yaml:"body"`
 	Found    *expr.Expr     `yaml:"found" validate:"required"`
+	Match    *expr.Expr     `yaml:"match"`
+	Next     *expr.Expr     `yaml:"next"`
 	Success  *expr.Expr     `yaml:"success"`
 	NotFound []int          `yaml:"not_found"`
 	First    bool           `yaml:"first" default:"true"`
 	// DataParts are those of Query and Body, worked out once.
 	DataParts []*expr.Expr `yaml:"-"`
+	// RecordParts give the values that it takes from the record, the item or a key.
+	RecordParts []*expr.Expr `yaml:"-"`
+	// VarReads is what it reads of $vars.
+	VarReads []expr.Read `yaml:"-"`
 }
 
 // Reconcile compares the platform, the ledger and the target once a day.

@@ -40,6 +40,7 @@ func Load(path string) (*Config, error) {
 	for _, flow := range c.Flows {
 		flow.On.expandEveryEvent()
 	}
+	l.traceSteps()
 	l.advise()
 	c.Secrets, c.Warnings = l.secrets(), c.Warnings.sorted()
 	return c, nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -52,11 +53,11 @@ func readAI(a *answer, v verdict) verdict {
 	case exceedsLimit(a):
 		v.outcome = run.Failed
 	case missedSchema(a):
-		v.outcome, v.why, v.unquoted = run.BadOutput, "as the model's output misses the schema", true
+		v.outcome, v.why, v.unquoted = run.BadOutput, phrase.New("reply.model.missed_schema"), true
 	case a.status == http.StatusConflict:
 		v.outcome = run.Retry
 	case a.successful() && inner != 0:
-		v.outcome, v.why = byStatus(inner, v.after > 0, false), "but with an error"
+		v.outcome, v.why = byStatus(inner, v.after > 0, false), phrase.New("reply.with_error")
 	}
 	return v
 }
@@ -66,24 +67,24 @@ func readAI(a *answer, v verdict) verdict {
 func (r *Request) completion(a *answer) verdict {
 	choices, _ := a.at("choices").([]any)
 	if len(choices) == 0 {
-		return verdict{outcome: run.Retry, why: "but with no completion"}
+		return verdict{outcome: run.Retry, why: phrase.New("reply.model.no_completion")}
 	}
-	bad := func(why string) verdict { return verdict{outcome: run.BadOutput, why: why, unquoted: true} }
+	bad := func(why phrase.Phrase) verdict { return verdict{outcome: run.BadOutput, why: why, unquoted: true} }
 	switch finish := at(choices[0], "finish_reason"); {
 	case finish == "length":
-		return bad("but the model's output was cut off")
+		return bad(phrase.New("reply.model.cut_off"))
 	case finish == "content_filter", expr.Text(at(choices[0], "message", "refusal")) != "":
-		return bad("but the model refused")
+		return bad(phrase.New("reply.model.refused"))
 	}
 	output, err := decodeOutput(contentText(at(choices[0], "message", "content")))
 	if err != nil {
-		return bad("but the model's output cannot be read: " + err.Error())
+		return bad(phrase.New("reply.model.unreadable").Because(err))
 	}
 	if r.question.enveloped {
 		output = outOfEnvelope(output)
 	}
 	if miss := schemaMiss(r.schema, output); miss != "" {
-		return bad("but the model's output misses the schema: " + miss)
+		return bad(phrase.New("reply.model.misses", "Miss", miss))
 	}
 	return verdict{outcome: run.OK, result: output}
 }

@@ -119,7 +119,7 @@ func TestAIReplies(t *testing.T) {
 		{200, completed("content_filter", `{"kg": 5}`), run.BadOutput, "refused"},
 		{200, `{"choices": [{"message": {"content": null, "refusal": "Not for Lan"}}]}`, run.BadOutput, "refused"},
 		{200, `{"error": {"code": 429}}`, run.Wait, "with an error"},
-		{200, page, run.Retry, "no completion"},
+		{200, page, run.Unknown, "a web page"},
 		{429, `{"error": {"code": "insufficient_quota"}}`, run.Wait, "no credit"},
 		{429, `{"error": {"type": "insufficient_quota", "code": "a_new_code"}}`, run.Wait, "no credit"},
 		{402, "", run.Wait, "no credit"},

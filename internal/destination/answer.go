@@ -2,8 +2,6 @@ package destination
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -12,11 +10,21 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-const maxReply = 1 << 20
+const (
+	// maxReply is the largest reply that is read and judged, and maxResult the largest that is kept for later steps.
+	maxReply  = 8 << 20
+	maxResult = 1 << 20
+)
 
-var errTooLarge = fmt.Errorf("it is larger than %d MiB", maxReply>>20)
+// sizeError is the error of a reply that is past this limit.
+type sizeError int
+
+func (limit sizeError) Error() string { return limit.Unwrap().Error() }
+
+func (limit sizeError) Unwrap() error { return phrase.New("reply.too_large", "MiB", int(limit)>>20) }
 
 // An answer is an HTTP reply, as far as it could be read.
 type answer struct {
@@ -27,16 +35,19 @@ type answer struct {
 	isJSON bool
 	// unread says why the body is missing, if it could not be read to its end.
 	unread error
+	size   int
+	// took is the time from having a connection to having the header.
+	took time.Duration
 }
 
 func readAnswer(response *http.Response) *answer {
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
-	a := &answer{status: response.StatusCode, header: response.Header}
+	a := &answer{status: response.StatusCode, header: response.Header, size: len(data)}
 	switch {
 	case len(data) > maxReply:
-		a.unread = errTooLarge
+		a.unread = sizeError(maxReply)
 	case err != nil:
-		a.unread = errors.New("it was cut short: " + describe(err))
+		a.unread = phrase.New("reply.cut_short").Because(describe(err))
 	default:
 		a.body, a.isJSON, a.unread = decodeReply(data, response.Header.Get("Content-Type"))
 	}
@@ -54,6 +65,27 @@ func decodeBody(data []byte) (body any, isJSON bool) {
 }
 
 func (a *answer) successful() bool { return a.status/100 == 2 }
+
+// throttled recognises a 403 that asks the caller to slow down, as GitHub, Google and Salesforce send.
+func (a *answer) throttled() bool {
+	return a.status == http.StatusForbidden && (a.asksToRetry() || saysRateLimit(a.body))
+}
+
+// asksToRetry reports whether there is a Retry-After, even one whose time has passed.
+func (a *answer) asksToRetry() bool {
+	text := a.header.Get("Retry-After")
+	_, err := http.ParseTime(text)
+	return err == nil || decimal.MatchString(text)
+}
+
+// age is how long a cache says that it has kept the answer, or nil.
+func (a *answer) age() *time.Duration {
+	text, _, _ := strings.Cut(a.header.Get("Age"), ",")
+	if !decimal.MatchString(text) {
+		return nil
+	}
+	return new(delay(text, time.Second))
+}
 
 func (a *answer) at(path ...string) any { return at(a.body, path...) }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -35,7 +36,7 @@ func bot(origin config.Secret, limit int) chat {
 func readBot(a *answer, v verdict) verdict {
 	switch ok := a.at("ok"); {
 	case ok == nil && a.successful():
-		return verdict{outcome: run.Unknown, why: "but without the bot API's `ok`"}
+		return verdict{outcome: run.Unknown, why: phrase.New("reply.without_ok")}
 	case ok == nil, ok == true:
 		return v
 	}

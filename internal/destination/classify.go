@@ -2,7 +2,6 @@ package destination
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"net/http"
 	"strconv"
@@ -16,16 +15,20 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-const refusedMessage = "but refused the message"
+// quick503 is how soon a 503 must come to be the destination's own refusal, and not a proxy's that gave up on it.
+const quick503 = time.Second
+
+var refusedMessage = phrase.New("reply.refused_message")
 
 // A verdict is what an answer means.
 type verdict struct {
 	outcome  pb.Outcome
-	why      string // adds to "answered 200 OK"
-	unquoted bool   // the body must stay out of the reason
+	why      phrase.Phrase // adds to "answered 200 OK"
+	unquoted bool          // the body must stay out of the reason
 	after    time.Duration
 	result   any
 	empty    bool // there is no result, not even null
+	absence  run.Absence
 }
 
 var outcomes = map[string]pb.Outcome{
@@ -33,41 +36,43 @@ var outcomes = map[string]pb.Outcome{
 }
 
 func (r *Request) classify(a *answer, with Credential, now time.Time) run.Reply {
-	judge, subject := r.judge, ""
+	judge := r.judge
 	if r.Lookup {
-		judge, subject = r.judgeLookup, "the lookup "
+		judge = r.judgeLookup
 	}
 	v := judge(a, RetryAfter(a.header, now))
-	reply := run.Reply{Outcome: v.outcome, Status: a.status, Cost: r.cost(a)}
+	reply := run.Reply{
+		Outcome: v.outcome, Status: a.status, Cost: r.cost(a), Absence: v.absence,
+		Unavailable: a.status == http.StatusServiceUnavailable,
+	}
 	if v.outcome == run.OK {
 		if !v.empty {
-			reply.Result = resultText(hide(v.result, with.secrets()), a.isJSON)
+			reply.Result = expr.Encode(hide(v.result, with.secrets()))
 		}
 		return reply
 	}
 	if v.outcome == run.Wait || v.outcome == run.Retry {
 		reply.RetryAfter = min(v.after, r.To.MaxWait.Duration)
 	}
-	reason := subject + a.reason(v.why)
+	var quoted any
 	if !v.unquoted && a.status/100 != 3 { // a redirect's page quotes a URL
-		reason += excerpt(a.body, append([]string{r.URL}, with.secrets()...))
+		quoted = a.body
 	}
-	reply.Reason = phrase.Verbatim(reason)
+	if reply.Reason = a.reason(v.why, quoted, append([]string{r.URL}, with.secrets()...)); r.Lookup {
+		reply.Reason = phrase.New("reply.of_lookup").Because(reply.Reason)
+	}
 	return reply
 }
 
 // judge asks the config's `replies` first, then the status and the kind, then `success`.
 func (r *Request) judge(a *answer, after time.Duration) verdict {
-	v := verdict{outcome: byStatus(a.status, after > 0, r.keyed), after: after}
-	if a.status/100 == 3 {
-		v.why = "a redirect, which is not followed"
-	}
+	v := r.judgeStatus(a, after)
 	if read := kinds[r.To.Type].read; read != nil {
 		v = read(a, v)
 	}
 	rule, broken := r.matchReply(a)
 	if rule != nil {
-		v.outcome, v.why = outcomes[rule.Outcome], "which `replies` takes for "+rule.Outcome
+		v.outcome, v.why = outcomes[rule.Outcome], phrase.New("reply.by_rule", "Outcome", rule.Outcome)
 	} else if v.outcome == run.OK {
 		v = r.checkSuccess(a)
 	}
@@ -75,22 +80,41 @@ func (r *Request) judge(a *answer, after time.Duration) verdict {
 	case v.outcome != run.OK:
 		return v
 	case broken != nil: // the rule that could not be read might have said otherwise
-		return verdict{outcome: run.Unknown, why: "but `replies` cannot read the reply: " + broken.Error()}
+		return verdict{outcome: run.Unknown, why: phrase.New("reply.unreadable_to", "Key", "replies").Because(broken)}
 	case a.unread != nil && r.reads:
 		return unreadable(a.unread)
+	case a.size > maxResult && r.reads && !r.Lookup:
+		return unreadable(sizeError(maxResult))
 	case r.schema != nil:
 		return r.completion(a)
 	}
-	return verdict{outcome: run.OK, result: a.body, empty: a.unread != nil}
+	saidNothing := a.body == nil && (!r.reads || !a.isJSON) // to a read, null is an answer
+	return verdict{outcome: run.OK, result: a.body, empty: saidNothing || a.size > maxResult}
+}
+
+// judgeStatus is byStatus, with what the rest of the answer says about a status that can mean two things.
+func (r *Request) judgeStatus(a *answer, after time.Duration) verdict {
+	v := verdict{outcome: byStatus(a.status, after > 0, r.keyed), after: after}
+	switch {
+	case a.status/100 == 3:
+		v.why = phrase.New("reply.redirect")
+	case a.throttled():
+		v.outcome = run.Wait
+	case a.status == http.StatusServiceUnavailable && !r.reads && !a.asksToRetry() && (!a.isJSON || a.took > quick503):
+		v.outcome, v.why = run.Unknown, phrase.New("reply.proxy_503")
+	}
+	return v
 }
 
 // unreadable ends a read whose reply is missing: going on would hand null to the write that follows.
 func unreadable(cause error) verdict {
-	if errors.Is(cause, errTooLarge) {
-		return verdict{outcome: run.Failed, why: "but " + cause.Error() + "; ask for less at a time"}
+	if _, large := errors.AsType[sizeError](cause); large {
+		return verdict{outcome: run.Failed, why: phrase.New("reply.ask_for_less").Because(cause), unquoted: true}
 	}
-	return verdict{outcome: run.Unknown, why: "but " + cause.Error()}
+	return verdict{outcome: run.Unknown, why: but(cause)}
 }
+
+func but(cause error) phrase.Phrase { return phrase.New("reply.but").Because(cause) }
 
 // byStatus is the outcome table.
 func byStatus(status int, asksToWait, keyed bool) pb.Outcome {
@@ -128,20 +152,38 @@ func (r *Request) matchReply(a *answer) (_ *config.Reply, broken error) {
 	return nil, broken
 }
 
-// checkSuccess takes only JSON for a refusal. An empty reply or a page says nothing of what was written.
+// checkSuccess judges a 2xx. Only `false`, over JSON, is a refusal: anything less says nothing of what was written,
+// and a replay of a refusal would write again.
 func (r *Request) checkSuccess(a *answer) verdict {
-	if r.success == nil {
+	switch {
+	case r.success != nil && r.success.Canonical() == "true":
+		return verdict{outcome: run.OK}
+	case a.unread != nil && r.reads:
+		return unreadable(a.unread)
+	case a.unread != nil:
+		return verdict{outcome: run.Unknown, why: but(a.unread)}
+	case r.success == nil:
+		if c := complaintIn(a, r.reads); c != (complaint{}) {
+			return verdict{outcome: c.outcome, why: phrase.New("reply.complaint").Because(c.sign)}
+		}
 		return verdict{outcome: run.OK}
 	}
-	switch holds, err := a.holds(r.success, r.scope); {
-	case holds:
+	unreadable := phrase.New("reply.unreadable_to", "Key", "success")
+	switch truth, err := r.success.Truth(a.body, r.scope); {
+	case truth == expr.True:
 		return verdict{outcome: run.OK}
-	case a.unread == nil && !a.isJSON:
-		return verdict{outcome: run.Unknown, why: "but `success` cannot read the reply: it is not JSON"}
+	case !a.isJSON:
+		return verdict{outcome: run.Unknown, why: unreadable.Because(phrase.New("reply.not_json"))}
 	case err != nil:
-		return verdict{outcome: run.Unknown, why: "but `success` cannot read the reply: " + err.Error()}
+		return verdict{outcome: run.Unknown, why: unreadable.Because(err)}
+	case truth == expr.Neither:
+		return verdict{outcome: run.Unknown, why: phrase.New("reply.success_neither", "Success", r.success)}
 	}
-	return verdict{outcome: run.Failed, why: fmt.Sprintf("but `%s` does not hold", r.success)}
+	// `.success == true` is false over {"Success": true}.
+	if _, err := r.success.HoldsStrictly(a.body, r.scope); err != nil && affirms(a.body) {
+		return verdict{outcome: run.Unknown, why: unreadable.Because(err)}
+	}
+	return verdict{outcome: run.Failed, why: phrase.New("reply.success_false", "Success", r.success)}
 }
 
 // cost is 0 where the reply names no amount, as an error's does not.

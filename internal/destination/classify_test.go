@@ -19,8 +19,8 @@ const page = "<html><body>Sign in</body></html>"
 
 func TestOutcomeTable(t *testing.T) {
 	for want, statuses := range map[pb.Outcome][]int{
-		run.OK: {200, 201, 202, 204}, run.Retry: {408, 425, 503}, run.Wait: {429}, run.Auth: {401, 403},
-		run.Failed: {400, 404, 409, 420, 422}, run.Unknown: {301, 302, 304, 307, 500, 502, 504},
+		run.OK: {200, 201, 202, 204}, run.Retry: {408, 425}, run.Wait: {429}, run.Auth: {401, 403},
+		run.Failed: {400, 404, 409, 420, 422}, run.Unknown: {301, 302, 304, 307, 500, 502, 503, 504},
 	} {
 		for _, status := range statuses {
 			s := serve(t, answering(status, ""))
@@ -45,20 +45,30 @@ func TestSuccessAndReplies(t *testing.T) {
 		want              pb.Outcome
 		result            string
 	}{
-		{"", "", 200, "", run.OK, "null"},
-		{"", "", 200, page, run.OK, `"` + page + `"`},
+		{"", "", 200, "", run.OK, ""},
+		{"", "", 200, page, run.Unknown, ""},
+		{"success: true", "", 200, page, run.OK, `"` + page + `"`},
+		{"success: true", "", 200, `{"ok": false}`, run.OK, `{"ok":false}`},
+		{"replies: [{status: 200, outcome: done}]", "", 200, `{"ok": false}`, run.OK, `{"ok":false}`},
 		{"", "", 200, "\ufeff{\"a\": 1}\r\n", run.OK, `{"a":1}`},
-		{"", "", 200, strings.Repeat("word ", 1000), run.OK, `"` + strings.Repeat("word ", 100) + `…"`},
+		{"", "", 200, strings.Repeat("word ", 1000), run.OK, `"` + strings.Repeat("word ", 999) + `word"`},
 		{"idempotency: {}", "", 409, "", run.Unknown, ""},
 		{success, "", 200, `{"ok": true}`, run.OK, `{"ok":true}`},
 		{success, "", 200, `{"ok": false}`, run.Failed, ""},
-		{success, "", 200, `{}`, run.Failed, ""},
+		{success, "", 200, `{}`, run.Unknown, ""},
+		{success, "", 200, `{"Ok": true}`, run.Unknown, ""},
+		{success, "", 200, `{"ok": "False"}`, run.Unknown, ""},
+		{success, "", 200, `{"ok": 0}`, run.Unknown, ""},
+		{success, "", 200, `{"ok": "0"}`, run.Unknown, ""},
+		{success, "", 200, `{"ok": ""}`, run.Unknown, ""},
+		{"success: .ok == true", "", 200, `{"OK": true}`, run.Unknown, ""},
+		{"success: .id != null", "", 200, `{"error": "no stock"}`, run.Failed, ""},
 		{success, "", 200, `[1]`, run.Unknown, ""},
 		{success, "", 200, `{"ok": tr`, run.Unknown, ""},
 		{success, "", 200, page, run.Unknown, ""},
 		{success, "", 200, "", run.Unknown, ""},
 		{success, "", 400, `{"ok": true}`, run.Failed, ""},
-		{"success: .error == null", "", 204, "", run.OK, "null"},
+		{"success: .error == null", "", 204, "", run.OK, ""},
 		{success, `success: '. == "saved"'`, 200, "saved\n", run.OK, `"saved"`},
 		{success, `success: '. == "saved"'`, 200, page, run.Unknown, ""},
 		{success, `success: .id == $record.id`, 200, `{"id": 7}`, run.OK, `{"id":7}`},
@@ -69,7 +79,11 @@ func TestSuccessAndReplies(t *testing.T) {
 		{replies, success, 409, `{"id": 1}`, run.OK, `{"id":1}`},
 		{replies, "", 409, page, run.Unknown, ""},
 		{replies, "", 200, page, run.Unknown, ""},
-		{replies, "", 503, page, run.Retry, ""},
+		{replies, "", 503, page, run.Unknown, ""},
+		{"replies: [{status: 503, outcome: retry}]", "", 503, page, run.Retry, ""},
+		{"", "", 503, `{"error": "try again"}`, run.Retry, ""},
+		{"", "method: GET", 503, page, run.Retry, ""},
+		{"", "method: GET, read_only: false", 503, page, run.Unknown, ""},
 	} {
 		s := serve(t, answering(c.status, c.body))
 		reply := send(t, load(t, s.as("http", c.destination), c.step).prepare(t, `{"id": 7}`))
@@ -85,17 +99,25 @@ func TestRepliesThatCannotBeReadWhole(t *testing.T) {
 			_, err = io.WriteString(w, strings.Repeat("1", 1<<16))
 		}
 	}
+	large := func(ok bool) http.HandlerFunc {
+		return answering(200, fmt.Sprintf(`{"pad": %q, "ok": %t}`, strings.Repeat("x", maxResult), ok))
+	}
 	cut := answering(200, `{"ok": true}`, "Content-Length: 100")
 	for _, c := range []struct {
 		handle            http.HandlerFunc
 		destination, step string
 		want              pb.Outcome
 	}{
-		{endless, "", "", run.OK},
+		{endless, "", "", run.Unknown},
+		{endless, "success: true", "", run.OK},
+		{large(true), "", "", run.OK},
+		{large(false), "", "", run.Failed},
+		{large(true), "", "method: GET", run.Failed},
 		{endless, "success: .ok", "", run.Unknown},
 		{endless, "replies: [{when: .busy, outcome: wait}]", "", run.Unknown},
 		{endless, "", "method: GET", run.Failed},
-		{cut, "", "", run.OK},
+		{cut, "", "", run.Unknown},
+		{cut, "success: true", "", run.OK},
 		{cut, "success: .ok", "", run.Unknown},
 		{cut, "", "method: GET", run.Unknown},
 	} {
@@ -131,8 +153,8 @@ func TestLookup(t *testing.T) {
 		want   pb.Outcome
 		result string
 	}{
-		{answering(200, `{"slips": [{"id": 8202522731445525543}, 2]}`), run.OK, `{"id":8202522731445525543}`},
-		{answering(200, `{"slips": [null]}`), run.OK, "null"},
+		{answering(200, `{"slips": [{"id": 8202522731445525543, "order": 7}, 2]}`), run.OK, `{"id":8202522731445525543,"order":7}`},
+		{answering(200, `{"slips": [null, {"data": null}, {}]}`), run.OK, ""},
 		{answering(200, `{"slips": []}`), run.OK, ""},
 		{answering(410, page), run.OK, ""},
 		{answering(410, `{"error": "no such slip"}`), run.OK, ""},
@@ -148,6 +170,7 @@ func TestLookup(t *testing.T) {
 		{answering(302, ""), run.Retry, ""},
 		{resetting, run.Retry, ""},
 		{answering(429, ""), run.Wait, ""},
+		{answering(403, "", "Retry-After: 1"), run.Wait, ""},
 		{answering(401, ""), run.Auth, ""},
 		{answering(200, `{"error": "expired"}`), run.Auth, ""},
 	} {
@@ -161,7 +184,7 @@ func TestLookup(t *testing.T) {
 }
 
 func lookUp(t *testing.T, f fixture) run.Reply {
-	r, err := prepareLookup(f.to, f.step, scopeOf(map[string]any{"id": 7}))
+	_, r, err := PrepareStep(f.to, f.step, scopeOf(map[string]any{"id": 7}))
 	require.NoError(t, err)
 	return send(t, r)
 }

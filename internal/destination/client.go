@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -47,7 +48,7 @@ func NewClient(tokens kv.Store, now func() time.Time) *Client {
 		transport: &http.Transport{
 			Protocols: &http1, Proxy: http.ProxyFromEnvironment, DialContext: dialPunctual(dialer),
 			TLSHandshakeTimeout: maxDial, IdleConnTimeout: maxIdle, MaxIdleConnsPerHost: maxConcurrency,
-			MaxResponseHeaderBytes: maxReply, TLSClientConfig: &tls.Config{},
+			MaxResponseHeaderBytes: maxResult, TLSClientConfig: &tls.Config{},
 		},
 	}
 }
@@ -76,7 +77,7 @@ func (c *Client) Send(ctx context.Context, r *Request, with Credential) run.Repl
 	if r.To.Redirect == "get" {
 		behind, err := c.follow(ctx, r.URL, a)
 		if err != nil {
-			return doubtful(r.Lookup, "its reply could not be read: "+err.Error())
+			return doubtful(r.Lookup, phrase.New("reply.behind_redirect").Because(err))
 		}
 		a = behind
 	}

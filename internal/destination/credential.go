@@ -159,6 +159,6 @@ func (c *Client) Expire(ctx context.Context, to *config.Destination, refused Cre
 	return true
 }
 
-func noToken(why string) *run.Reply {
-	return &run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("no token could be had: " + why)}
+func noToken(why error) *run.Reply {
+	return &run.Reply{Outcome: run.Retry, Reason: phrase.New("reply.token.none").Because(why)}
 }

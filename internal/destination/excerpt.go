@@ -1,34 +1,44 @@
 package destination
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/run"
 )
 
 const (
 	maxExcerpt = 4 << 10
-	maxText    = 500 // of a reply that is not JSON, kept as a result
 	hidden     = "[secret]"
 )
 
-func (a *answer) reason(why string) string {
-	text := strings.TrimSpace(fmt.Sprintf("answered %d %s", a.status, http.StatusText(a.status)))
-	if why != "" {
-		text += ", " + why
-	}
-	return text
+// reason says what was answered and why that is no success, and quotes a body unless it is nil.
+// JSON is quoted as it was decoded, so that no \u escape carries a secret or a name past the masking.
+func (a *answer) reason(why phrase.Phrase, body any, secrets []string) phrase.Phrase {
+	status := strings.TrimSpace(fmt.Sprint(a.status, " ", http.StatusText(a.status)))
+	body = hide(withoutPeople(body), secrets)
+	excerpt := shorten(expr.Text(body), maxExcerpt)
+	return phrase.New("reply.answered", "Status", status, "Body", excerpt, run.Said, shorten(said(body), maxExcerpt)).Because(why)
 }
 
-// excerpt quotes JSON as it was decoded, so that no \u escape carries a secret or a name past the masking.
-func excerpt(body any, secrets []string) string {
-	if body == nil {
+// said finds the message for people in an error's body.
+func said(body any) string {
+	fields, isObject := body.(map[string]any)
+	if !isObject {
 		return ""
 	}
-	return ": " + shorten(expr.Text(hide(withoutPeople(body), secrets)), maxExcerpt)
+	for _, name := range []string{"message", "errormessage", "error", "responsestatus"} {
+		value, _ := fieldNamed(fields, name)
+		if text, _ := value.(string); cmp.Or(text, said(value)) != "" {
+			return cmp.Or(text, said(value))
+		}
+	}
+	return ""
 }
 
 // withoutPeople hides the personal fields of a reply, whose values no record may hold. Its errors stay:
@@ -43,13 +53,6 @@ func withoutPeople(body any) any {
 		}
 	}
 	return masked
-}
-
-func resultText(result any, whole bool) string {
-	if text, isText := result.(string); isText && !whole {
-		result = shorten(text, maxText)
-	}
-	return expr.Encode(result)
 }
 
 // shorten cuts between words, since half a secret would not be recognised by the masking.

@@ -17,10 +17,12 @@ func (c *Client) exchange(ctx context.Context, r *Request, with Credential) (*an
 	}
 	// The transport calls GotConn on this goroutine, before it writes anything.
 	var connected, late bool
+	var began time.Time
 	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
 		if connected, late = true, overdue(ctx); late {
 			_ = got.Conn.Close()
 		}
+		began = time.Now()
 		lend(ctx, got.Conn)
 	}}
 	request, err := unrepeatable(httptrace.WithClientTrace(ctx, trace), r, with)
@@ -35,7 +37,10 @@ func (c *Client) exchange(ctx context.Context, r *Request, with Credential) (*an
 		return nil, &silence{sent: connected && !late, cause: errors.Join(err, ctx.Err())}
 	}
 	defer response.Body.Close()
-	return readAnswer(response), nil
+	took := time.Since(began)
+	a := readAnswer(response)
+	a.took = took
+	return a, nil
 }
 
 // overdue also reads the clock: a process that was frozen runs for a moment before its timers fire.

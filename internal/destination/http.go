@@ -2,7 +2,6 @@ package destination
 
 import (
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 )
 
 func httpStep(r *Request, step *config.Step) error {
-	r.Method, r.reads = step.Method, step.ReadOnly || step.Method == http.MethodGet
+	r.Method, r.reads = step.Method, step.Reads(r.To)
 	if err := r.fill(step); err != nil {
 		return err
 	}

@@ -94,9 +94,9 @@ func TestOnlyAWriteCarriesTheKey(t *testing.T) {
 		require.Empty(t, load(t, keyed, read).prepare(t, `{}`).Header)
 	}
 	f := load(t, keyed, `headers: {X-Idempotency-Key: '\($step_key)', Branch: a}, lookup: {path: /x, found: .}`)
-	lookup, err := prepareLookup(f.to, f.step, scopeOf(nil))
+	_, lookup, err := PrepareStep(f.to, f.step, scopeOf(nil))
 	require.NoError(t, err)
-	require.EqualValues(t, map[string][]string{"Branch": {"a"}}, lookup.Header)
+	require.EqualValues(t, map[string][]string{"Branch": {"a"}, "Cache-Control": {"no-cache, no-store"}, "Pragma": {"no-cache"}}, lookup.Header)
 }
 
 func TestHash(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -56,7 +57,7 @@ func readLark(a *answer, v verdict) verdict {
 	case !a.successful() || code == "0":
 		return v
 	case code == "":
-		return verdict{outcome: run.Unknown, why: "but without Lark's `code`"}
+		return verdict{outcome: run.Unknown, why: phrase.New("reply.without_code")}
 	}
 	return verdict{outcome: run.Failed, why: refusedMessage}
 }

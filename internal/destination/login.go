@@ -3,7 +3,6 @@ package destination
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -57,11 +56,11 @@ func (c *Client) fetchOAuth2(ctx context.Context, to *config.Destination) (strin
 	case errors.As(err, &refusal):
 		a := &answer{status: refusal.Response.StatusCode, header: refusal.Response.Header}
 		a.body, a.isJSON = decodeBody(refusal.Body)
-		return "", 0, c.refusedToken(to, a, "")
+		return "", 0, c.refusedToken(to, a, phrase.Phrase{})
 	case errors.As(err, &network):
 		return "", 0, noToken(describe(err))
 	case err != nil:
-		return "", 0, noToken("the reply from `token_url` holds no access_token")
+		return "", 0, noToken(phrase.New("reply.token.no_access_token"))
 	}
 	life := defaultLife
 	if !token.Expiry.IsZero() {
@@ -76,25 +75,25 @@ func (c *Client) fetchLogin(ctx context.Context, to *config.Destination) (string
 		r.setJSON(to.Login.Body.Value)
 	}
 	if err := r.aim(to.Login.URL, ""); err != nil {
-		return "", noToken(err.Error())
+		return "", noToken(err)
 	}
 	a, lost := c.exchange(ctx, r, Credential{})
 	if lost != nil {
 		return "", noToken(describe(lost.cause))
 	}
 	if !a.successful() {
-		return "", c.refusedToken(to, a, "")
+		return "", c.refusedToken(to, a, phrase.Phrase{})
 	}
 	value, _ := to.Login.Token.One(a.body, r.scope) // one that fails gives no token either
 	token, _ := value.(string)
 	if token = oneLine(token); token == "" || token == "Bearer" { // "Bearer " + null is no error to jq
-		return "", c.refusedToken(to, a, fmt.Sprintf("but `%s` gives no token", to.Login.Token))
+		return "", c.refusedToken(to, a, phrase.New("reply.token.not_given", "Token", to.Login.Token))
 	}
 	return token, nil
 }
 
 // refusedToken classifies an answer that brought no token. Asking writes nothing, so it is never unknown.
-func (c *Client) refusedToken(to *config.Destination, a *answer, why string) *run.Reply {
+func (c *Client) refusedToken(to *config.Destination, a *answer, why phrase.Phrase) *run.Reply {
 	reply := &run.Reply{Status: a.status, RetryAfter: min(RetryAfter(a.header, c.now()), to.MaxWait.Duration)}
 	switch reply.Outcome = byStatus(a.status, reply.RetryAfter > 0, false); {
 	case reply.Outcome == run.Failed, reply.Outcome == run.OK && a.isJSON:
@@ -105,10 +104,10 @@ func (c *Client) refusedToken(to *config.Destination, a *answer, why string) *ru
 	// Only what reads as an error is quoted: the rest may hold a token that the config failed to pick out.
 	fields, _ := a.body.(map[string]any)
 	maps.DeleteFunc(fields, func(name string, _ any) bool { return !errorField.MatchString(name) })
-	reason := "the request for a token was " + a.reason(why)
+	var quoted any
 	if len(fields) > 0 {
-		reason += excerpt(fields, nil)
+		quoted = fields
 	}
-	reply.Reason = phrase.Verbatim(reason)
+	reply.Reason = phrase.New("reply.token.request").Because(a.reason(why, quoted, nil))
 	return reply
 }

@@ -2,26 +2,25 @@ package destination
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
 // prepareLookup renders the question whether a step's write is already there.
-func prepareLookup(to *config.Destination, step *config.Step, scope expr.Scope) (*Request, error) {
-	lookup := step.Lookup
-	if lookup == nil {
-		return nil, errors.New("the step has no `lookup`")
-	}
-	r := newRequest(to, scope, cmp.Or(lookup.Success, step.Success))
-	r.Method, r.Lookup, r.lookup, r.reads = lookup.Method, true, lookup, true
+func prepareLookup(write *Request, step *config.Step) (*Request, error) {
+	to, lookup := write.To, step.Lookup
+	r := newRequest(to, write.scope, cmp.Or(lookup.Success, step.Success))
+	r.Method, r.Lookup, r.lookup, r.reads, r.write = lookup.Method, true, lookup, true, write
+	r.Header.Set("Cache-Control", "no-cache, no-store")
+	r.Header.Set("Pragma", "no-cache") // for a cache that knows only HTTP/1.0
 	headers := maps.Clone(step.Headers)
 	maps.DeleteFunc(headers, func(name string, _ *expr.Template) bool { return onlyForTheWrite(to, name) })
 	return r.checked(inField("lookup", r.fillLookup(lookup, headers)))
@@ -36,8 +35,12 @@ func onlyForTheWrite(to *config.Destination, header string) bool {
 
 // judgeLookup takes nothing for "not found" that the config has not said is one: a wrong guess is a second write.
 func (r *Request) judgeLookup(a *answer, after time.Duration) verdict {
-	if slices.Contains(r.lookup.NotFound, a.status) && !r.saysTrouble(a) {
-		return verdict{outcome: run.OK, empty: true}
+	absent := verdict{outcome: run.OK, empty: true, absence: run.Absence{Age: a.age()}}
+	if slices.Contains(r.lookup.NotFound, a.status) && !a.throttled() && !r.saysTrouble(a) {
+		if !a.isJSON && a.status != http.StatusNoContent { // a proxy's, or a web server's whose application is down
+			absent.absence.Weak = phrase.New("lookup.not_json", "Status", a.status)
+		}
+		return absent
 	}
 	v := r.judge(a, after)
 	if v.outcome == run.OK { // perhaps only by `replies`, whose `done` is about writes
@@ -50,16 +53,51 @@ func (r *Request) judgeLookup(a *answer, after time.Duration) verdict {
 		return verdict{outcome: run.Retry, why: v.why, after: v.after}
 	}
 	found, err := r.lookup.Found.One(a.body, r.scope)
-	switch items, isList := found.([]any); {
-	case err != nil:
-		return verdict{outcome: run.Retry, why: "but " + err.Error()}
-	case !isList || !a.isJSON:
-		return verdict{outcome: run.Retry, why: fmt.Sprintf("but `%s` is not a list", r.lookup.Found)}
-	case len(items) == 0:
-		return verdict{outcome: run.OK, empty: true}
-	default:
-		return verdict{outcome: run.OK, result: items[0]}
+	items, isList := found.([]any)
+	if err == nil && (!isList || !a.isJSON) {
+		err = phrase.New("lookup.not_a_list", "Found", r.lookup.Found)
 	}
+	if err != nil {
+		return verdict{outcome: run.Retry, why: but(err)}
+	}
+	items = slices.DeleteFunc(slices.Clone(items), isNothing)
+	own, err := r.pick(items)
+	if own != nil {
+		return verdict{outcome: run.OK, result: own}
+	}
+	if err == nil {
+		absent.absence.Next, err = r.NextPath(r.lookup.Next, a.body)
+	}
+	if err != nil {
+		return verdict{outcome: run.Retry, why: but(err), unquoted: true} // the items may be other people's
+	}
+	absent.absence.Unrecognised = len(items) > 0 && r.lookup.Match == nil
+	if sign := signOfMorePages(a); sign != "" && r.lookup.Next == nil {
+		absent.absence.Weak = phrase.New("lookup.more_pages", "Sign", sign)
+	}
+	return absent
+}
+
+// pick returns the first item that is the step's own write, or nil. The error is that of an item on which
+// `match` could not tell.
+func (r *Request) pick(items []any) (own any, undecided error) {
+	if len(items) == 0 {
+		return nil, nil
+	}
+	if r.lookup.Match == nil {
+		if i := slices.IndexFunc(items, fingerprintOf(r, r.write).fits); i >= 0 {
+			return items[i], nil
+		}
+		return nil, nil
+	}
+	for _, item := range items {
+		matches, err := r.lookup.Match.HoldsStrictly(item, r.scope)
+		if matches {
+			return item, nil
+		}
+		undecided = cmp.Or(undecided, inField("match", err))
+	}
+	return nil, undecided
 }
 
 // saysTrouble reports whether `replies` finds in the body that the destination could not look, whatever the status.

@@ -24,7 +24,7 @@ func (c *Client) follow(ctx context.Context, from string, a *answer) (*answer, e
 		}
 		var lost *silence
 		if a, lost = c.exchange(ctx, &Request{Method: http.MethodGet, URL: next}, Credential{}); lost != nil {
-			return nil, errors.New(describe(lost.cause))
+			return nil, describe(lost.cause)
 		}
 		if from = next; a.status >= http.StatusBadRequest {
 			return nil, fmt.Errorf("its address answered %d", a.status)

@@ -3,6 +3,7 @@ package destination
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -28,7 +29,7 @@ func (c *Client) obtain(ctx context.Context, to *config.Destination, w *wallet, 
 	for {
 		stored, revision, err := c.tokens.Get(ctx, to.ID)
 		if err != nil && !errors.Is(err, kv.ErrNotFound) {
-			return Credential{}, noToken("the stored one cannot be read: " + err.Error())
+			return Credential{}, noToken(fmt.Errorf("the stored one cannot be read: %w", err))
 		}
 		now, shared, failure := c.now(), credentialOf(to, stored), stored.Failure
 		switch {
@@ -42,13 +43,13 @@ func (c *Client) obtain(ctx context.Context, to *config.Destination, w *wallet, 
 			if _, err := c.tokens.Swap(ctx, to.ID, stored, revision); err == nil {
 				return c.refresh(ctx, to, w, lease)
 			} else if !errors.Is(err, kv.ErrConflict) {
-				return Credential{}, noToken("the lease to fetch one cannot be stored: " + err.Error())
+				return Credential{}, noToken(fmt.Errorf("the lease to fetch one cannot be stored: %w", err))
 			}
 		}
 		select {
 		case <-time.After(leasePoll):
 		case <-ctx.Done():
-			return Credential{}, noToken("another writer is still fetching one")
+			return Credential{}, noToken(errors.New("another writer is still fetching one"))
 		}
 	}
 }

@@ -33,8 +33,9 @@ type Request struct {
 	scope   expr.Scope
 	success *expr.Expr
 	lookup  *config.Lookup
-	reads   bool // the reply is the point of the call
-	keyed   bool // it carries the step key
+	write   *Request // that a lookup asks about
+	reads   bool     // the reply is the point of the call
+	keyed   bool     // it carries the step key
 
 	// What only some kinds have.
 	letter   *letter

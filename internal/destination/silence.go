@@ -21,20 +21,22 @@ type silence struct {
 
 func (s *silence) reply(lookup bool) run.Reply {
 	if !s.sent {
-		return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("nothing was sent: " + describe(s.cause))}
+		return run.Reply{Outcome: run.Retry, Reason: notSent(describe(s.cause))}
 	}
-	return doubtful(lookup, "no answer came: "+describe(s.cause))
+	return doubtful(lookup, phrase.New("reply.none").Because(describe(s.cause)))
 }
 
-func doubtful(lookup bool, why string) run.Reply {
+func notSent(why error) phrase.Phrase { return phrase.New("reply.not_sent").Because(why) }
+
+func doubtful(lookup bool, why phrase.Phrase) run.Reply {
 	if lookup {
-		return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("the lookup was sent, but " + why)}
+		return run.Reply{Outcome: run.Retry, Reason: phrase.New("reply.lookup_sent").Because(why)}
 	}
-	return run.Reply{Outcome: run.Unknown, Reason: phrase.Verbatim("it was sent, but " + why)}
+	return run.Reply{Outcome: run.Unknown, Reason: phrase.New("reply.sent").Because(why)}
 }
 
 // describe puts a network error in plain words. The error's own text may quote a URL or the reply.
-func describe(err error) string {
+func describe(err error) phrase.Phrase {
 	var (
 		dns         *net.DNSError
 		certificate *tls.CertificateVerificationError
@@ -44,19 +46,19 @@ func describe(err error) string {
 	)
 	switch {
 	case errors.As(err, &dns):
-		return "the host's name could not be resolved"
+		return phrase.New("reply.network.dns")
 	case errors.As(err, &certificate):
-		return "its certificate is not trusted (" + certificate.Err.Error() + ")"
+		return phrase.New("reply.network.certificate").Because(certificate.Err)
 	case errors.As(err, &notTLS), errors.Is(err, http.ErrSchemeMismatch):
-		return "it does not speak TLS on that port"
+		return phrase.New("reply.network.not_tls")
 	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &network) && network.Timeout():
-		return "the time ran out"
+		return phrase.New("reply.network.timeout")
 	case errors.Is(err, context.Canceled):
-		return "Motlan was stopping"
+		return phrase.New("reply.network.stopping")
 	case errors.As(err, &system):
-		return system.Err.Error()
+		return phrase.Of(system.Err)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return "the connection was closed"
+		return phrase.New("reply.network.closed")
 	}
-	return "the connection failed"
+	return phrase.New("reply.network.failed")
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -19,7 +20,7 @@ var slack = chat{
 func readSlack(a *answer, v verdict) verdict {
 	switch {
 	case a.status == http.StatusNotFound, a.status == http.StatusGone: // the URL is the credential
-		return verdict{outcome: run.Auth, why: "so the webhook or its channel is gone"}
+		return verdict{outcome: run.Auth, why: phrase.New("reply.webhook_gone")}
 	case a.successful() && a.at("ok") == false:
 		return verdict{outcome: run.Failed, why: refusedMessage}
 	}

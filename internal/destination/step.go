@@ -29,7 +29,7 @@ func PrepareStep(to *config.Destination, step *config.Step, scope expr.Scope) (c
 		calls = append(calls, call)
 	}
 	if step.Lookup != nil && !step.Reads(to) {
-		lookup, err = prepareLookup(to, step, scope)
+		lookup, err = prepareLookup(calls[0], step)
 	}
 	return calls, lookup, err
 }

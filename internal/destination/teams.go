@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -38,7 +39,7 @@ func readTeams(a *answer, v verdict) verdict {
 		return verdict{outcome: byStatus(status, false, false), why: refusedMessage}
 	}
 	if a.successful() && strings.Contains(text, teamsUndelivered) {
-		return verdict{outcome: run.Unknown, why: "but with an error"}
+		return verdict{outcome: run.Unknown, why: phrase.New("reply.with_error")}
 	}
 	return v
 }

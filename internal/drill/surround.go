@@ -29,6 +29,7 @@ const callTimeout = 5 * time.Second
 var (
 	moment      = config.Duration{Duration: 50 * time.Millisecond}
 	runKey, _   = expr.ParseTemplate(`\($key | @base64)`)
+	always      = expr.MustCompile("true")
 	standInText = config.Secret("stand-in-secret")
 )
 
@@ -45,7 +46,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 			return nil, err
 		}
 		destinations[to.Name], s.standIns = to, append(s.standIns, standIn)
-		flow.Steps = append(flow.Steps, redirect(*step, to))
+		flow.Steps = append(flow.Steps, redirect(*step, to, step.Success != nil || actual.Success != nil))
 	}
 	var mail string
 	if own.Mail != "" {
@@ -101,9 +102,13 @@ func (s *scene) replace(actual *config.Destination, name string, standIn *harnes
 	return to, nil
 }
 
-// redirect aims a step at its stand-in, whose answers `success` and `found` could not know.
-func redirect(step config.Step, to *config.Destination) *config.Step {
+// redirect aims a step at its stand-in, whose answers `success`, `found` and `match` could not know.
+// Where the step is not judged by a `success`, its example must pass as any reply would.
+func redirect(step config.Step, to *config.Destination, judged bool) *config.Step {
 	step.To, step.Success, step.Path = to.Name, nil, under(harness.CallPath, step.Path)
+	if judged {
+		step.Success = always
+	}
 	if step.Example.Value == nil {
 		step.Rules = nil // there is no answer to hold to them
 	}
@@ -112,7 +117,7 @@ func redirect(step config.Step, to *config.Destination) *config.Step {
 	if own := step.Lookup; own != nil {
 		step.Lookup = &config.Lookup{
 			Method: own.Method, Path: under(harness.LookupPath, own.Path), Body: own.Body, First: own.First,
-			Query: own.Query, DataParts: own.DataParts, Found: expr.MustCompile(".found"),
+			Query: own.Query, DataParts: own.DataParts, Found: expr.MustCompile(".found"), Match: always,
 		}
 	}
 	return &step

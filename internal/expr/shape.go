@@ -145,8 +145,20 @@ func (t *Template) URIHole() *Expr {
 
 // DataParts returns the expressions whose values the body is built from, without the values typed into it.
 // For `{ref: "HD-\(.id)", page: null}` that is `.id`.
-func (b *Body) DataParts() (parts []*Expr) {
-	for _, leaf := range b.LeafExprs() {
+func (b *Body) DataParts() []*Expr {
+	return partsOf(b.LeafExprs())
+}
+
+// DataParts returns those of the template's holes. A nil template has none.
+func (t *Template) DataParts() []*Expr {
+	if t == nil {
+		return nil
+	}
+	return partsOf(t.holes)
+}
+
+func partsOf(leaves []*Expr) (parts []*Expr) {
+	for _, leaf := range leaves {
 		for _, query := range dataParts(leaf.asTyped()) {
 			if part, err := Compile(query.String()); err == nil {
 				parts = append(parts, part)

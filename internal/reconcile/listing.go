@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
@@ -44,11 +42,10 @@ func (r *Reconciler) readListing(
 
 // fetch reads the page at a path, or the first one.
 func (l listing) fetch(ctx context.Context, path string) (page, error) {
-	step := &config.Step{Method: http.MethodGet, Path: l.Path}
-	if path != "" {
-		step.Path, _ = expr.ParseTemplate(strings.ReplaceAll(path, `\`, "%5C")) // with no hole it cannot fail
+	request, err := destination.Prepare(l.to, &config.Step{Method: http.MethodGet, Path: l.Path}, l.scope)
+	if err == nil && path != "" {
+		request, err = request.Page(path)
 	}
-	request, err := destination.Prepare(l.to, step, l.scope)
 	if err != nil {
 		return page{}, err
 	}
@@ -57,7 +54,7 @@ func (l listing) fetch(ctx context.Context, path string) (page, error) {
 	case err != nil:
 		return page{}, err
 	case reply.Outcome == run.OK:
-		return l.read(flow.Stored(reply.Result), request.URL)
+		return l.read(flow.Stored(reply.Result), request)
 	case reply.Outcome == run.Failed, reply.Outcome == run.Auth:
 		return page{}, reply.Reason
 	}
@@ -120,7 +117,7 @@ func justShut(err error) error {
 	return err
 }
 
-func (l listing) read(body any, address string) (page, error) {
+func (l listing) read(body any, request *destination.Request) (page, error) {
 	value, err := l.Items.One(body, l.scope)
 	items, isList := value.([]any)
 	switch {
@@ -128,40 +125,7 @@ func (l listing) read(body any, address string) (page, error) {
 		return page{}, fmt.Errorf("in `items`: %w", err)
 	case !isList:
 		return page{}, fmt.Errorf("`%s` is not a list; correct `items`", l.Items)
-	case l.Next == nil:
-		return page{items: items}, nil
 	}
-	value, err = l.Next.One(body, l.scope)
-	next, isText := value.(string)
-	switch {
-	case err != nil:
-		return page{}, fmt.Errorf("in `next`: %w", err)
-	case value == nil, value == false, value == "":
-		return page{items: items}, nil
-	case !isText:
-		return page{}, fmt.Errorf("`%s` is neither a path nor null; correct `next`", l.Next)
-	}
-	next, err = pathUnder(string(l.to.URL), address, next)
+	next, err := request.NextPath(l.Next, body)
 	return page{items, next}, err
 }
-
-// pathUnder turns what `next` gave into a path under the destination's URL. A bare query is for the page just read.
-func pathUnder(base, current, next string) (string, error) {
-	link, err := url.Parse(next)
-	if err != nil {
-		return "", errors.New("`next` is not a path")
-	}
-	if link.Scheme == "" && link.Host == "" && link.Path != "" {
-		return next, nil
-	}
-	root, _ := url.Parse(base) // both have just been called
-	here, _ := url.Parse(current)
-	link = here.ResolveReference(link)
-	path, under := strings.CutPrefix(link.EscapedPath(), strings.TrimSuffix(root.EscapedPath(), "/"))
-	if !sameOrigin(root, link) || !under || path != "" && path[0] != '/' {
-		return "", errAway
-	}
-	return path + "?" + link.RawQuery, nil
-}
-
-func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }

@@ -24,7 +24,6 @@ const (
 var (
 	errStalled = errors.New("paging stopped bringing anything new")
 	errTooLong = fmt.Errorf("it has more than %d pages or %d items; shorten `lookback`", maxPages, maxItems)
-	errAway    = errors.New("the next page is at another address, and was not asked for")
 )
 
 // A page is part of a list. next is empty on the last one.

@@ -53,8 +53,8 @@ func (c *platformClient) fetch(ctx context.Context, address string) (page, error
 	switch next, err := c.next(r); {
 	case err != nil || next == nil:
 		return page{items: r.items}, err
-	case !sameOrigin(r.url, next):
-		return page{}, errAway
+	case !destination.SameOrigin(r.url, next):
+		return page{}, destination.ErrOtherAddress
 	default:
 		return page{r.items, next.String()}, nil
 	}

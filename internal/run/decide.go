@@ -2,12 +2,14 @@ package run
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -23,6 +25,16 @@ type Act struct {
 type NotAllowedError string
 
 func (e NotAllowedError) Error() string { return string(e) }
+
+// TooSoon refuses a person's word that a write is not there, for as long as it may still land.
+type TooSoon time.Duration
+
+func (e TooSoon) Error() string { return e.Phrase().String() }
+
+// Phrase says how long to wait.
+func (e TooSoon) Phrase() phrase.Phrase {
+	return phrase.New("run.too_soon", "Seconds", int(math.Ceil(time.Duration(e).Seconds())))
+}
 
 // A Replay asks for a dead run to be tried again.
 type Replay struct {
@@ -49,15 +61,20 @@ func (p Replay) Apply(r *pb.Run) error {
 	case doubted != nil && !p.NotDone && (!p.Lookup || p.Arrival.Unwanted != ""):
 		return NotAllowedError(fmt.Sprintf("step %s may have happened: look in the destination, "+
 			"then confirm it, or replay with not_done", doubted.Name))
+	case p.NotDone && MayLandFor(r, p.At) > 0:
+		return TooSoon(MayLandFor(r, p.At))
 	}
 	decision := Note(r, pb.Action_ACTION_REPLAY, p.Act)
 	decision.Corrected, decision.NotDone = p.Corrected, p.NotDone && doubted != nil
 	if decision.NotDone {
-		doubted.Doubt = nil
+		doubted.Doubt, doubted.UnavailableAt, doubted.DeclaredAbsent = nil, nil, true
 	}
 	sent, changed := r.Input, p.Arrival.Input.Record != r.Input.Record
 	if changed && Unsettled(r) == nil {
 		forgetReads(r)
+	}
+	if Unsettled(r) == nil { // else the write in doubt must stay as it was sent
+		reopenReads(r)
 	}
 	for _, step := range r.Steps {
 		if !step.Done {
@@ -80,6 +97,20 @@ func forgetReads(r *pb.Run) {
 	r.Steps = slices.DeleteFunc(r.Steps, func(s *pb.Step) bool { return s.Done && (s.ReadOnly || s.Skipped) })
 	if !Wrote(r) && !r.Cancelled {
 		r.Change = nil
+	}
+}
+
+// reopenReads has the steps since the last write made again, since whoever replays may have changed
+// what they read. A result that a person gave stands.
+func reopenReads(r *pb.Run) {
+	for _, step := range slices.Backward(r.Steps) {
+		switch {
+		case !step.Done, step.Confirmed && step.ReadOnly:
+		case step.ReadOnly, step.Skipped:
+			step.Done, step.Skipped = false, false
+		default:
+			return
+		}
 	}
 }
 
@@ -113,6 +144,7 @@ func Confirm(r *pb.Run, plan Plan, act Act, result string, reads bool) error {
 	Note(r, pb.Action_ACTION_CONFIRM, act).Corrected = result != ""
 	step := ensureStep(r, r.Death.Step)
 	step.Done, step.Doubt, step.Answers, step.ReadOnly = true, nil, nil, reads
+	step.Confirmed = true
 	if result != "" {
 		step.Result = result
 	}

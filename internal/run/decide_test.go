@@ -39,17 +39,21 @@ func TestTheStepKeyChangesOnlyAfterARefusalWithoutDoubt(t *testing.T) {
 	}
 }
 
-func TestAReplayWithAnotherRecordReadsAgainButKeepsWrites(t *testing.T) {
+func TestAReplayReadsAgainButKeepsWrites(t *testing.T) {
 	s := newStory(t, nil)
-	s.plan = Plan{{"slip", "kho"}, {"read", "kho"}, {"tell", "chat"}}
-	s.write(OK)
-	s.policy.Reads = true
-	s.record("read", Report{Reply: Reply{Outcome: OK}})
-	s.policy.Reads = false
+	s.plan = Plan{{"stock", "kho"}, {"slip", "kho"}, {"price", "kho"}, {"tell", "chat"}}
+	Realign(s.Run, s.plan, s.now)
+	require.NoError(t, s.read(OK).write(OK).read(OK).write(Failed).replay(nil))
+	s.is("new price") // the reads since the last write
+
+	s.read(Failed)
+	require.NoError(t, Confirm(s.Run, s.plan, Act{}, "5", true))
 	require.NoError(t, s.write(Failed).replay(nil))
-	s.is("new tell")
+	s.is("new tell") // but not one that a person answered
+
 	require.NoError(t, s.write(Failed).replay(func(r *Replay) { r.Arrival = s.arrival(1, `{"v":2}`) }))
-	s.is("new read")
+	s.is("new stock") // and for another record, all of them
+	s.read(OK).is("running price")
 }
 
 func TestAReplayChecksTheRecordAgain(t *testing.T) {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -28,6 +29,9 @@ const (
 	maxBadOutputs = 2
 )
 
+// Said names the value, in a Reply's Reason, that holds the destination's own message.
+const Said = "Said"
+
 // A Reply is a classified answer, or the lack of one.
 type Reply struct {
 	Outcome pb.Outcome
@@ -38,6 +42,10 @@ type Reply struct {
 	Result string
 	// RetryAfter is the delay that the destination asked for, if any.
 	RetryAfter time.Duration
+	// Absence is set by a lookup that found nothing.
+	Absence Absence
+	// Unavailable marks a 503.
+	Unavailable bool
 	// Cost is what the reply says the call cost, where the config reads it from there.
 	Cost float64
 }
@@ -74,6 +82,8 @@ func Record(r *pb.Run, plan Plan, p Policy, report Report, now time.Time) *pb.At
 	}
 	if report.Outcome == Unknown && report.Intent != nil {
 		doubt(step, report.Reason, now)
+	} else if report.Unavailable && report.Intent != nil {
+		step.UnavailableAt = timestamppb.New(now)
 	}
 	step.Intent = nil
 	entry.DelayMs = uint64(fail(r, step, p, report, now).Milliseconds())
@@ -97,7 +107,7 @@ func remember(step *pb.Step, report Report, now time.Time) *pb.Attempt {
 
 func succeed(r *pb.Run, step *pb.Step, plan Plan, p Policy, result string, now time.Time) {
 	step.Done, step.Result, step.ReadOnly = true, result, p.Reads
-	step.Intent, step.Doubt, step.Answers = nil, nil, nil
+	step.Intent, step.Doubt, step.Answers, step.UnavailableAt = nil, nil, nil, nil
 	switch _, more := plan.next(r); {
 	case Finished(r):
 	case r.State == Dead && more: // a late success; only a person restarts a dead letter
@@ -117,11 +127,14 @@ func fail(r *pb.Run, step *pb.Step, p Policy, report Report, now time.Time) time
 	switch {
 	case r.Cancelled && step.Doubt == nil:
 		finish(r, Closed, now)
-	case outcome == Unknown && step.Doubt != nil && !p.Lookup && !p.Repeatable && !step.Doubt.First.Keyed:
+	case outcome == Unknown && report.Lookup:
+		step.Doubt = cmp.Or(step.Doubt, &pb.Doubt{Reason: report.Reason.String(), Phrase: report.Reason.Stored()})
 		Kill(r, ClassUnknown, report.Reason, now)
+	case outcome == Unknown && step.Doubt != nil && !p.Lookup && !p.Repeatable && !step.Doubt.First.GetKeyed():
+		KillSettled(r, ClassUnknown, report.Reason, now)
 	case outcome == Failed:
 		step.Result, step.Answers = report.Result, nil // what a rule refused, for a person to overrule
-		Kill(r, ClassBusiness, report.Reason, now)
+		KillSettled(r, ClassBusiness, report.Reason, now)
 	case outcome == BadOutput:
 		if step.BadOutputs++; step.BadOutputs >= maxBadOutputs {
 			Kill(r, ClassBadOutput, report.Reason, now)
@@ -130,7 +143,7 @@ func fail(r *pb.Run, step *pb.Step, p Policy, report Report, now time.Time) time
 	case outcome == Wait || report.Probe:
 		Requeue(r) // the gate does the waiting; a fresh job goes to the back with its deliveries unused
 	case outcome == Auth:
-		Kill(r, ClassAuth, report.Reason, now)
+		KillSettled(r, ClassAuth, report.Reason, now)
 	default:
 		return backOff(r, step, p, report, now)
 	}
@@ -142,7 +155,7 @@ func backOff(r *pb.Run, step *pb.Step, p Policy, report Report, now time.Time) t
 	delay := p.Backoff.After(step.Used, jitter(r, step))
 	if int(step.Used) >= p.Attempts {
 		if !p.MustSettle(step) || report.Intent == nil {
-			Kill(r, ClassExhausted, outOfAttempts(step), now)
+			KillSettled(r, ClassExhausted, outOfAttempts(step), now)
 			return 0
 		}
 		delay = 0 // no attempt is left, but the lookup can still say what became of the last one

@@ -36,42 +36,20 @@ func (b Backoff) After(n uint32, jitter float64) time.Duration {
 	return time.Duration(delay * (0.8 + 0.4*jitter))
 }
 
-// MustSettle reports whether the asker has to wait out Settle before its lookup can be believed.
-func (p Policy) MustSettle(step *pb.Step) bool { return p.Lookup && step.GetDoubt() != nil }
-
-// Settling is how long that asker waits. A call that broke off early leaves the destination the rest
-// of its time limit too.
-func (p Policy) Settling(step *pb.Step) time.Duration {
-	return p.Settle + time.Duration(step.Doubt.RemainingMs)*time.Millisecond
-}
-
-// MustAsk reports whether the attempt begins with the lookup.
-func (p Policy) MustAsk(step *pb.Step) bool {
-	return p.Lookup && (p.LookupFirst || step.GetMade() > 0)
-}
-
-// Absent records that the lookup found nothing, which resolves any doubt. It reports whether the write
-// is next. If not, the doubt had kept a chosen record or an earlier step waiting, and the run has moved on to that.
-func Absent(r *pb.Run, plan Plan, now time.Time) (write bool) {
-	ensureStep(r, r.Job.Step).Doubt = nil
-	if r.LaterChosen {
-		advance(r, plan, now)
-		return false
-	}
-	return !Realign(r, plan, now)
-}
+// Unguarded reports whether a write whose reply is lost always needs a person.
+func (p Policy) Unguarded() bool { return !p.Reads && !p.Repeatable && !p.Lookup && p.KeyWindow == 0 }
 
 // Begin claims the current step for the write that intent describes, and reports whether that
-// write may be sent. If not, the run has ended.
+// write may be sent. If not, the run has ended or is about to.
 func Begin(r *pb.Run, p Policy, intent *pb.Intent, now time.Time) bool {
 	step := ensureStep(r, r.Job.Step)
 	switch {
 	case step.Doubt != nil && (r.Cancelled || !p.harmless(step.Doubt, intent, now)):
-		Kill(r, ClassUnknown, phrase.From(step.Doubt), now)
+		KillSettled(r, ClassUnknown, phrase.From(step.Doubt), now)
 	case r.Cancelled:
 		finish(r, Closed, now)
 	case int(step.Used) >= p.Attempts:
-		Kill(r, ClassExhausted, outOfAttempts(step), now)
+		KillSettled(r, ClassExhausted, outOfAttempts(step), now)
 	default:
 		step.Made++
 		intent.Attempt = step.Made
@@ -86,7 +64,7 @@ func (p Policy) harmless(d *pb.Doubt, again *pb.Intent, now time.Time) bool {
 	if p.Repeatable {
 		return true
 	}
-	forgotten := d.First.At.AsTime().Add(p.KeyWindow)
-	return d.First.Keyed && again.Keyed && again.StepKey == d.First.StepKey &&
+	forgotten := d.First.GetAt().AsTime().Add(p.KeyWindow)
+	return d.First.GetKeyed() && again.Keyed && again.StepKey == d.First.StepKey &&
 		again.RequestHash == d.First.RequestHash && now.Add(p.Timeout).Before(forgotten)
 }

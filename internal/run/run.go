@@ -33,9 +33,6 @@ const (
 	ClassConfig    = pb.Class_CLASS_CONFIG
 )
 
-// WriterStopped is why a write is in doubt whose outcome was never recorded.
-var WriterStopped = phrase.New("run.writer_stopped")
-
 // A Plan is a flow's steps as the config has them now, which need not be as the run began.
 type Plan []Stop
 
@@ -132,11 +129,22 @@ func Realign(r *pb.Run, plan Plan, now time.Time) bool {
 	return true
 }
 
-// Skip passes over the current step, whose `when` does not hold.
-func Skip(r *pb.Run, plan Plan, now time.Time) {
+// Skip passes over the current step, whose `when` does not hold. If its write is still in doubt,
+// sending it again is no way to settle that, so a person must.
+func Skip(r *pb.Run, plan Plan, p Policy, now time.Time) {
 	step := ensureStep(r, r.Job.Step)
-	step.Done, step.Skipped = true, true
+	if step.Doubt != nil && !p.Repeatable {
+		KillSettled(r, ClassUnknown, phrase.From(step.Doubt), now)
+		return
+	}
+	step.Done, step.Skipped, step.Doubt = true, true, nil
 	advance(r, plan, now)
+}
+
+// LacksResult ends the run at a finished step whose result a later one needs, so that a person can give it.
+func LacksResult(r *pb.Run, step string, reason phrase.Phrase, now time.Time) {
+	r.Job.Step = step
+	Kill(r, ClassConfig, reason, now)
 }
 
 // Answers holds what the current step has read so far. Its caller may add to it.
@@ -167,16 +175,6 @@ func Kill(r *pb.Run, class pb.Class, reason phrase.Phrase, now time.Time) {
 	r.State, r.Job, r.LaterChosen = Dead, nil, false
 	r.Deaths++
 	r.Death = &pb.Death{Class: class, Reason: reason.String(), Phrase: reason.Stored(), Step: step, At: timestamppb.New(now)}
-}
-
-// doubt turns the step's open intent into doubt.
-func doubt(step *pb.Step, reason phrase.Phrase, now time.Time) {
-	if step.Doubt == nil {
-		step.Doubt = &pb.Doubt{First: step.Intent, Reason: reason.String(), Phrase: reason.Stored()}
-	}
-	spent := uint64(max(now.Sub(step.Intent.At.AsTime()).Milliseconds(), 0))
-	step.Doubt.RemainingMs = step.Intent.TimeoutMs - min(spent, step.Intent.TimeoutMs)
-	step.Intent, step.EverDoubted = nil, true
 }
 
 func finish(r *pb.Run, state pb.State, now time.Time) {

@@ -77,6 +77,13 @@ func (s *story) write(outcomes ...pb.Outcome) *story {
 	return s
 }
 
+func (s *story) read(outcome pb.Outcome) *story {
+	s.policy.Reads = true
+	s.record(s.Job.Step, Report{Reply: Reply{Outcome: outcome}})
+	s.policy.Reads = false
+	return s
+}
+
 func (s *story) replay(adjust func(*Replay)) error {
 	replay := Replay{Act: Act{By: "Lan", At: s.now}, Arrival: s.arrival(1, `{"v":1}`), Lookup: s.policy.Lookup}
 	if adjust != nil {

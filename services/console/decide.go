@@ -34,6 +34,9 @@ func (d *desk) decide(
 		}
 		return apply(r, run.Act{By: who.Name, Note: g.Note, At: d.Ledger.Now()})
 	})
+	if wait, early := errors.AsType[run.TooSoon](err); early {
+		return e, conflict("%s", wait.Phrase().In(languageOf(ctx)))
+	}
 	switch refused, isRefusal := errors.AsType[run.NotAllowedError](err); {
 	case isRefusal:
 		return e, conflict("%s", refused)
@@ -74,6 +77,11 @@ func (d *desk) confirm(ctx context.Context, who person, id string, request api.C
 			return err
 		}
 		step := f.StepByID(r.Death.GetStep())
+		if step != nil {
+			if why := f.Lacks(step, cmp.Or(result, run.FindStep(r, step.ID()).GetResult())); !why.IsZero() {
+				return invalid("%s", why.In(languageOf(ctx)))
+			}
+		}
 		return run.Confirm(r, f.Plan(), act, result, step != nil && step.Reads(f.To(step)))
 	})
 	return d.describe(ctx, e, err)

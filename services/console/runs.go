@@ -79,7 +79,7 @@ func runFilter(c *config.Config, q api.RunQuery) (f index.RunFilter, err error) 
 func summary(c *config.Config, r index.Run, language string) api.Run {
 	s := api.Run{
 		ID: r.ID, Shop: shopName(c, r.Shop), Flow: flowName(c, r.Shop, r.Flow), Key: r.Key, Label: r.Label,
-		State: r.State.Name(), Class: r.Class.Name(), Reason: r.Reason.In(language),
+		State: r.State.Name(), Class: r.Class.Name(), Reason: r.Reason.In(language), Said: r.Reason.Value(run.Said),
 		Step: stepName(c, r.Shop, r.Flow, r.Step), Destination: r.Destination, Event: r.EventID, Deaths: int(r.Deaths),
 		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, DueAt: r.JobDue, DiedAt: r.DiedAt, FinishedAt: r.FinishedAt,
 	}
@@ -87,6 +87,9 @@ func summary(c *config.Config, r index.Run, language string) api.Run {
 		s.Owner = flow.Owner(c, r.Shop, r.Assignee)
 		if f, ok := flow.Find(c, r.Shop, r.Flow); ok && f.StepByID(r.Step) != nil {
 			s.DiedCalling = f.StepByID(r.Step).To
+			for _, need := range f.NeededOf(f.StepByID(r.Step)) {
+				s.ResultNeeds = append(s.ResultNeeds, need.Path)
+			}
 		}
 	}
 	return s

@@ -35,7 +35,7 @@ func (t *task) attempt(ctx context.Context) error {
 		return t.misconfigured(ctx, err)
 	}
 	if !t.policy.Reads && run.OwesDoubt(t.entry.Run) {
-		run.DoubtUnseen(t.entry.Run, t.intent(prepared.calls[0]))
+		run.DoubtUnseen(t.entry.Run, t.intent(prepared))
 		return cmp.Or(t.save(ctx), errAgain)
 	}
 	pass, err := t.keeper.Enter(ctx)
@@ -43,6 +43,12 @@ func (t *task) attempt(ctx context.Context) error {
 		return t.handBack(ctx)
 	}
 	defer pass.Leave(gate.Result{})
+	if pass.Probe {
+		if turn := t.probes.offer(t); turn != takeProbe {
+			pass.Leave(gate.Result{})
+			return t.giveWay(ctx, turn)
+		}
+	}
 	t.Metrics.Turn(t.entry.Job, t.Ledger.Now())
 	a := &attempt{task: t, requests: prepared, pass: pass}
 	for renewed := false; ; renewed = true {
@@ -83,13 +89,19 @@ func (a *attempt) call(ctx context.Context) (run.Report, error) {
 		reply, err := a.read(ctx)
 		return run.Report{Reply: reply}, err
 	}
-	if a.policy.MustAsk(run.FindStep(a.entry.Run, a.step.ID())) {
-		reply, err := a.ask(ctx, a.lookup)
+	if past := run.FindStep(a.entry.Run, a.step.ID()); a.policy.MustAsk(past) {
+		inDoubt := a.policy.MustSettle(past)
+		reply, err := a.lookUp(ctx, past)
 		if err != nil || reply.Outcome != run.OK || reply.Result != "" {
 			return run.Report{Reply: reply, Lookup: true}, err
 		}
 		if !run.Absent(a.entry.Run, a.flow.Plan(), a.Ledger.Now()) {
 			return run.Report{}, cmp.Or(a.save(ctx), errMovedOn)
+		}
+		if inDoubt {
+			if wanted, err := a.wanted(ctx); !wanted {
+				return run.Report{}, cmp.Or(err, errMovedOn)
+			}
 		}
 	}
 	return a.write(ctx)
@@ -103,8 +115,7 @@ func (a *attempt) write(ctx context.Context) (run.Report, error) {
 	// The deadline is fixed before the claim, so whoever finds the intent knows when the call is over.
 	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.policy.Timeout)
 	defer cancel()
-	request := a.calls[0]
-	intent := a.intent(request)
+	intent := a.intent(a.requests)
 	allowed := run.Begin(a.entry.Run, a.policy, intent, intent.At.AsTime())
 	if err := a.save(ctx); err != nil {
 		a.unsent = append(a.unsent, intent.Claim)
@@ -113,13 +124,19 @@ func (a *attempt) write(ctx context.Context) (run.Report, error) {
 	if !allowed {
 		return run.Report{}, errMovedOn
 	}
-	return run.Report{Reply: a.send(calling, request), Intent: intent}, nil
+	reply := a.send(calling, a.calls[0])
+	if reply.Outcome == run.OK && reply.Result == "" && a.lookup != nil && len(a.flow.NeededOf(a.step)) > 0 {
+		found, _ := a.search(ctx) // if that fails too, the step that needs the result asks a person
+		reply.Result = found.Result
+	}
+	return run.Report{Reply: reply, Intent: intent}, nil
 }
 
-func (t *task) intent(request *destination.Request) *pb.Intent {
+func (t *task) intent(prepared requests) *pb.Intent {
 	return &pb.Intent{
 		Claim: rand.Text(), At: timestamppb.New(t.Ledger.Now()), TimeoutMs: uint64(t.policy.Timeout.Milliseconds()),
-		StepKey: run.StepKey(t.entry.Run, t.step.ID()), RequestHash: request.Hash(), Keyed: t.policy.KeyWindow > 0,
+		StepKey: run.StepKey(t.entry.Run, t.step.ID()), RequestHash: prepared.calls[0].Hash(), Keyed: t.policy.KeyWindow > 0,
+		SettleMs: uint64(t.policy.Settle.Milliseconds()), Target: destination.Target(prepared.calls[0], prepared.lookup),
 	}
 }
 
@@ -143,7 +160,7 @@ func (a *attempt) send(ctx context.Context, request *destination.Request) run.Re
 
 // result is what the gate learns. A lookup that answers teaches it nothing: reads are often up while writes are down.
 func (a *attempt) result(report run.Report) gate.Result {
-	if report.Lookup && report.Outcome == run.OK {
+	if report.Lookup && (report.Outcome == run.OK || report.Outcome == run.Unknown) {
 		return gate.Result{}
 	}
 	return gate.Result{Run: a.job.Run, Outcome: report.Outcome, RetryAfter: report.RetryAfter, Read: a.policy.Reads}

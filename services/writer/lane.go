@@ -29,6 +29,7 @@ type lane struct {
 	name    bus.Lane
 	route   atomic.Pointer[route]
 	working atomic.Int64
+	probes  probes
 	nudge   chan struct{}
 	stop    context.CancelFunc
 }
@@ -101,7 +102,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 
 func (l *lane) start(ctx context.Context, job bus.Job) {
 	l.working.Add(1)
-	t := &task{writer: l.writer, job: job, keeper: l.route.Load().keeper}
+	t := &task{writer: l.writer, probes: &l.probes, job: job, keeper: l.route.Load().keeper}
 	t.freeWorker = sync.OnceFunc(func() {
 		l.working.Add(-1)
 		l.wake()

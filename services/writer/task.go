@@ -26,6 +26,7 @@ var errAgain = errors.New("read the run again")
 // A task sees one delivery of one job through. Its ctx ends its waits, never a call or a ledger write.
 type task struct {
 	*writer
+	probes     *probes
 	job        bus.Job
 	keeper     *gate.Keeper
 	freeWorker func()
@@ -48,8 +49,15 @@ type task struct {
 }
 
 func (t *task) run(ctx context.Context) {
+	defer t.probes.leave(t)
 	release := bus.Hold(t.job, t.AckWait)
-	err := t.persist(ctx, func() error { return t.advance(ctx) })
+	err := t.persist(ctx, func() error {
+		err := t.advance(ctx)
+		if err == nil && t.current() && t.entry.Job.PendingDeath != nil {
+			return errAgain // the job stays in hand, since a shut gate would keep it in the queue
+		}
+		return err
+	})
 	if err == nil && !t.current() {
 		err = t.persist(ctx, func() error { return t.Ledger.Announce(context.WithoutCancel(ctx), t.entry.Run) })
 	}
@@ -74,6 +82,12 @@ func (t *task) advance(ctx context.Context) (err error) {
 	if ctx.Err() != nil {
 		return t.handBack(ctx)
 	}
+	if t.entry.Job.PendingDeath != nil {
+		if wait := run.Expire(t.entry.Run, t.Ledger.Now()); wait > 0 {
+			return t.park(ctx, wait, nil)
+		}
+		return t.save(ctx)
+	}
 	if wait := t.untilDue(); wait > t.AckWait {
 		return t.save(ctx)
 	} else if wait > 0 {
@@ -94,15 +108,39 @@ func (t *task) advance(ctx context.Context) (err error) {
 	if t.policy.MustSettle(past) && t.settledAfter != past.Made {
 		return t.park(ctx, t.policy.Settling(past), func() { t.settledAfter = past.Made })
 	}
-	if t.step.When != nil && past.GetDoubt() == nil {
-		if holds, err := t.step.When.Holds(t.scope.Record, t.scope); err != nil {
-			return t.misconfigured(ctx, err)
-		} else if !holds {
-			run.Skip(t.entry.Run, t.flow.Plan(), t.Ledger.Now())
-			return t.save(ctx)
+	if wait := t.policy.SettlingAfter503(past, t.Ledger.Now()); wait > 0 {
+		return t.park(ctx, wait, nil)
+	}
+	if !t.policy.MustSettle(past) { // else the lookup speaks first
+		if wanted, err := t.wanted(ctx); !wanted {
+			return err
 		}
 	}
 	return t.attempt(ctx)
+}
+
+// wanted reports whether the step is to be made. If not, it has dealt with the run.
+func (t *task) wanted(ctx context.Context) (bool, error) {
+	r, holds := t.entry.Run, true
+	lacking, reason := t.flow.LackingResult(r, t.step.WhenNeeds)
+	if lacking == nil && t.step.When != nil {
+		var err error
+		if holds, err = t.step.When.Holds(t.scope.Record, t.scope); err != nil {
+			return false, t.misconfigured(ctx, err)
+		}
+	}
+	if lacking == nil && holds {
+		lacking, reason = t.flow.LackingResult(r, t.step.Needs)
+	}
+	switch {
+	case lacking != nil && run.Unsettled(r) == nil:
+		run.LacksResult(r, lacking.ID(), reason, t.Ledger.Now())
+	case !holds:
+		run.Skip(r, t.flow.Plan(), t.policy, t.Ledger.Now())
+	default:
+		return true, nil
+	}
+	return false, t.save(ctx)
 }
 
 // resolve finds the job's flow and step in the config. If it cannot, it has dealt with the run.
@@ -130,6 +168,7 @@ func (t *task) resolve(ctx context.Context) (ready bool, err error) {
 	t.flow, t.step = f, f.StepByID(r.Job.Step)
 	t.policy, t.scope = f.Policy(t.step), f.StepScope(r, t.step)
 	t.policy.LookupFirst = t.policy.LookupFirst || r.AskFirst
+	t.probes.enter(t)
 	return true, nil
 }
 
@@ -167,7 +206,7 @@ func (t *task) handBack(ctx context.Context) error {
 
 func (t *task) misconfigured(ctx context.Context, cause error) error {
 	reason := t.flow.StepMasker(t.scope).Phrase(flow.InStep(t.step, cause))
-	run.Kill(t.entry.Run, run.ClassConfig, reason, t.Ledger.Now())
+	run.KillSettled(t.entry.Run, run.ClassConfig, reason, t.Ledger.Now())
 	return t.save(ctx)
 }
 

@@ -37,3 +37,4 @@ run:
   missed: "the platform lists this order, but its webhook never came"
   source_gone: "the config no longer has the source {{.Source}} of the shop {{.Shop}}"
   classifier_stopped: "the classifier stopped {{.Times}} times while reading this event; check its memory and the flow's expressions"
+  too_soon: "the write may still land; wait {{.Seconds}} s, look in the destination again, and then answer"

@@ -37,3 +37,4 @@ run:
   missed: "nền tảng có đơn này, nhưng webhook của nó chưa hề đến"
   source_gone: "cấu hình không còn nguồn {{.Source}} của cửa hàng {{.Shop}}"
   classifier_stopped: "classifier bị dừng {{.Times}} lần khi đọc sự kiện này; hãy kiểm tra bộ nhớ của nó và các biểu thức của luồng"
+  too_soon: "lệnh ghi vẫn có thể đến nơi; hãy chờ {{.Seconds}} giây, xem lại ở nơi nhận, rồi mới trả lời"

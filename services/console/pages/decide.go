@@ -1,10 +1,13 @@
 package pages
 
 import (
+	"encoding/json"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/run"
 )
 
@@ -26,7 +29,7 @@ func decide(v *visit) (err error) {
 		after, err = v.client.Replay(v.ctx(), id, api.Replay{Grounds: grounds, NotDone: action == "not_done"})
 	case "confirm":
 		request := api.Confirm{Grounds: grounds}
-		if request.Result, err = v.jsonParam("result"); err == nil {
+		if request.Result, err = v.result(); err == nil {
 			after, err = v.client.Confirm(v.ctx(), id, request)
 		}
 	case "dismiss":
@@ -40,6 +43,22 @@ func decide(v *visit) (err error) {
 		return err
 	}
 	return v.decided(action, after)
+}
+
+// result is what the visitor gave as a step's result: JSON, or else the fields that later steps need.
+func (v *visit) result() (json.RawMessage, error) {
+	fields := map[string]any{}
+	for name := range v.r.PostForm {
+		path, isField := strings.CutPrefix(name, "result.")
+		if text := strings.TrimSpace(v.Param(name)); isField && text != "" {
+			value, _ := retype(text, nil)
+			expr.SetPath(fields, strings.Split(path, "."), value)
+		}
+	}
+	if v.Param("result") != "" || len(fields) == 0 {
+		return v.jsonParam("result")
+	}
+	return json.RawMessage(expr.Encode(fields)), nil
 }
 
 // tryNow looks at the run first, since it may have moved on by itself since its page was drawn.

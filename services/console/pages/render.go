@@ -22,6 +22,7 @@ var templates = func() map[string]*template.Template {
 	style, _ := files.ReadFile("assets/console.css") // compiled in, like all that is read here
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"styleVersion": func() uint32 { return crc32.ChecksumIEEE(style) },
+		"dotted":       func(path []string) string { return strings.Join(path, ".") },
 		"order":        orderName,
 		"firstLine":    func(text string) string { first, _, _ := strings.Cut(text, "\n"); return first },
 		"otherLines":   func(text string) string { _, rest, _ := strings.Cut(text, "\n"); return rest },

@@ -80,11 +80,6 @@ func TestDaysAreTheShops(t *testing.T) {
 }
 
 func TestAReasonIsCutToWhatTheDestinationSaid(t *testing.T) {
-	for reason, want := range map[string]string{
-		`answered 422 Unprocessable Entity: {"error":"hết hàng"}`: "Nơi nhận báo: “hết hàng”",
-		`answered 400 Bad Request: {"error":{"code":7}}`:          `answered 400 Bad Request: {"error":{"code":7}}`,
-		"Đơn không có hàng":                                       "Đơn không có hàng",
-	} {
-		require.Equal(t, want, voices["vi"].Why(api.Run{Class: "business", Reason: reason}))
-	}
+	require.Equal(t, "Nơi nhận báo: “hết hàng”", voices["vi"].Why(api.Run{Class: "business", Reason: "trả lời 422", Said: "hết hàng"}))
+	require.Equal(t, "Đơn không có hàng", voices["vi"].Why(api.Run{Class: "business", Reason: "Đơn không có hàng"}))
 }

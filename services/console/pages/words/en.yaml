@@ -126,7 +126,8 @@ act:
   try_now: Try now
   more: Note and other choices
   note: Note (optional)
-  result: "The step's result as JSON, if you say it was done (optional)"
+  result: "The step's result as JSON, if you say it was done"
+  need: "If it is there, copy its “{{.Field}}” here: a later step needs it"
   back: Go back
 bulk:
   replay:

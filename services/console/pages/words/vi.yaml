@@ -126,7 +126,8 @@ act:
   try_now: Thử ngay
   more: Ghi chú và lựa chọn khác
   note: Ghi chú (không bắt buộc)
-  result: "Kết quả của bước, dạng JSON, nếu bạn xác nhận đã xong (không bắt buộc)"
+  result: "Kết quả của bước, dạng JSON, nếu bạn xác nhận đã xong"
+  need: "Nếu đã có, hãy chép “{{.Field}}” của nó vào đây: bước sau cần dùng"
   back: Quay lại
 bulk:
   replay:

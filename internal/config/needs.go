@@ -1,0 +1,71 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/expr"
+)
+
+// A Need is a part of an earlier step's result that a step cannot do without.
+type Need struct {
+	Step *Step
+	// Path has the names that lead to the part. It is empty for the whole result.
+	Path []string
+}
+
+// String spells the Need as jq does.
+func (n Need) String() string {
+	return expr.Read{From: "$steps", Path: slices.Concat([]string{n.Step.Name}, n.Path)}.String()
+}
+
+// MetBy reports whether a result has the part. It may be null there.
+func (n Need) MetBy(result any) bool {
+	_, depth := expr.Read{Path: n.Path}.In(result)
+	return result != nil && depth == len(n.Path)
+}
+
+// traceSteps works out once what each step and lookup reads, for a Config that has no problems.
+func (l *loader) traceSteps() {
+	for _, flow := range l.config.Flows {
+		for _, step := range flow.Steps {
+			step.Needs, step.WhenNeeds = flow.needsAmong(l.readsUnder(step)), flow.needsAmong(l.readsUnder(step.When))
+			if lookup := step.Lookup; lookup != nil {
+				lookup.VarReads = varsAmong(l.readsUnder(lookup))
+				lookup.RecordParts = slices.DeleteFunc(slices.Concat(lookup.Path.DataParts(), lookup.DataParts), notOfTheRecord)
+			}
+		}
+	}
+}
+
+func (f *Flow) needsAmong(reads []fieldRead) (needs []Need) {
+	for _, read := range reads {
+		if read.From != "$steps" || read.Optional || len(read.Path) == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(f.Steps, func(s *Step) bool { return s.Name == read.Path[0] }); i >= 0 {
+			needs = append(needs, Need{f.Steps[i], read.Path[1:]})
+		}
+	}
+	slices.SortFunc(needs, func(a, b Need) int { return strings.Compare(a.String(), b.String()) })
+	return needs
+}
+
+func varsAmong(reads []fieldRead) (vars []expr.Read) {
+	for _, read := range reads {
+		if read.From == "$vars" {
+			vars = append(vars, read.Read)
+		}
+	}
+	slices.SortFunc(vars, func(a, b expr.Read) int { return slices.Compare(a.Path, b.Path) })
+	return vars
+}
+
+// notOfTheRecord reports whether a lookup's value would be the same for any record, or is computed from the clock.
+func notOfTheRecord(part *expr.Expr) bool {
+	reads := part.Reads()
+	from := func(sources ...string) bool {
+		return slices.ContainsFunc(reads, func(r expr.Read) bool { return slices.Contains(sources, r.From) })
+	}
+	return !from(expr.Input, "$record", "$item", "$key", "$step_key") || from(expr.Clock)
+}

@@ -1,0 +1,205 @@
+package destination
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/run"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// A complaint is a sign, in the body of a 2xx, that the call did not succeed. The zero complaint is none.
+type complaint struct {
+	// outcome is Failed where the body says so outright, and else Unknown.
+	outcome pb.Outcome
+	sign    phrase.Phrase
+}
+
+var (
+	webPage = regexp.MustCompile(`(?i)<(!doctype\s+html|html|head|body|title|script|meta|form|div|h1|p|br)[\s/>]`)
+	// A text that begins as an error does, or XML with a SOAP fault, an error element or a false flag.
+	errorText = regexp.MustCompile(`(?i)^(error|fail(ed|ure)?|fatal|exception|lỗi)\b|<(\w+:)?(fault|error)(\s[^<>/]*)?>\s*(<[^/]|[^<\s0])` +
+		`|<(\w+:)?(success|ok)>\s*false\s*<`)
+	brokenJSON = regexp.MustCompile(`^(\{\s*"|\[\s*[{"])`)
+	// What APIs put in an error field when there is none.
+	noError = regexp.MustCompile(`(?i)^(0*(\.0+)?|false|null|none|ok|success|200)$`)
+)
+
+// complaintIn is what Motlan holds against a 2xx when the config has no `success`.
+// A read's list is data, whatever its items say, while a write's list is its outcomes.
+func complaintIn(a *answer, reads bool) complaint {
+	switch body := a.body.(type) {
+	case map[string]any:
+		return complaintInObject(body, reads)
+	case []any:
+		if !reads {
+			return complaintInList(body)
+		}
+	case bool:
+		if !body && !reads {
+			return complaint{run.Unknown, phrase.New("reply.sign.false")}
+		}
+	case string:
+		return complaintInText(body, reads)
+	}
+	return complaint{}
+}
+
+func complaintInText(text string, reads bool) complaint {
+	if inner, isJSON := decodeText(text); isJSON && brokenJSON.MatchString(text) { // JSON inside a JSON string
+		return complaintIn(&answer{body: inner}, reads)
+	}
+	switch {
+	case brokenJSON.MatchString(text):
+		return complaint{run.Unknown, phrase.New("reply.sign.broken_json")}
+	case webPage.MatchString(text) && !isXML(text):
+		return complaint{run.Unknown, phrase.New("reply.sign.page")}
+	case errorText.MatchString(text):
+		return complaint{run.Unknown, phrase.New("reply.sign.text")}
+	}
+	return complaint{}
+}
+
+func decodeText(text string) (value any, isJSON bool) {
+	value, err := expr.Decode([]byte(text))
+	return value, err == nil
+}
+
+var (
+	firstElement = regexp.MustCompile(`^(<\?[^>]*>\s*)*<([\w:.-]+)`)
+	htmlElements = strings.Fields("html head body title script meta form div h1 h2 h3 p br b pre center span a table font style link")
+)
+
+// isXML tells a document whose elements happen to be named as HTML's, such as <title>, from a web page.
+func isXML(text string) bool {
+	root := firstElement.FindStringSubmatch(text)
+	return root != nil && !slices.Contains(htmlElements, strings.ToLower(root[2]))
+}
+
+// complaintInList takes a batch for refused only if every item was. Otherwise a part may have been written.
+func complaintInList(items []any) (first complaint) {
+	refused := 0
+	for _, item := range items {
+		fields, _ := item.(map[string]any)
+		c := complaintInObject(fields, false)
+		if c.outcome == run.Failed {
+			refused++
+		}
+		if first == (complaint{}) {
+			first = c
+		}
+	}
+	if first.outcome == run.Failed && refused < len(items) {
+		first.outcome = run.Unknown
+	}
+	return first
+}
+
+func complaintInObject(fields map[string]any, reads bool) (found complaint) {
+	// An object with an id is a record, whose own fields may say "failed" about something else, such as a payment.
+	_, isRecord := fieldNamed(fields, "id")
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		value, suspect := fields[name], false
+		switch text := scalarText(value); plainName(name) {
+		case "success", "ok", "issuccess", "succeeded", "issuccessful":
+			if value == false {
+				return complaint{run.Failed, phrase.New("reply.sign.flag", "Field", name)}
+			}
+			suspect = value == nil || text == "0" || text == "false" || text == "" && value == ""
+		case "error", "errors", "errorcode", "errcode":
+			suspect = !saysNothing(value)
+		case "status", "statuscode":
+			suspect = text == "error" || !isRecord && (slices.Contains(failureWords, text) || errorStatus(value) != 0)
+		case "data", "result":
+			inner, _ := value.(map[string]any)
+			suspect = !reads && !isRecord && complaintInObject(inner, reads) != complaint{}
+		}
+		if suspect && found == (complaint{}) {
+			found = complaint{run.Unknown, phrase.New("reply.sign.field", "Field", name)}
+		}
+	}
+	if found == (complaint{}) && hasUserErrors(fields) {
+		return complaint{run.Unknown, phrase.New("reply.sign.field", "Field", "userErrors")}
+	}
+	return found
+}
+
+var failureWords = []string{"fail", "failed", "failure", "false"}
+
+// affirms reports whether the body has a flag that says the call succeeded.
+func affirms(body any) bool {
+	fields, _ := body.(map[string]any)
+	return slices.ContainsFunc([]string{"success", "ok", "issuccess"}, func(name string) bool {
+		value, _ := fieldNamed(fields, name)
+		return value == true
+	})
+}
+
+// hasUserErrors finds GraphQL's way to refuse a mutation: userErrors, or a list such as customerUserErrors.
+func hasUserErrors(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, hasUserErrors)
+	case map[string]any:
+		for name, field := range value {
+			if len(name) >= len("usererrors") && strings.HasSuffix(plainName(name), "usererrors") && !saysNothing(field) || hasUserErrors(field) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// saysNothing reports whether an error field is empty, or holds only such values as 0 and false.
+func saysNothing(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return !slices.ContainsFunc(value, func(item any) bool { return !saysNothing(item) })
+	case map[string]any:
+		return saysNothing(slices.Collect(maps.Values(value)))
+	}
+	return noError.MatchString(scalarText(value))
+}
+
+// scalarText is a value's text, trimmed and in lower case. A list or an object has none.
+func scalarText(value any) string {
+	switch value.(type) {
+	case []any, map[string]any:
+		return ""
+	}
+	return strings.ToLower(strings.TrimSpace(expr.Text(value)))
+}
+
+var nameSeparators = strings.NewReplacer("_", "", "-", "")
+
+// plainName makes errorCode, ErrorCode and error_code one name.
+func plainName(name string) string { return strings.ToLower(nameSeparators.Replace(name)) }
+
+// fieldNamed finds a field by its plainName.
+func fieldNamed(fields map[string]any, plain string) (value any, found bool) {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if plainName(name) == plain {
+			return fields[name], true
+		}
+	}
+	return nil, false
+}
+
+var (
+	camelHump   = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	notALetter  = regexp.MustCompile(`\PL+`)
+	limitPassed = regexp.MustCompile(`\b(user|api|daily)? ?(rate|requests?|calls?) ?limits? ?(\pL+ ){0,4}(exceed|reached|hit\b)` +
+		`|\brate ?limited\b|\btoo ?many ?requests?` +
+		`|\b(exceed\pL*|reached|hit|over) (\pL+ ){0,5}((rate|requests?) ?limit|(limit|number) of (api )?requests)` +
+		`|(vượt|quá) (\pL+ ){0,5}(yêu cầu|request|tần suất|lượt gọi)`)
+)
+
+// saysRateLimit reports whether a body says, in prose or as a code, that too many requests were made.
+func saysRateLimit(body any) bool {
+	words := camelHump.ReplaceAllString(shorten(expr.Text(body), maxExcerpt), "$1 $2")
+	return limitPassed.MatchString(strings.ToLower(notALetter.ReplaceAllString(words, " ")))
+}

@@ -1,0 +1,98 @@
+package destination
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/run"
+)
+
+// asked gives what a lookup for order 100 makes of a reply: found, absent, unrecognised, weak or no answer.
+func asked(t *testing.T, step, body string, header http.Header) string {
+	f := load(t, "type: http, url: 'http://kho.example'", step)
+	scope := scopeOf(decode(t, `{"id": 100, "name": "#A7", "quantity": 100}`))
+	scope.Key = "100"
+	_, lookup, err := PrepareStep(f.to, f.step, scope)
+	require.NoError(t, err)
+	reply := lookup.classify(&answer{status: 200, header: header, body: decode(t, body), isJSON: true}, Credential{}, time.Now())
+	switch {
+	case reply.Outcome != run.OK:
+		return "no answer"
+	case reply.Result != "":
+		return "found"
+	case reply.Absence.Unrecognised:
+		return "unrecognised"
+	case !reply.Absence.Weak.IsZero():
+		return "weak"
+	}
+	return cmp.Or(reply.Absence.Next, "absent")
+}
+
+func TestWhichItemsCountWithNoMatch(t *testing.T) {
+	const (
+		byOrder  = `body: {order: .id, quantity: 1}, lookup: {path: '/s?q=\(.id)', found: .}`
+		byNote   = `body: {note: '"Đơn \(.id) (web)"'}, lookup: {path: '/s?q=\(.id)', found: .}`
+		byForm   = `form: {order: .id}, lookup: {query: {q: .id, limit: 5, shop: $shop // "x"}, found: .}`
+		byBoth   = `body: {}, lookup: {path: '/s?q=\(.id)&name=\(.name)', found: .}`
+		byKey    = `body: {}, lookup: {path: /s, found: .}`
+		byStep   = `body: {}, lookup: {path: '/s?ref=\($step_key)', found: .}`
+		inQuery  = `body: {input: {ref: .id}}, lookup: {method: POST, path: /graphql, body: {query: '"{s(q: \"ref:\(.id)\")}"'}, found: .}`
+		twoWays  = `body: {order: .id, quantity: .quantity}, lookup: {path: '/s?q=\(.id)', found: .}`
+		prefixed = `body: {ref: '"HD-\(.id)"'}, lookup: {path: '/s?q=HD-\(.id)', found: .}`
+	)
+	for _, c := range []struct{ step, own, others string }{
+		{byOrder, `{"order":100} {"order":"100"} {"Order":100.0} {"order":"#100"} {"ref":"HD-100"} 100 {"a":[{"b":100}]} {"order":{"id":100}}`,
+			`{"order":1001} {"order":"2100"} {"order":"100-2"} {"order":100.5} {"order":"100A"} {"ref":"2/100"} {"total":"1,100"} {"total":"100,000"}
+			{"id":100,"order":1001} {"id":100,"order":null} {"id":100,"fields":{"order":7}} {"id":"PX1"} true ""`},
+		{byNote, `{"note":"đơn\u0020100\u0020(web)"}`, `{"id":100,"note":"Đơn\u00201001\u0020(web)"}`},
+		{byForm, `{"order":"100"}`, `{"order":"1001","id":100}`},
+		{byBoth, `{"a":100,"b":"#a7"}`, `{"a":100,"b":"#A8"} {"a":1,"b":"#A7"}`},
+		{byKey, `{"order":100}`, `{"order":1001}`},
+		{byStep, `{"ref":"` + strings.ToUpper(stepKey) + `"}`, `{"order":100}`},
+		{inQuery, `{"node":{"ref":"100"}}`, `{"node":{"id":100,"ref":"1001"}}`},
+		{twoWays, `{"order":100,"quantity":100}`, `{"order":1001,"quantity":100}`},
+		{prefixed, `{"ref":"HD-100"}`, `{"ref":"TH-100"}`},
+	} {
+		for item := range strings.FieldsSeq(c.own) {
+			assert.Equal(t, "found", asked(t, c.step, `[{"order":5,"ref":5}, `+item+`]`, nil), "%s in %s", item, c.step)
+		}
+		for item := range strings.FieldsSeq(c.others) {
+			assert.Equal(t, "unrecognised", asked(t, c.step, "["+item+"]", nil), "%s in %s", item, c.step)
+		}
+	}
+}
+
+func TestMatchAndNext(t *testing.T) {
+	const (
+		matching = `lookup: {path: /s, found: .slips, match: .order == $record.id}`
+		paging   = `lookup: {path: /s, found: .slips, match: .order == $record.id, next: .next}`
+	)
+	for _, c := range []struct{ step, body, want string }{
+		{matching, `{"slips":[{"order":1001},{"order":100}]}`, "found"},
+		{matching, `{"slips":[{"order":"100"}]}`, "found"},
+		{matching, `{"slips":[{"order":1001},{"order":null},null]}`, "absent"},
+		{matching, `{"slips":[{"Order":100}]}`, "no answer"},
+		{matching, `{"slips":["PX1"]}`, "no answer"},
+		{matching, `{"slips":[{"id":1},{"order":100}]}`, "found"},
+		{`lookup: {path: /s, found: .slips, match: true}`, `{"slips":[{"id":1}]}`, "found"},
+		{`lookup: {path: /s, found: '[.]', match: true}`, `{"data":null}`, "absent"},
+		{matching, `{"success":false,"slips":[]}`, "no answer"},
+		{matching, `{"slips":[{"order":1}],"has_more":true}`, "weak"},
+		{matching, `{"slips":[{"order":1}],"meta":{"total":2}}`, "weak"},
+		{matching, `{"slips":[{"order":1}],"total":1,"next":null}`, "absent"},
+		{matching, `{"slips":[],"total":90,"next":"cursor"}`, "absent"},
+		{paging, `{"slips":[{"order":1}],"next":"?page=2"}`, "/s?page=2"},
+		{paging, `{"slips":[{"order":1}],"total":2}`, "absent"},
+		{paging, `{"slips":[],"next":"http://other.example/s"}`, "no answer"},
+		{paging, `{"slips":[],"next":2}`, "no answer"},
+	} {
+		assert.Equal(t, c.want, asked(t, c.step, c.body, nil), c.body)
+	}
+	assert.Equal(t, "weak", asked(t, matching, `{"slips":[{"order":1}]}`, http.Header{"Link": {`</s?page=2>; rel="next"`}}))
+}

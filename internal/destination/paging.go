@@ -1,0 +1,111 @@
+package destination
+
+import (
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+)
+
+// ErrOtherAddress refuses a link that would take the destination's credentials elsewhere.
+var ErrOtherAddress = phrase.New("lookup.next_elsewhere")
+
+// NextPath evaluates a `next` over the reply to r. It returns the next page's path under the destination's URL,
+// or "" on the last page.
+func (r *Request) NextPath(next *expr.Expr, body any) (string, error) {
+	if next == nil {
+		return "", nil
+	}
+	value, err := next.One(body, r.scope)
+	link, isText := value.(string)
+	switch {
+	case err != nil:
+		return "", inField("next", err)
+	case value == nil, value == false, value == "":
+		return "", nil
+	case !isText:
+		return "", phrase.New("lookup.next_type", "Next", next)
+	}
+	return pathUnder(string(r.To.URL), r.URL, link)
+}
+
+// pathUnder turns what `next` gave into a path under the destination's URL. A bare query is for the page just read.
+func pathUnder(base, current, next string) (string, error) {
+	link, err := url.Parse(next)
+	if err != nil {
+		return "", errors.New("`next` is not a path")
+	}
+	if link.Scheme == "" && link.Host == "" && link.Path != "" {
+		return next, nil
+	}
+	root, _ := url.Parse(base) // both have just been called
+	here, _ := url.Parse(current)
+	link = here.ResolveReference(link)
+	path, under := strings.CutPrefix(link.EscapedPath(), strings.TrimSuffix(root.EscapedPath(), "/"))
+	if !SameOrigin(root, link) || !under || path != "" && path[0] != '/' {
+		return "", ErrOtherAddress
+	}
+	return path + "?" + link.RawQuery, nil
+}
+
+// SameOrigin reports whether two URLs have one scheme, host and port.
+func SameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+// Page returns r as asked at another path, which NextPath gave.
+func (r *Request) Page(path string) (*Request, error) {
+	next := *r
+	next.Header = r.Header.Clone()
+	return &next, next.aim(r.To.URL, path)
+}
+
+// signOfMorePages names what shows that a reply is only a part of its list, or is "" if nothing does.
+func signOfMorePages(a *answer) string {
+	fields, _ := a.body.(map[string]any)
+	listed := longestList(a.body, 2)
+	if listed == 0 {
+		return ""
+	}
+	if link := a.header.Get("Link"); strings.Contains(link, `rel="next"`) || strings.Contains(link, "rel=next") {
+		return "Link"
+	}
+	return signInFields(fields, listed)
+}
+
+func signInFields(fields map[string]any, listed int) string {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		more := false
+		switch value := fields[name]; plainName(name) {
+		case "next", "nextpage", "nextpageurl", "nextpagetoken", "nextcursor", "nextlink", "hasmore", "hasnext", "hasnextpage":
+			more = !saysNothing(value) || scalarText(value) == "200"
+		case "total", "totalcount", "totalitems":
+			total, _ := strconv.Atoi(scalarText(value))
+			more = total > listed
+		case "data", "meta", "links", "paging", "pagination", "pageinfo":
+			inner, _ := value.(map[string]any)
+			more = signInFields(inner, listed) != ""
+		}
+		if more {
+			return name
+		}
+	}
+	return ""
+}
+
+func longestList(value any, depth int) (length int) {
+	switch value := value.(type) {
+	case []any:
+		return len(value)
+	case map[string]any:
+		for _, field := range value {
+			if depth > 0 {
+				length = max(length, longestList(field, depth-1))
+			}
+		}
+	}
+	return length
+}

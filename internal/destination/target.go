@@ -1,0 +1,62 @@
+package destination
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/expr"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// A credential is often replaced while a write is in doubt, and the place stays the same.
+var credentialHeader = regexp.MustCompile(`(?i)auth|token|key|secret|password|cookie|sign|session`)
+
+// Target hashes where a write goes and what its lookup asks. It is nil for a step with no lookup.
+func Target(write, lookup *Request) *pb.Target {
+	if lookup == nil {
+		return nil
+	}
+	path, _, _ := strings.Cut(write.URL, "?")
+	address := []string{string(write.To.URL), path}
+	if grant := write.To.OAuth2; grant != nil {
+		address = append(address, grant.ClientID)
+	}
+	for _, name := range slices.Sorted(maps.Keys(write.To.Headers)) {
+		if !credentialHeader.MatchString(name) {
+			address = append(address, strings.ToLower(name), string(write.To.Headers[name]))
+		}
+	}
+	asked := lookup.content()
+	for _, read := range lookup.lookup.VarReads { // `found` and `match` may read them too
+		value, _ := read.In(lookup.scope.Vars)
+		asked = append(asked, expr.Encode(value))
+	}
+	return &pb.Target{
+		Address: hashOf(address...), Lookup: hashOf(asked...),
+		Values: hashOf(append(write.content(), expr.Encode(write.scope.Vars), expr.Text(write.scope.Shop))...),
+	}
+}
+
+// content is what r sends, without its credentials.
+func (r *Request) content() []string {
+	parts := []string{r.URL, string(r.Body)}
+	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
+		if !credentialHeader.MatchString(name) {
+			parts = append(parts, name, r.Header.Get(name))
+		}
+	}
+	return parts
+}
+
+func hashOf(parts ...string) string {
+	h := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(h, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}

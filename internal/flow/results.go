@@ -1,0 +1,62 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/run"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// NeededOf lists what later steps cannot do without, of a step's result.
+func (f Flow) NeededOf(step *config.Step) (needs []config.Need) {
+	for _, later := range f.Steps {
+		for _, need := range later.Needs {
+			if need.Step == step && !slices.ContainsFunc(needs, func(n config.Need) bool { return slices.Equal(n.Path, need.Path) }) {
+				needs = append(needs, need)
+			}
+		}
+	}
+	return needs
+}
+
+// LackingResult returns a write that was finished without the result that one of needs is about, and the reason
+// to give a person. A read with an empty reply has said that there is nothing, which a step may ask about.
+func (f Flow) LackingResult(r *pb.Run, needs []config.Need) (*config.Step, phrase.Phrase) {
+	for _, need := range needs {
+		past := run.FindStep(r, need.Step.ID())
+		if past.GetDone() && past.Result == "" && !past.Skipped && (!past.ReadOnly || past.Confirmed) {
+			return need.Step, phrase.New("result.lacking", "Step", need.Step.Name, "Path", need)
+		}
+	}
+	return nil, phrase.Phrase{}
+}
+
+// Lacks says what later steps need of a step's result and would not find in this one, as it is stored.
+// It is zero if they would find it all.
+func (f Flow) Lacks(step *config.Step, result string) phrase.Phrase {
+	needs, value := f.NeededOf(step), Stored(result)
+	if !slices.ContainsFunc(needs, func(need config.Need) bool { return !need.MetBy(value) }) {
+		return phrase.Phrase{}
+	}
+	var paths []string
+	example := map[string]any{}
+	for _, need := range needs {
+		paths = append(paths, "`"+need.String()+"`")
+		expr.SetPath(example, need.Path, "...")
+	}
+	return phrase.New("result.needed", "Step", step.Name, "Paths", strings.Join(paths, ", "), "Example", expr.Encode(example))
+}
+
+// HasGuardedWrite reports whether any flow of the shop writes to a destination in a way that settles a lost reply.
+func (f Flow) HasGuardedWrite(to string) bool {
+	return slices.ContainsFunc(f.Config.FlowsOf(f.Shop), func(other *config.Flow) bool {
+		return slices.ContainsFunc(other.Steps, func(step *config.Step) bool {
+			p := f.Policy(step)
+			return step.To == to && !p.Reads && !p.Unguarded()
+		})
+	})
+}

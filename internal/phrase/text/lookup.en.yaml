@@ -1,0 +1,10 @@
+lookup:
+  retargeted: "the write may have happened, and since then the config has pointed this step or its lookup somewhere else, where \"not found\" proves nothing; put the old `to`, `url` and `vars` back and replay, or look at the old place and then confirm, or replay with not_done"
+  unrecognised: "the lookup listed items, but none holds the values that it asked by, so they may be other orders'; say how to tell this order's, as in `match: .order == $record.id` under `lookup`, and replay; or look in the destination and then confirm, or replay with not_done"
+  cached: "the lookup found nothing, but a cache had kept that answer for {{.Seconds}} s, so it may be older than the write; turn the cache off for this path"
+  not_json: "the lookup answered {{.Status}}, but not in JSON, as a proxy does while the system behind it is down; have it answer in JSON, or look in the destination and then confirm, or replay with not_done"
+  more_pages: "the lookup did not find the write, but its `{{.Sign}}` shows that the list has more pages; give the lookup a `next`, as in `next: .next`"
+  not_a_list: "`{{.Found}}` is not a list"
+  endless: "the lookup's pages repeat, or there are more than {{.Limit}}; correct `next`, or ask for fewer items"
+  next_elsewhere: "the next page is at another address, and was not asked for"
+  next_type: "`{{.Next}}` is neither a path nor null; correct `next`"

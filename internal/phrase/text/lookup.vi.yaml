@@ -1,0 +1,10 @@
+lookup:
+  retargeted: "lệnh ghi có thể đã thực hiện, và sau đó cấu hình đã trỏ bước này hoặc lượt tra cứu của nó sang nơi khác, nên \"không thấy\" ở đó không chứng minh được gì; hãy đặt lại `to`, `url` và `vars` cũ rồi chạy lại, hoặc xem ở nơi cũ rồi xác nhận, hoặc chạy lại với not_done"
+  unrecognised: "lượt tra cứu trả về vài mục, nhưng không mục nào chứa giá trị đã hỏi, nên có thể đó là của đơn khác; hãy chỉ cách nhận ra đơn này, như `match: .order == $record.id` dưới `lookup`, rồi chạy lại; hoặc xem ở nơi nhận rồi xác nhận, hoặc chạy lại với not_done"
+  cached: "lượt tra cứu không thấy gì, nhưng trả lời đó đã nằm trong cache {{.Seconds}} giây, nên có thể cũ hơn lệnh ghi; hãy tắt cache cho đường dẫn này"
+  not_json: "lượt tra cứu nhận {{.Status}}, nhưng không phải JSON, giống như proxy trả lời khi hệ thống phía sau đang dừng; hãy cho hệ thống trả lời bằng JSON, hoặc xem ở nơi nhận rồi xác nhận, hoặc chạy lại với not_done"
+  more_pages: "lượt tra cứu không thấy lệnh ghi, nhưng `{{.Sign}}` cho thấy danh sách còn trang khác; hãy thêm `next` cho lookup, như `next: .next`"
+  not_a_list: "`{{.Found}}` không phải một danh sách"
+  endless: "các trang của lượt tra cứu bị lặp lại, hoặc có hơn {{.Limit}} trang; hãy sửa `next`, hoặc hỏi ít mục hơn"
+  next_elsewhere: "trang tiếp theo nằm ở một địa chỉ khác, nên không được gọi"
+  next_type: "`{{.Next}}` không phải đường dẫn hay null; hãy sửa `next`"

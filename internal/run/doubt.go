@@ -1,0 +1,54 @@
+package run
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/motlan/motlan/internal/phrase"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// WriterStopped is why a write is in doubt whose outcome was never recorded.
+var WriterStopped = phrase.New("run.writer_stopped")
+
+// doubt turns the step's open intent into doubt.
+func doubt(step *pb.Step, reason phrase.Phrase, now time.Time) {
+	sent := step.Intent
+	if step.Doubt.GetFirst() == nil {
+		step.Doubt = &pb.Doubt{First: sent, Reason: reason.String(), Phrase: reason.Stored()}
+	}
+	spent := uint64(max(now.Sub(sent.At.AsTime()).Milliseconds(), 0))
+	step.Doubt.RemainingMs = sent.TimeoutMs - min(spent, sent.TimeoutMs)
+	step.Doubt.SentAt = sent.At
+	step.Doubt.SettlesAt = timestamppb.New(sent.At.AsTime().Add(time.Duration(sent.TimeoutMs+sent.SettleMs) * time.Millisecond))
+	step.Intent, step.EverDoubted, step.DeclaredAbsent = nil, true, false
+}
+
+// MayLandFor is how much longer the run's write in doubt may still reach its destination.
+// Until then, a person who looks there and sees nothing has learnt nothing.
+func MayLandFor(r *pb.Run, now time.Time) time.Duration {
+	if settles := Unsettled(r).GetDoubt().GetSettlesAt(); settles != nil {
+		return max(settles.AsTime().Sub(now), 0)
+	}
+	return 0
+}
+
+// KillSettled is Kill for a writer, which can wait. While a write in doubt may still land, the death is left
+// pending in the run's job.
+func KillSettled(r *pb.Run, class pb.Class, reason phrase.Phrase, now time.Time) {
+	if MayLandFor(r, now) == 0 {
+		Kill(r, class, reason, now)
+		return
+	}
+	r.State, r.Job.Due = Waiting, nil
+	r.Job.PendingDeath = &pb.Death{Class: class, Reason: reason.String(), Phrase: reason.Stored()}
+}
+
+// Expire carries out the job's pending death, or returns how long it must still wait.
+func Expire(r *pb.Run, now time.Time) (wait time.Duration) {
+	if wait = MayLandFor(r, now); wait == 0 {
+		Kill(r, r.Job.PendingDeath.Class, phrase.From(r.Job.PendingDeath), now)
+	}
+	return wait
+}

@@ -1,0 +1,101 @@
+package run
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/motlan/motlan/internal/phrase"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+var sentTo = &pb.Target{Address: "a", Lookup: "l", Values: "v"}
+
+// send makes a write whose intent has the policy's times.
+func (s *story) send(reply Reply) *story {
+	step, intent := s.Job.Step, s.begin()
+	intent.TimeoutMs, intent.SettleMs = uint64(s.policy.Timeout.Milliseconds()), uint64(s.policy.Settle.Milliseconds())
+	intent.Target = sentTo
+	s.record(step, Report{Reply: reply, Intent: intent})
+	return s
+}
+
+func TestNobodyIsAskedWhileAWriteMayStillLand(t *testing.T) {
+	lost := Reply{Outcome: Unknown}
+	for name, s := range map[string]*story{
+		"unguarded":       newStory(t, nil).send(lost),
+		"out of attempts": newStory(t, withKey).send(lost).send(lost).send(lost),
+		"then refused":    newStory(t, withKey).send(lost).send(Reply{Outcome: Failed}),
+	} {
+		require.Equal(t, Waiting, s.State, name)
+		require.Equal(t, time.Second, Expire(s.Run, s.now.Add(39*time.Second)), name)
+		require.Zero(t, Expire(s.Run, s.now.Add(40*time.Second)), name)
+		s.is("dead unknown")
+	}
+}
+
+func TestNotDoneIsRefusedWhileTheWriteMayStillLand(t *testing.T) {
+	s := newStory(t, nil).send(Reply{Outcome: Unknown})
+	Kill(s.Run, ClassConfig, phrase.Verbatim("the flow is gone"), s.now)
+	require.Equal(t, TooSoon(40*time.Second), s.replay(notDone))
+	s.now = s.now.Add(40 * time.Second)
+	require.NoError(t, s.replay(notDone))
+}
+
+func TestALookupWaitsAfterAny503(t *testing.T) {
+	for _, outcome := range []pb.Outcome{Retry, Wait} {
+		s := newStory(t, withLookup).send(Reply{Outcome: outcome, Unavailable: true})
+		require.Nil(t, Unsettled(s.Run))
+		require.Equal(t, 20*time.Second, s.policy.SettlingAfter503(s.Steps[0], s.now.Add(10*time.Second)))
+	}
+}
+
+func TestObjectionsToNotFound(t *testing.T) {
+	weak := phrase.Verbatim("a proxy's")
+	for name, c := range map[string]struct {
+		seen         Absence
+		target       *pb.Target
+		first, doubt pb.Outcome
+	}{
+		"nothing there":         {Absence{}, sentTo, OK, OK},
+		"other items":           {Absence{Unrecognised: true}, sentTo, Unknown, Unknown},
+		"weak":                  {Absence{Weak: weak}, sentTo, OK, Retry},
+		"cached before":         {Absence{Age: new(50 * time.Second)}, sentTo, OK, Retry},
+		"cached while settling": {Absence{Age: new(11 * time.Second)}, sentTo, OK, Retry},
+		"cached since":          {Absence{Age: new(10 * time.Second)}, sentTo, OK, OK},
+		"another address":       {Absence{}, &pb.Target{Address: "b", Lookup: "l", Values: "v"}, OK, Unknown},
+		"its variable changed":  {Absence{}, &pb.Target{Address: "a", Lookup: "m", Values: "w"}, OK, Unknown},
+		"another changed":       {Absence{}, &pb.Target{Address: "a", Lookup: "l", Values: "w"}, OK, OK},
+		"lookup corrected":      {Absence{}, &pb.Target{Address: "a", Lookup: "m", Values: "v"}, OK, OK},
+	} {
+		s := newStory(t, withLookup)
+		write := &pb.Intent{At: timestamppb.New(s.now.Add(50 * time.Second)), Target: c.target}
+		require.Equal(t, c.first, s.policy.Objection(nil, c.seen, write).Outcome, name)
+		require.Equal(t, c.doubt, s.policy.Objection(s.send(Reply{Outcome: Unknown}).Steps[0], c.seen, write).Outcome, name)
+	}
+}
+
+func TestUnrecognisedItemsStopAWriteUntilAPersonRulesThemOut(t *testing.T) {
+	s := newStory(t, withLookup)
+	objection := func() pb.Outcome {
+		return s.policy.Objection(s.Steps[0], Absence{Unrecognised: true}, &pb.Intent{Target: sentTo}).Outcome
+	}
+	s.record("slip", Report{Reply: Reply{Outcome: Unknown}, Lookup: true})
+	s.is("dead unknown")
+	require.NoError(t, s.replay(notDone))
+	require.Equal(t, OK, objection())
+	s.send(Reply{Outcome: Unknown})
+	require.Equal(t, Unknown, objection(), "their word was about the time before this write")
+}
+
+func TestAStepThatIsSwitchedOffInDoubtIsNotSentAgain(t *testing.T) {
+	keyed := newStory(t, withKey).write(Unknown)
+	Skip(keyed.Run, keyed.plan, keyed.policy, keyed.now)
+	keyed.is("dead unknown")
+
+	repeatable := newStory(t, func(p *Policy) { p.Repeatable = true }).write(Unknown)
+	Skip(repeatable.Run, repeatable.plan, repeatable.policy, repeatable.now)
+	repeatable.is("waiting tell")
+}

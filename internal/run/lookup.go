@@ -1,0 +1,104 @@
+package run
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/motlan/motlan/internal/phrase"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// An Absence is what else a lookup showed that did not find the write.
+type Absence struct {
+	// Next is the path of the list's next page, if there is one.
+	Next string
+	// Unrecognised says that it listed items, and has no `match` to rule them out.
+	Unrecognised bool
+	// Weak, if set, is why the answer is not good enough to settle a write that was sent.
+	Weak phrase.Phrase
+	// Age is how long a cache had kept the answer, in whole seconds rounded down. It is nil if no cache said so.
+	Age *time.Duration
+}
+
+// And adds what the next page showed.
+func (a Absence) And(next Absence) Absence {
+	if a.Age != nil && (next.Age == nil || *a.Age > *next.Age) {
+		next.Age = a.Age
+	}
+	next.Unrecognised, next.Weak = a.Unrecognised || next.Unrecognised, cmp.Or(a.Weak, next.Weak)
+	return next
+}
+
+// MustAsk reports whether the attempt begins with the lookup.
+func (p Policy) MustAsk(step *pb.Step) bool {
+	return p.Lookup && (p.LookupFirst || step.GetMade() > 0)
+}
+
+// MustSettle reports whether the asker has to wait out Settling before its lookup can be believed.
+func (p Policy) MustSettle(step *pb.Step) bool { return p.Lookup && step.GetDoubt().GetFirst() != nil }
+
+// Settling is how long that asker waits. A call that broke off early leaves the destination the rest
+// of its time limit too.
+func (p Policy) Settling(step *pb.Step) time.Duration {
+	return p.Settle + time.Duration(step.Doubt.RemainingMs)*time.Millisecond
+}
+
+// SettlingAfter503 is how much longer the lookup waits for a write that was answered 503. That leaves no doubt
+// when the destination itself seems to have said it, but a proxy that passed the write on can look the same.
+func (p Policy) SettlingAfter503(step *pb.Step, now time.Time) time.Duration {
+	if !p.Lookup || step.GetUnavailableAt() == nil {
+		return 0
+	}
+	return max(step.UnavailableAt.AsTime().Add(p.Settle).Sub(now), 0)
+}
+
+// Objection says why a lookup that found nothing does not show that the write is absent. Its Outcome is Retry
+// where asking again may help, Unknown where it takes a person, and OK if there is no objection.
+// write describes what would be sent now.
+func (p Policy) Objection(step *pb.Step, seen Absence, write *pb.Intent) Reply {
+	sent, now := step.GetDoubt().GetFirst(), write.At.AsTime()
+	switch {
+	case sent != nil && retargeted(sent, write):
+		return Reply{Outcome: Unknown, Reason: phrase.New("lookup.retargeted")}
+	case seen.Unrecognised && !step.GetDeclaredAbsent():
+		return Reply{Outcome: Unknown, Reason: phrase.New("lookup.unrecognised")}
+	case sent != nil && !seen.Weak.IsZero():
+		return Reply{Outcome: Retry, Reason: seen.Weak}
+	case seen.Age != nil && p.outdated(step, now.Add(-*seen.Age)):
+		return Reply{Outcome: Retry, Reason: phrase.New("lookup.cached", "Seconds", int(seen.Age.Seconds()))}
+	}
+	return Reply{Outcome: OK}
+}
+
+// retargeted reports whether a reload has pointed the lookup away from where a write went. A lookup that was
+// edited while the write and the variables stayed the same has been corrected, not moved.
+func retargeted(sent, write *pb.Intent) bool {
+	was, is := sent.Target, write.Target
+	if was == nil {
+		return sent.RequestHash != write.RequestHash
+	}
+	return was.Address != is.Address || was.Lookup != is.Lookup && was.Values != is.Values
+}
+
+// outdated reports whether an answer may be from before the step's last write had landed. It was given
+// up to a second before latest.
+func (p Policy) outdated(step *pb.Step, latest time.Time) bool {
+	sent, settled := step.GetDoubt().GetSentAt(), step.GetDoubt().GetSettlesAt().AsTime()
+	if sent == nil {
+		sent = cmp.Or(step.GetDoubt().GetFirst().GetAt(), step.GetUnavailableAt())
+		settled = sent.AsTime().Add(p.Settle)
+	}
+	return sent != nil && (latest.Add(-time.Second).Before(sent.AsTime()) || latest.Before(settled))
+}
+
+// Absent records that the lookup found nothing, which resolves any doubt. It reports whether the write
+// is next. If not, the doubt had kept a chosen record or an earlier step waiting, and the run has moved on to that.
+func Absent(r *pb.Run, plan Plan, now time.Time) (write bool) {
+	step := ensureStep(r, r.Job.Step)
+	step.Doubt, step.UnavailableAt = nil, nil
+	if r.LaterChosen {
+		advance(r, plan, now)
+		return false
+	}
+	return !Realign(r, plan, now)
+}

@@ -105,6 +105,9 @@ var truths = map[string]bool{"true": true, "yes": true, "on": true, "false": fal
 // rejectValue reports why a value cannot be read. A library's own words may quote the value,
 // so they are left out when part of it came from a variable.
 func (l *loader) rejectValue(e entry, err error, hint string) {
+	if refusal, refused := errors.AsType[expr.Refusal](err); refused { // it quotes only a number or a field's name
+		err = mistake{refusal.Problem.In(l.language), refusal.Hint.In(l.language)}
+	}
 	if !errors.As(err, new(mistake)) {
 		cause := "cannot be read"
 		if !reference.MatchString(e.value.text) {

@@ -55,7 +55,7 @@ func (r *Request) recipients(chosen *expr.Expr) (texts []string, _ error) {
 	if chosen == nil {
 		return r.To.Recipients, nil
 	}
-	values, err := chosen.All(r.scope.Record, r.scope)
+	values, err := chosen.AllToSend(r.scope.Record, r.scope)
 	for _, value := range values {
 		for _, item := range asList(value) {
 			texts = append(texts, expr.Text(item))

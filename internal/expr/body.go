@@ -1,5 +1,12 @@
 package expr
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/motlan/motlan/internal/phrase"
+)
+
 // Body is one expression, or a mapping or list with one at each leaf. Exactly one field is set.
 type Body struct {
 	Leaf   *Expr
@@ -7,24 +14,52 @@ type Body struct {
 	Items  []*Body
 }
 
-// Eval builds the value that the body describes.
-func (b *Body) Eval(input any, scope Scope) (_ any, err error) {
+// Eval builds the value that the body describes, to be sent. A field or item that gives no value is left out.
+func (b *Body) Eval(input any, scope Scope) (any, error) {
+	value, given, err := b.eval(input, scope)
+	if err == nil && !given {
+		return nil, phrase.New("expr.no_body", "Source", b.Leaf)
+	}
+	return value, err
+}
+
+func (b *Body) eval(input any, scope Scope) (value any, given bool, err error) {
 	switch {
 	case b.Leaf != nil:
-		return b.Leaf.One(input, scope)
+		values, err := b.Leaf.AllToSend(input, scope)
+		value, err := b.Leaf.only(values, err)
+		return value, len(values) > 0, err
 	case b.Fields != nil:
-		object := make(map[string]any, len(b.Fields))
-		for name, field := range b.Fields {
-			if object[name], err = field.Eval(input, scope); err != nil {
-				return nil, err
-			}
-		}
-		return object, nil
+		value, err = b.object(input, scope)
+	default:
+		value, err = b.list(input, scope)
 	}
-	list := make([]any, len(b.Items))
-	for i, item := range b.Items {
-		if list[i], err = item.Eval(input, scope); err != nil {
+	return value, true, err
+}
+
+func (b *Body) object(input any, scope Scope) (any, error) {
+	object := make(map[string]any, len(b.Fields))
+	for _, name := range slices.Sorted(maps.Keys(b.Fields)) { // so that the same fault is always reported
+		value, given, err := b.Fields[name].eval(input, scope)
+		if err != nil {
 			return nil, err
+		}
+		if given {
+			object[name] = value
+		}
+	}
+	return object, nil
+}
+
+func (b *Body) list(input any, scope Scope) (any, error) {
+	list := make([]any, 0, len(b.Items))
+	for _, item := range b.Items {
+		value, given, err := item.eval(input, scope)
+		if err != nil {
+			return nil, err
+		}
+		if given {
+			list = append(list, value)
 		}
 	}
 	return list, nil

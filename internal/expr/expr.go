@@ -2,14 +2,17 @@
 package expr
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -35,9 +38,11 @@ func (s Scope) values() []any {
 
 // Expr is a compiled jq expression. It reaches neither the environment nor any file.
 type Expr struct {
-	source string
-	query  *gojq.Query
-	code   *gojq.Code
+	source   string
+	query    *gojq.Query // as it was written
+	programs *programs
+	plain    *plainPath
+	keyFrame string
 }
 
 // Compile parses and checks source.
@@ -49,11 +54,13 @@ func Compile(source string) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	code, err := gojq.Compile(query, gojq.WithVariables(Variables))
-	if err != nil {
+	if _, err := gojq.Compile(query, append(slices.Clone(publicFunctions), gojq.WithVariables(Variables))...); err != nil {
 		return nil, err
 	}
-	return &Expr{source, query, code}, nil
+	if err := refuse(query); err != nil {
+		return nil, err
+	}
+	return &Expr{source, query, new(programs), plainPathOf(query), keyFrame(query)}, nil
 }
 
 // MustCompile is Compile for expressions that are part of the program.
@@ -80,39 +87,84 @@ func (e *Expr) String() string { return e.source }
 // Canonical returns the expression without the spacing and comments that do not change it.
 func (e *Expr) Canonical() string { return e.query.String() }
 
-// All returns every value that the expression gives.
-func (e *Expr) All(input any, scope Scope) ([]any, error) {
+// All returns every value that the expression gives. An absent field is null.
+func (e *Expr) All(input any, scope Scope) ([]any, error) { return e.all(forAsking, input, scope) }
+
+// One returns the expression's only value, or nil if it gives none.
+func (e *Expr) One(input any, scope Scope) (any, error) { return e.only(e.All(input, scope)) }
+
+// AllToSend is All for values that go to a destination. It is an error if one is made from an absent field,
+// unless that is written with ? or //.
+func (e *Expr) AllToSend(input any, scope Scope) ([]any, error) {
+	return e.all(forSending, input, scope)
+}
+
+// OneToSend is One for a value that goes to a destination: see AllToSend.
+func (e *Expr) OneToSend(input any, scope Scope) (any, error) {
+	return e.only(e.AllToSend(input, scope))
+}
+
+func (e *Expr) all(p purpose, input any, scope Scope) ([]any, error) {
+	values, failure := e.run(p, input, scope)
+	return values, e.failed(failure)
+}
+
+func (e *Expr) only(values []any, err error) (any, error) {
+	switch {
+	case err != nil || len(values) == 0:
+		return nil, err
+	case len(values) > 1:
+		return nil, phrase.New("expr.several_values", "Source", e, "Count", len(values))
+	}
+	return values[0], nil
+}
+
+// run returns jq's errors as they are, with the values that they quote.
+func (e *Expr) run(p purpose, input any, scope Scope) (values []any, failure error) {
+	if value, found := e.plain.read(input, scope); found {
+		return []any{value}, nil
+	}
+	code, err := e.program(p)
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
-	var values []any
-	for outputs := e.code.RunWithContext(ctx, input, scope.values()...); ; {
+	variables := append(scope.values(), &evaluation{zone: cmp.Or(scope.Zone, time.UTC)})
+	for outputs := code.RunWithContext(ctx, input, variables...); ; {
 		value, more := outputs.Next()
 		if !more {
 			return values, nil
 		}
 		if err, failed := value.(error); failed {
 			if ctx.Err() != nil {
-				return nil, fmt.Errorf("`%s` ran for more than %s", e, timeLimit)
+				return nil, phrase.New("expr.too_slow", "Limit", timeLimit)
 			}
-			return nil, fmt.Errorf("`%s` failed: %s", e, withoutData(err))
+			return nil, err
 		}
 		if len(values) == MaxOutputs {
-			return nil, fmt.Errorf("`%s` gave more than %d values", e, MaxOutputs)
+			return nil, phrase.New("expr.too_many_values", "Limit", MaxOutputs)
 		}
 		values = append(values, value)
 	}
 }
 
-// One returns the expression's only value, or nil if it gives none.
-func (e *Expr) One(input any, scope Scope) (any, error) {
-	values, err := e.All(input, scope)
-	switch {
-	case err != nil || len(values) == 0:
-		return nil, err
-	case len(values) > 1:
-		return nil, fmt.Errorf("`%s` gave %d values where one is needed; put it in [ ] to make a list", e, len(values))
+// maxQuoted leaves room for the cause in a reason, which is cut to a fixed length.
+const maxQuoted = 100
+
+// failed names the expression in front of a failure, and takes the record's values out of it.
+func (e *Expr) failed(failure error) error {
+	if failure == nil {
+		return nil
 	}
-	return values[0], nil
+	if _, worded := errors.AsType[phrase.Phrase](failure); !worded {
+		failure = errors.New(withoutData(failure))
+	}
+	source := []rune(strings.Join(strings.Fields(e.source), " "))
+	if len(source) > maxQuoted {
+		source = append(source[:maxQuoted-1], '…')
+	}
+	return phrase.New("expr.failed", "Source", string(source)).Because(failure)
 }
 
 // jq's errors quote the values they choked on, cut short so that no later masking could recognise them.

@@ -25,6 +25,9 @@ func ParseTemplate(source string) (*Template, error) {
 		text, tail, found := strings.Cut(rest, `\(`)
 		t.texts = append(t.texts, text)
 		if !found {
+			if err := refuseBraces(strings.Join(t.texts, holeMark)); err != nil {
+				return nil, err
+			}
 			return t, nil
 		}
 		end, err := endOfHole(tail)
@@ -70,12 +73,12 @@ func (t *Template) UnmarshalText(text []byte) error {
 // String returns the template as it was written.
 func (t *Template) String() string { return t.source }
 
-// Render fills the holes.
+// Render fills the holes, to be sent.
 func (t *Template) Render(input any, scope Scope, escape Escaper) (string, error) {
 	var out strings.Builder
 	for i, hole := range t.holes {
 		out.WriteString(t.texts[i])
-		value, err := hole.One(input, scope)
+		value, err := hole.OneToSend(input, scope)
 		if err != nil {
 			return "", err
 		}

@@ -56,7 +56,7 @@ func (e *Expr) Holds(input any, scope Scope) (bool, error) {
 
 // HoldsStrictly is Holds, except that to read an absent field is an error, unless it is written with ? or //.
 func (e *Expr) HoldsStrictly(input any, scope Scope) (bool, error) {
-	truth, err := e.agreed(e.All(input, scope))
+	truth, err := e.agreed(e.all(forMatching, input, scope))
 	return truth == True, err
 }
 

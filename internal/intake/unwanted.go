@@ -29,7 +29,7 @@ func (r Route) unwanted(input *pb.Input, record any) *pb.Finding {
 	for _, f := range r.Flows {
 		// The expressions were written for another type of record, so they may fail, or find a person's name.
 		scope := f.Scope(input, record)
-		value, _ := f.Key.One(record, f.KeyScope(scope))
+		value, _ := f.Key.Key(record, f.KeyScope(scope))
 		key, err := flow.KeyOf(value)
 		if err != nil {
 			continue

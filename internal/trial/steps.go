@@ -54,11 +54,12 @@ func (r *Record) walk(f flow.Flow, a run.Arrival) {
 			return
 		}
 		r.Steps = append(r.Steps, shown)
-		if shown.Skipped {
+		if results[step.Name] = nil; shown.Skipped {
 			continue
 		}
-		if results[step.Name] = Example(step); step.Each != nil {
-			results[step.Name] = slices.Repeat([]any{Example(step)}, len(shown.Requests))
+		// With no example the result is null, since nothing says which of its fields would be absent.
+		if results[step.Name] = step.Example.Value; step.Each != nil {
+			results[step.Name] = slices.Repeat([]any{step.Example.Value}, len(shown.Requests))
 		}
 		if step.Example.Value == nil {
 			hint = phrase.New("run.give_example")

@@ -1,0 +1,95 @@
+package expr
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/itchyny/gojq"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/motlan/motlan/internal/phrase"
+)
+
+// evaluationVariable hands the evaluation to the functions that need it.
+const evaluationVariable = "$" + own + "evaluation"
+
+// An evaluation is what one run of an expression keeps.
+type evaluation struct {
+	zone *time.Location
+	// approximations has all the digits of each result that was rounded, by the value that stands for it.
+	approximations map[any]*decimal
+}
+
+// publicFunctions are those that Motlan adds to jq.
+var publicFunctions = []gojq.CompilerOption{gojq.WithFunction("normalize", 0, 0, normalize)}
+
+// normalize gives one spelling for text that people type: Vietnamese letters may be one character or several.
+func normalize(value any, _ []any) any {
+	if _, isText := value.(string); !isText && !isNumber(value) {
+		return phrase.New("expr.normalize_needs_text", "Type", gojq.TypeOf(value))
+	}
+	return norm.NFC.String(strings.ToLower(strings.TrimSpace(Text(value))))
+}
+
+// ownFunctions are those that rewritten queries call.
+func ownFunctions() []gojq.CompilerOption {
+	options := []gojq.CompilerOption{
+		unary("as_null", absentAsNull), unary("as_nulls", absentAsNulls),
+		unary("present", requirePresent), unary("complete", requireComplete), unary("key_part", requireKeyPart),
+		function("missing", 2, func(value any, args []any) any { return missing(value, args[0], Text(args[1]), false) }),
+		function("missing_or_null", 2, func(value any, args []any) any { return missing(value, args[0], Text(args[1]), true) }),
+
+		unary("number", numberIn),
+		function("exact", 1, func(_ any, args []any) any { return json.Number(Text(args[0])) }),
+		function("concatenate", 2, func(_ any, args []any) any { return concatenate(args[0], args[1]) }),
+		method("pow", 2, func(e *evaluation, _ any, args []any) any { return e.pow(args[0], args[1]) }),
+		method("round", 1, func(e *evaluation, value any, args []any) any { return e.round(Text(args[0]), value) }),
+		method("sum", 0, func(e *evaluation, value any, _ []any) any {
+			items, _ := value.([]any)
+			return e.sum(items)
+		}),
+		function("keys", 1, func(value any, args []any) any {
+			keys, _ := value.([]any)
+			sorted, err := sortKeys(keys, args[0] == "group")
+			if err != nil {
+				return err
+			}
+			return sorted
+		}),
+
+		unary("time", checkedTime),
+		function("date", 1, func(value any, args []any) any { return checkedDate(value, args[0]) }),
+		method("fromdate", 0, func(e *evaluation, value any, _ []any) any { return e.fromDate(value) }),
+		method("local_seconds", 0, func(e *evaluation, value any, _ []any) any { return e.localSeconds(value) }),
+		method("local_epoch", 0, func(e *evaluation, value any, _ []any) any { return e.localEpoch(value) }),
+		method("format_local", 1, func(e *evaluation, value any, args []any) any { return e.formatLocal(value, args[0]) }),
+	}
+	for op := gojq.OpAdd; op <= gojq.OpLe; op++ {
+		apply := (*evaluation).operate
+		if isComparison(op) {
+			apply = (*evaluation).compare
+		}
+		options = append(options, method(op.String(), 2, func(e *evaluation, _ any, args []any) any { return apply(e, op, args[0], args[1]) }))
+	}
+	return options
+}
+
+func function(name string, arity int, f func(value any, args []any) any) gojq.CompilerOption {
+	return gojq.WithFunction(own+name, arity, arity, f)
+}
+
+func unary(name string, f func(value any) any) gojq.CompilerOption {
+	return function(name, 0, func(value any, _ []any) any { return f(value) })
+}
+
+// method is a function whose first argument is evaluationVariable.
+func method(name string, arity int, f func(e *evaluation, value any, args []any) any) gojq.CompilerOption {
+	return function(name, arity+1, func(value any, args []any) any {
+		e, ok := args[0].(*evaluation)
+		if !ok {
+			return phrase.New("expr.reserved_name", "Name", evaluationVariable)
+		}
+		return f(e, value, args[1:])
+	})
+}

@@ -1,0 +1,72 @@
+package expr
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/itchyny/gojq"
+
+	"github.com/motlan/motlan/internal/phrase"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// Key is One for a key. It is an error to make text of a field that is absent or null, since every such record
+// would have the same key.
+//
+// A run's id is made from its key, so a key must stay what it has always been: wherever jq's own operators give
+// one, it is theirs. Only where they fail are they decimal, and read text as numbers.
+func (e *Expr) Key(input any, scope Scope) (any, error) {
+	values, failure := e.run(forKeys, input, scope)
+	if _, refused := errors.AsType[phrase.Phrase](failure); failure != nil && !refused || isInexact(values) {
+		values, failure = e.run(forDecimalKeys, input, scope)
+	}
+	key, err := e.only(values, e.failed(failure))
+	if text, isText := key.(string); isText && e.keyFrame != "" && strings.TrimSpace(text) == e.keyFrame {
+		return nil, e.failed(phrase.New("expr.key_parts_empty"))
+	}
+	return absentAsNulls(key), err
+}
+
+// LacksKey reports whether an error of Key blames the record, which lacks what the key is made of.
+func LacksKey(err error) bool {
+	return slices.ContainsFunc(phrase.Of(err).Stored().GetCauses(), func(cause *pb.Phrase) bool {
+		return slices.Contains([]string{"expr.key_field_missing", "expr.key_part_null", "expr.key_parts_empty"}, cause.GetId())
+	})
+}
+
+// isInexact reports whether value has a float too large to tell one whole number from the next. It never was a key.
+func isInexact(value any) bool {
+	if list, isList := value.([]any); isList {
+		return slices.ContainsFunc(list, isInexact)
+	}
+	float, isFloat := value.(float64)
+	return isFloat && math.Abs(float) >= 1<<53
+}
+
+// keyFrame returns the key that q gives when all that it fills in is empty: "HD-" for "HD-\(.number)".
+// It is "" for a query that does more than join typed text and other values.
+func keyFrame(q *gojq.Query) string {
+	var frame strings.Builder
+	filled := false
+	var add func(q *gojq.Query)
+	add = func(q *gojq.Query) {
+		switch q = unwrapped(q); {
+		case q.Op == gojq.OpAdd:
+			add(q.Left)
+			add(q.Right)
+		case is(q, gojq.TermTypeString):
+			frame.WriteString(q.Term.Str.Str)
+			for _, part := range q.Term.Str.Queries {
+				add(part)
+			}
+		default:
+			filled = true
+		}
+	}
+	if add(q); !filled {
+		return ""
+	}
+	return strings.TrimSpace(frame.String())
+}

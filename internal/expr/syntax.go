@@ -1,0 +1,93 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/itchyny/gojq"
+)
+
+// own begins the names of the functions that rewritten queries call. A user's query cannot call them, since it is
+// first compiled without them.
+const own = "_motlan_"
+
+func term(t gojq.Term) *gojq.Query { return &gojq.Query{Term: &t} }
+
+func identity() *gojq.Query { return term(gojq.Term{Type: gojq.TermTypeIdentity}) }
+
+func literal(text string) *gojq.Query {
+	return term(gojq.Term{Type: gojq.TermTypeString, Str: &gojq.String{Str: text}})
+}
+
+// call calls a function, or reads a variable.
+func call(name string, args ...*gojq.Query) *gojq.Query {
+	return term(gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: args}})
+}
+
+// grouped is (q) with suffixes.
+func grouped(q *gojq.Query, suffixes ...*gojq.Suffix) *gojq.Query {
+	return term(gojq.Term{Type: gojq.TermTypeQuery, Query: q, SuffixList: suffixes})
+}
+
+func binary(left *gojq.Query, op gojq.Operator, right *gojq.Query) *gojq.Query {
+	return &gojq.Query{Left: left, Op: op, Right: right}
+}
+
+func pipe(left, right *gojq.Query) *gojq.Query { return binary(left, gojq.OpPipe, right) }
+
+// bind is `value as variable | body`.
+func bind(value *gojq.Query, variable string, body *gojq.Query) *gojq.Query {
+	return &gojq.Query{Left: value, Op: gojq.OpPipe, Patterns: []*gojq.Pattern{{Name: variable}}, Right: body}
+}
+
+// replace puts with in place of q, and keeps the functions that q defines.
+func replace(q, with *gojq.Query) {
+	definitions := q.FuncDefs
+	*q = *with
+	q.FuncDefs = slices.Concat(definitions, with.FuncDefs)
+}
+
+// splitPath returns what t begins with, and all that follows: `.a[0]` is `.` followed by `.a` and `[0]`.
+func splitPath(t *gojq.Term) (gojq.Term, []*gojq.Suffix) {
+	if t.Type == gojq.TermTypeIndex {
+		return gojq.Term{Type: gojq.TermTypeIdentity}, slices.Concat([]*gojq.Suffix{{Index: t.Index}}, t.SuffixList)
+	}
+	base := *t
+	base.SuffixList = nil
+	return base, t.SuffixList
+}
+
+// is reports whether q is one term of one of these types.
+func is(q *gojq.Query, types ...gojq.TermType) bool {
+	t := bareTerm(q)
+	return t != nil && slices.Contains(types, t.Type)
+}
+
+// isScalar reports whether q is a number, text, a boolean or null, written out.
+func isScalar(q *gojq.Query) bool {
+	return is(q, gojq.TermTypeNumber, gojq.TermTypeString, gojq.TermTypeTrue, gojq.TermTypeFalse, gojq.TermTypeNull)
+}
+
+// lastStage returns the part of a pipeline that gives its values.
+func lastStage(q *gojq.Query) *gojq.Query {
+	for q = unwrapped(q); q.Op == gojq.OpPipe; {
+		q = unwrapped(q.Right)
+	}
+	return q
+}
+
+// calls reports whether q is a call of one of these functions.
+func calls(q *gojq.Query, names ...string) bool {
+	return is(q, gojq.TermTypeFunc) && slices.Contains(names, bareTerm(q).Func.Name)
+}
+
+// isText reports whether q is written as text: in quotes, made by a function such as tostring, or joined to such text.
+func isText(q *gojq.Query) bool {
+	if q = lastStage(q); q.Op == gojq.OpAdd {
+		return isText(q.Right) || isText(q.Left)
+	}
+	return is(q, gojq.TermTypeString, gojq.TermTypeFormat) || calls(q, "tostring", "tojson", "join", "strftime", "strflocaltime")
+}
+
+func isComparison(op gojq.Operator) bool {
+	return slices.Contains([]gojq.Operator{gojq.OpEq, gojq.OpNe, gojq.OpLt, gojq.OpLe, gojq.OpGt, gojq.OpGe}, op)
+}

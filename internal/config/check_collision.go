@@ -168,7 +168,7 @@ func (d *Destination) account() (parts []any) {
 func (u lookupUse) outline(e *expr.Expr) string {
 	reads := e.Reads()
 	if !slices.ContainsFunc(reads, func(read expr.Read) bool { return read.From != "$vars" && read.From != "$shop" }) {
-		value, _ := e.One(nil, expr.Scope{Shop: u.shop.Slug, Vars: u.shop.Vars.Value}) // a failure stops its own run
+		value, _ := e.One(nil, expr.Scope{Shop: u.shop.Slug, Vars: u.shop.Vars.Value, Zone: u.shop.Timezone.Location}) // a failure stops its own run
 		return expr.Text(value)
 	}
 	return strings.Join(e.Texts(), "") + u.shopValues(reads) + "\x00"

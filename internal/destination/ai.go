@@ -21,7 +21,7 @@ const maxInput = 256 << 10
 func aiStep(r *Request, step *config.Step) (err error) {
 	input := r.scope.Record
 	if step.Input != nil {
-		if input, err = step.Input.One(input, r.scope); err != nil {
+		if input, err = step.Input.OneToSend(input, r.scope); err != nil {
 			return inField("input", err)
 		}
 	}

@@ -34,15 +34,15 @@ func TestURL(t *testing.T) {
 
 func TestWhatCannotBeRendered(t *testing.T) {
 	for _, c := range []struct{ step, record, want string }{
-		{`path: '/slips/\(.id)'`, `{}`, "in `path`: \\(.id) is null"},
+		{`path: '/slips/\(.id)'`, `{"id": null}`, "in `path`: \\(.id) is null"},
 		{`path: '/slips/\(.id)'`, `{"id": ""}`, "is empty"},
-		{`path: '/slips?order=\(.id)'`, `{}`, "is null"},
+		{`path: '/slips?order=\(.id)'`, `{}`, "`.id` is absent"},
 		{`path: '/slips/\(.id)'`, `{"id": ".."}`, ". or .."},
 		{`path: '/slips/\(.id)/x'`, `{"id": "."}`, ". or .."},
 		{`path: '/slips/\(.id)\(.id)?a=1'`, `{"id": "."}`, ". or .."},
-		{`path: '/\("x" * 70000)'`, `{}`, "longer than 64 KiB"},
+		{`path: '/\(.x)'`, `{"x": "` + strings.Repeat("x", 70000) + `"}`, "longer than 64 KiB"},
 		{`body: {a: .id.x}`, `{"id": 1}`, "in `body`"},
-		{`body: '"x" * 34000000'`, `{}`, "larger than 32 MiB"},
+		{`body: '[range(34) as $_ | .x]'`, `{"x": "` + strings.Repeat("x", 1000000) + `"}`, "larger than 32 MiB"},
 		{`form: .id`, `{"id": 1}`, "in `form`: it must give an object"},
 		{`headers: {X-Note: '\(.id[])'}`, `{"id": [1, 2]}`, "in `headers.X-Note`"},
 	} {
@@ -73,7 +73,7 @@ func TestWhatArrives(t *testing.T) {
 }
 
 func TestForm(t *testing.T) {
-	r := load(t, kho, "form: {phone: .phone, tags: .tags, none: .none, item: .item}").
+	r := load(t, kho, "form: {phone: .phone, tags: .tags, none: '.none?', item: .item}").
 		prepare(t, `{"phone": "+84 90&x=1", "tags": ["a", 2], "item": {"n": 1}}`)
 	form, err := url.ParseQuery(string(r.Body))
 	require.NoError(t, err)

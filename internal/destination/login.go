@@ -70,7 +70,7 @@ func (c *Client) fetchOAuth2(ctx context.Context, to *config.Destination) (strin
 }
 
 func (c *Client) fetchLogin(ctx context.Context, to *config.Destination) (string, *run.Reply) {
-	r := newRequest(to, expr.Scope{}, nil)
+	r := newRequest(to, expr.Scope{Zone: to.Zone.Location}, nil)
 	if to.Login.Body.Value != nil {
 		r.setJSON(to.Login.Body.Value)
 	}

@@ -21,7 +21,7 @@ func PrepareNotice(to *config.Destination, n Notice) (*Request, error) {
 		return nil, fmt.Errorf("%s is of type %s, which takes no notices; name a webhook, a chat or an email",
 			to.Name, to.Type)
 	}
-	r := newRequest(to, expr.Scope{}, nil)
+	r := newRequest(to, expr.Scope{Zone: to.Zone.Location}, nil)
 	return r.checked(notice(r, n))
 }
 

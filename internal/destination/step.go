@@ -14,7 +14,7 @@ const maxEach = 1000
 func PrepareStep(to *config.Destination, step *config.Step, scope expr.Scope) (calls []*Request, lookup *Request, err error) {
 	items := []any{nil}
 	if step.Each != nil {
-		if items, err = step.Each.All(scope.Record, scope); err != nil {
+		if items, err = step.Each.AllToSend(scope.Record, scope); err != nil {
 			return nil, nil, err
 		}
 		if len(items) > maxEach {

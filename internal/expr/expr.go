@@ -159,6 +159,8 @@ func (e *Expr) failed(failure error) error {
 	}
 	if _, worded := errors.AsType[phrase.Phrase](failure); !worded {
 		failure = errors.New(withoutData(failure))
+	} else if e.plain != nil {
+		return failure // it names the field, which is all that the expression is
 	}
 	source := []rune(strings.Join(strings.Fields(e.source), " "))
 	if len(source) > maxQuoted {

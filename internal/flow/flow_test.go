@@ -25,7 +25,7 @@ func TestKeys(t *testing.T) {
 		_, err := KeyOf(Stored(value))
 		require.Error(t, err, value)
 	}
-	rounded, err := expr.MustCompile(`. * 1.5`).One(Stored(`8202522731445525542`), expr.Scope{})
+	rounded, err := expr.MustCompile(`sqrt`).Key(Stored(`820252273144552554200000000000000000`), expr.Scope{})
 	require.NoError(t, err)
 	_, err = KeyOf(rounded)
 	require.ErrorContains(t, err, "exact")
@@ -66,7 +66,8 @@ flows:
 		{"create", `{"id":1}`, "1", "business: Đơn không có hàng"},
 		{"create", `{"id":1,"items":[{"quantity":-5}]}`, "1", "business: `.items[].quantity` must be gt=0"},
 		{"create", `{"id":1,"total":"Trần Thị B","items":[{"quantity":1}]}`, "1", "config: when: " +
-			"`(.total // 1 | tonumber) > 0` failed: tonumber cannot be applied"},
+			"`(.total // 1 | tonumber) > 0` failed: it needs a number, and got text that is not one. " +
+			"If that is expected, give a default: `(.amount | tonumber? // 0)`"},
 		{"create", `{"items":[{"quantity":1}]}`, "event-id", "business: the key `.id` is null"},
 		{"create", `null`, "event-id", "business: the record is not a JSON object"},
 	} {

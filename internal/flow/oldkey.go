@@ -24,7 +24,7 @@ func (f Flow) OldKeys(e *expr.Expr, input any, scope expr.Scope, value any) []ru
 	if len(f.Shop.LaterNames) > 0 && strings.Contains(e.String(), "$shop") {
 		for _, name := range f.Shop.LaterNames {
 			scope.Shop = name
-			if earlier, err := e.One(input, scope); err == nil {
+			if earlier, err := e.Key(input, scope); err == nil {
 				values = append(values, earlier)
 			}
 		}

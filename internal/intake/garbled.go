@@ -12,7 +12,7 @@ func withGarbledKey(f flow.Flow, a run.Arrival, garbled any) run.Arrival {
 	if garbled == nil || a.Key.Kind == run.EventKey {
 		return a
 	}
-	value, _ := f.Key.One(garbled, f.KeyScope(f.Scope(a.Input, garbled))) // one that fails gives no key
+	value, _ := f.Key.Key(garbled, f.KeyScope(f.Scope(a.Input, garbled))) // one that fails gives no key
 	key, err := flow.KeyAsSent(value)
 	if err != nil || key == a.Key {
 		return a

@@ -54,7 +54,7 @@ func Of(err error) Phrase {
 	case prefix == "":
 		return inner
 	}
-	return New("prefixed", "Text", prefix).Because(inner)
+	return New("prefixed", "Text", strings.TrimSpace(prefix)).Because(inner)
 }
 
 // Because returns p with causes, which fill its text's {{.Cause}}, separated by semicolons.

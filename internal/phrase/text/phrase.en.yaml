@@ -1,2 +1,2 @@
 joined: "{{.Cause}}"
-prefixed: "{{.Text}}{{.Cause}}"
+prefixed: "{{.Text}} {{.Cause}}"

@@ -2,6 +2,7 @@ package config
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
 )
@@ -11,10 +12,18 @@ var deliveryFields = map[string][]string{"lark": {".header", ".header.event_id",
 
 // checkKey refuses a key that a second delivery of the same record would not have.
 func (l *loader) checkKey(f *Flow) {
+	if f.Key != nil && l.sound(&f.Key) {
+		f.KeyOperands = operandsOf(f.Key)
+	}
 	l.refuseKeyThat(f, func(read expr.Read) bool {
 		ofEvent := len(read.Path) == 0 || read.Path[0] == "id" || read.Path[0] == "received_at"
 		return read.From == expr.Clock || read.From == "$step_key" || read.From == "$event" && ofEvent
 	})
+}
+
+func operandsOf(key *expr.Expr) []expr.Read {
+	encodes := strings.Contains(key.String(), "@") // as @uri does: the value is intact, but no longer as text
+	return slices.DeleteFunc(key.Reads(), func(read expr.Read) bool { return recordPath(read) == "" || read.Intact && !encodes })
 }
 
 // checkKeyFrom does the same for what one platform puts in a record.

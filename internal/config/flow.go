@@ -19,6 +19,9 @@ type Flow struct {
 	Mask        []*expr.Expr `yaml:"mask"`
 	Steps       []*Step      `yaml:"steps" validate:"required,max=50"`
 	Reconcile   *Reconcile   `yaml:"reconcile"`
+
+	// KeyOperands are the parts of the record that Key computes with, where it does more than copy them.
+	KeyOperands []expr.Read `yaml:"-"`
 }
 
 // On picks a flow's events. No Events, as `events: ["*"]` leaves it, means every event that Updates does not name.

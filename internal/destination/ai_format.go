@@ -90,11 +90,12 @@ func (c *Client) askModel(ctx context.Context, r *Request) run.Reply {
 	reply := r.classify(a, Credential{}, c.now())
 	switch {
 	case reply.Outcome == run.Wait && hasNoCredit(a):
-		reply.Reason = phrase.New("model.no_credit").Because(reply.Reason)
+		reply.NoCredit, reply.Reason = true, phrase.New("model.no_credit").Because(reply.Reason)
 	case reply.Outcome == run.Failed && exceedsLimit(a):
 		reply.Reason = phrase.New("model.too_large").Because(reply.Reason)
 	case reply.Outcome != run.OK && format != promptOnly && refusesFormat(a):
 		c.formats.refused(key, format)
+		reply.Again = true
 	}
 	return reply
 }

@@ -46,6 +46,10 @@ type Reply struct {
 	Absence Absence
 	// Unavailable marks a 503.
 	Unavailable bool
+	// NoCredit marks a wait for an account that has run out of credit.
+	NoCredit bool
+	// Again marks a read that was refused for its form, and is to be made again at once. It will then take another.
+	Again bool
 	// Cost is what the reply says the call cost, where the config reads it from there.
 	Cost float64
 }

@@ -140,16 +140,6 @@ func (t *task) intent(prepared requests) *pb.Intent {
 	}
 }
 
-// ask makes a call that changes nothing, and so needs no claim.
-func (a *attempt) ask(ctx context.Context, request *destination.Request) (run.Reply, error) {
-	if err := a.pass.Call(ctx); err != nil {
-		return run.Reply{}, err
-	}
-	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.policy.Timeout)
-	defer cancel()
-	return a.send(calling, request), nil
-}
-
 func (a *attempt) send(ctx context.Context, request *destination.Request) run.Reply {
 	start := time.Now()
 	reply := a.Caller.Send(ctx, request, a.credential)
@@ -163,7 +153,9 @@ func (a *attempt) result(report run.Report) gate.Result {
 	if report.Lookup && (report.Outcome == run.OK || report.Outcome == run.Unknown) {
 		return gate.Result{}
 	}
-	return gate.Result{Run: a.job.Run, Outcome: report.Outcome, RetryAfter: report.RetryAfter, Read: a.policy.Reads}
+	return gate.Result{
+		Run: a.job.Run, Outcome: report.Outcome, RetryAfter: report.RetryAfter, NoCredit: report.NoCredit, Read: a.policy.Reads,
+	}
 }
 
 // takeOver deals with an open intent. Its writer may be alive and calling, so the call's whole time

@@ -86,9 +86,13 @@ func filesFor(platform string) ([]file, error) {
 		Platform string
 		preset
 	}{platform, p}))
+	env := fmt.Appendf(nil, dotenv, rand.Text())
+	for _, line := range p.env {
+		env = fmt.Appendln(env, line)
+	}
 	return []file{
 		{ConfigFile, yaml.Bytes(), 0o644},
-		{".env", fmt.Appendf(nil, dotenv, rand.Text()), 0o600},
+		{".env", env, 0o600},
 		{SampleFile, sample, 0o644},
 		{"motlan.schema.json", config.Schema(), 0o644},
 	}, err

@@ -39,7 +39,7 @@ const click = `var clicks = 0, shown;
 func TestTwoAccountantsClickAndOneEmailGoes(t *testing.T) {
 	e, office := startButton(t)
 	e.try("approval")
-	sheets := []script{openSheet(e, "thao", "."), openSheet(e, "quan", `.number = " dn-0412"`)}
+	sheets := []script{openSheet(e, "thao", "."), openSheet(e, "quan", `.number = " dn-test-1"`)}
 	shown := make([]string, len(sheets))
 	var clicks sync.WaitGroup
 	for i, s := range sheets {
@@ -59,11 +59,11 @@ func TestTwoAccountantsClickAndOneEmailGoes(t *testing.T) {
 	}
 	e.send("truong-son/button", "", e.sample("."))
 	require.Equal(t, alreadySent, openSheet(e, "thao", ".amount = 1").eval(click))
-	e.Await("the notice of the change", func() bool { return len(office.with("DN-0412 bị sửa")) == 1 })
+	e.Await("the notice of the change", func() bool { return len(office.with("DN-TEST-1 bị sửa")) == 1 })
 
 	letters := office.with(toDirector)
 	require.Len(t, letters, 1)
-	require.Contains(t, letters[0], toDirector+"DN-0412: Cầu Bến Lội\n")
+	require.Contains(t, letters[0], toDirector+"DN-TEST-1: Cầu Bến Lội\n")
 	require.Contains(t, letters[0], "Nhà cung cấp: Thép Đông Á")
 	require.Contains(t, letters[0], "Số tiền: 184500000")
 }
@@ -77,8 +77,8 @@ func TestButtonSaysWhatWentWrong(t *testing.T) {
 	e.Await("the accountant's letter", func() bool { return len(office.with("thao@truongson.example: ")) == 1 })
 	require.Contains(t, openSheet(e, "thao", ".").eval(click), "chạy lại")
 	require.Empty(t, office.with(toDirector))
-	e.run("replay", "DN-0412")
-	e.AwaitState("DN-0412", "done")
+	e.run("replay", "DN-TEST-1")
+	e.AwaitState("DN-TEST-1", "done")
 	require.Len(t, containing(office.with(toDirector), "184500000"), 1)
 
 	office.do(func() { office.cutAfter = toDirector })

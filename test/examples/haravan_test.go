@@ -39,13 +39,13 @@ func TestHaravanOrderBecomesOneSlip(t *testing.T) {
 	c.try("stock-slip")
 	k := c.kiotViet
 	c.send("hoa-my/web", "orders/create", c.sample("."))
-	c.AwaitState("1620044871", "done")
+	c.AwaitState("999000000000001", "done")
 	c.resend("hoa-my/web", "orders/create", c.sample("."))
-	require.Len(t, k.slipsOf("1620044871"), 1)
-	require.JSONEq(t, `{"branchId": 40112, "description": "Haravan #104417 [1620044871]", "orderDetails": [
+	require.Len(t, k.slipsOf("999000000000001"), 1)
+	require.JSONEq(t, `{"branchId": 40112, "description": "Haravan #TEST-1 [999000000000001]", "orderDetails": [
 		{"productId": 7001, "productCode": "SRM-120", "quantity": 2, "price": 159000},
-		{"productId": 7002, "productCode": "KCN-50", "quantity": 1, "price": 309000}]}`, k.slipsOf("1620044871")[0])
-	require.Equal(t, 1, c.packers.count("Đóng gói #104417, phiếu DH000001: 2 × SRM-120, 1 × KCN-50"))
+		{"productId": 7002, "productCode": "KCN-50", "quantity": 1, "price": 309000}]}`, k.slipsOf("999000000000001")[0])
+	require.Equal(t, 1, c.packers.count("Đóng gói #TEST-1, phiếu DH000001: 2 × SRM-120, 1 × KCN-50"))
 
 	k.do(func() { k.token = "revoked" })
 	c.order("create", 2, unknownSKU)

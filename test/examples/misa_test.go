@@ -140,15 +140,15 @@ func TestTransferBecomesOneVoucher(t *testing.T) {
 	m, accountants := newMISA(t), newInbox(t)
 	e := startDeposits(t, m, newSePay(t), accountants)
 	e.try("deposit")
-	const bank, reference = "minh-phat/bank", "5e9a0000-0000-4000-8000-000005830217"
+	const bank, reference = "minh-phat/bank", "5e9a0000-0000-4000-8000-999000000001"
 	require.Equal(t, "true", jq(t, e.send(bank, "", e.sample(".")), ".success"))
-	e.AwaitState("5830217", "done")
+	e.AwaitState("999000000001", "done")
 	e.send(bank, "", e.sample(`.id = 1 | .transferType = "out"`))
 	e.resend(bank, "", e.sample("."))
 	m.do(func() {
 		require.Equal(t, 1, m.saves)
 		require.JSONEq(t, `{"app_id": "replace-app-id", "org_company_code": "minhphat", "voucher": [{
-			"voucher_type": 1, "org_refid": "`+reference+`", "org_refno": "SEPAY5830217",
+			"voucher_type": 1, "org_refid": "`+reference+`", "org_refno": "SEPAY999000000001",
 			"reftype": 1500, "org_reftype": 1500, "reason_type_id": 29, "currency_id": "VND",
 			"branch_id": "00000000-0000-0000-0000-000000000000",
 			"refdate": "2027-03-02", "posted_date": "2027-03-02", "bank_account_number": "0000111222333",
@@ -178,6 +178,6 @@ func TestTransferBecomesOneVoucher(t *testing.T) {
 	e.send("minh-phat/misa", "", callback)
 	e.resend("minh-phat/misa", "", callback)
 	require.Equal(t, 1, accountants.count("MISA từ chối"))
-	require.Equal(t, 1, accountants.count("giao dịch SePay 5830217 (AccountNotFound)"))
+	require.Equal(t, 1, accountants.count("giao dịch SePay 999000000001 (AccountNotFound)"))
 	require.Zero(t, accountants.count("KHOA"))
 }

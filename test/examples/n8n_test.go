@@ -42,7 +42,7 @@ func TestWorkflowGetsEachOrderOnce(t *testing.T) {
 		n8n.do(func() { tried = n8n.turnedAway >= 2; n8n.off = !tried })
 		return tried
 	})
-	e.AwaitState("1733090215", "done")
+	e.AwaitState("999000000000001", "done")
 	e.resend("gom-viet/web", "orders/create", e.sample("."))
 	require.Equal(t, []string{e.sample(".")}, copyOf(&n8n.standIn, &n8n.executions))
 

@@ -23,7 +23,7 @@ func TestEveryPlatformsStarterGetsToASlip(t *testing.T) {
 			require.Contains(t, u.run(0, "motlan drill stock-slip sample.json"), "6/6")
 			warehouse := u.serving()
 			u.run(0, "motlan send my-shop web sample.json")
-			u.await(warehouse, "slip PK-1 for order …1001: {…}")
+			u.await(warehouse, "slip PK-1 for order …999000000000001: {…}")
 		})
 	}
 }
@@ -111,7 +111,7 @@ func TestTryFeedsExamplesOnAndHidesSecrets(t *testing.T) {
 	u.edit("motlan.yaml", "# headers:", "headers:")
 	u.write(".env", u.read(".env")+"WAREHOUSE_TOKEN='very-private'\n")
 	u.write("motlan.yaml", u.read("motlan.yaml")+`      - {name: tell, to: team, text: 'Slip \($steps.slip.id) of \(.id)'}`)
-	u.edit("sample.json", "1001", "8202522731445525543")
+	u.edit("sample.json", "999000000000001", "8202522731445525543")
 	for _, flags := range []string{"", " --json"} {
 		printed := u.run(0, "motlan try stock-slip sample.json"+flags)
 		require.Contains(t, printed, "Slip PK-1 of 8202522731445525543")
@@ -125,7 +125,7 @@ func TestSendAndTryAgainstARunningService(t *testing.T) {
 	u := started(t, "--platform zalo") // it is answered 200 even for a wrong secret
 	u.serving()
 	id := regexp.MustCompile(`[0-9a-f]{32}`).FindString(u.run(0, "motlan send my-shop web sample.json"))
-	require.Contains(t, u.run(0, "motlan try stock-slip --event "+id), "/slips?order=m1001")
+	require.Contains(t, u.run(0, "motlan try stock-slip --event "+id), "/slips?order=m999000000000001")
 
 	u.edit(".env", "WEBHOOK_SECRET='", "WEBHOOK_SECRET='changed")
 	require.Contains(t, u.run(1, "motlan send my-shop web sample.json"), "matches none of the source's secrets")

@@ -34,7 +34,7 @@ func TestThePagesWorkAsShown(t *testing.T) {
 				}
 			}
 			slips := regexp.MustCompile(`(?m)^slip \S+ for order \d+`).FindAllString(screens["motlan demo --warehouse"](), -1)
-			require.Equal(t, []string{"slip PK-1 for order 1001", "slip PK-2 for order 1002"}, slips)
+			require.Equal(t, []string{"slip PK-1 for order 999000000000001", "slip PK-2 for order 999000000000002"}, slips)
 		})
 	}
 }

@@ -83,7 +83,7 @@ flows:
           secret: $vars.sheet_secret
           key: $key
           cells:
-            - .timestamp | tonumber / 1000 + 7 * 3600 | floor | strftime("%Y-%m-%d %H:%M")
+            - .timestamp | tonumber / 1000 | strflocaltime("%Y-%m-%d %H:%M")
             - $steps.read.phone
             - $steps.read.address
             - '[$steps.read.items[] | "\(.quantity) \(.unit) \(.product)"] | join("; ")'

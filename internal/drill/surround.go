@@ -9,7 +9,6 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/harness"
-	"github.com/motlan/motlan/internal/trial"
 )
 
 // A scene's config begins as emptyConfig, and takes from the user's only the fields that this file names.
@@ -40,7 +39,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 	// Each step gets a destination of its own, so that the counts are per step.
 	for i, step := range s.Flow.Steps {
 		actual := s.Flow.To(step)
-		standIn := &harness.StandIn{Trouble: s.troubles[i], Reply: replyTo(step, actual.Type)}
+		standIn := &harness.StandIn{Trouble: s.troubles[i], Reply: replyTo(s.exampleOf(step), actual.Type)}
 		to, err := s.replace(actual, fmt.Sprint(actual.Name, "-", i+1), standIn)
 		if err != nil {
 			return nil, err
@@ -131,9 +130,22 @@ func under(prefix string, path *expr.Template) *expr.Template {
 	return longer
 }
 
+// exampleOf returns a step's example. If it has none, each field that later steps read is null, as in `motlan try`.
+func (s *scene) exampleOf(step *config.Step) any {
+	if step.Example.Value != nil {
+		return step.Example.Value
+	}
+	fields := map[string]any{}
+	for _, need := range s.Flow.NeededOf(step) {
+		if len(need.Path) > 0 {
+			fields[need.Path[0]] = nil
+		}
+	}
+	return fields
+}
+
 // replyTo wraps a step's example as its type of destination would.
-func replyTo(step *config.Step, kind string) string {
-	reply := trial.Example(step)
+func replyTo(reply any, kind string) string {
 	switch kind {
 	case "ai":
 		reply = map[string]any{"choices": []any{map[string]any{"message": map[string]any{"content": expr.Encode(reply)}}}}

@@ -34,14 +34,6 @@ type Request struct {
 	Text string          `json:"text,omitempty"`
 }
 
-// Example is what a stand-in answers to one of a step's calls.
-func Example(step *config.Step) any {
-	if step.Example.Value == nil {
-		return map[string]any{}
-	}
-	return step.Example.Value
-}
-
 // walk renders each step, with the examples of those before it for their results.
 func (r *Record) walk(f flow.Flow, a run.Arrival) {
 	pretend, results, hint := &pb.Run{Id: a.RunID(), Key: a.Key.Text, Input: a.Input}, map[string]any{}, phrase.Phrase{}

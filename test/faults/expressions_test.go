@@ -67,9 +67,10 @@ func TestWhatExpressionsSend(t *testing.T) {
 			step: value(`[.gift?, .gift // "", .customer.name, if .gift then 1 else 2 end, (.line_items[] | select(.free).sku)]`),
 			sent: `{"v":[null,"",null,2,"A"]}`,
 		},
-		"no-value":     {step: "body: {a: .gift // empty, b: [select(.gift), 1], c: .gift?}", sent: `{"b":[1],"c":null}`},
-		"no-result":    {first: "path: /empty, body: {}", step: value(`$steps.first.id`), dead: "no result"},
-		"skipped-step": {first: "path: /empty, when: false, body: {}", step: value(`$steps.first.id`), sent: `{"v":null}`},
+		"no-value":         {step: "body: {a: .gift // empty, b: [select(.gift), 1], c: .gift?}", sent: `{"b":[1],"c":null}`},
+		"no-result":        {first: "path: /empty, body: {}", step: value(`$steps.first.id`), dead: "result"},
+		"no-result-to-ask": {first: "path: /empty, body: {}", step: "when: $steps.first.id, body: {}", dead: "result"},
+		"skipped-step":     {first: "path: /empty, when: false, body: {}", step: value(`$steps.first.id`), sent: `{"v":null}`},
 	}
 
 	bodies := map[string][]string{}

@@ -2,8 +2,6 @@ package destination
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -28,9 +26,9 @@ func aiStep(r *Request, step *config.Step) (err error) {
 	text := expr.Text(input)
 	switch {
 	case strings.TrimSpace(text) == "":
-		return errors.New("`input` is empty, and a model would invent an answer; give the step a `when` to skip it")
+		return phrase.New("model.empty_input")
 	case len(text) > maxInput:
-		return fmt.Errorf("`input` is larger than %d KiB; pick out the part to read", maxInput>>10)
+		return phrase.New("model.large_input", "KiB", maxInput>>10)
 	}
 	if r.schema, err = config.CompileSchema(step.Schema.Value); err != nil {
 		return inField("schema", err)

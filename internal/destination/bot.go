@@ -45,6 +45,8 @@ func readBot(a *answer, v verdict) verdict {
 	switch status := cmp.Or(errorStatus(a.at("error_code")), a.status); {
 	case status == http.StatusNotFound: // a malformed token makes a path that does not exist
 		v.outcome = run.Auth
+	case status == http.StatusForbidden && (v.after > 0 || a.throttled() || saysRateLimit(a.body)):
+		v.outcome = run.Wait
 	case status/100 == 2:
 		v.outcome = run.Failed
 	default:

@@ -109,6 +109,8 @@ func TestChatReplies(t *testing.T) {
 		{"teams", 200, "1", run.OK, 0},
 		{"lark", 200, `{"code": 0}`, run.OK, 0},
 		{"lark", 200, `{"code": 11232}`, run.Wait, 0},
+		{"telegram", 403, `{"ok": false, "error_code": 403, "description": "Rate limit exceeded"}`, run.Wait, 0},
+		{"slack", 403, `rate_limited`, run.Wait, 0},
 		{"lark", 400, `{"code": 11232}`, run.Wait, 0},
 		{"lark", 400, `{"code": 9499, "msg": "too many request"}`, run.Wait, 0},
 		{"lark", 200, `{"code": 9499, "msg": "Too Many Requests"}`, run.Wait, 0},

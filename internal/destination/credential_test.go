@@ -200,7 +200,10 @@ func TestWhyThereIsNoToken(t *testing.T) {
 	}{
 		{answering(400, `{"error": "invalid_client"}`, json), run.Auth, "invalid_client"},
 		{answering(200, `{"error": "invalid_code", "jwt": "hush"}`, json), run.Auth, "invalid_code"},
+		{answering(200, `{"Success": false, "access_token": "hush", "Data": "{\"access_token\": \"hush\"}"}`, json), run.Auth, "`Success` is false"},
+		{answering(200, `{"errors": ["locked"], "access_token": "hush"}`, json), run.Auth, "locked"},
 		{answering(401, ""), run.Auth, "401"},
+		{answering(403, "", "Retry-After: 3"), run.Wait, "403"},
 		{answering(429, "", "Retry-After: 3"), run.Wait, "429"},
 		{answering(500, "hush"), run.Retry, "500"},
 		{answering(200, page), run.Retry, "token"},
@@ -219,4 +222,15 @@ func TestWhyThereIsNoToken(t *testing.T) {
 		require.Len(t, issuer.requests(), 2)
 	}
 	require.Empty(t, elsewhere.requests())
+}
+
+func TestATokenMustComeFromTheReply(t *testing.T) {
+	w := newWriters(t)
+	for _, token := range []string{`.token`, `"Bearer " + .token`, `"Token \(.token)"`, `"sid=" + .token`, `.type + " " + .token`} {
+		for value, sound := range map[string]bool{`"token": "t"`: true, `"token": null`: false, `"token": ""`: false, `"jwt": "t"`: false} {
+			issuer := serve(t, answering(200, `{"type": "Bearer", `+value+`}`))
+			to := load(t, fmt.Sprintf("%s, login: {url: %q, token: '%s'}", kho, issuer.URL, token), "").to
+			require.Equal(t, sound, w.start().TryLogin(within(t, patience), to) == nil, "%s over %s", token, value)
+		}
+	}
 }

@@ -1,12 +1,15 @@
 package destination
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
@@ -46,20 +49,23 @@ func (c *Client) fetchOAuth2(ctx context.Context, to *config.Destination) (strin
 	for name, value := range to.OAuth2.Params {
 		grant.EndpointParams.Set(name, value)
 	}
+	recorded := &recorder{transport: c.transport}
 	token, err := grant.Token(context.WithValue(ctx, oauth2.HTTPClient, &http.Client{
-		Transport:     c.transport,
+		Transport:     recorded,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}))
-	var refusal *oauth2.RetrieveError
-	var network *url.Error
-	switch {
-	case errors.As(err, &refusal):
-		a := &answer{status: refusal.Response.StatusCode, header: refusal.Response.Header}
-		a.body, a.isJSON = decodeBody(refusal.Body)
-		return "", 0, c.refusedToken(to, a, phrase.Phrase{})
-	case errors.As(err, &network):
+	if recorded.answer == nil {
 		return "", 0, noToken(describe(err))
-	case err != nil:
+	}
+	if failed := c.judgeTokenAnswer(to, recorded.answer); failed != nil {
+		return "", 0, failed
+	}
+	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused && refusal.ErrorCode != "" {
+		// An error inside a 200 that is a form, which only the library has read.
+		a := &answer{status: refusal.Response.StatusCode, isJSON: true, body: map[string]any{"error": refusal.ErrorCode}}
+		return "", 0, c.refusedToken(to, a, phrase.Phrase{})
+	}
+	if err != nil || isBlankToken(token.AccessToken, nil) {
 		return "", 0, noToken(phrase.New("reply.token.no_access_token"))
 	}
 	life := defaultLife
@@ -81,21 +87,65 @@ func (c *Client) fetchLogin(ctx context.Context, to *config.Destination) (string
 	if lost != nil {
 		return "", noToken(describe(lost.cause))
 	}
-	if !a.successful() {
-		return "", c.refusedToken(to, a, phrase.Phrase{})
+	if failed := c.judgeTokenAnswer(to, a); failed != nil {
+		return "", failed
 	}
-	value, _ := to.Login.Token.One(a.body, r.scope) // one that fails gives no token either
+	value, _ := to.Login.Token.OneToSend(a.body, r.scope) // one that fails gives no token either
 	token, _ := value.(string)
-	if token = oneLine(token); token == "" || token == "Bearer" { // "Bearer " + null is no error to jq
+	if isBlankToken(token, to.Login.Token.Texts()) {
 		return "", c.refusedToken(to, a, phrase.New("reply.token.not_given", "Token", to.Login.Token))
 	}
-	return token, nil
+	return oneLine(token), nil
+}
+
+// isBlankToken reports whether a token holds nothing but the config's own texts and a null.
+// To jq, `"Bearer " + null` is no error.
+func isBlankToken(token string, ownTexts []string) bool {
+	for _, text := range append(ownTexts, "Bearer", "null") {
+		token = strings.Replace(token, text, "", 1)
+	}
+	return oneLine(token) == ""
+}
+
+// A recorder keeps the answer to the library's request for a token, so that it is judged like any other.
+type recorder struct {
+	transport http.RoundTripper
+	answer    *answer
+}
+
+func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := r.transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	body := response.Body
+	defer body.Close()
+	var kept bytes.Buffer
+	response.Body = io.NopCloser(io.TeeReader(body, &kept))
+	r.answer = readAnswer(response)
+	response.Body = io.NopCloser(&kept)
+	return response, nil
+}
+
+// judgeTokenAnswer says why an answer is a failure, whatever it holds that looks like a token. It is nil if it is not.
+func (c *Client) judgeTokenAnswer(to *config.Destination, a *answer) *run.Reply {
+	switch found := complaintIn(a, false); {
+	case !a.successful():
+		return c.refusedToken(to, a, phrase.Phrase{})
+	case a.unread != nil:
+		return c.refusedToken(to, a, but(a.unread))
+	case found != complaint{}:
+		return c.refusedToken(to, a, but(found.sign))
+	}
+	return nil
 }
 
 // refusedToken classifies an answer that brought no token. Asking writes nothing, so it is never unknown.
 func (c *Client) refusedToken(to *config.Destination, a *answer, why phrase.Phrase) *run.Reply {
 	reply := &run.Reply{Status: a.status, RetryAfter: min(RetryAfter(a.header, c.now()), to.MaxWait.Duration)}
 	switch reply.Outcome = byStatus(a.status, reply.RetryAfter > 0, false); {
+	case a.throttled():
+		reply.Outcome = run.Wait
 	case reply.Outcome == run.Failed, reply.Outcome == run.OK && a.isJSON:
 		reply.Outcome = run.Auth
 	case reply.Outcome == run.Unknown, reply.Outcome == run.OK:

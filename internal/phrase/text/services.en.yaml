@@ -13,6 +13,8 @@ mail:
   passwords_off: "the server takes no password any more; replace `password` with `oauth2: {token_url, client_id, client_secret}` ({{.Cause}})"
   daily_limit: "the mailbox has reached its sending limit, so its mail waits ({{.Cause}})"
 model:
+  empty_input: "`input` is empty, and a model would invent an answer; give the step a `when` to skip it"
+  large_input: "`input` is larger than {{.KiB}} KiB; pick out the part to read"
   no_credit: "the account has no credit left, so its calls wait until it is topped up ({{.Cause}})"
   too_large: "this one request is larger than the account's limit on tokens, so waiting would not help; send less with `input`, such as `input: .text[:4000]`, or have the limit raised, and replay ({{.Cause}})"
 doctor:

@@ -13,6 +13,8 @@ mail:
   passwords_off: "máy chủ không còn nhận mật khẩu; hãy thay `password` bằng `oauth2: {token_url, client_id, client_secret}` ({{.Cause}})"
   daily_limit: "hộp thư đã chạm giới hạn gửi nên thư đang chờ ({{.Cause}})"
 model:
+  empty_input: "`input` rỗng nên mô hình sẽ bịa ra câu trả lời; hãy thêm `when` cho bước để bỏ qua trường hợp này"
+  large_input: "`input` lớn hơn {{.KiB}} KiB; hãy chỉ lấy phần cần đọc"
   no_credit: "tài khoản đã hết tiền nên các lần gọi sẽ chờ đến khi nạp thêm ({{.Cause}})"
   too_large: "riêng yêu cầu này đã vượt giới hạn token của tài khoản nên chờ cũng không được; hãy gửi ít hơn bằng `input`, ví dụ `input: .text[:4000]`, hoặc xin nâng giới hạn, rồi chạy lại ({{.Cause}})"
 doctor:

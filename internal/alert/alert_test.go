@@ -90,7 +90,10 @@ func TestAnOutageOfNATSRaisesNoAlertOfItsOwnMakingAndResolvesNone(t *testing.T) 
 }
 
 func TestThresholds(t *testing.T) {
-	_, shop := load(t)
+	c, shop := load(t)
+	passedOver := func(first, last string) func(*alert.Rules) {
+		return func(r *alert.Rules) { r.Ignored(shop, c.Flows["slip"], local(shop, first), local(shop, last)) }
+	}
 	now := local(shop, "2027-01-12 15:00")
 	paused := gate.Gate{Gate: &pb.Gate{}, To: shop.Destinations["kho"]}
 	paused.Pause("Lan", "", now.Add(-time.Hour))
@@ -98,6 +101,9 @@ func TestThresholds(t *testing.T) {
 		judge          func(*alert.Rules)
 		fresh, ongoing string
 	}{
+		"ignored for 3h":     {passedOver("2027-01-12 09:00", "2027-01-12 12:00"), "ignored", "ignored"},
+		"ignored once":       {passedOver("2027-01-12 09:00", "2027-01-12 09:00"), "", ""},
+		"ignored overnight":  {passedOver("2027-01-11 20:00", "2027-01-12 09:00"), "", ""},
 		"9 dead":             {func(r *alert.Rules) { r.DeadLetters(shop, 9, now) }, "", ""},
 		"10 dead":            {func(r *alert.Rules) { r.DeadLetters(shop, 10, now) }, "dead_letters", "dead_letters"},
 		"dead for two days":  {func(r *alert.Rules) { r.DeadLetters(shop, 1, now.Add(-48*time.Hour)) }, "oldest", "oldest"},

@@ -13,12 +13,21 @@ var deliveryFields = map[string][]string{"lark": {".header", ".header.event_id",
 // checkKey refuses a key that a second delivery of the same record would not have.
 func (l *loader) checkKey(f *Flow) {
 	if f.Key != nil && l.sound(&f.Key) {
-		f.KeyOperands = operandsOf(f.Key)
+		f.KeyProgram, f.KeyOperands = withStoppedClock(f.Key), operandsOf(f.Key)
 	}
 	l.refuseKeyThat(f, func(read expr.Read) bool {
 		ofEvent := len(read.Path) == 0 || read.Path[0] == "id" || read.Path[0] == "received_at"
 		return read.From == expr.Clock || read.From == "$step_key" || read.From == "$event" && ofEvent
 	})
+}
+
+func withStoppedClock(key *expr.Expr) *expr.Expr {
+	if slices.ContainsFunc(key.Reads(), func(read expr.Read) bool { return read.From == expr.Clock }) {
+		if stopped, err := expr.Compile("def now: $from; " + key.Canonical()); err == nil {
+			return stopped
+		}
+	}
+	return key
 }
 
 func operandsOf(key *expr.Expr) []expr.Read {
@@ -32,11 +41,14 @@ func (l *loader) checkKeyFrom(source *Source, f *Flow) {
 }
 
 func (l *loader) refuseKeyThat(f *Flow, varies func(expr.Read) bool) {
-	if f.Key == nil || f.PerDelivery || !l.sound(&f.Key, &f.PerDelivery) {
+	if f.Key == nil || !l.sound(&f.Key, &f.PerDelivery) {
 		return
 	}
 	reads := f.Key.Reads()
-	if i := slices.IndexFunc(reads, varies); i >= 0 {
+	switch i := slices.IndexFunc(reads, varies); {
+	case i >= 0 && f.PerDelivery && f.Reconcile != nil:
+		l.refuse(&f.Reconcile, l.say("key.reconciled"), l.say("key.reconciled_hint"))
+	case i >= 0 && !f.PerDelivery:
 		l.refuse(&f.Key, l.say("key.per_delivery", "Read", l.quotePart(&f.Key, reads[i].String())), l.say("key.per_delivery_hint"))
 	}
 }

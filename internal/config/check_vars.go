@@ -65,10 +65,13 @@ func (l *loader) checkVarsRead() {
 	}
 }
 
-// evaluatedFor lists the parts of the config whose expressions get a shop's $vars: its flows, and what they call.
+// evaluatedFor lists the parts of the config whose expressions get a shop's $vars: its sources, its flows, and what it calls.
 func (l *loader) evaluatedFor(shop *Shop) (parts []any) {
 	for _, to := range inOrder(shop.Destinations) {
 		parts = append(parts, to)
+	}
+	for _, source := range inOrder(shop.Sources) {
+		parts = append(parts, source)
 	}
 	for _, name := range shop.Flows {
 		flow := l.config.Flows[name]

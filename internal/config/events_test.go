@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/motlan/motlan/internal/config"
 )
 
 func listening(platform, on string) string {
@@ -17,7 +19,11 @@ func TestAPresetNeedsEvents(t *testing.T) {
 		assert.Contains(t, problem.Message, "`on` needs `events`")
 		assert.Contains(t, problem.Hint, `events: ["orders/create"]`)
 	}
-	assert.Contains(t, onlyProblem(t, listening("standard-webhooks", "")).Hint, `events: ["*"]`)
+	for _, platform := range config.Platforms {
+		if platform != "hmac" && platform != "token" {
+			assert.Contains(t, onlyProblem(t, listening(platform, "")).Hint, `events: ["*"]`, platform)
+		}
+	}
 	assert.Empty(t, load(t, listening("token", "")).Flows["slip"].On.Events)
 	assert.Empty(t, load(t, listening("haravan", `events: ["*"]`)).Flows["slip"].On.Events)
 }

@@ -20,6 +20,9 @@ type Flow struct {
 	Steps       []*Step      `yaml:"steps" validate:"required,max=50"`
 	Reconcile   *Reconcile   `yaml:"reconcile"`
 
+	// KeyProgram is what is evaluated for Key: the same, but with `now` read from $from, so that it can be the
+	// time of the delivery.
+	KeyProgram *expr.Expr `yaml:"-"`
 	// KeyOperands are the parts of the record that Key computes with, where it does more than copy them.
 	KeyOperands []expr.Read `yaml:"-"`
 }

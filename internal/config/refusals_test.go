@@ -53,6 +53,8 @@ func TestAKeyThatReadsTheDeliveryIsRefused(t *testing.T) {
 	for _, key := range []string{".now", `"now" + .id`, "[.id, $event.type]", "$event as $e | [$e.type, .id]", ".event.id"} {
 		load(t, edit("key: .id", "key: '"+key+"'"))
 	}
+	reconciled := edit("key: .id", "key: $event.id", "#flow", "per_delivery: true\n    reconcile: {source: {to: kho, path: /a, items: .}}")
+	assert.Contains(t, onlyProblem(t, reconciled).Message, "cannot be reconciled")
 	lark := edit("platform: haravan", "platform: lark", "orders/create", "im.message.receive_v1", "key: .id", "key: .header.event_id")
 	assert.Contains(t, onlyProblem(t, lark).Message, "`.header.event_id`")
 }

@@ -7,6 +7,8 @@ vars:
 key:
   per_delivery: "this key reads {{.Read}}, which differs with each delivery, so a resent record would be written again"
   per_delivery_hint: "use what names the order itself, such as `key: .id`; if each delivery is its own thing, add `per_delivery: true` to the flow"
+  reconciled: "a flow whose key reads the delivery cannot be reconciled: a listed order has no delivery, so each would seem missed"
+  reconciled_hint: "remove `reconcile`, or key the flow on the order, such as `key: .id`"
   stripe_event: "on stripe `.id` names the event, so two events about one payment would be written twice"
   stripe_event_hint: "write `key: .data.object.id`; if each event is its own thing, add `per_delivery: true` to the flow"
 lookup_collision:

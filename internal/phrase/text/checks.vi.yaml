@@ -7,6 +7,8 @@ vars:
 key:
   per_delivery: "khóa này đọc {{.Read}}, là thứ thay đổi theo từng lần gửi, nên bản ghi được gửi lại sẽ bị ghi thêm lần nữa"
   per_delivery_hint: "hãy dùng thứ định danh chính đơn hàng, ví dụ `key: .id`; nếu mỗi lần gửi là một việc riêng, hãy thêm `per_delivery: true` vào luồng"
+  reconciled: "không thể đối soát một luồng có khóa theo từng lần gửi: đơn trong danh sách không thuộc lần gửi nào, nên đơn nào cũng bị coi là sót"
+  reconciled_hint: "hãy bỏ `reconcile`, hoặc đặt khóa theo đơn hàng, ví dụ `key: .id`"
   stripe_event: "với stripe, `.id` là mã của sự kiện, nên hai sự kiện về cùng một khoản thanh toán sẽ bị ghi hai lần"
   stripe_event_hint: "hãy viết `key: .data.object.id`; nếu mỗi sự kiện là một việc riêng, hãy thêm `per_delivery: true` vào luồng"
 lookup_collision:

@@ -62,16 +62,18 @@ flows:
           orderDetails: |
             [[.line_items, $steps.products] | transpose[] as [$line, $product]
               | {productId: $product.id, productCode: $product.code, quantity: $line.quantity, price: $line.price}]
-        # KiotViet cannot search descriptions, so after a lost reply this reads the newest 100 slips.
-        # If they do not reach back to the order, it gives null, "cannot tell", and a person decides.
+        # KiotViet cannot search descriptions, so after a lost reply this reads the newest 100 slips. They are the last
+        # page if there are no more, or if they come newest first and reach back to before the order was placed.
         lookup:
           first: false
           path: /orders?orderBy=createdDate&orderDirection=Desc&pageSize=100
-          found: |
-            ($event.received_at[:19] + "Z" | fromdate + 7 * 3600 - 600 | todate) as $before_order # Vietnam time
-            | [.data[] | select(.description // "" | contains("[\($record.id)]"))] as $ours
-            | if $ours != [] or .total <= (.data | length) or .data[-1].createdDate < $before_order
-              then $ours else null end
+          found: .data
+          match: .description // "" | contains("[\($record.id)]")
+          next: |
+            ([$record.created_at, $event.received_at | fromdate] | min - 600 | strflocaltime("%Y-%m-%dT%H:%M:%S")) as $placed
+            | [.data[].createdDate] as $times
+            | if .total <= ($times | length) or ($times == ($times | sort | reverse) and $times[0] > $times[-1] and $times[-1] < $placed)
+              then null else error("the newest slips do not reach back to the order") end
         example: {id: 880001, code: DH000001}
       - name: tell
         to: packers

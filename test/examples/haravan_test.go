@@ -80,6 +80,28 @@ func TestHaravanSlipWhoseReplyIsLost(t *testing.T) {
 	require.Len(t, k.slipsOf("3"), 1, "pushed off the page, which is not taken for absent")
 }
 
+func TestHaravanSlipIsNotMadeAgainWhenTheListCannotShowIt(t *testing.T) {
+	c := startCosmetics(t, "shops: {hoa-my: {destinations: {kiotviet: {timeout: 2s, retry: {attempts: 2}}}}}")
+	k, placed := c.kiotViet, time.Now().Add(-3*time.Hour)
+	k.do(func() {
+		k.add("{}", placed.Add(-2*time.Hour))
+		k.fill(placed.Add(-time.Hour))
+		k.afterSlip, k.unsorted = hangUp, true
+	})
+	c.order("create", 1, ".")
+	require.Equal(t, "unknown", c.AwaitState("1", "dead").Class)
+	require.Len(t, k.slipsOf("1"), 1, "oldest first")
+
+	// As after a restore: the webhook comes again long after the slip was made.
+	k.do(func() {
+		k.unsorted = false
+		k.afterSlip = func() { k.fill(placed.Add(time.Hour)); k.add("{}", time.Now()); hangUp() }
+	})
+	c.order("create", 2, fmt.Sprintf(".created_at = %q", placed.Format(time.RFC3339)))
+	require.Equal(t, "unknown", c.AwaitState("2", "dead").Class)
+	require.Len(t, k.slipsOf("2"), 1, "older than the newest page")
+}
+
 func TestCancellationStopsARunThatHasWrittenNothing(t *testing.T) {
 	c := startCosmetics(t)
 	c.order("cancelled", 1, cancelled)

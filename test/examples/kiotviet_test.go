@@ -19,6 +19,8 @@ type kiotViet struct {
 	token    string
 	slips    []slip
 	down     bool
+	// unsorted ignores the order that a list is asked in.
+	unsorted bool
 	// afterSlip, if set, is called once, between making a slip and replying.
 	afterSlip func()
 }
@@ -104,7 +106,7 @@ func (k *kiotViet) fill(at time.Time) {
 
 func (k *kiotViet) list(w http.ResponseWriter, r *http.Request, _ string) {
 	query, page := r.URL.Query(), slices.Clone(k.slips)
-	if query.Get("orderBy") == "createdDate" && query.Get("orderDirection") == "Desc" {
+	if !k.unsorted && query.Get("orderBy") == "createdDate" && query.Get("orderDirection") == "Desc" {
 		slices.Reverse(page)
 	}
 	size, err := strconv.Atoi(query.Get("pageSize"))

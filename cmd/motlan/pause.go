@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -21,10 +23,36 @@ func pauseCommand(g *globals) *cobra.Command {
 }
 
 func resumeCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "resume SHOP DESTINATION", Short: "End a pause", Args: cobra.ExactArgs(2)}
+	var all bool
+	var request api.ResumeAll
+	cmd := &cobra.Command{Use: "resume SHOP DESTINATION", Short: "End a pause"}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if request.GapChecked && !all {
+			return errors.New("--gap-checked is for the whole installation; use it as `motlan resume --all --gap-checked`")
+		}
+		return argsOrAll(2, &all)(cmd, args)
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "in place of SHOP DESTINATION: end every pause")
+	cmd.Flags().BoolVar(&request.GapChecked, "gap-checked", false, "with --all: also end a restore's doubt about new runs")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
+		if all {
+			return printer(r, display.Resumed)(r.ResumeAll(r.Context(), request))
+		}
 		return gatePrinter(r, args[0])(r.Resume(r.Context(), args[0], args[1]))
 	})
+}
+
+// argsOrAll demands n arguments, or else the flag --all and none.
+func argsOrAll(n int, all *bool) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if !*all {
+			return cobra.ExactArgs(n)(cmd, args)
+		}
+		if len(args) > 0 {
+			return fmt.Errorf("--all takes no name; use `%s --all`, or leave --all out", cmd.CommandPath())
+		}
+		return nil
+	}
 }
 
 func gatePrinter(r *remote, shop string) func(api.DestinationStatus, error) error {

@@ -38,12 +38,23 @@ func userCommand(g *globals) *cobra.Command {
 		func(r *remote, name string) (api.User, error) { return r.UserToken(r.Context(), name) })
 	onUser("disable NAME", "Sign a user out everywhere, and keep them out",
 		func(r *remote, name string) (api.User, error) { return r.DisableUser(r.Context(), name) })
-	onUser("enable NAME", "Let a disabled user sign in again",
-		func(r *remote, name string) (api.User, error) { return r.EnableUser(r.Context(), name) })
+	group.AddCommand(enableCommand(g))
 
 	list := &cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs}
 	group.AddCommand(remoteCommand(g, list, func(r *remote, _ []string) error {
 		return printer(r, display.Users)(r.Users(r.Context()))
 	}))
 	return group
+}
+
+func enableCommand(g *globals) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{Use: "enable NAME", Short: "Let a disabled user sign in again", Args: argsOrAll(1, &all)}
+	cmd.Flags().BoolVar(&all, "all", false, "in place of NAME: every user that a restore disabled")
+	return remoteCommand(g, cmd, func(r *remote, args []string) error {
+		if all {
+			return printer(r, display.Users)(r.EnableUsers(r.Context()))
+		}
+		return printer(r, display.User)(r.EnableUser(r.Context(), args[0]))
+	})
 }

@@ -84,6 +84,11 @@ func (c Client) EnableUser(ctx context.Context, name string) (User, error) {
 	return post[User](ctx, c, pathOf("users", name, "enable"), struct{}{})
 }
 
+// EnableUsers enables the users that a restore disabled, and lists every user.
+func (c Client) EnableUsers(ctx context.Context) (UserList, error) {
+	return post[UserList](ctx, c, "/users/enable", struct{}{})
+}
+
 // UserToken makes a user's token, in place of any earlier one.
 func (c Client) UserToken(ctx context.Context, name string) (User, error) {
 	return post[User](ctx, c, pathOf("users", name, "token"), struct{}{})

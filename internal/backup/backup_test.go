@@ -24,6 +24,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/datadir"
+	"github.com/motlan/motlan/internal/kv"
 )
 
 func load(t *testing.T, nats string) *config.Config {
@@ -215,7 +216,7 @@ func TestABadFileIsRefusedBeforeAnythingIsChanged(t *testing.T) {
 		"one byte cut": {file[:len(file)-1], "cut short"},
 		"a bit wrong":  {flipped, "damaged"},
 		"newer layout": {rewritten(t, file, `"version":1`, `"version":2`), "newer Motlan"},
-		"newer format": {rewritten(t, file, `"format":1`, `"format":999`), "newer Motlan"},
+		"newer format": {rewritten(t, file, fmt.Sprint(`"format":`, kv.Format), `"format":999`), "newer Motlan"},
 	} {
 		target := embedded(t)
 		require.ErrorContains(t, restore(t, target, test.file), test.want, name)

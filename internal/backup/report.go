@@ -20,10 +20,13 @@ type Report struct {
 	TakenAt    time.Time `json:"taken_at"`
 	RestoredAt time.Time `json:"restored_at"`
 	// Unfinished counts the runs whose remaining writes are in doubt.
-	Unfinished int           `json:"unfinished_runs"`
-	Paused     []Destination `json:"paused"`
-	Unguarded  []Step        `json:"unguarded_steps"`
-	KeyedOnly  []KeyedStep   `json:"key_only_steps"`
+	Unfinished int `json:"unfinished_runs"`
+	// Stopped counts those of them that are dead letters of class restored, as their flows have no order list.
+	Stopped       int           `json:"restored_runs"`
+	DisabledUsers int           `json:"disabled_users"`
+	Paused        []Destination `json:"paused"`
+	Unguarded     []Step        `json:"unguarded_steps"`
+	KeyedOnly     []KeyedStep   `json:"key_only_steps"`
 }
 
 // A Destination is named as `motlan resume` takes it.
@@ -66,7 +69,7 @@ func newReport(c *config.Config, takenAt, now time.Time) Report {
 	return report
 }
 
-// judge lists a step if it could write an order of the gap again, now or later.
+// judge lists a step if an order of the gap would need a person there, now or later.
 func (r *Report) judge(shop, flowName, step string, policy run.Policy) {
 	switch until := r.TakenAt.Add(policy.KeyWindow - policy.Timeout); {
 	case policy.Reads || policy.Repeatable || policy.Lookup:
@@ -90,22 +93,32 @@ func (r Report) Print(out io.Writer) {
 	if len(r.Unguarded) == 0 {
 		fmt.Fprintln(out, "\nEvery step that writes has a key or a lookup, or is repeatable.")
 	} else {
-		fmt.Fprintln(out, "\nCheck by hand what these steps wrote in the gap. Their unfinished runs will stop as\n"+
-			"`unknown`, but an order from the gap that is sent again would be written again:")
+		fmt.Fprintln(out, "\nThese steps cannot tell what they wrote in the gap. They stop as `unknown` for each unfinished\n"+
+			"run, and for each order that may be older than this restore:")
 	}
 	for _, step := range r.Unguarded {
 		fmt.Fprintf(out, "  shop %s, flow %s, step %s: %s\n", step.Shop, step.Flow, step.Name, step.Reason)
 	}
 	if len(r.KeyedOnly) > 0 {
-		fmt.Fprintln(out, "\nThese steps have only a key. After the time shown, an order from the gap that is sent again\n"+
-			"or replayed may be written again, so check by hand first:")
+		fmt.Fprintln(out, "\nThese steps have only a key. After the time shown, such runs and orders may stop as `unknown`:")
 	}
 	for _, step := range r.KeyedOnly {
 		fmt.Fprintf(out, "  shop %s, flow %s, step %s, until %s\n", step.Shop, step.Flow, step.Name,
 			step.Until.Local().Format(layout))
 	}
+	if r.Stopped > 0 {
+		fmt.Fprintf(out, "\nNo order list can show whether %s had a cancellation in the gap. Dismiss each that had:\n"+
+			"  motlan runs --class restored\nThen, for each shop:\n  motlan replay --shop SHOP --class restored --note checked\n",
+			english.Plural(r.Stopped, "unfinished run", ""))
+	}
+	if r.DisabledUsers > 0 {
+		fmt.Fprintf(out, "\nEvery token and sign-in is revoked, and %s disabled. Run `motlan user disable NAME` for\n"+
+			"whoever has left since the backup, then:\n  motlan user enable --all\n",
+			english.Plural(r.DisabledUsers, "user is", "users are"))
+	}
 	fmt.Fprintln(out, "\nEvery destination is paused. Make sure that the old installation has stopped, start this one, then:")
 	for _, d := range r.Paused {
 		fmt.Fprintf(out, "  motlan resume %s %s\n", d.Shop, d.Name)
 	}
+	fmt.Fprintln(out, "or `motlan resume --all`. Add --gap-checked once no order from the gap can be sent again.")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -113,9 +114,14 @@ func (r restorer) fill(ctx context.Context, file io.ReadSeeker) (Report, error) 
 		Since: timestamppb.New(report.TakenAt), Until: timestamppb.New(report.RestoredAt),
 		EventSequence: r.saved.last(bus.Events),
 	}
-	err := errors.Join(r.pause(ctx, report.Paused), ledger.NoteRestore(ctx, r.bus, restore))
+	runs, err := ledger.Open(ctx, r.bus, config.NewLive(r.config))
+	if err != nil {
+		return report, err
+	}
+	report.DisabledUsers, err = r.disableUsers(ctx)
+	err = errors.Join(err, r.pause(ctx, report.Paused), runs.NoteRestore(ctx, restore), r.bus.MarkNewLedgerTold(ctx))
 	if err == nil {
-		report.Unfinished, err = r.markRuns(ctx, restore)
+		err = r.markRuns(ctx, runs, restore, &report)
 	}
 	if err != nil {
 		return report, err
@@ -154,25 +160,28 @@ func (r restorer) pause(ctx context.Context, destinations []Destination) error {
 	return nil
 }
 
-// markRuns marks the unfinished runs, which also queues their jobs, and counts them.
-func (r restorer) markRuns(ctx context.Context, restore *pb.Restore) (count int, err error) {
-	runs, err := ledger.Open(ctx, r.bus, config.NewLive(r.config))
+// disableUsers keeps out whoever has left since the backup, and with them everyone else.
+func (r restorer) disableUsers(ctx context.Context) (count int, err error) {
+	users, err := user.Open(ctx, r.bus)
 	if err != nil {
 		return 0, err
 	}
+	return users.DisableRestored(ctx)
+}
+
+// markRuns marks the unfinished runs, and counts them in the report.
+func (r restorer) markRuns(ctx context.Context, runs *ledger.Ledger, restore *pb.Restore, report *Report) error {
 	last := r.saved.last(bus.Runs.Stream())
-	err = r.bus.Walk(ctx, bus.Runs.Stream(), func(m bus.Message) error {
+	return r.bus.Walk(ctx, bus.Runs.Stream(), func(m bus.Message) error {
 		var stored pb.Run
 		// Past last come this walk's own changes. No writer acts on a record that cannot be read.
 		if m.Sequence > last || kv.Unmarshal(m.Data, &stored) != nil || run.Finished(&stored) || stored.Id == "" {
 			return nil
 		}
-		count++
-		_, err := runs.Change(ctx, stored.Id, func(unfinished *pb.Run) error {
-			run.Restored(unfinished, restore)
-			return nil
-		})
+		marked, err := runs.MarkRestored(ctx, stored.Id, restore)
+		if report.Unfinished++; marked.GetDeath().GetClass() == run.ClassRestored {
+			report.Stopped++
+		}
 		return err
 	})
-	return count, err
 }

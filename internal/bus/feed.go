@@ -53,3 +53,15 @@ func (b *Bus) Classified(ctx context.Context) (uint64, error) {
 	}
 	return consumer.CachedInfo().AckFloor.Stream, nil
 }
+
+// ClassifiedThrough reports whether every event up to a sequence has been classified.
+func (b *Bus) ClassifiedThrough(ctx context.Context, sequence uint64) (bool, error) {
+	consumer, err := b.JS.Consumer(ctx, Events, Classifier)
+	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return sequence == 0, nil
+	} else if err != nil {
+		return false, err
+	}
+	info := consumer.CachedInfo() // a restore may skip sequences, which the floor then never reaches
+	return info.AckFloor.Stream >= sequence || info.NumPending == 0 && info.NumAckPending == 0, nil
+}

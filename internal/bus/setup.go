@@ -29,6 +29,11 @@ func (b *Bus) setUp(ctx context.Context, log zerolog.Logger) error {
 			return errHalfRestored
 		}
 		b.keepReplicas(found, log)
+		if found[Runs.Stream()] == nil {
+			if err := b.noteNewLedger(ctx, found); err != nil {
+				return err
+			}
+		}
 		return b.conform(ctx, found)
 	})
 }
@@ -72,11 +77,15 @@ func (b *Bus) keepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.L
 func (b *Bus) conform(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
 	for _, wanted := range b.streams() {
 		if err := b.conformStream(ctx, found[wanted.Name], b.complete(wanted)); err != nil {
-			return fmt.Errorf("cannot set up the stream %s: %w; it needs JetStream with room on %d server(s), "+
-				"and one service whose NATS user may create streams", wanted.Name, err, b.Settings.Replicas)
+			return b.cannotSetUp(wanted.Name, err)
 		}
 	}
 	return nil
+}
+
+func (b *Bus) cannotSetUp(stream string, err error) error {
+	return fmt.Errorf("cannot set up the stream %s: %w; it needs JetStream with room on %d server(s), "+
+		"and one service whose NATS user may create streams", stream, err, b.Settings.Replicas)
 }
 
 func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wanted jetstream.StreamConfig) (err error) {

@@ -12,7 +12,8 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-const trimmedKey = "trimmed"
+// TrimmedKey is where META keeps how far retention has got.
+const TrimmedKey = "trimmed"
 
 // TrimEvents removes the classified events that came before a time, and then the verdicts that have no event left.
 func (b *Bus) TrimEvents(ctx context.Context, before time.Time) error {
@@ -83,6 +84,6 @@ func (b *Bus) MarkTrimmed(ctx context.Context, edit func(*pb.Trimmed) bool) (*pb
 	if err != nil {
 		return nil, err
 	}
-	mark, _, err := kv.Table[*pb.Trimmed]{Store: meta}.Change(ctx, trimmedKey, edit)
+	mark, _, err := kv.Table[*pb.Trimmed]{Store: meta}.Change(ctx, TrimmedKey, edit)
 	return mark, err
 }

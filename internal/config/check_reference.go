@@ -37,6 +37,9 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 			l.checkType(shop, &listing.To, "http")
 		}
 	}
+	if source != nil {
+		l.checkListedEvents(source, f)
+	}
 	if source != nil && l.absent(&r.Source) && l.absent(&source.API) && l.sound(&source.Platform) {
 		l.problems.add(l.places[r].position,
 			fmt.Sprintf("`reconcile` cannot list the orders of the shop %s", quote(shop.Slug)),

@@ -52,14 +52,11 @@ func (l *loader) checkSource(s *Source) {
 		return
 	}
 	l.checkKind(api, s.Platform, "the `api` of "+s.Platform)
-	if s.Platform != "sapo" {
-		return
-	}
-	const either = "give `token`, or else `key` and `secret`"
-	l.excludes(&api.Key, &api.Token, either)
-	l.together(&api.Key, &api.Secret)
-	if l.absent(&api.Token) && l.absent(&api.Key) && l.absent(&api.Secret) {
-		l.refuse(&api.Token, "the `api` of sapo has no credentials", either)
+	switch s.Platform {
+	case "sapo":
+		l.checkCredentials(s, &api.Key, &api.Secret, "key", "secret")
+	case "shopify":
+		l.checkCredentials(s, &api.ClientID, &api.ClientSecret, "client_id", "client_secret")
 	}
 }
 

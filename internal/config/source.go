@@ -32,11 +32,11 @@ type Source struct {
 // SourceAPI gives reconciliation access to the platform's list of orders.
 type SourceAPI struct {
 	URL          string `yaml:"url" needed:"sapo shopify woocommerce" validate:"http_url"`
-	Token        Secret `yaml:"token" kinds:"haravan sapo shopify" needed:"haravan shopify"`
+	Token        Secret `yaml:"token" kinds:"haravan sapo shopify" needed:"haravan"`
 	Key          Secret `yaml:"key" kinds:"sapo woocommerce" needed:"woocommerce"`
 	Secret       Secret `yaml:"secret" kinds:"sapo woocommerce" needed:"woocommerce"`
 	Retailer     string `yaml:"retailer" kinds:"kiotviet" needed:"kiotviet"`
-	ClientID     string `yaml:"client_id" kinds:"kiotviet" needed:"kiotviet"`
-	ClientSecret Secret `yaml:"client_secret" kinds:"kiotviet" needed:"kiotviet"`
+	ClientID     string `yaml:"client_id" kinds:"kiotviet shopify" needed:"kiotviet"`
+	ClientSecret Secret `yaml:"client_secret" kinds:"kiotviet shopify" needed:"kiotviet"`
 	TokenURL     string `yaml:"token_url" kinds:"kiotviet" validate:"http_url"`
 }

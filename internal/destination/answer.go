@@ -40,12 +40,12 @@ type answer struct {
 	took time.Duration
 }
 
-func readAnswer(response *http.Response) *answer {
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+func readAnswer(response *http.Response, limit int) *answer {
+	data, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
 	a := &answer{status: response.StatusCode, header: response.Header, size: len(data)}
 	switch {
-	case len(data) > maxReply:
-		a.unread = sizeError(maxReply)
+	case len(data) > limit:
+		a.unread = sizeError(limit)
 	case err != nil:
 		a.unread = phrase.New("reply.cut_short").Because(describe(err))
 	default:

@@ -2,6 +2,7 @@ package destination
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -38,7 +39,7 @@ func (c *Client) exchange(ctx context.Context, r *Request, with Credential) (*an
 	}
 	defer response.Body.Close()
 	took := time.Since(began)
-	a := readAnswer(response)
+	a := readAnswer(response, cmp.Or(r.replyLimit, maxReply))
 	a.took = took
 	return a, nil
 }

@@ -36,6 +36,8 @@ type Request struct {
 	write   *Request // that a lookup asks about
 	reads   bool     // the reply is the point of the call
 	keyed   bool     // it carries the step key
+	// replyLimit, if set, replaces maxReply.
+	replyLimit int
 
 	// What only some kinds have.
 	letter   *letter

@@ -10,6 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/lifecycle"
 	"github.com/motlan/motlan/internal/mask"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
@@ -64,7 +65,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	scope := f.Scope(input, record)
 	keyless := f.key(&a, record, f.KeyScope(scope))
 	if keyless == nil {
-		scope.Key = a.Key.Text
+		scope.Key, a.CreatedAt = a.Key.Text, lifecycle.KeyCreatedAt(f.Platform(), record, a.Key.Text)
 	}
 	if !starts {
 		a.Unwanted = input.EventType + " only informs a run, and there is none"

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/run"
@@ -15,16 +16,28 @@ func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 	if a.Key == (run.Key{}) {
 		return run.Ignored, nil
 	}
-	a, err := l.Locate(ctx, a)
+	located, err := l.Locate(ctx, a)
 	if err != nil {
 		return run.Ignored, err
 	}
 	for {
-		effect, err := l.open(ctx, a)
-		if errors.Is(err, errTaken) {
-			effect, err = l.inform(ctx, a)
+		past, err := l.past.read(ctx)
+		if err != nil {
+			return run.Ignored, err
 		}
-		if !errors.Is(err, kv.ErrConflict) {
+		trimming := past.trimming(a)
+		effect, err := run.Ignored, errTaken
+		if !trimming.Repeats(a) {
+			effect, err = l.open(ctx, located, past, trimming)
+		}
+		if errors.Is(err, errTaken) {
+			effect, err = l.inform(ctx, located)
+		}
+		switch {
+		case errors.Is(err, kv.ErrNotFound) && trimming.Repeats(a):
+			return run.Duplicate, nil
+		case errors.Is(err, kv.ErrNotFound): // the rival's write is not visible yet, or the run was just trimmed
+		case !errors.Is(err, kv.ErrConflict):
 			return effect, err
 		}
 	}
@@ -33,27 +46,30 @@ func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 var errTaken = errors.New("the key may have a run already")
 
 // open writes without reading first, since most keys are new.
-func (l *Ledger) open(ctx context.Context, a run.Arrival) (pb.Effect, error) {
+func (l *Ledger) open(ctx context.Context, a run.Arrival, past *snapshot, trimming run.Trimming) (pb.Effect, error) {
 	r, effect := run.Open(a, l.Now())
 	if r == nil {
 		return effect, errTaken
 	}
-	run.OpenedAfter(r, l.restore)
-	if err := l.Save(ctx, &Entry{Run: r}); errors.Is(err, kv.ErrConflict) {
+	l.markUnseen(r, a, past, trimming)
+	e := Entry{Run: r}
+	err := l.Save(ctx, &e)
+	if errors.Is(err, kv.ErrConflict) {
 		return effect, errTaken
-	} else if err != nil {
+	}
+	if err == nil && time.Since(past.readAt) >= snapshotLife {
+		err = l.markIfJustTrimmed(ctx, &e, a)
+	}
+	if err != nil {
 		return effect, err
 	}
-	return effect, l.Announce(ctx, r)
+	return effect, l.Announce(ctx, e.Run)
 }
 
 func (l *Ledger) inform(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 	e, err := l.Get(ctx, a.RunID())
-	if errors.Is(err, kv.ErrNotFound) {
-		if a.Unwanted != "" && !a.Cancels {
-			return run.Ignored, nil
-		}
-		err = kv.ErrConflict // the rival's write is not visible yet, or the run was just trimmed
+	if errors.Is(err, kv.ErrNotFound) && a.Unwanted != "" && !a.Cancels {
+		return run.Ignored, nil
 	}
 	if err != nil {
 		return run.Ignored, err

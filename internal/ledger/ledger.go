@@ -32,11 +32,10 @@ type Ledger struct {
 	// OnEnd, if set, hears of each run that this Ledger stores as newly dead, done or closed.
 	OnEnd func(*pb.Run)
 
-	runs   kv.Table[*pb.Run]
-	bus    Bus
-	config *config.Live
-	// restore is the last one, or nil. None happens while a process serves.
-	restore  *pb.Restore
+	runs     kv.Table[*pb.Run]
+	bus      Bus
+	config   *config.Live
+	past     past
 	handover handover
 }
 
@@ -66,8 +65,13 @@ func Open(ctx context.Context, b *bus.Bus, c *config.Live) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
+	meta, err := b.Store(ctx, bus.Meta)
+	if err != nil {
+		return nil, err
+	}
 	l := New(runs, b, c)
-	l.restore, err = lastRestore(ctx, b)
+	l.past.bus, l.past.restores.Store, l.past.marks.Store, l.past.pages.Store = b, meta, meta, meta
+	_, err = l.past.refresh(ctx, &snapshot{})
 	return l, err
 }
 

@@ -4,24 +4,17 @@ import (
 	"context"
 	"errors"
 
-	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 const restoreKey = "restore"
 
-func restores(ctx context.Context, b *bus.Bus) (kv.Table[*pb.Restore], error) {
-	meta, err := b.Store(ctx, bus.Meta)
-	return kv.Table[*pb.Restore]{Store: meta}, err
-}
-
-func lastRestore(ctx context.Context, b *bus.Bus) (*pb.Restore, error) {
-	table, err := restores(ctx, b)
-	if err != nil {
-		return nil, err
-	}
-	restore, _, err := table.Get(ctx, restoreKey)
+// LastRestore returns the installation's last restore, or nil if it has had none.
+func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
+	restore, _, err := l.past.restores.Get(ctx, restoreKey)
 	if errors.Is(err, kv.ErrNotFound) {
 		return nil, nil
 	}
@@ -29,21 +22,59 @@ func lastRestore(ctx context.Context, b *bus.Bus) (*pb.Restore, error) {
 }
 
 // NoteRestore tells every ledger that is opened from now on what it may have missed.
-func NoteRestore(ctx context.Context, b *bus.Bus, restore *pb.Restore) error {
-	table, err := restores(ctx, b)
-	if err != nil {
-		return err
-	}
-	classified, err := b.Classified(ctx)
-	if err != nil {
-		return err
-	}
-	_, _, err = table.Change(ctx, restoreKey, func(last *pb.Restore) bool {
-		if last.EventSequence <= classified { // else events of an earlier, older backup are still to come
-			last.Since = restore.Since
+func (l *Ledger) NoteRestore(ctx context.Context, restore *pb.Restore) error {
+	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+		if last.Until != nil {
+			earlier := &pb.Restore{
+				Since: last.Since, Until: last.Until, EventSequence: last.EventSequence, GapChecked: last.GapChecked,
+			}
+			if last.Earlier != nil {
+				earlier.Since = last.Earlier.Since
+			}
+			last.Earlier = earlier
 		}
-		last.Until, last.EventSequence = restore.Until, restore.EventSequence
+		last.Since, last.Until, last.EventSequence = restore.Since, restore.Until, restore.EventSequence
+		last.RunsChecked, last.GapChecked = false, false
 		return true
 	})
 	return err
+}
+
+// MarkRestored marks an unfinished run that came out of a backup. It also queues the run's job or its dead letter.
+func (l *Ledger) MarkRestored(ctx context.Context, id string, restore *pb.Restore) (Entry, error) {
+	return l.Change(ctx, id, func(r *pb.Run) error {
+		run.Restored(r, restore)
+		l.requireCheck(r)
+		return nil
+	})
+}
+
+func (l *Ledger) requireCheck(r *pb.Run) {
+	f, known := flow.Of(l.config.Get(), r)
+	run.RequireCheck(r, known && f.HasOrderList(), l.Now())
+}
+
+// NoteRunsChecked stores that no restored run is left to check against a platform's list.
+func (l *Ledger) NoteRunsChecked(ctx context.Context) error {
+	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+		last.RunsChecked = true
+		return last.Until != nil
+	})
+	return err
+}
+
+// NoteGapChecked ends the restores' doubt about new runs, and returns once every process has heard of it.
+// It reports whether there has been a restore.
+func (l *Ledger) NoteGapChecked(ctx context.Context) (restored bool, err error) {
+	_, _, err = l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+		if last.GapChecked = true; last.Earlier != nil {
+			last.Earlier.GapChecked = true
+		}
+		restored = last.Until != nil
+		return restored
+	})
+	if err != nil || !restored {
+		return false, err
+	}
+	return true, outlastSnapshots(ctx)
 }

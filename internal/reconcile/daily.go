@@ -22,8 +22,16 @@ const (
 	holdFor = 6
 )
 
-// Enrol returns a flow's schedule, and stores its first start if that is not known yet.
+// Enrol returns a flow's schedule, and stores what of it is not known yet.
 func (r *Reconciler) Enrol(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
+	schedule, err := r.noteFirstStart(ctx, f)
+	if err != nil || f.Reconcile == nil || schedule.ComparedUntil != nil {
+		return schedule, err
+	}
+	return r.startCoverage(ctx, f)
+}
+
+func (r *Reconciler) noteFirstStart(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
 	key, first := storedKey("schedule", f), r.Bus.Now()
 	if schedule, _, err := r.schedules.Get(ctx, key); !errors.Is(err, kv.ErrNotFound) {
 		return schedule, err

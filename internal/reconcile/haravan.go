@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -14,9 +13,9 @@ func haravan(api *config.SourceAPI, _ config.On, w window) preset {
 	const layout = "2006-01-02T15:04:05.000Z"
 	w = w.widened(0)
 	return preset{
-		origin: cmp.Or(api.URL, "https://apis.haravan.com"),
-		header: http.Header{"Authorization": {"Bearer " + string(api.Token)}},
-		pace:   time.Second / 2,
+		origin:  cmp.Or(api.URL, "https://apis.haravan.com"),
+		headers: map[string]config.Secret{"Authorization": "Bearer " + api.Token},
+		pace:    time.Second / 2,
 		queries: []query{{"/com/orders.json", url.Values{
 			"created_at_min": {w.from.Format(layout)}, "created_at_max": {w.to.Format(layout)},
 			"status": {"any"}, "order": {"created_at asc"}, "limit": {"50"}, "page": {"1"},

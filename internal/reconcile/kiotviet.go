@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,31 +10,29 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
-
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/lifecycle"
 )
 
 const kiotvietOrigin = "https://public.kiotapi.com"
 
-var vietnam = time.FixedZone("UTC+7", 7*60*60)
+var vietnam = lifecycle.Vietnam
 
 // kiotviet allows 5,000 calls an hour. Its times are Vietnam's, and name no zone.
 func kiotviet(api *config.SourceAPI, on config.On, w window) preset {
 	p := preset{
-		origin: strings.TrimRight(cmp.Or(api.URL, kiotvietOrigin), "/"), header: http.Header{"Retailer": {api.Retailer}},
-		grant: &clientcredentials.Config{
-			TokenURL: cmp.Or(api.TokenURL, "https://id.kiotviet.vn/connect/token"),
-			ClientID: api.ClientID, ClientSecret: string(api.ClientSecret),
-			EndpointParams: url.Values{"scopes": {"PublicApi.Access"}}, AuthStyle: oauth2.AuthStyleInParams,
+		origin:  strings.TrimRight(cmp.Or(api.URL, kiotvietOrigin), "/"),
+		headers: map[string]config.Secret{"Retailer": config.Secret(api.Retailer)},
+		grant: &config.OAuth2{
+			TokenURL: config.Secret(cmp.Or(api.TokenURL, "https://id.kiotviet.vn/connect/token")),
+			ClientID: api.ClientID, ClientSecret: api.ClientSecret, Params: map[string]string{"scopes": "PublicApi.Access"},
 		},
 		pace: time.Second, list: "data", next: nextOffset, zone: vietnam, asSent: pascalCase,
 		placed: []string{"createdDate", "purchaseDate", "modifiedDate"},
 	}
 	if p.origin != kiotvietOrigin && api.TokenURL == "" { // another origin has tokens of its own
-		p.grant.TokenURL = p.origin + "/connect/token"
+		p.grant.TokenURL = config.Secret(p.origin + "/connect/token")
 	}
 	// No upper bound: it would apply to the last change, and hide an order that was edited since.
 	since := func(path, filter string) query {
@@ -51,7 +48,12 @@ func kiotviet(api *config.SourceAPI, on config.On, w window) preset {
 		p.queries = append(p.queries, since("/orders", "lastModifiedFrom"))
 	}
 	if startsOn("invoice.") { // the first may leave out one that was never edited, the second one that is backdated
-		p.queries = append(p.queries, since("/invoices", "lastModifiedFrom"), since("/invoices", "fromPurchaseDate"))
+		for _, filter := range []string{"lastModifiedFrom", "fromPurchaseDate"} {
+			q := since("/invoices", filter)
+			q.values.Set("includePayment", "true") // a webhook has these, and a list only if it is asked
+			q.values.Set("includeInvoiceDelivery", "true")
+			p.queries = append(p.queries, q)
+		}
 	}
 	return p
 }

@@ -11,9 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/oauth2/clientcredentials"
-
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
 )
@@ -27,10 +26,11 @@ var presets = map[string]func(*config.SourceAPI, config.On, window) preset{
 
 // A preset is how one platform lists the orders of a window.
 type preset struct {
-	origin string
-	header http.Header
-	// grant, if set, obtains a bearer token.
-	grant *clientcredentials.Config
+	origin  string
+	headers map[string]config.Secret
+	// grant, if set, obtains a token. It is sent as a bearer token, or by itself in tokenHeader.
+	grant       *config.OAuth2
+	tokenHeader string
 	// pace is the time between calls. It leaves part of the shop's allowance to its other apps.
 	pace    time.Duration
 	queries []query
@@ -67,11 +67,10 @@ type order struct {
 }
 
 // readPlatform passes the window's orders to take, a page at a time.
-func readPlatform(ctx context.Context, f flow.Flow, w window, take func([]order) error) error {
+func readPlatform(ctx context.Context, caller *destination.Client, f flow.Flow, w window, take func([]order) error) error {
 	source := f.Shop.Sources[f.On.Source]
 	p := presets[source.Platform](source.API, f.On, w)
-	client := newPlatformClient(p)
-	defer client.http.CloseIdleConnections()
+	client := newPlatformClient(caller, f, p)
 	pages := pager{fetch: client.fetch, identify: func(item any) any { return field(item, "id") }}
 	var undated error
 	for _, q := range p.queries {
@@ -149,7 +148,7 @@ func field(value any, name string) any {
 	return fields[name]
 }
 
-func basic(api *config.SourceAPI) http.Header {
+func basic(api *config.SourceAPI) map[string]config.Secret {
 	pair := base64.StdEncoding.EncodeToString([]byte(string(api.Key) + ":" + string(api.Secret)))
-	return http.Header{"Authorization": {"Basic " + pair}}
+	return map[string]config.Secret{"Authorization": config.Secret("Basic " + pair)}
 }

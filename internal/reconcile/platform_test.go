@@ -12,6 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/bus/bustest"
+	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -64,7 +67,12 @@ func parameter(r *http.Request, name string) int {
 }
 
 func list(t *testing.T, f flow.Flow) (keys []string, records []any, err error) {
-	err = readPlatform(t.Context(), f, night, func(orders []order) error {
+	b := bustest.Open(t, f.Config)
+	tokens, err := b.Store(t.Context(), bus.Tokens)
+	require.NoError(t, err)
+	caller := destination.NewClient(tokens, b.Now)
+	defer caller.Close()
+	err = readPlatform(t.Context(), caller, f, night, func(orders []order) error {
 		for _, o := range orders {
 			keys, records = append(keys, f.Reclassify(&pb.Input{}, o.record).Key.Text), append(records, o.record)
 		}
@@ -195,15 +203,17 @@ func TestAListThatCannotBeReadToItsEndIsAnError(t *testing.T) {
 		platform string
 		serve    http.HandlerFunc
 	}{
-		"page 2: paging stopped":          {"haravan", answering(one)},
-		"holds no list of orders":         {"haravan", answering(`{"errors":"busy"}`)},
-		"it is not JSON":                  {"haravan", answering(`<html>`)},
-		"has no readable created_at":      {"haravan", haravanWith(nil, `{"id":1}`)},
-		"answered 401; check":             {"haravan", with(401, "Server", "x")},
-		"503, at each of 5 tries":         {"haravan", with(503, "Retry-After", "0.01")},
-		"pause of more than 60 seconds":   {"haravan", with(429, "Retry-After", "99999999999")},
-		"answered 302":                    {"haravan", with(302, "Location", elsewhere(t))},
-		"next page is at another address": {"shopify", with(200, "Link", "<"+elsewhere(t)+`/x>; rel="next"`)},
+		"page 2: paging stopped":                      {"haravan", answering(one)},
+		"holds no list of orders":                     {"haravan", answering(`{"items":[]}`)},
+		"`errors`":                                    {"haravan", answering(`{"errors":"busy","orders":[]}`)},
+		"`Success`":                                   {"haravan", answering(`{"Success":false,"orders":[]}`)},
+		"it is a web page":                            {"haravan", answering(`<html>`)},
+		"has no readable created_at":                  {"haravan", haravanWith(nil, `{"id":1}`)},
+		"answered 401 Unauthorized; check":            {"haravan", with(401, "Server", "x")},
+		"503 Service Unavailable, at each of 5 tries": {"haravan", with(503, "Retry-After", "0.01")},
+		"pause of more than 60 seconds":               {"haravan", with(429, "Retry-After", "99999999999")},
+		"answered 302":                                {"haravan", with(302, "Location", elsewhere(t))},
+		"next page is at another address":             {"shopify", with(200, "Link", "<"+elsewhere(t)+`/x>; rel="next"`)},
 	} {
 		_, _, err := list(t, load(t, c.serve, "haravan", c.platform))
 		require.ErrorContains(t, err, want)

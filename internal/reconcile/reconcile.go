@@ -72,7 +72,7 @@ func (r *Reconciler) Run(ctx context.Context, request Request) (*pb.ReconcileRep
 	if err != nil {
 		return nil, err
 	}
-	w := windowOf(f, schedule.FirstStart.AsTime(), trimmed.Reach.AsTime(), now)
+	w := windowOf(f, schedule.FirstStart.AsTime(), schedule.ComparedUntil.AsTime(), trimmed.Reach.AsTime(), now)
 	s := &survey{Reconciler: r, flow: f, window: w, orders: keys{}, missing: keys{}}
 	reading, cancel := context.WithTimeout(ctx, request.Within)
 	defer cancel()
@@ -87,7 +87,10 @@ func (r *Reconciler) Run(ctx context.Context, request Request) (*pb.ReconcileRep
 	}
 	r.Log.Info().Str("shop", f.Shop.Slug).Str("flow", f.Name).Int("checked", s.checked).Int("missing", len(s.missing)).
 		Int("absent", len(s.absent)).Int("duplicated", len(s.duplicated)).Strs("incomplete", s.incomplete).Msg("reconciled")
-	return report, errors.Join(r.keep(ctx, f, report), r.book.Reconciled(ctx, f, alert.Reconciliation{
+	if err = r.keep(ctx, f, report); err == nil && len(s.incomplete) == 0 {
+		err = r.extendCoverage(ctx, f, w.to)
+	}
+	return report, errors.Join(err, r.book.Reconciled(ctx, f, alert.Reconciliation{
 		Checked: s.checked, Incomplete: WhyIncomplete(report),
 		Missing: report.Missing.Keys, Absent: report.Absent.Keys, Duplicated: report.Duplicated.Keys,
 	}))

@@ -172,14 +172,15 @@ func TestAnIncompleteTargetNamesNothingAbsent(t *testing.T) {
 		require.Empty(t, report.Duplicated.Keys)
 	}
 	for want, reply := range map[string]string{
-		"answered 403":            "",
-		"`.slips` is not a list":  `{"error":"busy"}`,
-		"page 1: paging stopped":  `{"slips":[],"next":"/slips?page=2"}`,
-		"page 2: paging stopped":  `{"slips":[{"order":2}],"next":"/slips?page=2"}`,
-		"neither a path nor null": `{"slips":[{"order":2}],"next":2}`,
-		"at another address":      `{"slips":[{"order":2}],"next":"` + elsewhere(t) + `/api/slips"}`,
-		"no item has a key":       `{"slips":[{"order_id":1}]}`,
-		"larger than 1 MiB":       `{"slips":[]}` + strings.Repeat(" ", 1<<20),
+		"answered 403":              "",
+		"`.slips` is not a list":    `{"items":[]}`,
+		"`error` reads as an error": `{"error":"busy","slips":[]}`,
+		"page 1: paging stopped":    `{"slips":[],"next":"/slips?page=2"}`,
+		"page 2: paging stopped":    `{"slips":[{"order":2}],"next":"/slips?page=2"}`,
+		"neither a path nor null":   `{"slips":[{"order":2}],"next":2}`,
+		"at another address":        `{"slips":[{"order":2}],"next":"` + elsewhere(t) + `/api/slips"}`,
+		"no item has a key":         `{"slips":[{"order_id":1}]}`,
+		"larger than 1 MiB":         `{"slips":[]}` + strings.Repeat(" ", 1<<20),
 	} {
 		body.Store(reply)
 		requireIncomplete(want)

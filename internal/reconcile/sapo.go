@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"net/http"
 	"net/url"
 	"time"
 
@@ -11,11 +10,11 @@ import (
 // sapo is said to allow as few as 40 calls a minute.
 func sapo(api *config.SourceAPI, _ config.On, w window) preset {
 	p := preset{
-		origin: api.URL, header: basic(api), pace: 2 * time.Second,
+		origin: api.URL, headers: basic(api), pace: 2 * time.Second,
 		list: "orders", next: nextNumber, placed: []string{"created_on"}, zone: time.UTC,
 	}
 	if api.Token != "" {
-		p.header = http.Header{"X-Sapo-Access-Token": {string(api.Token)}}
+		p.headers = map[string]config.Secret{"X-Sapo-Access-Token": api.Token}
 	}
 	w = w.widened(zoneDoubt)
 	// status=any is reported to list nothing. In this order, an open order that ends meanwhile is still seen.

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"errors"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -11,18 +10,29 @@ import (
 	"github.com/motlan/motlan/internal/config"
 )
 
+const shopifyToken = "X-Shopify-Access-Token"
+
 // shopify allows 2 calls a second.
 func shopify(api *config.SourceAPI, _ config.On, w window) preset {
 	const layout = "2006-01-02T15:04:05-07:00"
 	w = w.widened(0)
-	return preset{
-		origin: api.URL, header: http.Header{"X-Shopify-Access-Token": {string(api.Token)}}, pace: time.Second,
+	p := preset{
+		origin: api.URL, pace: time.Second,
 		queries: []query{{"/admin/api/2026-07/orders.json", url.Values{
 			"created_at_min": {w.from.Format(layout)}, "created_at_max": {w.to.Format(layout)},
 			"status": {"any"}, "limit": {"250"},
 		}}},
 		list: "orders", next: nextLink, placed: []string{"created_at"}, zone: time.UTC,
 	}
+	if api.Token != "" {
+		p.headers = map[string]config.Secret{shopifyToken: api.Token}
+	} else {
+		p.tokenHeader, p.grant = shopifyToken, &config.OAuth2{
+			TokenURL: config.Secret(strings.TrimRight(api.URL, "/") + "/admin/oauth/access_token"),
+			ClientID: api.ClientID, ClientSecret: api.ClientSecret,
+		}
+	}
+	return p
 }
 
 var linkToNext = regexp.MustCompile(`(?i)<([^>]*)>[^<]*;\s*rel="?next\b`)

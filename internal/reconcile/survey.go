@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
+	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/lifecycle"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -31,6 +31,10 @@ type survey struct {
 	// aliases has the run that each other form of an order's key belongs to, by the id that the form gives.
 	aliases map[string]string
 
+	// entered is the target's list as it was before any missing order was admitted, or nil if none has been.
+	entered    *stock
+	enteredErr error
+
 	missing, absent, duplicated keys
 	incomplete                  []string
 }
@@ -39,7 +43,9 @@ func (s *survey) compare(ctx context.Context, now time.Time) {
 	if c := s.flow.Reconcile; c.Grace.Duration >= min(c.Lookback.Duration, s.flow.Config.Retention.Runs.Duration) {
 		s.note("no order is ever compared", errors.New("make `grace` shorter than `lookback` and `retention.runs`"))
 	}
-	s.note("the platform's list", s.readSource(ctx))
+	s.note("the platform's list", s.readOrders(ctx, s.flow, s.window, func(orders []order) error {
+		return s.checkAll(ctx, orders)
+	}))
 	if err := s.Index.CatchUp(ctx); err != nil {
 		s.note("the ledger", err)
 		return
@@ -63,33 +69,21 @@ func (s *survey) note(what string, err error) {
 	}
 }
 
-func (s *survey) readSource(ctx context.Context) error {
-	source := s.flow.Reconcile.Source
-	if source == nil {
-		return readPlatform(ctx, s.flow, s.window, func(orders []order) error { return s.checkAll(ctx, orders) })
-	}
-	return s.readListing(ctx, s.flow, source, scopeOf(s.flow, s.window.widened(0)), func(items []any) error {
-		if s.window.empty() { // it was asked only to see that it answers
-			return nil
-		}
-		orders := make([]order, len(items))
-		for i, item := range items {
-			orders[i].record = item
-		}
-		return s.checkAll(ctx, orders)
-	})
-}
-
 func (s *survey) checkAll(ctx context.Context, orders []order) error {
-	input := &pb.Input{Source: s.flow.On.Source, ReceivedAt: timestamppb.New(s.Bus.Now())}
-	if events := s.flow.On.Events; len(events) > 0 {
-		input.EventType = events[0]
-	}
 	for _, o := range orders {
-		switch a := s.flow.Reclassify(input, o.record); {
-		case a.Key.Kind == run.EventKey:
+		had, event := lifecycle.Had(s.flow.Platform(), s.flow.On.Events, o.record)
+		if had == lifecycle.CannotTell && s.flow.When == nil {
+			s.note("an order cannot be compared", phrase.New("reconcile.event_not_shown", "Event", event))
+			had = lifecycle.No
+		}
+		a := s.flow.Reclassify(listedInput(s.flow, event, s.Bus.Now()), o.record)
+		if had == lifecycle.No {
+			a.Unwanted = "it has had none of the flow's events"
+		}
+		switch {
+		case a.Key.Kind == run.EventKey && had != lifecycle.No:
 			s.note("an order cannot be compared", a.Refusal.Reason)
-		case a.Key != run.Key{}:
+		case a.Key.Kind != run.EventKey && a.Key != run.Key{}:
 			if err := s.check(ctx, a, o.placed); err != nil {
 				return err
 			}
@@ -125,27 +119,7 @@ func (s *survey) check(ctx context.Context, a run.Arrival, placed time.Time) err
 	if forgotten, err := s.forgotten(ctx, placed); err != nil || forgotten {
 		return err
 	}
-	if !s.flow.Reconcile.Backfill {
-		a.Refusal = &run.Refusal{Class: run.ClassMissed, Reason: phrase.New("run.missed")}
-	}
-	effect, err := s.Ledger.Admit(ctx, a)
-	if effect == run.Started { // else its webhook has just come
-		s.missing[id] = a.Key.Text
-	}
-	return err
-}
-
-// forgotten reports whether retention may have removed an order's run since the window was fixed.
-func (s *survey) forgotten(ctx context.Context, placed time.Time) (bool, error) {
-	trimmed, err := s.Bus.Trimmed(ctx)
-	if err != nil {
-		return false, err
-	}
-	since := remembered(s.flow, trimmed.Reach.AsTime())
-	if placed.IsZero() && since.After(s.window.from) {
-		return true, errors.New("runs of this window were trimmed meanwhile; keep `retention.runs` above `lookback`")
-	}
-	return !placed.IsZero() && placed.Before(since), nil
+	return s.admitMissing(ctx, a, forms)
 }
 
 // addStillMissed lists the orders found before that still wait for a person, also outside the window.
@@ -170,7 +144,7 @@ func (s *survey) compareTarget(ctx context.Context, now time.Time) error {
 		s.orders[row.ID] = row.Key
 		s.alias(row.ID, composedIDs(s.flow, row.Key)...)
 	}
-	scope := scopeOf(s.flow, window{s.window.from.Add(-targetMargin), nextSecond(now).UTC()})
+	scope := s.targetScope(now)
 	target := &stock{flow: s.flow, scope: scope, orders: s.orders, aliases: s.aliases, copies: map[string]int{}}
 	err = s.readListing(ctx, s.flow, s.flow.Reconcile.Target, scope, target.add)
 	s.duplicated = target.having(s.orders, func(copies int) bool { return copies > 1 })
@@ -186,6 +160,10 @@ func (s *survey) compareTarget(ctx context.Context, now time.Time) error {
 		}
 	}
 	return nil
+}
+
+func (s *survey) targetScope(now time.Time) expr.Scope {
+	return scopeOf(s.flow, window{s.window.from.Add(-targetMargin), nextSecond(now).UTC()})
 }
 
 // find returns nil for a run that the ledger does not have.

@@ -13,10 +13,12 @@ const targetMargin = 24 * time.Hour
 // A window is the time in which the orders to compare were placed. It begins on a whole second.
 type window struct{ from, to time.Time }
 
-// windowOf leaves out what was before the flow, what retention may have removed, and what may still be on its way.
-func windowOf(f flow.Flow, firstStart, trimmed, now time.Time) window {
+// windowOf goes back by `lookback`, or to where the last complete reconciliation ended if that is earlier.
+// It leaves out what was before the flow, what retention may have removed, and what may still be on its way.
+func windowOf(f flow.Flow, firstStart, comparedUntil, trimmed, now time.Time) window {
+	wanted := slices.MinFunc([]time.Time{now.Add(-f.Reconcile.Lookback.Duration), comparedUntil}, time.Time.Compare)
 	from := slices.MaxFunc([]time.Time{
-		now.Add(-f.Reconcile.Lookback.Duration).Truncate(time.Second),
+		wanted.Truncate(time.Second),
 		firstStart.Truncate(time.Second),
 		nextSecond(now.Add(-f.Config.Retention.Runs.Duration)),
 		remembered(f, trimmed),

@@ -14,7 +14,7 @@ import (
 func woocommerce(api *config.SourceAPI, _ config.On, w window) preset {
 	w = w.widened(time.Second) // `after` and `before` leave out their own second
 	return preset{
-		origin: api.URL, header: basic(api), pace: time.Second / 2,
+		origin: api.URL, headers: basic(api), pace: time.Second / 2,
 		queries: []query{{"/wp-json/wc/v3/orders", url.Values{
 			"after": {w.from.Format(bareTime)}, "before": {w.to.Format(bareTime)}, "dates_are_gmt": {"true"},
 			"orderby": {"id"}, "order": {"asc"}, "per_page": {"100"}, "page": {"1"},

@@ -18,10 +18,10 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// One pass removes at most batches × batchSize runs. Progress is stored after each batch.
+// One pass removes at most passSize runs. Progress is stored after each batch.
 const (
+	passSize  = 5000
 	batchSize = 250
-	batches   = 20
 )
 
 // A Trimmer applies `retention`. Any number may work at once.
@@ -38,45 +38,57 @@ func (t Trimmer) Trim(ctx context.Context, c *config.Config) error {
 	return errors.Join(t.Bus.TrimEvents(ctx, events), t.Bus.TrimDeadLetters(ctx, events), t.trimRuns(ctx, runs))
 }
 
+// trimRuns has the ledger list the runs before it removes any, so that their orders never start again.
 func (t Trimmer) trimRuns(ctx context.Context, before time.Time) error {
-	for range batches {
-		if err := t.Index.CatchUp(ctx); err != nil {
-			return err
-		}
-		rows, err := t.Index.Trimmable(ctx, batchSize)
-		if err != nil {
-			return err
-		}
-		// The mark covers every revision up to the last one removed, so a young run ends the batch.
-		if young := slices.IndexFunc(rows, func(r index.Run) bool { return !r.UpdatedAt.Before(before) }); young >= 0 {
-			rows = rows[:young]
-		}
-		if len(rows) == 0 {
-			return nil
-		}
-		if err := t.removeAll(ctx, rows); err != nil {
+	rows, err := t.olderThan(ctx, before)
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	ids := make([]string, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	if err := t.Ledger.ListTrimmed(ctx, ids, newestChange(rows)); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(rows, batchSize) {
+		if err := t.removeAll(ctx, batch); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// removeAll marks the removal before it, for reconciliation, and after it, for the indexes.
-func (t Trimmer) removeAll(ctx context.Context, rows []index.Run) error {
-	newest := slices.MaxFunc(rows, func(a, b index.Run) int { return a.UpdatedAt.Compare(b.UpdatedAt) }).UpdatedAt
-	_, err := t.Bus.MarkTrimmed(ctx, func(mark *pb.Trimmed) bool {
-		mark.Reach = later(mark.Reach, newest)
-		return true
-	})
-	if err != nil {
-		return err
+// olderThan lists the runs of one pass. Most passes have few or none, so it asks for one batch first.
+func (t Trimmer) olderThan(ctx context.Context, before time.Time) (rows []index.Run, err error) {
+	if err := t.Index.CatchUp(ctx); err != nil {
+		return nil, err
 	}
+	for _, limit := range []int{batchSize, passSize} {
+		if rows, err = t.Index.Trimmable(ctx, limit); err != nil {
+			return nil, err
+		}
+		// The mark covers every revision up to the last one removed, so a young run ends the pass.
+		if young := slices.IndexFunc(rows, func(r index.Run) bool { return !r.UpdatedAt.Before(before) }); young >= 0 {
+			return rows[:young], nil
+		}
+	}
+	return rows, nil
+}
+
+func newestChange(rows []index.Run) time.Time {
+	return slices.MaxFunc(rows, func(a, b index.Run) int { return a.UpdatedAt.Compare(b.UpdatedAt) }).UpdatedAt
+}
+
+// removeAll marks the removal after it, for the indexes.
+func (t Trimmer) removeAll(ctx context.Context, rows []index.Run) error {
+	newest := newestChange(rows)
 	for _, row := range rows {
 		if err := t.remove(ctx, row); err != nil {
 			return err
 		}
 	}
-	_, err = t.Bus.MarkTrimmed(ctx, func(mark *pb.Trimmed) bool {
+	_, err := t.Bus.MarkTrimmed(ctx, func(mark *pb.Trimmed) bool {
 		last := rows[len(rows)-1].Revision
 		overtaken := mark.Revision >= last && !newest.After(mark.UpdatedAt.AsTime())
 		mark.Revision, mark.UpdatedAt = last, later(mark.UpdatedAt, newest)

@@ -29,6 +29,10 @@ type Arrival struct {
 	OldKeys []OldKey
 	Label   string
 	Input   *pb.Input
+	// CreatedAt is when the order was created, or zero if the record does not say.
+	CreatedAt time.Time
+	// AtTarget says that reconciliation found the order at the target.
+	AtTarget bool
 	// Unwanted says why the record may not start a run; empty if it may.
 	Unwanted string
 	Cancels  bool

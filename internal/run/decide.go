@@ -54,6 +54,10 @@ func (p Replay) Apply(r *pb.Run) error {
 	if err := mustBeDead(r, "replayed"); err != nil {
 		return err
 	}
+	if p.resumes(r) {
+		p.resume(r)
+		return nil
+	}
 	doubted := Unsettled(r)
 	switch {
 	case p.Arrival.RunID() != r.Id:

@@ -7,19 +7,17 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// A backup is a picture of the past: the installation went on, and may have performed any step that the
-// picture shows as still to come. So the run is marked, and each writing step is put in doubt when its turn
-// comes. To doubt them all at once would pass over the reads before them, and over their `when`.
+// ClassRestored is the class of a run that came out of a backup, and whose order may have been cancelled since.
+const ClassRestored = pb.Class_CLASS_RESTORED
 
 // askFirstFor outlasts the platforms' resends and a reconciliation's usual lookback.
 const askFirstFor = 7 * 24 * time.Hour
 
-// Restored marks an unfinished run that came out of a backup. A dead run counts, since someone may have
-// replayed it. An active one gets a fresh job, whose wait starts now.
+// Restored marks an unfinished run that came out of a backup: the old installation may have performed any of its
+// steps since. A dead run counts, since someone may have replayed it. An active one gets a fresh job, whose wait
+// starts now.
 func Restored(r *pb.Run, restore *pb.Restore) {
-	if r.UnseenSince == nil { // else from an earlier restore, and older
-		r.UnseenSince = restore.Since
-	}
+	markUnseen(r, pb.Unseen_UNSEEN_UNSPECIFIED, restore.Since.AsTime(), restore.Until.AsTime())
 	for _, step := range r.Steps {
 		step.UnseenDoubted = step.Intent != nil || step.Doubt != nil // whatever settles that doubt settles this
 	}
@@ -29,30 +27,91 @@ func Restored(r *pb.Run, restore *pb.Restore) {
 	}
 }
 
-// OpenedAfter marks a new run as the last restore demands, if there was one.
-func OpenedAfter(r *pb.Run, restore *pb.Restore) {
-	switch sequence := r.Input.EventSequence; {
-	case restore == nil || Finished(r):
-	case sequence != 0 && sequence <= restore.EventSequence: // the backup held the event, but not yet its run
-		r.UnseenSince = restore.Since
-	case r.CreatedAt.AsTime().Sub(restore.Until.AsTime()) < askFirstFor:
-		r.AskFirst = true
+// RequireCheck keeps a restored run from writing an order that was cancelled after the backup. The run waits for
+// the platform's list if the flow has one, and otherwise for a person.
+func RequireCheck(r *pb.Run, hasList bool, now time.Time) {
+	if hasList {
+		r.Unchecked = !r.Cancelled && !r.Keyless
+	} else {
+		FailCheck(r, phrase.New("restore.no_list"), now)
 	}
 }
 
-// OwesDoubt reports whether the current step, if it writes, has yet to be put in doubt after a restore.
-func OwesDoubt(r *pb.Run) bool {
-	return r.UnseenSince != nil && !FindStep(r, r.Job.Step).GetUnseenDoubted()
+// PassCheck applies the platform's list to an unchecked run: the run goes on, unless the order is cancelled.
+func PassCheck(r *pb.Run, cancelled bool, now time.Time) {
+	if r.Unchecked = false; cancelled {
+		cancel(r, now)
+	}
 }
 
-// DoubtUnseen takes the write that intent describes to have been sent at the earliest unseen moment,
-// with an unknown outcome. It counts as made, so a lookup is asked even with `first: false`, after `settle`.
-func DoubtUnseen(r *pb.Run, intent *pb.Intent) {
-	step, now := ensureStep(r, r.Job.Step), intent.At.AsTime()
-	step.Made++
-	intent.Attempt, intent.At = step.Made, r.UnseenSince
-	step.Intent, step.UnseenDoubted = intent, true
-	doubt(step, phrase.New("run.restored"), now)
+// FailCheck makes an active run a dead letter of class restored. A write in doubt stays in doubt, for the writer
+// to settle after the replay. A cancelled run goes on, since it sends nothing more.
+func FailCheck(r *pb.Run, why phrase.Phrase, now time.Time) {
+	if r.Unchecked = false; r.Job == nil || r.Cancelled {
+		return
+	}
+	reason := phrase.New("restore.may_be_cancelled").Because(why)
+	Kill(r, ClassRestored, reason, now)
+	r.Death.Class, r.Death.Reason, r.Death.Phrase = ClassRestored, reason.String(), reason.Stored()
+}
+
+// resumes reports whether the replay only lets a restored run go on. Nothing was wrong with such a run, so its
+// record, its reads and its step keys stay as they are.
+func (p Replay) resumes(r *pb.Run) bool {
+	return r.Death.Class == ClassRestored && !p.Corrected && !p.NotDone
+}
+
+func (p Replay) resume(r *pb.Run) {
+	Note(r, pb.Action_ACTION_REPLAY, p.Act)
+	r.Later = nil
+	advance(r, p.Arrival.Plan, p.At)
+}
+
+// FromBackup reports whether a new run is of an event that the backup held, and that had no run yet.
+func FromBackup(r *pb.Run, restore *pb.Restore) bool {
+	return r.Input.EventSequence != 0 && r.Input.EventSequence <= restore.GetEventSequence()
+}
+
+// OpenedAfter marks a new run whose order the old installation may have written between a backup and its restore.
+// created is when the order was created, or zero if that is not known. Such an order is doubted for resendsFor.
+func OpenedAfter(r *pb.Run, restore *pb.Restore, created time.Time, resendsFor time.Duration) {
+	if restore == nil || Finished(r) {
+		return
+	}
+	OpenedAfter(r, restore.Earlier, created, resendsFor)
+	since, until := restore.Since.AsTime(), restore.Until.AsTime()
+	if FromBackup(r, restore) {
+		markUnseen(r, pb.Unseen_UNSEEN_UNSPECIFIED, since, until)
+		return
+	}
+	received := r.CreatedAt.AsTime()
+	if r.Input.ReceivedAt != nil {
+		received = r.Input.ReceivedAt.AsTime()
+	}
+	older := !created.IsZero() && !created.After(until)
+	r.AskFirst = r.AskFirst || older || received.Sub(until) < askFirstFor
+	switch {
+	case older && !created.Before(since.Truncate(time.Second)): // most platforms give whole seconds
+		markUnseen(r, pb.Unseen_UNSEEN_IN_GAP, created, until)
+	case restore.GapChecked:
+	case older, created.IsZero() && received.Sub(until) < resendsFor:
+		markUnseen(r, pb.Unseen_UNSEEN_BEFORE_RESTORE, since, until)
+	}
+}
+
+// EndGapDoubt takes a person's word that the gap has been checked, and reports whether r changed.
+// A dead letter stays as it is, and so does a step that has been tried since it was put in doubt.
+func EndGapDoubt(r *pb.Run) bool {
+	if r.Unseen != pb.Unseen_UNSEEN_BEFORE_RESTORE {
+		return false
+	}
+	r.Unseen, r.UnseenSince, r.UnseenUntil = pb.Unseen_UNSEEN_UNSPECIFIED, nil, nil
+	step := Unsettled(r)
+	if r.Job != nil && step.GetDoubt().GetPhrase().GetId() == unseenReasons[pb.Unseen_UNSEEN_BEFORE_RESTORE] &&
+		step.Doubt.First.Attempt == step.Made {
+		step.Doubt, r.Job.PendingDeath = nil, nil
+	}
+	return true
 }
 
 // Guarded reports whether a step in doubt since then can go on at now without a person.

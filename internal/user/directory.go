@@ -75,15 +75,54 @@ func (d *Directory) Set(ctx context.Context, name string, g Grant) (*pb.User, er
 // Disable ends a user's sessions, token and links for good, and refuses the password until Enable.
 func (d *Directory) Disable(ctx context.Context, name string) (*pb.User, error) {
 	return d.change(ctx, ID(name), func(u *pb.User) error {
-		u.Disabled, u.Stamp, u.TokenHash, u.Links = true, rand.Text(), "", nil
+		disable(u, false)
 		return nil
 	})
+}
+
+func disable(u *pb.User, byRestore bool) {
+	u.Disabled, u.DisabledByRestore, u.Stamp, u.TokenHash, u.Links = true, byRestore, rand.Text(), "", nil
+}
+
+// DisableRestored disables every user that a backup shows as enabled, and counts those that EnableRestored would enable.
+func (d *Directory) DisableRestored(ctx context.Context) (count int, err error) {
+	users, err := d.List(ctx)
+	for _, u := range users {
+		if u.Disabled && !u.DisabledByRestore {
+			continue
+		}
+		count++
+		if _, err := d.change(ctx, ID(u.Name), func(u *pb.User) error { disable(u, true); return nil }); err != nil {
+			return count, err
+		}
+	}
+	return count, err
+}
+
+// EnableRestored enables and returns the users that a restore disabled. One that a person disabled stays so.
+func (d *Directory) EnableRestored(ctx context.Context) (enabled []*pb.User, err error) {
+	users, err := d.List(ctx)
+	for _, listed := range users {
+		u, err := d.change(ctx, ID(listed.Name), func(u *pb.User) error {
+			if !u.DisabledByRestore {
+				return ErrDisabled
+			}
+			u.Disabled, u.DisabledByRestore = false, false
+			return nil
+		})
+		if err == nil {
+			enabled = append(enabled, u)
+		} else if !errors.Is(err, ErrDisabled) {
+			return enabled, err
+		}
+	}
+	return enabled, err
 }
 
 // Enable lets a disabled user sign in again.
 func (d *Directory) Enable(ctx context.Context, name string) (*pb.User, error) {
 	return d.change(ctx, ID(name), func(u *pb.User) error {
-		u.Disabled = false
+		u.Disabled, u.DisabledByRestore = false, false
 		return nil
 	})
 }

@@ -45,6 +45,7 @@ func (d *desk) routes(r router) {
 
 	route(r, "pause", "POST /shops/{shop}/destinations/{name}/pause", "Stop calling a destination", ofShop(d.pause))
 	route(r, "resume", "POST /shops/{shop}/destinations/{name}/resume", "End a pause", ofShop(d.resume))
+	route(r, "resume-all", "POST /resume", "End every pause", ofAll(d.resumeAll))
 	route(r, "reconcile", "POST /shops/{shop}/flows/{flow}/reconcile", "Reconcile a flow now", d.reconcile)
 	route(r, "list-reconciliations", "GET /shops/{shop}/flows/{flow}/reconcile", "Read its last reports", d.reconciliations)
 	route(r, "reload", "POST /reload", "Make every process read its config again", ofAll(d.reload))
@@ -55,6 +56,7 @@ func (d *desk) routes(r router) {
 	route(r, "set-user", "POST /users/{name}/set", "Replace a user's role and shops", ofUser(d.setUser))
 	route(r, "disable-user", "POST /users/{name}/disable", "Sign a user out, and keep them out", ofUser(d.disableUser))
 	route(r, "enable-user", "POST /users/{name}/enable", "Let a disabled user sign in again", ofUser(d.enableUser))
+	route(r, "enable-users", "POST /users/enable", "Enable the users that a restore disabled", ofAll(d.enableUsers))
 	route(r, "user-token", "POST /users/{name}/token", "Replace a user's token", ofUser(d.userToken))
 	route(r, "user-link", "POST /users/{name}/link", "Make a one-time link", ofUser(d.userLink))
 }

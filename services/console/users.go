@@ -52,6 +52,17 @@ func (d *desk) enableUser(ctx context.Context, who person, name string, _ api.Re
 	return d.changedUser(who, "enabled a user", u, err)
 }
 
+func (d *desk) enableUsers(ctx context.Context, who person, _ api.Remark) (api.UserList, error) {
+	enabled, err := d.users.EnableRestored(ctx)
+	for _, u := range enabled {
+		d.Log.Info().Str("user", u.Name).Str("by", who.Name).Msg("enabled a user")
+	}
+	if err != nil {
+		return api.UserList{}, err
+	}
+	return d.listUsers(ctx, who)
+}
+
 func (d *desk) userToken(ctx context.Context, who person, name string, _ api.Remark) (api.User, error) {
 	u, token, err := d.users.NewToken(ctx, name)
 	shown, err := d.changedUser(who, "made a user's token", u, err)

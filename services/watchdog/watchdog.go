@@ -70,6 +70,8 @@ func Run(ctx context.Context, o Options) error {
 		pass = w.vital(name, pass)
 		loops.Go(func() { w.repeat(ctx, name, pass) })
 	}
+	loops.Go(func() { w.untilDone(ctx, "tell of the new ledger", w.tellNewLedger) })
+	loops.Go(func() { w.checkRestoredRuns(ctx) })
 	loops.Go(func() { w.reconcileDaily(ctx) })
 	trimmer := retention.Trimmer{Bus: o.Bus, Ledger: o.Ledger, Index: o.Index}
 	loops.Go(func() { w.repeat(ctx, "trim", w.duty("retention", trimmer.Trim)) })

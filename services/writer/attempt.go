@@ -35,8 +35,7 @@ func (t *task) attempt(ctx context.Context) error {
 		return t.misconfigured(ctx, err)
 	}
 	if !t.policy.Reads && run.OwesDoubt(t.entry.Run) {
-		run.DoubtUnseen(t.entry.Run, t.intent(prepared))
-		return cmp.Or(t.save(ctx), errAgain)
+		return t.doubtUnseen(ctx, t.intent(prepared))
 	}
 	pass, err := t.keeper.Enter(ctx)
 	if err != nil {

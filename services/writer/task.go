@@ -42,6 +42,7 @@ type task struct {
 
 	// What it has waited out, on its own clock.
 	awaitedReload bool
+	awaitedCheck  time.Duration
 	awaitedClaim  string
 	settledAfter  uint32 // the step's newest attempt
 	// unsent holds its claims that may be in the ledger, although their write never left.
@@ -97,6 +98,9 @@ func (t *task) advance(ctx context.Context) (err error) {
 		if err := t.takeUp(ctx); err != nil {
 			return err
 		}
+	}
+	if t.entry.Unchecked {
+		return t.awaitCheck(ctx)
 	}
 	if ready, err := t.resolve(ctx); !ready {
 		return err

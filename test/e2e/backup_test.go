@@ -40,6 +40,11 @@ func motlan(t *testing.T, site *rig.Site, args ...string) string {
 	return out
 }
 
+func replayRestored(t *testing.T, site *rig.Site) {
+	t.Helper()
+	motlan(t, site, "replay", "--shop", "hoa-my", "--class", "restored", "--note", "none was cancelled")
+}
+
 func loseData(t *testing.T, site *rig.Site) {
 	require.NoError(t, os.RemoveAll(filepath.Join(site.Dir, "data")))
 }
@@ -82,6 +87,8 @@ func TestARestoredBackupWritesNothingTwice(t *testing.T) {
 
 	calls := len(site.Warehouse.Requests())
 	site.Serve()
+	site.AwaitRuns("class=restored", 4)
+	replayRestored(t, site)
 	site.AwaitRuns("state=new", 4)
 	require.True(t, shutBy(site, "pause"))
 	require.Len(t, site.Warehouse.Requests(), calls)
@@ -94,15 +101,18 @@ func TestARestoredBackupWritesNothingTwice(t *testing.T) {
 		site.Post("/runs/"+stopped.ID+"/confirm", note)
 	}
 	site.AwaitRuns("state=done", 6)
-	site.SendOrders("hoa-my", 1, 8) // the platform sends everything again, and a new order
+	site.SendOrders("hoa-my", 1, 8)               // the platform sends everything again, and a new order
+	site.AwaitRuns("state=dead&class=unknown", 2) // neither 7 nor 8 says when it was created
+	site.Post("/runs/"+site.AwaitState("7", "dead").ID+"/confirm", note)
+	site.Post("/runs/"+site.AwaitState("8", "dead").ID+"/replay", `{"note": "not there", "not_done": true}`)
 	site.AwaitRuns("state=done", 8)
 
 	site.RequireOnce(1, 8)
 	lost, duplicated := rig.Miscounted(keyed, 1, 8)
 	require.Empty(t, append(lost, duplicated...))
 	require.Empty(t, site.Warehouse.Slips("gifts", ""))
-	for id, want := range map[int]int{1: 1, 2: 1, 3: 1, 4: 1, 5: 1, 6: 1, 7: 2, 8: 1} { // 7 is what the report warns of
-		require.Len(t, site.Warehouse.Slips("notes", strconv.Itoa(id)), want, "order %d", id)
+	for id := 1; id <= 8; id++ {
+		require.Len(t, site.Warehouse.Slips("notes", strconv.Itoa(id)), 1, "order %d", id)
 	}
 }
 
@@ -126,6 +136,8 @@ func TestABackupUnderLoadHasEveryOrderAcceptedBeforeIt(t *testing.T) {
 	motlan(t, site, "restore", "motlan.backup")
 	site.Serve()
 	motlan(t, site, "resume", "hoa-my", "kho")
+	site.AwaitIdle()
+	replayRestored(t, site)
 	site.RequireOnce(1, before)
 	for id := 1; id <= before; id++ {
 		site.AwaitState(strconv.Itoa(id), "done")

@@ -380,7 +380,9 @@ type Run struct {
 	// Why unseen_since is set.
 	Unseen Unseen `protobuf:"varint,32,opt,name=unseen,proto3,enum=motlan.v1.Unseen" json:"unseen,omitempty"`
 	// The run came out of a backup, and waits until the platform's list has shown whether its order was cancelled.
-	Unchecked     bool `protobuf:"varint,33,opt,name=unchecked,proto3" json:"unchecked,omitempty"`
+	Unchecked bool `protobuf:"varint,33,opt,name=unchecked,proto3" json:"unchecked,omitempty"`
+	// No unseen write was sent after this time. Unset in format 1.
+	UnseenUntil   *timestamppb.Timestamp `protobuf:"bytes,34,opt,name=unseen_until,json=unseenUntil,proto3" json:"unseen_until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -602,6 +604,13 @@ func (x *Run) GetUnchecked() bool {
 		return x.Unchecked
 	}
 	return false
+}
+
+func (x *Run) GetUnseenUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UnseenUntil
+	}
+	return nil
 }
 
 // An Input is one record of one event.
@@ -1695,8 +1704,6 @@ type Restore struct {
 	Until *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
 	// The last sequence of EVENTS that the backup covers.
 	EventSequence uint64 `protobuf:"varint,4,opt,name=event_sequence,json=eventSequence,proto3" json:"event_sequence,omitempty"`
-	// The last sequence of EVENTS that had been classified when the backup began.
-	Classified uint64 `protobuf:"varint,5,opt,name=classified,proto3" json:"classified,omitempty"`
 	// Every run that came out of the backup has been checked against its platform's list.
 	RunsChecked bool `protobuf:"varint,6,opt,name=runs_checked,json=runsChecked,proto3" json:"runs_checked,omitempty"`
 	// A person has ended the doubt about new runs.
@@ -1761,13 +1768,6 @@ func (x *Restore) GetUntil() *timestamppb.Timestamp {
 func (x *Restore) GetEventSequence() uint64 {
 	if x != nil {
 		return x.EventSequence
-	}
-	return 0
-}
-
-func (x *Restore) GetClassified() uint64 {
-	if x != nil {
-		return x.Classified
 	}
 	return 0
 }
@@ -2002,7 +2002,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xc5\a\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\x84\b\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -2034,7 +2034,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\funseen_since\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\vunseenSince\x12\x1b\n" +
 	"\task_first\x18\x1f \x01(\bR\baskFirst\x12)\n" +
 	"\x06unseen\x18  \x01(\x0e2\x11.motlan.v1.UnseenR\x06unseen\x12\x1c\n" +
-	"\tunchecked\x18! \x01(\bR\tunchecked\"\x87\x02\n" +
+	"\tunchecked\x18! \x01(\bR\tunchecked\x12=\n" +
+	"\funseen_until\x18\" \x01(\v2\x1a.google.protobuf.TimestampR\vunseenUntil\"\x87\x02\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x19\n" +
@@ -2137,15 +2138,12 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x06Change\x12\x1c\n" +
 	"\tcancelled\x18\x01 \x01(\bR\tcancelled\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
-	"\x04told\x18\x03 \x01(\bR\x04told\"\xbe\x02\n" +
+	"\x04told\x18\x03 \x01(\bR\x04told\"\x9e\x02\n" +
 	"\aRestore\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12%\n" +
-	"\x0eevent_sequence\x18\x04 \x01(\x04R\reventSequence\x12\x1e\n" +
-	"\n" +
-	"classified\x18\x05 \x01(\x04R\n" +
-	"classified\x12!\n" +
+	"\x0eevent_sequence\x18\x04 \x01(\x04R\reventSequence\x12!\n" +
 	"\fruns_checked\x18\x06 \x01(\bR\vrunsChecked\x12\x1f\n" +
 	"\vgap_checked\x18\a \x01(\bR\n" +
 	"gapChecked\x12,\n" +
@@ -2268,42 +2266,43 @@ var file_motlan_v1_run_proto_depIdxs = []int32{
 	21, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
 	21, // 11: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
 	0,  // 12: motlan.v1.Run.unseen:type_name -> motlan.v1.Unseen
-	21, // 13: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
-	21, // 14: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
-	21, // 15: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
-	14, // 16: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
-	10, // 17: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
-	12, // 18: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
-	13, // 19: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
-	20, // 20: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
-	21, // 21: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
-	21, // 22: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
-	11, // 23: motlan.v1.Intent.target:type_name -> motlan.v1.Target
-	10, // 24: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
-	22, // 25: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
-	21, // 26: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
-	21, // 27: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
-	21, // 28: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
-	2,  // 29: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
-	22, // 30: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
-	3,  // 31: motlan.v1.Death.class:type_name -> motlan.v1.Class
-	22, // 32: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
-	21, // 33: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
-	4,  // 34: motlan.v1.Decision.action:type_name -> motlan.v1.Action
-	21, // 35: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	14, // 36: motlan.v1.Decision.death:type_name -> motlan.v1.Death
-	21, // 37: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
-	21, // 38: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
-	21, // 39: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
-	17, // 40: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
-	21, // 41: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
-	3,  // 42: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
-	21, // 43: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
-	44, // [44:44] is the sub-list for method output_type
-	44, // [44:44] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	21, // 13: motlan.v1.Run.unseen_until:type_name -> google.protobuf.Timestamp
+	21, // 14: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
+	21, // 15: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
+	21, // 16: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
+	14, // 17: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
+	10, // 18: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
+	12, // 19: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
+	13, // 20: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
+	20, // 21: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
+	21, // 22: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
+	21, // 23: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
+	11, // 24: motlan.v1.Intent.target:type_name -> motlan.v1.Target
+	10, // 25: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
+	22, // 26: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
+	21, // 27: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
+	21, // 28: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
+	21, // 29: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
+	2,  // 30: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
+	22, // 31: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
+	3,  // 32: motlan.v1.Death.class:type_name -> motlan.v1.Class
+	22, // 33: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
+	21, // 34: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
+	4,  // 35: motlan.v1.Decision.action:type_name -> motlan.v1.Action
+	21, // 36: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	14, // 37: motlan.v1.Decision.death:type_name -> motlan.v1.Death
+	21, // 38: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
+	21, // 39: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
+	21, // 40: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
+	17, // 41: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
+	21, // 42: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
+	3,  // 43: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
+	21, // 44: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_run_proto_init() }

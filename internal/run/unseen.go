@@ -1,0 +1,87 @@
+package run
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/motlan/motlan/internal/phrase"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// A write is unseen if it may have happened without the ledger knowing: after a backup, in a run that retention has
+// removed, or by hand. The run is marked, and each writing step is put in doubt when its turn comes. To doubt them
+// all at once would pass over the reads before them, and over their `when`.
+
+// longAgo is outside the window of every idempotency key.
+var longAgo = time.Unix(0, 0)
+
+var unseenReasons = map[pb.Unseen]string{
+	pb.Unseen_UNSEEN_UNSPECIFIED:    "run.restored",
+	pb.Unseen_UNSEEN_IN_GAP:         "unseen.in_gap",
+	pb.Unseen_UNSEEN_BEFORE_RESTORE: "unseen.before_restore",
+	pb.Unseen_UNSEEN_TRIMMED:        "unseen.trimmed",
+	pb.Unseen_UNSEEN_AT_TARGET:      "unseen.at_target",
+}
+
+// markUnseen widens the time in which the run's writes may have happened. A cause that a person can end never
+// replaces another.
+func markUnseen(r *pb.Run, cause pb.Unseen, since, until time.Time) {
+	if r.UnseenSince == nil || cause != pb.Unseen_UNSEEN_BEFORE_RESTORE {
+		r.Unseen = cause
+	}
+	if r.UnseenSince == nil || since.Before(r.UnseenSince.AsTime()) {
+		r.UnseenSince = timestamppb.New(since)
+	}
+	if !until.Before(r.UnseenUntil.AsTime()) {
+		r.UnseenUntil = timestamppb.New(until)
+	}
+}
+
+// Trimming is what retention has left behind that concerns one key.
+type Trimming struct {
+	// Listed says that a run of the key has been removed.
+	Listed bool
+	// Reach is the newest time of change among all removed runs, and UnlistedReach among those that are not listed.
+	// Each is zero if there is no such run.
+	Reach, UnlistedReach time.Time
+}
+
+// Repeats reports whether a record is of an order whose run has been removed. An order that is younger than every
+// removed run is not, although it has the key of one.
+func (t Trimming) Repeats(a Arrival) bool {
+	return t.Listed && !a.Cancels && !a.CreatedAt.After(t.Reach)
+}
+
+// Mark marks a new run whose order may have had an earlier run. created is zero if the order does not say.
+func (t Trimming) Mark(r *pb.Run, created time.Time) {
+	switch {
+	case Finished(r):
+	case t.Listed:
+		markUnseen(r, pb.Unseen_UNSEEN_TRIMMED, longAgo, t.Reach)
+	case !created.IsZero() && !created.After(t.UnlistedReach):
+		markUnseen(r, pb.Unseen_UNSEEN_TRIMMED, created, t.UnlistedReach)
+	}
+}
+
+// MarkAtTarget marks a new run whose order the target lists already. Whoever entered it there used no step key.
+func MarkAtTarget(r *pb.Run) { markUnseen(r, pb.Unseen_UNSEEN_AT_TARGET, longAgo, longAgo) }
+
+// OwesDoubt reports whether the current step, if it writes, has yet to be put in doubt as unseen.
+func OwesDoubt(r *pb.Run) bool {
+	return r.UnseenSince != nil && !FindStep(r, r.Job.Step).GetUnseenDoubted()
+}
+
+// DoubtUnseen takes the write that intent describes to have been sent, with an unknown outcome: as early as it may
+// have been for the key's window, and as late for the lookup. It counts as made, so a lookup is asked even with
+// `first: false`.
+func DoubtUnseen(r *pb.Run, intent *pb.Intent) {
+	step, now := ensureStep(r, r.Job.Step), intent.At.AsTime()
+	step.Made++
+	if intent.Attempt = step.Made; r.UnseenUntil != nil { // format 1 does not say
+		intent.At = r.UnseenUntil
+	}
+	step.Intent, step.UnseenDoubted = intent, true
+	doubt(step, phrase.New(unseenReasons[r.Unseen]), now)
+	intent.At = r.UnseenSince
+}

@@ -1,0 +1,213 @@
+package faults_test
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/rig"
+)
+
+// threeGuards has a flow with no guard, one with a key that is soon forgotten, and one with a lookup.
+const threeGuards = `
+shops:
+  hoa-my:
+    destinations:
+      kho: {timeout: 1s, settle: 100ms}
+      keyed: {type: http, url: "${WAREHOUSE}", timeout: 1s, settle: 100ms, idempotency: {window: 1001ms}}
+    flows: [stock-slip, invoice, parcel]
+flows:
+  invoice:
+    on: {source: web, events: [orders/create]}
+    key: .id
+    steps: [{name: invoice, to: keyed, path: /invoices, body: {order: .id}}]
+  parcel:
+    on: {source: web, events: [orders/create]}
+    key: .id
+    steps:
+      - {name: parcel, to: kho, path: /parcels, body: {order: .id}, lookup: {path: '/parcels?order=\(.id)', found: .slips, first: false}}
+`
+
+func TestAnOrderFromARestoresGapIsNotWrittenAgain(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Shop, threeGuards)
+	old := site.Serve()
+	mustRun(t, site, "backup", "motlan.backup")
+	gap := []string{datedOrder(1, time.Now()), datedOrder(2, time.Time{}), datedOrder(3, time.Now().Add(-time.Hour))}
+	for _, order := range gap {
+		site.Send(hookOf("orders/create", order))
+	}
+	site.AwaitIdle()
+	restoreAfterLoss(t, site, old)
+
+	site.Serve()
+	mustRun(t, site, "resume", "hoa-my", "kho")
+	mustRun(t, site, "resume", "hoa-my", "keyed")
+	for _, order := range append(gap, datedOrder(4, time.Now())) {
+		site.Send(hookOf("orders/create", order))
+	}
+	for _, book := range []string{"slips", "invoices", "parcels"} {
+		requireBook(t, site, book, map[int]int{1: 1, 2: 1, 3: 1, 4: 1})
+	}
+	site.AwaitRuns("class=unknown", 6)
+	site.AwaitRuns("state=done", 6)
+
+	// A person ends the doubt, also for an order that has come meanwhile.
+	mustRun(t, site, "pause", "hoa-my", "kho")
+	mustRun(t, site, "pause", "hoa-my", "keyed")
+	site.Send(hookOf("orders/create", datedOrder(5, time.Time{})))
+	site.AwaitClassified()
+	require.Contains(t, mustRun(t, site, "resume", "--all", "--gap-checked"), "Resumed keyed of hoa-my")
+	site.Send(hookOf("orders/create", datedOrder(6, time.Time{})))
+	for _, book := range []string{"slips", "invoices", "parcels"} {
+		requireBook(t, site, book, map[int]int{5: 1, 6: 1})
+	}
+}
+
+func TestTheDoubtAboutUndatedOrdersEndsWithTheDedupWindow(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Shop, `nats: {dedup_window: 1s}`, rig.Kho("timeout: 1s, settle: 100ms"))
+	old := site.Serve()
+	mustRun(t, site, "backup", "motlan.backup")
+	gap := hookOf("orders/create", datedOrder(1, time.Now()))
+	site.Send(gap)
+	site.AwaitIdle()
+	restoreAfterLoss(t, site, old)
+	windowEnds := time.Now().Add(time.Second)
+
+	site.Serve()
+	mustRun(t, site, "resume", "hoa-my", "kho")
+	site.Await("the window to end", func() bool { return time.Now().After(windowEnds) })
+	site.Send(gap)
+	site.Send(hookOf("orders/create", datedOrder(2, time.Time{})))
+	requireBook(t, site, "slips", map[int]int{1: 1, 2: 1})
+}
+
+const guardedSlip = `
+shops: {hoa-my: {destinations: {kho: {timeout: 1s, settle: 100ms}}}}
+flows:
+  stock-slip:
+    steps: [{name: slip, to: kho, path: /slips, body: {order: .id}, lookup: {path: '/slips?order=\(.id)', found: .slips}}]
+`
+
+// backUpUnfinished restores a backup in which orders 1 to 3 have runs, and 4 and 5 are not classified yet.
+func backUpUnfinished(t *testing.T, site *rig.Site, created time.Time) {
+	old := site.Serve("receiver", "classifier")
+	for id := 1; id <= 5; id++ {
+		if id == 4 {
+			site.AwaitClassified()
+			old.Stop()
+			old = site.Serve("receiver")
+		}
+		site.Send(hookOf("orders/create", datedOrder(id, created)))
+	}
+	mustRun(t, site, "backup", "motlan.backup")
+	restoreAfterLoss(t, site, old)
+}
+
+func TestARestoredRunIsCheckedAgainstThePlatformsList(t *testing.T) {
+	t.Parallel()
+	const cancelled = `"cancelled_at":"2026-01-05T03:00:00Z"`
+	list, created := openOrderList(t), time.Now().Add(-30*24*time.Hour)
+	site := rig.New(t, rig.Shop, guardedSlip, list.layer())
+	backUpUnfinished(t, site, created)
+	list.holds(datedOrder(1, created), datedOrder(2, created, cancelled), datedOrder(4, created), datedOrder(5, created, cancelled))
+
+	site.Serve()
+	mustRun(t, site, "resume", "hoa-my", "kho")
+	requireBook(t, site, "slips", map[int]int{1: 1, 2: 0, 3: 0, 4: 1, 5: 0})
+	site.AwaitRuns("state=closed", 2)
+	unlisted := site.AwaitRuns("state=dead", 1)[0]
+	require.Equal(t, []string{"3", "restored"}, []string{unlisted.Key, unlisted.Class})
+}
+
+func TestARestoredRunWithNoListWaitsForAReplay(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Shop, guardedSlip)
+	backUpUnfinished(t, site, time.Now())
+	process := site.Serve()
+	mustRun(t, site, "resume", "hoa-my", "kho")
+	requireBook(t, site, "slips", map[int]int{1: 0, 2: 0, 3: 0, 4: 0, 5: 0})
+
+	site.AwaitRuns("class=restored", 5)
+	site.Await("the notice", func() bool { return site.Channel.Heard("dead_letter", "--class restored") })
+	require.Contains(t, site.Get("/inbox"), `"class":"restored"`)
+	site.Await("the metric", func() bool {
+		_, metrics := getWithToken(t, "http://"+process.Admin+"/metrics", rig.AdminToken)
+		return strings.Contains(metrics, `motlan_dead_letters{class="restored",shop="hoa-my"} 5`)
+	})
+	mustRun(t, site, "dismiss", site.AwaitState("2", "dead").ID, "--note", "cancelled")
+	mustRun(t, site, "replay", site.AwaitState("1", "dead").ID, "--note", "checked")
+	mustRun(t, site, "replay", "--shop", "hoa-my", "--class", "restored", "--note", "checked")
+	requireBook(t, site, "slips", map[int]int{1: 1, 2: 0, 3: 1, 4: 1, 5: 1})
+}
+
+func TestARestoreLetsNoUserInUntilEnabled(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Shop)
+	old := site.Serve()
+	for _, name := range []string{"lan", "minh", "gone"} {
+		mustRun(t, site, "user", "add", name, "--role", "operator", "--shops", "hoa-my")
+	}
+	mustRun(t, site, "user", "disable", "gone")
+	token := strings.TrimSpace(mustRun(t, site, "user", "token", "lan"))
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	browser := &http.Client{Jar: jar}
+	landsOn := func(response *http.Response, err error) string {
+		require.NoError(t, err)
+		defer response.Body.Close()
+		return response.Request.URL.Path
+	}
+	var link struct{ Link string }
+	require.NoError(t, json.Unmarshal([]byte(site.Post("/users/lan/link", `{"sign_in":true}`)), &link))
+	landsOn(browser.PostForm(link.Link, nil)) //nolint:bodyclose,noctx // landsOn closes it
+	signedIn := func(p *rig.Process) bool {
+		return landsOn(browser.Get("http://"+p.Admin+"/runs")) == "/runs" //nolint:bodyclose,noctx // landsOn closes it
+	}
+	require.True(t, signedIn(old))
+	mustRun(t, site, "backup", "motlan.backup")
+	restoreAfterLoss(t, site, old)
+
+	process := site.Serve()
+	enabled := func() (names []string) {
+		var list struct {
+			Users []struct {
+				Name     string
+				Disabled bool
+			}
+		}
+		require.NoError(t, json.Unmarshal([]byte(site.Get("/users")), &list))
+		for _, u := range list.Users {
+			if !u.Disabled {
+				names = append(names, u.Name)
+			}
+		}
+		return names
+	}
+	require.Empty(t, enabled())
+	mustRun(t, site, "user", "disable", "minh") // who left in the gap
+	mustRun(t, site, "user", "enable", "--all")
+	require.Equal(t, []string{"admin", "lan"}, enabled())
+	status, _ := getWithToken(t, "http://"+process.Admin+"/api/v1/me", token)
+	require.Equal(t, http.StatusUnauthorized, status)
+	require.False(t, signedIn(process))
+}
+
+func getWithToken(t *testing.T, url, token string) (status int, body string) {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, string(text)
+}

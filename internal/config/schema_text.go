@@ -235,9 +235,9 @@ var descriptions = map[string]map[string]string{
 	},
 	"Reconcile": {
 		"at":       "The time of day.",
-		"lookback": "How far back to compare.",
+		"lookback": "How far back to compare, or to the end of the last complete reconciliation if that is earlier.",
 		"grace":    "Younger orders may still be on their way.",
-		"backfill": "Whether a missed order starts without a person.",
+		"backfill": "Whether a missed order starts without a person, unless the target lists it.",
 		"source":   "Lists the platform's orders, in place of the source's `api`.",
 		"target":   "Lists what the destination holds.",
 	},

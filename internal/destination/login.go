@@ -122,7 +122,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer body.Close()
 	var kept bytes.Buffer
 	response.Body = io.NopCloser(io.TeeReader(body, &kept))
-	r.answer = readAnswer(response)
+	r.answer = readAnswer(response, maxReply)
 	response.Body = io.NopCloser(&kept)
 	return response, nil
 }

@@ -184,3 +184,22 @@ func TestCheckRefusesExpressionsThatMislead(t *testing.T) {
 		})
 	}
 }
+
+func TestTryFindsAMisspeltResultOnlyWhereThereIsAnExample(t *testing.T) {
+	t.Parallel()
+	steps := func(example string) string {
+		return `flows: {stock-slip: {steps: [
+      {name: slip, to: kho, path: /slips, body: {order: .id}, lookup: {path: '/slips?order=\(.id)', found: .slips}` + example + `},
+      {name: note, to: kho, path: /notes, body: {slip: $steps.slip.code}, repeatable: true}]}}`
+	}
+	site := rig.New(t, rig.Shop, steps(""))
+	site.WriteFile("order.json", `{"id": 7, "name": "#7"}`)
+	for _, command := range []string{"try", "drill"} {
+		out, err := site.Motlan(command, "stock-slip", "order.json")
+		require.NoError(t, err, out)
+	}
+
+	site.Configure(steps(", example: {id: 1}"))
+	out, _ := site.Motlan("try", "stock-slip", "order.json")
+	require.Contains(t, out, "`$steps.slip.code` is absent")
+}

@@ -135,7 +135,7 @@ func (s *scene) exampleOf(step *config.Step) any {
 	if step.Example.Value != nil {
 		return step.Example.Value
 	}
-	fields := map[string]any{}
+	fields := map[string]any{"stand_in": true} // a lookup takes nulls alone for no record
 	for _, need := range s.Flow.NeededOf(step) {
 		if len(need.Path) > 0 {
 			fields[need.Path[0]] = nil

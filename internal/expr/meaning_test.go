@@ -95,6 +95,7 @@ func TestTwoTextsThatHoldNumbers(t *testing.T) {
 		`"84" + .phone`: "expr.text_plus_number", `.phone + "84"`: "expr.text_plus_number", `.number += "1"`: "expr.text_plus_number",
 		`"84" + .mobile, .code + "0", "8" + .code + .code, .code + "" + .code`: `"84912345678","310","83131","3131"`,
 		`"\(.code)" + .code, (.number | tostring) + .code, .word + .code`:      `"3131","3131","Trần Thị Mai31"`,
+		`(if .gift then "1" else "84" end) + .mobile`:                          `"84912345678"`,
 		`.code += "0" | .code`: `"310"`,
 
 		`[.items[].price] | add`: "expr.add_texts", `add(.items[].price)`: "expr.add_texts", `["1", "", "2"] | add`: "expr.add_texts",
@@ -248,7 +249,7 @@ func TestKeys(t *testing.T) {
 
 func TestTruth(t *testing.T) {
 	for want, sources := range map[Truth][]string{
-		True:    {`true`, `1`, `"no"`, `"0.5"`, `[]`, `{}`, `true, 1`, `if 0 then true end`, `"" and "false"`},
+		True:    {`true`, `1`, `"no"`, `"0.5"`, `[]`, `{}`, `true, 1`, `["a"] | index("a")`, `if 0 then true end`, `"" and "false"`},
 		False:   {`false`, `false, false`},
 		Neither: {`null`, `empty`, `"false"`, `"FALSE"`, `"0"`, `"0.00"`, `0`, `0.0`, `""`, `false, null`},
 	} {

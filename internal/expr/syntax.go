@@ -85,6 +85,11 @@ func isText(q *gojq.Query) bool {
 	if q = lastStage(q); q.Op == gojq.OpAdd {
 		return isText(q.Right) || isText(q.Left)
 	}
+	if is(q, gojq.TermTypeIf) {
+		choice := q.Term.If
+		return isText(choice.Then) && choice.Else != nil && isText(choice.Else) &&
+			!slices.ContainsFunc(choice.Elif, func(other *gojq.IfElif) bool { return !isText(other.Then) })
+	}
 	return is(q, gojq.TermTypeString, gojq.TermTypeFormat) || calls(q, "tostring", "tojson", "join", "strftime", "strflocaltime")
 }
 

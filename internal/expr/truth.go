@@ -23,7 +23,10 @@ const (
 	True
 )
 
-func truthOf(value any) Truth {
+func (e *Expr) truthOf(value any) Truth {
+	if isNumber(value) && calls(lastStage(e.query), "index", "rindex") {
+		return True // `.tags | index("vip")` gives 0 for the first tag
+	}
 	switch value := value.(type) {
 	case nil:
 		return Neither
@@ -63,13 +66,13 @@ func (e *Expr) HoldsStrictly(input any, scope Scope) (bool, error) {
 // HoldsForAll reports whether the expression gives at least one value, and only values that are True.
 func (e *Expr) HoldsForAll(input any, scope Scope) (bool, error) {
 	values, err := e.All(input, scope)
-	return len(values) > 0 && !slices.ContainsFunc(values, func(value any) bool { return truthOf(value) != True }), err
+	return len(values) > 0 && !slices.ContainsFunc(values, func(value any) bool { return e.truthOf(value) != True }), err
 }
 
 func (e *Expr) agreed(values []any, err error) (Truth, error) {
 	var count [True + 1]int
 	for _, value := range values {
-		count[truthOf(value)]++
+		count[e.truthOf(value)]++
 	}
 	switch {
 	case err != nil || len(values) == 0:

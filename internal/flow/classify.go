@@ -88,14 +88,14 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 
 // key fills in the record's key, or says why it has none.
 func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
-	value, err := f.Key.One(record, scope)
+	value, old, err := f.keyValue(a.Input, record, scope)
 	if err != nil {
 		return &run.Refusal{Class: run.ClassConfig, Reason: InKey("key", err)}
 	}
 	if a.Key, err = KeyOf(value); err != nil {
 		return &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.bad_key", "Key", f.Key).Because(err)}
 	}
-	a.OldKeys = f.OldKeys(f.Key, record, scope, value)
+	a.OldKeys = old
 	return nil
 }
 

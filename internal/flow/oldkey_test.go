@@ -2,8 +2,10 @@ package flow
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/run"
@@ -18,7 +20,7 @@ const (
 	mixed      = "Đ\u1ec0-U\u031b\u0300"
 )
 
-func keyed(t *testing.T, key string, record map[string]any) run.Arrival {
+func keyedFlow(t *testing.T, key string) Flow {
 	t.Helper()
 	f, _ := Find(configtest.Load(t, `
 version: 1
@@ -29,9 +31,14 @@ shops:
     destinations: {kho: {type: http, url: "http://kho.test"}}
     flows: [slip]
 flows:
-  slip: {on: {source: web}, key: '`+key+`', label: .name.first, steps: [{name: slip, to: kho}]}
+  slip: {on: {source: web}, key: '`+key+`', per_delivery: true, label: .name.first, steps: [{name: slip, to: kho}]}
 `), "first", "slip")
-	return f.Classify(&pb.Input{EventId: "event-id"}, record)
+	return f
+}
+
+func keyed(t *testing.T, key string, record map[string]any) run.Arrival {
+	t.Helper()
+	return keyedFlow(t, key).Classify(&pb.Input{EventId: "event-id"}, record)
 }
 
 func oldTexts(a run.Arrival) (texts []string) {
@@ -57,6 +64,17 @@ func TestEverySpellingOfAKeyIsOneKey(t *testing.T) {
 	require.Empty(t, keyed(t, ".id", map[string]any{"id": "HD-1"}).OldKeys, "most keys cost no read")
 }
 
+func TestAKeyThatIsComputedFromTextIsOneKeyToo(t *testing.T) {
+	for _, key := range []string{".id | ascii_downcase", ".id | @uri", "$record.id[1:2]", "[.id | length, 1]"} {
+		want := keyed(t, key, map[string]any{"id": composed})
+		for _, sent := range []string{decomposed, windows, mixed} {
+			require.Equal(t, want.Key, keyed(t, key, map[string]any{"id": sent}).Key, key)
+		}
+	}
+	require.Contains(t, oldTexts(keyed(t, ".id | ascii_downcase", map[string]any{"id": composed})), "Đe\u0302\u0300-u\u031b\u0300")
+	require.Empty(t, keyed(t, ".id | ascii_downcase", map[string]any{"id": "HD-1", "buyer": composed}).OldKeys)
+}
+
 func TestInAKeyTheShopHasItsFirstName(t *testing.T) {
 	a := keyed(t, `"\($shop)-\(.id)"`, map[string]any{"id": "7"})
 	require.Equal(t, "first-7", a.Key.Text)
@@ -70,4 +88,13 @@ func TestTheKeyStandsInForALabelThatFails(t *testing.T) {
 	a := keyed(t, ".id", map[string]any{"id": "7", "name": "#7"})
 	require.Nil(t, a.Refusal)
 	require.Equal(t, "7", a.Label)
+}
+
+func TestInAKeyNowIsTheTimeOfTheDelivery(t *testing.T) {
+	f := keyedFlow(t, "now")
+	at := func(position uint32) string {
+		return f.Classify(&pb.Input{ReceivedAt: timestamppb.New(time.Unix(1800000000, 0)), Position: position}, map[string]any{}).Key.Text
+	}
+	require.Equal(t, "1800000000", at(0), "a replay or a second classification gives the same key")
+	require.Equal(t, "1800000000.000001", at(1), "the records of a batch differ")
 }

@@ -1,0 +1,92 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/run"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// keyValue evaluates the flow's key, and lists the keys that an earlier release may have made of the record.
+func (f Flow) keyValue(input *pb.Input, record any, scope expr.Scope) (value any, old []run.OldKey, err error) {
+	// The key's `now` is the same however often the event is classified, and differs between the records of a batch.
+	if f.KeyProgram != f.Key {
+		scope.From = float64(input.GetReceivedAt().AsTime().UnixMicro()+int64(input.GetPosition())) / 1e6
+	}
+	if f.computesOnAccents(record) {
+		old = f.oldKeysOfAccents(record, scope)
+		record = respelled(record, norm.NFC.String)
+		scope.Record = record
+	}
+	if value, err = f.KeyProgram.Key(record, scope); err == nil && old == nil {
+		old = f.OldKeys(f.KeyProgram, record, scope, value)
+	}
+	return value, old, err
+}
+
+// computesOnAccents reports whether the key is computed from accented text of this record. ascii_downcase, a slice
+// or @uri gives another result for each spelling, so composing the key afterwards would be too late.
+func (f Flow) computesOnAccents(record any) bool {
+	return slices.ContainsFunc(f.KeyOperands, func(read expr.Read) bool {
+		value, _ := read.In(record)
+		return hasAccents(value)
+	})
+}
+
+func hasAccents(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return !isASCII(value)
+	case []any:
+		return slices.ContainsFunc(value, hasAccents)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), hasAccents)
+	}
+	return false
+}
+
+// oldKeysOfAccents is OldKeys over each spelling of a record.
+func (f Flow) oldKeysOfAccents(record any, scope expr.Scope) (keys []run.OldKey) {
+	for _, spell := range spellings {
+		scope.Record = respelled(record, spell)
+		value, err := f.KeyProgram.Key(scope.Record, scope)
+		if err != nil {
+			continue
+		}
+		found := f.OldKeys(f.KeyProgram, scope.Record, scope, value)
+		if key, err := KeyAsSent(value); err == nil {
+			found = append(found, run.OldKey{Key: key})
+		}
+		for _, old := range found {
+			if !slices.Contains(keys, old) {
+				keys = append(keys, old)
+			}
+		}
+	}
+	return keys
+}
+
+// respelled returns a copy of a JSON value with spell applied to each text.
+func respelled(value any, spell func(string) string) any {
+	switch value := value.(type) {
+	case string:
+		return spell(value)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = respelled(item, spell)
+		}
+		return items
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for name, field := range value {
+			fields[name] = respelled(field, spell)
+		}
+		return fields
+	}
+	return value
+}

@@ -26,7 +26,7 @@ shops:
 flows:
   approval:
     on: {source: button}
-    key: .number | trim | ascii_upcase # the request, whoever clicks and however it is typed
+    key: .number | normalize | ascii_upcase # the request, whoever clicks and however it is typed
     creator: .clicked_by
     watch: "[.supplier, .amount]"
     rules:

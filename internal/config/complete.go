@@ -53,7 +53,7 @@ func (s *Shop) complete(slug string) {
 		s.Vars.Value = map[string]any{}
 	}
 	for name, source := range s.Sources {
-		source.Name, source.Platform = name, strings.ToLower(source.Platform)
+		source.Name, source.Platform, source.Zone = name, strings.ToLower(source.Platform), s.Timezone
 		if source.Platform == "hmac" {
 			source.Algorithm, source.Encoding = cmp.Or(source.Algorithm, "sha256"), cmp.Or(source.Encoding, "hex")
 		}

@@ -11,6 +11,7 @@ var Platforms = []string{
 // Source is a platform that sends a shop's webhooks.
 type Source struct {
 	Name     string      `yaml:"-"`
+	Zone     Zone        `yaml:"-"` // the shop's
 	Platform string      `yaml:"platform" validate:"required"`
 	Secrets  []Secret    `yaml:"secrets" validate:"required"`
 	Silence  DurationOff `yaml:"silence" default:"3h"`

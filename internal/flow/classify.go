@@ -89,6 +89,9 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 // key fills in the record's key, or says why it has none.
 func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
 	value, old, err := f.keyValue(a.Input, record, scope)
+	if expr.LacksKey(err) {
+		return &run.Refusal{Class: run.ClassBusiness, Reason: InKey("key", err)}
+	}
 	if err != nil {
 		return &run.Refusal{Class: run.ClassConfig, Reason: InKey("key", err)}
 	}

@@ -23,7 +23,7 @@ func typeOf(s *config.Source, body any) (string, error) {
 	if s.Event == nil {
 		return "", nil
 	}
-	value, err := s.Event.One(body, expr.Scope{Record: body})
+	value, err := s.Event.One(body, expr.Scope{Record: body, Zone: s.Zone.Location})
 	return fact(expr.Text(value)), err
 }
 
@@ -32,7 +32,7 @@ func splitByExpression(s *config.Source, _ string, body any) ([]Record, error) {
 	eventType, err := typeOf(s, body)
 	values := []any{body}
 	if err == nil && s.Records != nil {
-		values, err = s.Records.All(body, expr.Scope{Record: body})
+		values, err = s.Records.All(body, expr.Scope{Record: body, Zone: s.Zone.Location})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w %w", ErrExpression, err)

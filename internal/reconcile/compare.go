@@ -35,8 +35,8 @@ type stock struct {
 
 func (s *stock) add(items []any) error {
 	for _, item := range items {
-		value, err := s.flow.Reconcile.Target.Key.One(item, s.flow.KeyScope(s.scope))
-		if err != nil {
+		value, err := s.flow.Reconcile.Target.Key.Key(item, s.flow.KeyScope(s.scope))
+		if err != nil && !expr.LacksKey(err) {
 			return fmt.Errorf("in `key`: %w", err)
 		}
 		if key, err := flow.KeyOf(value); err != nil {

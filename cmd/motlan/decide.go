@@ -7,12 +7,14 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/display"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/transcode"
 )
 
 const aboutNote = "why; kept in the run's history"
@@ -94,8 +96,11 @@ func readJSON(r *remote, what, path string) (json.RawMessage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; check the path", what, err)
 	}
+	data = transcode.ToUTF8(data, "")
 	value, err := expr.Decode(data)
-	if err == nil && value == nil {
+	if !utf8.Valid(data) {
+		err = errors.New("it is not UTF-8 text")
+	} else if err == nil && value == nil {
 		err = errors.New("it holds only null")
 	}
 	if err != nil {

@@ -160,6 +160,7 @@ func TestCorrectingAnOrderFromATerminal(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(c.do("show", label, "--json")), &shown))
 	edited := strings.NewReplacer(`"quantity": 0`, `"quantity": 2`, "\n", "\r\n").Replace(string(shown.Record))
 	c.refused("not JSON", "replay", label, "--record", c.write("bad.json", "{quantity: 2}"))
+	c.refused("not UTF-8", "replay", label, "--record", c.write("ansi.json", "{\"note\": \"Tr\xe0\"}"))
 	c.do("replay", label, "--record", c.write("order.json", "\ufeff"+edited), "--note", "asked the buyer")
 	c.awaitRuns("done", 1)
 	require.Len(t, c.written(), 1)

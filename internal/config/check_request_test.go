@@ -30,3 +30,11 @@ func TestARequestThatWouldBeGarbledIsRefused(t *testing.T) {
 		assert.Contains(t, problem.Message, want, step)
 	}
 }
+
+func TestAListsPathIsEncodedOnce(t *testing.T) {
+	listed := func(hole string) string {
+		return edit("#flow", `reconcile: {source: {to: kho, path: '/orders?from=\(`+hole+`)', items: .orders}}`)
+	}
+	assert.Equal(t, `/orders?from=\($from)`, load(t, listed("$from | @uri")).Flows["slip"].Reconcile.Source.Path.String())
+	assert.Contains(t, onlyProblem(t, listed(`@uri "\($from)"`)).Message, "encoded twice")
+}

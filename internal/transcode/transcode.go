@@ -23,9 +23,10 @@ func Declared(contentType string) string {
 	return Label(parameters["charset"])
 }
 
-// Label returns a charset's name as the other functions take it: "" for UTF-8.
+// Label returns a charset's name as the other functions take it: "" for UTF-8, and for the "binary" that some
+// servers declare for a file.
 func Label(name string) string {
-	if _, standard := charset.Lookup(name); standard == "utf-8" {
+	if _, standard := charset.Lookup(name); standard == "utf-8" || strings.EqualFold(name, "binary") {
 		return ""
 	}
 	return strings.ToValidUTF8(name[:min(len(name), maxLabel)], "?")

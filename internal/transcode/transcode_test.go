@@ -17,6 +17,7 @@ func TestTextIsReadAsDeclared(t *testing.T) {
 		{"text/plain", "\xff\xfe\x10\x01", "Đ"},
 		{"text/plain; charset=utf8mb4", "Đề", "Đề"},
 		{"text/plain; charset=UTF8", "CAF\xc9", "CAF\xc9"},
+		{"application/pdf; charset=binary", "%PDF\xc9", "%PDF\xc9"},
 		{"", "CAF\xc9", "CAF\xc9"},
 	} {
 		text, err := transcode.Text([]byte(c.data), transcode.Declared(c.contentType))

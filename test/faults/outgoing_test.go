@@ -196,7 +196,7 @@ func TestAReplyIsReadInItsCharset(t *testing.T) {
 	copying := func(path string) string {
 		return `{name: read, to: legacy, method: GET, path: ` + path + `}, {name: slip, to: kho, path: /slips, body: {order: $steps.read}}`
 	}
-	site := rig.New(t, rig.Shop, destinationLayer("legacy", "type: http, url: %q, retry: {attempts: 1}", legacy.url),
+	site := rig.New(t, rig.Shop, destinationLayer("legacy", "type: http, url: %q, retry: {attempts: 1}, timeout: 2s, settle: 50ms", legacy.url),
 		flowsByNote(map[string]string{
 			"text": copying("/text"), "labelled": copying("/labelled"), "json": copying("/json"),
 			"write": `{name: write, to: legacy, path: /json}`,

@@ -110,5 +110,5 @@ flows:
     steps:
       - name: tell
         to: accountants
-        text: 'MISA từ chối giao dịch SePay \(.org_refid[-12:] | sub("^0+"; "")) (\(.error_code)). Hãy nhập tay.'
+        text: 'MISA từ chối giao dịch SePay \(.org_refid[-12:] | sub("^0+"; "")) (\(.error_code // "không rõ lý do")). Hãy nhập tay.'
         repeatable: true

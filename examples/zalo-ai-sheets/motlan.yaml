@@ -94,4 +94,5 @@ flows:
           path: ?action=find
           body: {secret: $vars.sheet_secret, key: $key}
           found: .rows
+          match: true # the script gives only the row that has exactly this key
         example: {ok: true, row: 2}

@@ -89,6 +89,24 @@ func TestAHoldLastsAsAskedUpToMaxWaitOrElseGrows(t *testing.T) {
 	require.False(t, g.doubtful())
 }
 
+func TestOnlyAHoldForCreditCanBeHurried(t *testing.T) {
+	g := newGate(t, "")
+	g.observe(Result{Run: "a", Outcome: run.Wait, NoCredit: true}, noon)
+	g.observe(Result{Run: "straggler", Outcome: run.Wait}, noon)
+	require.True(t, g.Hurry(noon))
+	require.Empty(t, g.Shut(noon))
+	g.observe(Result{Run: "a", Outcome: run.Wait, probe: true}, noon)
+	require.False(t, g.NoCredit)
+	require.False(t, g.Hurry(noon))
+}
+
+func TestACrashDoesNotKeepAModelsSlotsForItsWholeTimeout(t *testing.T) {
+	g := newGate(t, ", timeout: 2m")
+	g.To.Type = "ai"
+	g.renew(claim{writer: "crashes"}, noon)
+	require.Equal(t, g.To.Concurrency, g.renew(claim{writer: "next"}, noon.Add(modelLease+leaseSlack)).share)
+}
+
 func TestTimeUnderAPauseIsNotWaiting(t *testing.T) {
 	g := newGate(t, "")
 	hour := func(n time.Duration) time.Time { return noon.Add(n * time.Hour) }

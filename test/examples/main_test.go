@@ -29,7 +29,7 @@ const (
 	// quickly and quick shorten an installation's waits and a destination's.
 	quickly = "{nats: {ack_wait: 2s}, watchdog: {every: 200ms}}"
 	quick   = "{settle: 200ms, retry: {attempts: 100, first: 100ms, max: 200ms}, " +
-		"breaker: {cooldown: 200ms, max_cooldown: 200ms}, rate: null}"
+		"breaker: {cooldown: 200ms, max_cooldown: 200ms}, rate: 1000/s}"
 )
 
 // env holds variables that replace those of .env.example.

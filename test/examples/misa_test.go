@@ -93,7 +93,7 @@ func (s *sepay) add(id, in, out string, at time.Time) {
 
 func startDeposits(t *testing.T, m *misa, list *sepay, accountants *inbox) *example {
 	return start(t, "sepay-misa", env{"MISA_URL": m.URL, "SEPAY_URL": list.URL, "ZALO_BOT_URL": accountants.URL},
-		hurry("minh-phat", "misa"), "flows: {deposit: {reconcile: {grace: 50ms}}}")
+		hurry("minh-phat", "misa", "sepay", "accountants"), "flows: {deposit: {reconcile: {grace: 50ms}}}")
 }
 
 func TestEachOfMISAsTokenErrorsBringsANewLogin(t *testing.T) {

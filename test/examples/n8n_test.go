@@ -34,7 +34,8 @@ func TestWorkflowGetsEachOrderOnce(t *testing.T) {
 		}
 	}})
 	addresses := env{"WORKFLOW_URL": n8n.URL + "/webhook/new-order", "SLACK_URL": it.URL}
-	e := start(t, "in-front-of-n8n", addresses, hurry("gom-viet", "workflow"))
+	const shortTimeout = "shops: {gom-viet: {destinations: {workflow: {timeout: 5s}}}}" // nobody is asked before it is over
+	e := start(t, "in-front-of-n8n", addresses, hurry("gom-viet", "workflow", "it"), shortTimeout)
 	e.try("forward")
 
 	e.send("gom-viet/web", "orders/create", e.sample("."))

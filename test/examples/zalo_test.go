@@ -40,7 +40,7 @@ func startProduce(t *testing.T) produce {
 	}})
 	addresses := env{"AI_URL": m.URL + "/v1", "SHEET_URL": sheet.URL + "/exec", "ZALO_BOT_URL": sales.URL}
 	const shortTimeout = "shops: {rau-sach: {destinations: {sheet: {timeout: 5s}}}}" // a lookup waits it out
-	return produce{start(t, "zalo-ai-sheets", addresses, hurry("rau-sach", "ai", "sheet"), shortTimeout), m, sheet, sales}
+	return produce{start(t, "zalo-ai-sheets", addresses, hurry("rau-sach", "ai", "sheet", "sales"), shortTimeout), m, sheet, sales}
 }
 
 // message sends the sample under an id, to be read as given, and returns the class of its death if it dies.

@@ -60,7 +60,7 @@ func TestASignInPageInFrontOfAChatIsNotDone(t *testing.T) {
 	})
 	layers, flows := []string{rig.Shop}, map[string]string{}
 	for _, kind := range []string{"webhook", "slack", "teams"} {
-		layers = append(layers, destinationLayer(kind, "type: %s, url: %q", kind, proxy.URL))
+		layers = append(layers, destinationLayer(kind, "type: %s, url: %q, timeout: 3s, settle: 50ms", kind, proxy.URL))
 		flows[kind] = "{name: tell, to: " + kind + ", text: Hello}"
 	}
 	site := rig.New(t, append(layers, flowsByNote(flows))...)

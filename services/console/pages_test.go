@@ -16,6 +16,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/datadir"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/services/console"
 )
@@ -154,6 +155,24 @@ func TestBulkTakesOnlyTheTickedAndAnUnknownIsAsked(t *testing.T) {
 	require.Contains(t, lan.post("/runs/"+doubted+"/decide", answer).text, "#DH3 is being sent again")
 	f.answer(doubted, lost)
 	require.Equal(t, http.StatusConflict, lan.post("/runs/"+doubted+"/decide", answer).status, "an old page")
+}
+
+func TestSayingThatASlipIsThereAsksForWhatALaterStepNeeds(t *testing.T) {
+	f := setUp(t, "path: /notes, body: .", "path: /notes, body: $steps.write.data.code")
+	id := f.answer(f.order(1), run.Reply{Outcome: run.Unknown, Reason: phrase.New("reply.network.closed")})
+	v := f.hire("thu", "operator", "hoa")
+	page := v.get("/runs/" + id).text
+	require.Contains(t, page, `name="result.data.code"`)
+	require.Contains(t, page, "the connection was closed")
+	v.get("/language/vi")
+	require.Contains(t, v.get("/inbox").text, "kết nối bị đóng")
+
+	form := url.Values{"action": {"confirm"}, "deaths": {"1"}, "result.data.code": {" "}}
+	require.Contains(t, v.post("/runs/"+id+"/decide", form).text, "một bước sau cần")
+	require.Equal(t, run.Dead, f.stored(id).State)
+	form.Set("result.data.code", "PX-7")
+	v.post("/runs/"+id+"/decide", form)
+	require.JSONEq(t, `{"data": {"code": "PX-7"}}`, run.FindStep(f.stored(id), "write").Result)
 }
 
 func TestABulkFormSentTwiceReplaysEachRunOnce(t *testing.T) {

@@ -5,12 +5,10 @@ import (
 	"github.com/motlan/motlan/internal/run"
 )
 
-// Why is the part of a dead run's reason that helps a shop owner. The timeline has all of it.
+// Why is the part of a dead run's reason that helps a shop owner: of a refusal, the destination's own words.
+// The timeline has all of it.
 func (v voice) Why(r api.Run) string {
-	switch {
-	case r.Class == run.ClassUnknown.Name(): // how the connection broke changes nothing about what to do
-		return ""
-	case r.Class == run.ClassBusiness.Name() && r.Said != "":
+	if r.Class == run.ClassBusiness.Name() && r.Said != "" {
 		return v.T("run.answered", "Text", r.Said)
 	}
 	return r.Reason

@@ -15,7 +15,7 @@ func slipFlow(fields string) string { return "flows: {stock-slip: {" + fields + 
 const laSen = `
 shops:
   la-sen:
-    sources: {web: {platform: haravan, secrets: [la-sen-secret]}}
+    sources: {web: {platform: sapo, secrets: [la-sen-secret]}}
     destinations: {kho: {type: http, url: "${WAREHOUSE}"}}
     flows: [stock-slip]
 `

@@ -14,9 +14,8 @@ func TestAFlowThatTakesNoEventRaisesAnAlert(t *testing.T) {
 	const step = "key: .id, steps: [{name: slip, to: kho, path: /others, body: {order: .id}}]"
 	site := rig.New(t, rig.Shop, `
 watchdog: {every: 100ms}
-shops: {hoa-my: {sources: {web: {silence: 1s}}, flows: [stock-slip, refunds, all-orders]}}
+shops: {hoa-my: {sources: {web: {silence: 1s}}, flows: [stock-slip, all-orders]}}
 flows:
-  refunds: {on: {source: web, events: [refunds/create]}, rare: true, `+step+`}
   all-orders: {on: {source: web, events: [orders/create]}, `+step+`}`)
 	sent := 0
 	sendUntil := func(state string, notices int) {
@@ -40,11 +39,14 @@ flows:
 	sendUntil("firing", 1)
 	require.Empty(t, site.Warehouse.Slips("slips", ""))
 
-	reloadWith(t, site, slipFlow(correct))
+	const refunds = `
+shops: {hoa-my: {flows: [stock-slip, all-orders, refunds]}}
+flows: {refunds: {on: {source: web, events: [refunds/create]}, rare: true, ` + step + `}}`
+	reloadWith(t, site, refunds, slipFlow(correct))
 	sendUntil("resolved", 1)
 	site.RequireOnce(sent, sent)
 
-	reloadWith(t, site, slipFlow(misspelled)) // the runs from before an edit do not count
+	reloadWith(t, site, refunds, slipFlow(misspelled)) // the runs from before an edit do not count
 	sendUntil("firing", 2)
 	for _, notice := range site.Channel.Notices("ignored") {
 		require.Contains(t, notice.Message, "Flow stock-slip")

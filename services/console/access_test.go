@@ -120,7 +120,7 @@ func TestNoRouteShowsOrChangesAnotherShop(t *testing.T) {
 	for _, route := range n.routes() {
 		got := n.aim(outsider, route, "")
 		switch {
-		case strings.Contains(route, "/users"), strings.HasSuffix(route, "/reload"):
+		case strings.Contains(route, "/users"), strings.HasSuffix(route, "/reload"), route == "POST "+api.Prefix+"/resume":
 			require.Equal(t, http.StatusForbidden, got.status, route)
 		case strings.Contains(route, "{id}"), strings.Contains(route, "{shop}"), !strings.HasPrefix(route, "GET"):
 			require.Equal(t, http.StatusNotFound, got.status, "%s: %s", route, got.text)

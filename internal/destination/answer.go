@@ -66,6 +66,9 @@ func decodeBody(data []byte) (body any, isJSON bool) {
 
 func (a *answer) successful() bool { return a.status/100 == 2 }
 
+// inJSON reports whether the body is JSON, as a proxy's seldom is. A bare "404" is JSON only by chance.
+func (a *answer) inJSON() bool { return a.isJSON && scalarText(a.body) != strconv.Itoa(a.status) }
+
 // throttled recognises a 403 that asks the caller to slow down, as GitHub, Google and Salesforce send.
 func (a *answer) throttled() bool {
 	return a.status == http.StatusForbidden && (a.asksToRetry() || saysRateLimit(a.body))

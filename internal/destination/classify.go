@@ -100,7 +100,7 @@ func (r *Request) judgeStatus(a *answer, after time.Duration) verdict {
 		v.why = phrase.New("reply.redirect")
 	case a.throttled():
 		v.outcome = run.Wait
-	case a.status == http.StatusServiceUnavailable && !r.reads && !a.asksToRetry() && (!a.isJSON || a.took > quick503):
+	case a.status == http.StatusServiceUnavailable && !r.reads && !a.asksToRetry() && (!a.inJSON() || a.took > quick503):
 		v.outcome, v.why = run.Unknown, phrase.New("reply.proxy_503")
 	}
 	return v
@@ -180,7 +180,7 @@ func (r *Request) checkSuccess(a *answer) verdict {
 		return verdict{outcome: run.Unknown, why: phrase.New("reply.success_neither", "Success", r.success)}
 	}
 	// `.success == true` is false over {"Success": true}.
-	if _, err := r.success.HoldsStrictly(a.body, r.scope); err != nil && affirms(a.body) {
+	if _, err := r.success.HoldsStrictly(a.body, r.scope); err != nil && (affirms(a.body) || readsMisspelt(r.success, a.body)) {
 		return verdict{outcome: run.Unknown, why: unreadable.Because(err)}
 	}
 	return verdict{outcome: run.Failed, why: phrase.New("reply.success_false", "Success", r.success)}

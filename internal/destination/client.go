@@ -75,7 +75,7 @@ func (c *Client) Send(ctx context.Context, r *Request, with Credential) run.Repl
 		return lost.reply(r.Lookup)
 	}
 	if r.To.Redirect == "get" {
-		behind, err := c.follow(ctx, r.URL, a)
+		behind, err := c.follow(ctx, r, a)
 		if err != nil {
 			return doubtful(r.Lookup, phrase.New("reply.behind_redirect").Because(err))
 		}

@@ -24,7 +24,9 @@ var (
 	// A text that begins as an error does, or XML with a SOAP fault, an error element or a false flag.
 	errorText = regexp.MustCompile(`(?i)^(error|fail(ed|ure)?|fatal|exception|lỗi)\b|<(\w+:)?(fault|error)(\s[^<>/]*)?>\s*(<[^/]|[^<\s0])` +
 		`|<(\w+:)?(success|ok)>\s*false\s*<`)
-	brokenJSON = regexp.MustCompile(`^(\{\s*"|\[\s*[{"])`)
+	// A false flag or an error status in XML or a form. In a read's text it may describe one of the rows.
+	failedField = regexp.MustCompile(`(?i)\b(success|ok)=["']?false\b|\bstatus(=["']?|>\s*)error\b`)
+	brokenJSON  = regexp.MustCompile(`^(\{\s*"|\[\s*[{"])`)
 	// What APIs put in an error field when there is none.
 	noError = regexp.MustCompile(`(?i)^(0*(\.0+)?|false|null|none|ok|success|200)$`)
 )
@@ -56,10 +58,15 @@ func complaintInText(text string, reads bool) complaint {
 	switch {
 	case brokenJSON.MatchString(text):
 		return complaint{run.Unknown, phrase.New("reply.sign.broken_json")}
-	case webPage.MatchString(text) && !isXML(text):
+	case isWebPage(text):
 		return complaint{run.Unknown, phrase.New("reply.sign.page")}
-	case errorText.MatchString(text):
+	case errorText.MatchString(text), !reads && failedField.MatchString(text):
 		return complaint{run.Unknown, phrase.New("reply.sign.text")}
+	}
+	if i := strings.Index(text, `{"`); i > 0 { // JSON after other output, such as PHP's warnings
+		if inner, isJSON := decodeText(text[i:]); isJSON && complaintIn(&answer{body: inner}, reads) != (complaint{}) {
+			return complaint{run.Unknown, phrase.New("reply.sign.text")}
+		}
 	}
 	return complaint{}
 }
@@ -71,13 +78,16 @@ func decodeText(text string) (value any, isJSON bool) {
 
 var (
 	firstElement = regexp.MustCompile(`^(<\?[^>]*>\s*)*<([\w:.-]+)`)
-	htmlElements = strings.Fields("html head body title script meta form div h1 h2 h3 p br b pre center span a table font style link")
+	htmlElements = strings.Fields("html head body title script meta form div h1 h2 h3 p br b pre center span a table font style link " +
+		"h4 iframe noscript img main section strong")
 )
 
-// isXML tells a document whose elements happen to be named as HTML's, such as <title>, from a web page.
-func isXML(text string) bool {
-	root := firstElement.FindStringSubmatch(text)
-	return root != nil && !slices.Contains(htmlElements, strings.ToLower(root[2]))
+// isWebPage goes by the first element where there is one, since XML may have others named as HTML's, such as <title>.
+func isWebPage(text string) bool {
+	if root := firstElement.FindStringSubmatch(text); root != nil {
+		return slices.Contains(htmlElements, strings.ToLower(root[2]))
+	}
+	return webPage.MatchString(text)
 }
 
 // complaintInList takes a batch for refused only if every item was. Otherwise a part may have been written.
@@ -101,7 +111,9 @@ func complaintInList(items []any) (first complaint) {
 
 func complaintInObject(fields map[string]any, reads bool) (found complaint) {
 	// An object with an id is a record, whose own fields may say "failed" about something else, such as a payment.
+	// JSON-RPC's id is only the call's.
 	_, isRecord := fieldNamed(fields, "id")
+	isRecord = isRecord && fields["jsonrpc"] == nil
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		value, suspect := fields[name], false
 		switch text := scalarText(value); plainName(name) {
@@ -114,9 +126,8 @@ func complaintInObject(fields map[string]any, reads bool) (found complaint) {
 			suspect = !saysNothing(value)
 		case "status", "statuscode":
 			suspect = text == "error" || !isRecord && (slices.Contains(failureWords, text) || errorStatus(value) != 0)
-		case "data", "result":
-			inner, _ := value.(map[string]any)
-			suspect = !reads && !isRecord && complaintInObject(inner, reads) != complaint{}
+		case "data", "result", "d": // ASP.NET wraps a reply in d
+			suspect = !reads && !isRecord && (text == "error" || wrapsComplaint(value))
 		}
 		if suspect && found == (complaint{}) {
 			found = complaint{run.Unknown, phrase.New("reply.sign.field", "Field", name)}
@@ -128,6 +139,18 @@ func complaintInObject(fields map[string]any, reads bool) (found complaint) {
 	return found
 }
 
+// wrapsComplaint looks into the envelope of a write's reply: an object, a list, or either as JSON in a text.
+func wrapsComplaint(value any) bool {
+	if text, isText := value.(string); isText && brokenJSON.MatchString(text) {
+		value, _ = decodeText(text)
+	}
+	switch value.(type) {
+	case map[string]any, []any:
+		return complaintIn(&answer{body: value}, false) != complaint{}
+	}
+	return false
+}
+
 var failureWords = []string{"fail", "failed", "failure", "false"}
 
 // affirms reports whether the body has a flag that says the call succeeded.
@@ -136,6 +159,19 @@ func affirms(body any) bool {
 	return slices.ContainsFunc([]string{"success", "ok", "issuccess"}, func(name string) bool {
 		value, _ := fieldNamed(fields, name)
 		return value == true
+	})
+}
+
+// readsMisspelt reports whether e reads a field that the body has only in another spelling, as Code for code.
+func readsMisspelt(e *expr.Expr, body any) bool {
+	return slices.ContainsFunc(e.Reads(), func(read expr.Read) bool {
+		_, depth := read.In(body)
+		if read.From != expr.Input || depth == len(read.Path) {
+			return false
+		}
+		fields, _ := at(body, read.Path[:depth]...).(map[string]any)
+		_, found := fieldNamed(fields, plainName(read.Path[depth]))
+		return found
 	})
 }
 
@@ -194,7 +230,7 @@ var (
 	notALetter  = regexp.MustCompile(`\PL+`)
 	limitPassed = regexp.MustCompile(`\b(user|api|daily)? ?(rate|requests?|calls?) ?limits? ?(\pL+ ){0,4}(exceed|reached|hit\b)` +
 		`|\brate ?limited\b|\btoo ?many ?requests?` +
-		`|\b(exceed\pL*|reached|hit|over) (\pL+ ){0,5}((rate|requests?) ?limit|(limit|number) of (api )?requests)` +
+		`|\b(exceed\pL*|reached|hit|over) (\pL+ ){0,5}((rate|requests?) ?limit|(limit|number) of (api )?requests|(requests?|calls?) per\b)` +
 		`|(vượt|quá) (\pL+ ){0,5}(yêu cầu|request|tần suất|lượt gọi)`)
 )
 

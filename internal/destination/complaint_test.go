@@ -36,6 +36,9 @@ func TestWhatA200MeansWithNoSuccess(t *testing.T) {
 			`{"status":"error"}`, `{"Status":"ERROR","id":1}`, `{"status":"fail"}`, `{"status":false}`, `{"statusCode":500}`,
 			`{"success":"false"}`, `{"success":0}`, `{"ok":null}`, `{"result":{"success":false}}`,
 			`[{"success":true},{"success":false}]`, `[{"error":"x"}]`, `false`, `{"success":tr`,
+			`{"data":[{"code":"INVALID_DATA","status":"error"}]}`, `{"jsonrpc":"2.0","id":1,"result":{"success":false}}`,
+			`{"d":"{\"success\":false}"}`, `{"result":"error"}`, "Warning: Undefined index\n" + `{"success":false}`,
+			`<h2>Sign in</h2>`, `<iframe src="/check"></iframe>`, `<r><status>error</status></r>`, `<r success="false"/>`, `success=false&code=7`,
 			page, `<!DOCTYPE html><p>Checking your browser`, `<?xml version="1.0"?><html><body/></html>`,
 			`<br /><b>Warning</b>: mysqli_connect()`, `Error: no such SKU`,
 			`<soap:Envelope><soap:Body><soap:Fault><faultcode>x</faultcode></soap:Fault></soap:Body></soap:Envelope>`,
@@ -46,6 +49,7 @@ func TestWhatA200MeansWithNoSuccess(t *testing.T) {
 			`{"error":{"code":0,"message":""}}`, `{"errorCode":"00"}`, `{"error_count":3}`, `{"status":200}`, `{"code":450}`,
 			`{"data":{"orderCreate":{"order":{"id":1},"userErrors":[]}}}`, `{"id":1,"status":"failed"}`,
 			`{"id":1,"payment":{"success":false,"error":"declined"}}`, `{"id":1,"note":"<p>error</p>"}`,
+			`{"data":[{"id":1}],"result":"Error report 7 saved"}`, "Warning: Undefined index\n" + `{"success":true}`, `success=true`,
 			`<slip><title>PX-1</title><error>0</error></slip>`, `<r><error></error></r>`,
 		},
 	} {
@@ -64,6 +68,15 @@ func TestTheItemsOfAReadAreData(t *testing.T) {
 	}
 }
 
+func TestASuccessThatMisspellsItsFieldIsNoRefusal(t *testing.T) {
+	for body, want := range map[string]pb.Outcome{
+		`{"result":{"code":0}}`: run.OK, `{"result":{"code":7}}`: run.Failed, `{"message":"no stock"}`: run.Failed,
+		`{"result":{"Code":0}}`: run.Unknown, `{"Result":{"code":0}}`: run.Unknown,
+	} {
+		assert.Equal(t, want, classified(t, "success: .result.code == 0", 200, body).Outcome, body)
+	}
+}
+
 func TestAComplaintSaysWhatWasSeenAndTheLineToWrite(t *testing.T) {
 	reason := classified(t, "", 200, `{"Success":false,"Message":"hết hàng"}`).Reason
 	require.Equal(t, "hết hàng", reason.Value(run.Said))
@@ -78,6 +91,7 @@ func TestA503IsTheDestinationsOnlyIfItIsJSONAndQuick(t *testing.T) {
 	require.Equal(t, run.Retry, classified(t, "", 503, `{}`).Outcome)
 	require.Equal(t, run.Unknown, classified(t, "", 503, `{}`, slow).Outcome)
 	require.Equal(t, run.Unknown, classified(t, "", 503, `upstream connect error`).Outcome)
+	require.Equal(t, run.Unknown, classified(t, "", 503, `503`).Outcome)
 	require.Equal(t, run.Retry, classified(t, "method: GET", 503, `{}`, slow).Outcome)
 }
 
@@ -87,7 +101,7 @@ func TestA403ThatNamesARateLimitWaits(t *testing.T) {
 			`{"message":"API rate limit exceeded for user ID 1."}`, `You have exceeded a secondary rate limit`,
 			`{"error":{"errors":[{"reason":"userRateLimitExceeded"}]}}`, `[{"errorCode":"REQUEST_LIMIT_EXCEEDED"}]`,
 			`rate-limit has been reached`, `{"error":"ratelimited"}`, `RATELIMITEXCEEDED`, `Too Many Requests`,
-			`Application request limit reached`, `Bạn đã vượt quá giới hạn số lượng yêu cầu`,
+			`Application request limit reached`, `Exceeded 2 calls per second`, `Bạn đã vượt quá giới hạn số lượng yêu cầu`,
 		},
 		run.Auth: {``, `Forbidden`, `{"error":"credit limit exceeded"}`, `Corporate limit exceeded`, `no access to rate tables`},
 	} {

@@ -19,11 +19,16 @@ func prepareLookup(write *Request, step *config.Step) (*Request, error) {
 	to, lookup := write.To, step.Lookup
 	r := newRequest(to, write.scope, cmp.Or(lookup.Success, step.Success))
 	r.Method, r.Lookup, r.lookup, r.reads, r.write = lookup.Method, true, lookup, true, write
-	r.Header.Set("Cache-Control", "no-cache, no-store")
-	r.Header.Set("Pragma", "no-cache") // for a cache that knows only HTTP/1.0
+	r.askAfresh()
 	headers := maps.Clone(step.Headers)
 	maps.DeleteFunc(headers, func(name string, _ *expr.Template) bool { return onlyForTheWrite(to, name) })
 	return r.checked(inField("lookup", r.fillLookup(lookup, headers)))
+}
+
+// askAfresh asks caches to pass the request on.
+func (r *Request) askAfresh() {
+	r.Header.Set("Cache-Control", "no-cache, no-store")
+	r.Header.Set("Pragma", "no-cache") // for a cache that knows only HTTP/1.0
 }
 
 // onlyForTheWrite picks the step's headers that its lookup must not repeat.
@@ -37,8 +42,10 @@ func onlyForTheWrite(to *config.Destination, header string) bool {
 func (r *Request) judgeLookup(a *answer, after time.Duration) verdict {
 	absent := verdict{outcome: run.OK, empty: true, absence: run.Absence{Age: a.age()}}
 	if slices.Contains(r.lookup.NotFound, a.status) && !a.throttled() && !r.saysTrouble(a) {
-		if !a.isJSON && a.status != http.StatusNoContent { // a proxy's, or a web server's whose application is down
+		if !a.inJSON() && a.status != http.StatusNoContent { // a proxy's, or a web server's whose application is down
 			absent.absence.Weak = phrase.New("lookup.not_json", "Status", a.status)
+		} else if r.later && !a.successful() { // the page before said that there is more
+			absent.absence.Weak = phrase.New("lookup.page_missing", "Status", a.status, "Next", r.lookup.Next)
 		}
 		return absent
 	}
@@ -51,10 +58,12 @@ func (r *Request) judgeLookup(a *answer, after time.Duration) verdict {
 		return v
 	case v.outcome != run.OK || !a.successful():
 		return verdict{outcome: run.Retry, why: v.why, after: v.after}
+	case !a.isJSON:
+		return verdict{outcome: run.Retry, why: but(phrase.New("lookup.needs_json"))}
 	}
 	found, err := r.lookup.Found.One(a.body, r.scope)
 	items, isList := found.([]any)
-	if err == nil && (!isList || !a.isJSON) {
+	if err == nil && !isList {
 		err = phrase.New("lookup.not_a_list", "Found", r.lookup.Found)
 	}
 	if err != nil {
@@ -74,6 +83,8 @@ func (r *Request) judgeLookup(a *answer, after time.Duration) verdict {
 	absent.absence.Unrecognised = len(items) > 0 && r.lookup.Match == nil
 	if sign := signOfMorePages(a); sign != "" && r.lookup.Next == nil {
 		absent.absence.Weak = phrase.New("lookup.more_pages", "Sign", sign)
+	} else if sign != "" && !r.later && absent.absence.Next == "" && r.nextIsAbsent(a) {
+		absent.absence.Weak = phrase.New("lookup.next_absent", "Sign", sign, "Next", r.lookup.Next)
 	}
 	return absent
 }

@@ -1,6 +1,8 @@
 package destination
 
 import (
+	"bytes"
+	"encoding/xml"
 	"maps"
 	"net/url"
 	"regexp"
@@ -64,23 +66,33 @@ func keyParts(key any) []string {
 	return scalars(key)
 }
 
-// sentFields lists the values that a write sends under a name: in its JSON, its form or its query.
-// Those in lists are left out, since they describe lines, not the record.
+// sentFields lists the values that a write sends under a name: in its JSON, its XML, its form or its query.
+// A name that has several values is left out, since it describes lines, not the record.
 func sentFields(write *Request) (fields []sentField) {
 	var add func(path []string, value any)
+	byPath, varies := map[string]sentField{}, map[string]bool{}
 	add = func(path []string, value any) {
+		if text, isText := value.(string); isText && brokenJSON.MatchString(text) { // as in a form's data={...}
+			if inner, isJSON := decodeText(text); isJSON {
+				value = inner
+			}
+		}
 		switch value := value.(type) {
 		case map[string]any:
 			for name, field := range value {
 				add(slices.Concat(path, []string{name}), field)
 			}
 		case []any:
-			if len(value) == 1 { // an envelope, as in {"records": [{...}]}
-				add(path, value[0])
+			for _, item := range value {
+				add(path, item)
 			}
 		default:
 			if len(path) > 0 && value != nil {
-				fields = append(fields, sentField{path, canonical(value)})
+				id, field := strings.Join(path, "\x00"), sentField{path, canonical(value)}
+				if earlier, seen := byPath[id]; seen && earlier.text != field.text {
+					varies[id] = true
+				}
+				byPath[id] = field
 			}
 		}
 	}
@@ -89,14 +101,46 @@ func sentFields(write *Request) (fields []sentField) {
 		add(nil, body)
 	} else if strings.Contains(write.Header.Get("Content-Type"), "urlencoded") {
 		query += "&" + string(write.Body)
+	} else if strings.Contains(write.Header.Get("Content-Type"), "xml") {
+		eachXMLValue(write.Body, add)
 	}
 	parameters, _ := url.ParseQuery(query) // what cannot be parsed names no field
 	for name, values := range parameters {
-		if len(values) == 1 {
-			add(strings.FieldsFunc(name, func(c rune) bool { return c == '[' || c == ']' }), values[0])
+		path := slices.DeleteFunc(strings.FieldsFunc(name, func(c rune) bool { return c == '[' || c == ']' }), decimal.MatchString)
+		for _, value := range values {
+			add(path, value)
+		}
+	}
+	for id, field := range byPath {
+		if !varies[id] {
+			fields = append(fields, field)
 		}
 	}
 	return fields
+}
+
+// eachXMLValue visits each attribute and each element's text, as far as the document can be parsed.
+func eachXMLValue(document []byte, visit func(path []string, value any)) {
+	var path []string
+	for decoder := xml.NewDecoder(bytes.NewReader(document)); ; {
+		token, err := decoder.Token()
+		if err != nil {
+			return
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			path = slices.Concat(path, []string{token.Name.Local})
+			for _, attribute := range token.Attr {
+				visit(slices.Concat(path, []string{attribute.Name.Local}), attribute.Value)
+			}
+		case xml.EndElement:
+			path = path[:len(path)-1]
+		case xml.CharData:
+			if text := strings.TrimSpace(string(token)); text != "" {
+				visit(path, text)
+			}
+		}
+	}
 }
 
 func (f fingerprint) fits(item any) bool {
@@ -106,6 +150,9 @@ func (f fingerprint) fits(item any) bool {
 // isIn lets the fields that carried the value decide, where the item has them: another order's slip may have
 // this order's number as its own id, or as a quantity.
 func (c clue) isIn(item any) bool {
+	if slices.ContainsFunc(c.within, func(field sentField) bool { return c.namesAnother(field, item) }) {
+		return false
+	}
 	for _, fields := range [][]sentField{c.exact, c.within} {
 		present, agreeing := 0, 0
 		for _, field := range fields {
@@ -120,6 +167,16 @@ func (c clue) isIn(item any) bool {
 		}
 	}
 	return holdsAnywhere(item, c.value)
+}
+
+// namesAnother reports whether the item has the field's text with another word in the value's place, as HD-10 for HD-1.
+// A field that agrees is then a coincidence, such as branch 1.
+func (c clue) namesAnother(field sentField, item any) bool {
+	value, _ := fieldAt(item, field.path)
+	before, after, _ := strings.Cut(field.text, c.value)
+	word, starts := strings.CutPrefix(canonical(value), before)
+	word, ends := strings.CutSuffix(word, after)
+	return starts && ends && word != "" && !strings.Contains(word, " ") && !holdsAnywhere(value, c.value)
 }
 
 // fieldAt finds the field under a path or else, since a list may wrap its items otherwise than a write does,

@@ -44,6 +44,11 @@ func TestWhichItemsCountWithNoMatch(t *testing.T) {
 		byStep   = `body: {}, lookup: {path: '/s?ref=\($step_key)', found: .}`
 		inQuery  = `body: {input: {ref: .id}}, lookup: {method: POST, path: /graphql, body: {query: '"{s(q: \"ref:\(.id)\")}"'}, found: .}`
 		twoWays  = `body: {order: .id, quantity: .quantity}, lookup: {path: '/s?q=\(.id)', found: .}`
+		byChance = `body: {ref: '"HD-\(.id)"', branch: 100}, lookup: {path: '/s?q=\(.id)', found: .}`
+		withNote = `body: {order: .id, note: '"Đơn \(.id)"'}, lookup: {path: '/s?q=\(.id)', found: .}`
+		inRows   = `body: {rows: '[{order: .id, n: 100}, {order: .id, n: 2}]'}, lookup: {path: '/s?q=\(.id)', found: .}`
+		formJSON = `form: {data: {order: .id}}, lookup: {path: '/s?q=\(.id)', found: .}`
+		inXML    = `headers: {Content-Type: text/xml}, raw: '<s ref="\(.id)"><order>\(.id)</order></s>', lookup: {path: '/s?q=\(.id)', found: .}`
 		prefixed = `body: {ref: '"HD-\(.id)"'}, lookup: {path: '/s?q=HD-\(.id)', found: .}`
 	)
 	for _, c := range []struct{ step, own, others string }{
@@ -57,6 +62,11 @@ func TestWhichItemsCountWithNoMatch(t *testing.T) {
 		{byStep, `{"ref":"` + strings.ToUpper(stepKey) + `"}`, `{"order":100}`},
 		{inQuery, `{"node":{"ref":"100"}}`, `{"node":{"id":100,"ref":"1001"}}`},
 		{twoWays, `{"order":100,"quantity":100}`, `{"order":1001,"quantity":100}`},
+		{byChance, `{"ref":"HD-100","branch":100}`, `{"ref":"HD-1001","branch":100}`},
+		{withNote, `{"order":100,"note":"gấp"} {"order":100,"note":null}`, `{"order":1001}`},
+		{inRows, `{"order":100,"n":2}`, `{"order":1001,"n":100}`},
+		{formJSON, `{"order":100}`, `{"id":100,"order":1001}`},
+		{inXML, `{"order":100} {"ref":100}`, `{"id":100,"order":1001} {"id":100,"ref":1001}`},
 		{prefixed, `{"ref":"HD-100"}`, `{"ref":"TH-100"}`},
 	} {
 		for item := range strings.FieldsSeq(c.own) {
@@ -66,6 +76,17 @@ func TestWhichItemsCountWithNoMatch(t *testing.T) {
 			assert.Equal(t, "unrecognised", asked(t, c.step, "["+item+"]", nil), "%s in %s", item, c.step)
 		}
 	}
+}
+
+func TestALaterPageThatIsMissingIsNotTheLast(t *testing.T) {
+	f := load(t, "type: http, url: 'http://kho.example'", `lookup: {path: /s, found: .slips, next: .next, not_found: [404]}`)
+	_, first, err := PrepareStep(f.to, f.step, scopeOf(decode(t, `{"id": 100}`)))
+	require.NoError(t, err)
+	second, err := first.Page("/api/s?page=2")
+	require.NoError(t, err)
+	missing := &answer{status: http.StatusNotFound, body: decode(t, `{"message":"no route"}`), isJSON: true}
+	require.Zero(t, first.classify(missing, Credential{}, time.Now()).Absence.Weak)
+	require.Contains(t, second.classify(missing, Credential{}, time.Now()).Absence.Weak.String(), "`next: .next`")
 }
 
 func TestMatchAndNext(t *testing.T) {
@@ -88,7 +109,12 @@ func TestMatchAndNext(t *testing.T) {
 		{matching, `{"slips":[{"order":1}],"total":1,"next":null}`, "absent"},
 		{matching, `{"slips":[],"total":90,"next":"cursor"}`, "absent"},
 		{paging, `{"slips":[{"order":1}],"next":"?page=2"}`, "/s?page=2"},
-		{paging, `{"slips":[{"order":1}],"total":2}`, "absent"},
+		{paging, `{"slips":[{"order":1}],"total":2,"next":null}`, "absent"},
+		{paging, `{"slips":[{"order":1}]}`, "absent"},
+		{paging, `{"slips":[{"order":1}],"next_page":"?page=2"}`, "weak"},
+		{matching, `{"slips":[{"order":1}],"@odata.nextLink":"?skip=1"}`, "weak"},
+		{`lookup: {path: /s, found: .data.slips.nodes, match: .order == $record.id}`,
+			`{"data":{"slips":{"nodes":[{"order":1}],"pageInfo":{"hasNextPage":true}}}}`, "weak"},
 		{paging, `{"slips":[],"next":"http://other.example/s"}`, "no answer"},
 		{paging, `{"slips":[],"next":2}`, "no answer"},
 	} {

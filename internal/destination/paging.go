@@ -59,14 +59,20 @@ func SameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.Equ
 // Page returns r as asked at another path, which NextPath gave.
 func (r *Request) Page(path string) (*Request, error) {
 	next := *r
-	next.Header = r.Header.Clone()
+	next.Header, next.later = r.Header.Clone(), true
 	return &next, next.aim(r.To.URL, path)
+}
+
+// nextIsAbsent reports whether the lookup's `next` reads a field that the reply lacks, as a misspelt one does.
+func (r *Request) nextIsAbsent(a *answer) bool {
+	_, err := r.lookup.Next.HoldsStrictly(a.body, r.scope)
+	return err != nil
 }
 
 // signOfMorePages names what shows that a reply is only a part of its list, or is "" if nothing does.
 func signOfMorePages(a *answer) string {
 	fields, _ := a.body.(map[string]any)
-	listed := longestList(a.body, 2)
+	listed := longestList(a.body, 4) // GraphQL has data.shop.orders.nodes
 	if listed == 0 {
 		return ""
 	}
@@ -80,20 +86,33 @@ func signInFields(fields map[string]any, listed int) string {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		more := false
 		switch value := fields[name]; plainName(name) {
-		case "next", "nextpage", "nextpageurl", "nextpagetoken", "nextcursor", "nextlink", "hasmore", "hasnext", "hasnextpage":
+		case "next", "nextpage", "nextpageurl", "nextpagetoken", "nextcursor", "nextlink", "@odata.nextlink",
+			"hasmore", "hasnext", "hasnextpage":
 			more = !saysNothing(value) || scalarText(value) == "200"
 		case "total", "totalcount", "totalitems":
 			total, _ := strconv.Atoi(scalarText(value))
 			more = total > listed
 		case "data", "meta", "links", "paging", "pagination", "pageinfo":
 			inner, _ := value.(map[string]any)
-			more = signInFields(inner, listed) != ""
+			if sign := signInFields(inner, listed); sign != "" {
+				return sign
+			}
+		default:
+			if hasNextPage(value) {
+				return "hasNextPage"
+			}
 		}
 		if more {
 			return name
 		}
 	}
 	return ""
+}
+
+// hasNextPage finds GraphQL's sign, which lies under names of the query's own.
+func hasNextPage(value any) bool {
+	fields, _ := value.(map[string]any)
+	return at(fields, "pageInfo", "hasNextPage") == true || slices.ContainsFunc(slices.Collect(maps.Values(fields)), hasNextPage)
 }
 
 func longestList(value any, depth int) (length int) {

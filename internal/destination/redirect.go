@@ -13,7 +13,8 @@ const maxRedirects = 3
 
 // follow reads the reply behind a 302 or 303, for `redirect: get`. By then an Apps Script has run, so only
 // a 2xx counts as its reply: no other status there says anything about the write.
-func (c *Client) follow(ctx context.Context, from string, a *answer) (*answer, error) {
+func (c *Client) follow(ctx context.Context, r *Request, a *answer) (*answer, error) {
+	from := r.URL
 	for hops := 0; a.status == http.StatusFound || a.status == http.StatusSeeOther; hops++ {
 		next, err := location(from, a)
 		switch {
@@ -22,8 +23,12 @@ func (c *Client) follow(ctx context.Context, from string, a *answer) (*answer, e
 		case hops == maxRedirects:
 			return nil, fmt.Errorf("it redirects more than %d times", maxRedirects)
 		}
+		read := &Request{Method: http.MethodGet, URL: next, Header: http.Header{}}
+		if r.Lookup {
+			read.askAfresh()
+		}
 		var lost *silence
-		if a, lost = c.exchange(ctx, &Request{Method: http.MethodGet, URL: next}, Credential{}); lost != nil {
+		if a, lost = c.exchange(ctx, read, Credential{}); lost != nil {
 			return nil, describe(lost.cause)
 		}
 		if from = next; a.status >= http.StatusBadRequest {

@@ -34,6 +34,7 @@ type Request struct {
 	success *expr.Expr
 	lookup  *config.Lookup
 	write   *Request // that a lookup asks about
+	later   bool     // it asks for a page after the first
 	reads   bool     // the reply is the point of the call
 	keyed   bool     // it carries the step key
 	// replyLimit, if set, replaces maxReply.

@@ -26,8 +26,14 @@ func Target(write, lookup *Request) *pb.Target {
 	if grant := write.To.OAuth2; grant != nil {
 		address = append(address, grant.ClientID)
 	}
+	var credentials []string
+	if login := write.To.Login; login != nil {
+		credentials = append(credentials, string(login.URL), expr.Encode(login.Body.Value))
+	}
 	for _, name := range slices.Sorted(maps.Keys(write.To.Headers)) {
-		if !credentialHeader.MatchString(name) {
+		if credentialHeader.MatchString(name) {
+			credentials = append(credentials, string(write.To.Headers[name]))
+		} else {
 			address = append(address, strings.ToLower(name), string(write.To.Headers[name]))
 		}
 	}
@@ -37,7 +43,7 @@ func Target(write, lookup *Request) *pb.Target {
 		asked = append(asked, expr.Encode(value))
 	}
 	return &pb.Target{
-		Address: hashOf(address...), Lookup: hashOf(asked...),
+		Address: hashOf(address...), Lookup: hashOf(asked...), Destination: write.To.Name, Credentials: hashOf(credentials...),
 		Values: hashOf(append(write.content(), expr.Encode(write.scope.Vars), expr.Text(write.scope.Shop))...),
 	}
 }

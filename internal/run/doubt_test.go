@@ -68,6 +68,9 @@ func TestObjectionsToNotFound(t *testing.T) {
 		"another address":       {Absence{}, &pb.Target{Address: "b", Lookup: "l", Values: "v"}, OK, Unknown},
 		"its variable changed":  {Absence{}, &pb.Target{Address: "a", Lookup: "m", Values: "w"}, OK, Unknown},
 		"another changed":       {Absence{}, &pb.Target{Address: "a", Lookup: "l", Values: "w"}, OK, OK},
+		"another account":       {Absence{}, &pb.Target{Address: "a", Lookup: "l", Values: "v", Destination: "e", Credentials: "k"}, OK, Unknown},
+		"renamed":               {Absence{}, &pb.Target{Address: "a", Lookup: "l", Values: "v", Destination: "e"}, OK, OK},
+		"a new credential":      {Absence{}, &pb.Target{Address: "a", Lookup: "l", Values: "v", Credentials: "k"}, OK, OK},
 		"lookup corrected":      {Absence{}, &pb.Target{Address: "a", Lookup: "m", Values: "v"}, OK, OK},
 	} {
 		s := newStory(t, withLookup)

@@ -71,13 +71,15 @@ func (p Policy) Objection(step *pb.Step, seen Absence, write *pb.Intent) Reply {
 }
 
 // retargeted reports whether a reload has pointed the lookup away from where a write went. A lookup that was
-// edited while the write and the variables stayed the same has been corrected, not moved.
+// edited while the write and the variables stayed the same has been corrected, not moved. Another
+// destination with other credentials is another account, even at the same address.
 func retargeted(sent, write *pb.Intent) bool {
 	was, is := sent.Target, write.Target
 	if was == nil {
 		return sent.RequestHash != write.RequestHash
 	}
-	return was.Address != is.Address || was.Lookup != is.Lookup && was.Values != is.Values
+	return was.Address != is.Address || was.Lookup != is.Lookup && was.Values != is.Values ||
+		was.Destination != is.Destination && was.Credentials != is.Credentials
 }
 
 // outdated reports whether an answer may be from before the step's last write had landed. It was given

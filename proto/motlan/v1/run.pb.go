@@ -1207,7 +1207,11 @@ type Target struct {
 	// The lookup's request.
 	Lookup string `protobuf:"bytes,2,opt,name=lookup,proto3" json:"lookup,omitempty"`
 	// The rest of the write, and the shop's variables.
-	Values        string `protobuf:"bytes,3,opt,name=values,proto3" json:"values,omitempty"`
+	Values string `protobuf:"bytes,3,opt,name=values,proto3" json:"values,omitempty"`
+	// The name in the step's `to`, as it is.
+	Destination string `protobuf:"bytes,4,opt,name=destination,proto3" json:"destination,omitempty"`
+	// That destination's secret headers and login.
+	Credentials   string `protobuf:"bytes,5,opt,name=credentials,proto3" json:"credentials,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1259,6 +1263,20 @@ func (x *Target) GetLookup() string {
 func (x *Target) GetValues() string {
 	if x != nil {
 		return x.Values
+	}
+	return ""
+}
+
+func (x *Target) GetDestination() string {
+	if x != nil {
+		return x.Destination
+	}
+	return ""
+}
+
+func (x *Target) GetCredentials() string {
+	if x != nil {
+		return x.Credentials
 	}
 	return ""
 }
@@ -2098,11 +2116,13 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\tsettle_ms\x18\t \x01(\x04R\bsettleMs\x12\x14\n" +
 	"\x05keyed\x18\x06 \x01(\bR\x05keyed\x12\x14\n" +
 	"\x05claim\x18\a \x01(\tR\x05claim\x12)\n" +
-	"\x06target\x18\b \x01(\v2\x11.motlan.v1.TargetR\x06target\"R\n" +
+	"\x06target\x18\b \x01(\v2\x11.motlan.v1.TargetR\x06target\"\x96\x01\n" +
 	"\x06Target\x12\x18\n" +
 	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x16\n" +
 	"\x06lookup\x18\x02 \x01(\tR\x06lookup\x12\x16\n" +
-	"\x06values\x18\x03 \x01(\tR\x06values\"\x86\x02\n" +
+	"\x06values\x18\x03 \x01(\tR\x06values\x12 \n" +
+	"\vdestination\x18\x04 \x01(\tR\vdestination\x12 \n" +
+	"\vcredentials\x18\x05 \x01(\tR\vcredentials\"\x86\x02\n" +
 	"\x05Doubt\x12'\n" +
 	"\x05first\x18\x01 \x01(\v2\x11.motlan.v1.IntentR\x05first\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12!\n" +

@@ -2,6 +2,7 @@ package config
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
@@ -23,7 +24,7 @@ func (l *loader) checkRequest(s *Step) {
 			l.refuse(&s.Raw, l.say("request.raw_charset"), "")
 		}
 	}
-	l.checkFields(&s.Query)
+	l.checkQuery(&s.Query)
 	l.checkFields(&s.Form)
 	lookup := s.Lookup
 	if lookup == nil || !l.sound(&s.Lookup) {
@@ -32,7 +33,7 @@ func (l *loader) checkRequest(s *Step) {
 	if l.absent(&lookup.Path) && l.absent(&lookup.Query) {
 		l.refuse(&lookup.Path, l.say("request.lookup_target"), l.say("request.lookup_target_hint"))
 	}
-	if l.checkFields(&lookup.Query); l.sound(&lookup.Query, &lookup.Body) {
+	if l.checkQuery(&lookup.Query); l.sound(&lookup.Query, &lookup.Body) {
 		lookup.DataParts = append(lookup.Query.DataParts(), lookup.Body.DataParts()...)
 	}
 }
@@ -49,6 +50,13 @@ func (l *loader) checkFields(fields **expr.Body) {
 		if shorter := leaf.WithoutURI(); shorter != leaf {
 			*leaf = *shorter
 		}
+	}
+}
+
+// checkQuery holds a `query` to the rule of a `path`: each value is percent-encoded once.
+func (l *loader) checkQuery(query **expr.Body) {
+	if l.checkFields(query); *query != nil && l.sound(query) && slices.ContainsFunc((*query).LeafExprs(), (*expr.Expr).UsesURI) {
+		l.refuse(query, l.say("request.uri_in_query"), "")
 	}
 }
 

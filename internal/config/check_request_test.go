@@ -23,8 +23,9 @@ func TestARequestThatWouldBeGarbledIsRefused(t *testing.T) {
 		`lookup: {path: '?sku=\(.lines | map(.sku))', found: .slips}`:     "gives a list",
 		`path: '/\(@uri "a\(.id)")'`:                                      "encoded twice",
 		`path: '/\([.tags[] | @uri] | join(","))'`:                        "encoded twice",
-		`query: [.id]`:            "must be a mapping",
-		`lookup: {found: .slips}`: "needs `path` or `query`",
+		`query: '{name: (.name | @uri)}'`:                                 "encoded twice",
+		`query: [.id]`:                                                    "must be a mapping",
+		`lookup: {found: .slips}`:                                         "needs `path` or `query`",
 	} {
 		problem := onlyProblem(t, edit("    steps:\n", "    steps:\n      - {name: other, to: kho, "+step+"}\n"))
 		assert.Contains(t, problem.Message, want, step)

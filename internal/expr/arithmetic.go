@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cockroachdb/apd/v3"
@@ -73,7 +74,7 @@ func (e *evaluation) operate(op gojq.Operator, left, right any) any {
 	rightText, rightIsText := right.(string)
 	if op == gojq.OpAdd && leftIsText && rightIsText {
 		if isAmount(leftText) && isAmount(rightText) {
-			return errTextPlusText
+			return fatalError{errTextPlusText}
 		}
 		return leftText + rightText
 	}
@@ -87,7 +88,7 @@ func (e *evaluation) operate(op gojq.Operator, left, right any) any {
 	case leftIsText && isNumber(right), rightIsText && isNumber(left):
 		return notANumber(leftText + rightText)
 	case isAmount(leftText) && isAmount(rightText):
-		return errGroupedText
+		return notANumber(leftText, rightText)
 	case op == gojq.OpAdd && left == nil && isNumber(right):
 		return e.calculate(o, 0, right)
 	case op == gojq.OpAdd && right == nil && isNumber(left):
@@ -117,17 +118,24 @@ func concatenate(left, right any) any {
 
 // isAmount reports whether a person would take text for a number, whether or not it can be read as one.
 func isAmount(text string) bool {
+	text = strings.TrimSpace(text)
 	_, ok := asNumber(text)
-	_, _, ambiguous := AmbiguousNumber(text)
-	return ok || ambiguous || groupedText.MatchString(text)
+	return ok || isAmbiguous(text) || groupedText.MatchString(text)
 }
 
-// notANumber says why text is not read as a number.
-func notANumber(text string) error {
+func isAmbiguous(text string) bool {
+	_, _, ambiguous := AmbiguousNumber(strings.TrimSpace(text))
+	return ambiguous
+}
+
+// notANumber says why one of texts is not read as a number.
+func notANumber(texts ...string) error {
 	switch {
-	case isAmount(text):
+	case slices.ContainsFunc(texts, isAmbiguous):
+		return fatalError{errGroupedText}
+	case slices.ContainsFunc(texts, isAmount):
 		return errGroupedText
-	case numberText.MatchString(text):
+	case slices.ContainsFunc(texts, numberText.MatchString):
 		return errOutOfRange
 	}
 	return errNotANumber
@@ -188,7 +196,7 @@ func (e *evaluation) sum(items []any) any {
 				break
 			}
 			if amounts++; amounts == 2 {
-				return errAddTexts
+				return fatalError{errAddTexts}
 			}
 		}
 		return nil

@@ -54,7 +54,7 @@ func (e *evaluation) order(left, right any) (int, error) {
 	case leftIsText && isNumber(right), rightIsText && isNumber(left):
 		return 0, notANumber(leftText + rightText)
 	case leftIsText && rightIsText && isAmount(leftText) && isAmount(rightText):
-		return 0, errGroupedText
+		return 0, notANumber(leftText, rightText)
 	case leftIsText && rightIsText:
 		return strings.Compare(leftText, rightText), nil
 	}

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -15,12 +16,19 @@ import (
 
 // The functions in this file return a jq value or an error, as gojq expects.
 
-const lastYear = 9999
+const (
+	lastYear  = 9999
+	timeParts = 8 // in a broken-down time
+)
 
 var (
 	errFarFuture  = phrase.New("expr.far_future")
 	errNoSuchDay  = phrase.New("expr.no_such_day")
 	errNotISODate = phrase.New("expr.not_iso_date")
+	errNotATime   = phrase.New("expr.not_a_time")
+
+	// zoneInLayout finds what makes strptime read a time in a known zone: an offset, seconds since the epoch, or a final Z.
+	zoneInLayout = regexp.MustCompile(`%:*z|%s|[^%]Z$|\b(UTC|GMT)$`)
 
 	endOfDates = time.Date(lastYear+1, time.January, 1, 0, 0, 0, 0, time.UTC)
 
@@ -36,10 +44,37 @@ func checkedTime(value any) any {
 		}
 		return number
 	}
-	if parts, _ := value.([]any); len(parts) > 0 && isNumber(parts[0]) && gojq.Compare(parts[0], lastYear) > 0 {
+	switch parts, isList := value.([]any); {
+	case !isList:
+		return errNotATime
+	case len(parts) > 0 && isNumber(parts[0]) && gojq.Compare(parts[0], lastYear) > 0:
 		return errFarFuture
 	}
 	return value
+}
+
+// An instant is what a broken-down time stands for. jq's list of its parts does not say which zone they are in.
+type instant struct {
+	seconds any
+	local   bool
+}
+
+func (e *evaluation) noteInstant(value any, at instant) any {
+	if parts, _ := value.([]any); len(parts) > 0 {
+		if e.instants == nil {
+			e.instants = map[*any]instant{}
+		}
+		e.instants[&parts[0]] = at
+	}
+	return value
+}
+
+// instantOf has no seconds for a time that was read without a zone, or whose parts were changed.
+func (e *evaluation) instantOf(value any) instant {
+	if parts, _ := value.([]any); len(parts) == timeParts {
+		return e.instants[&parts[0]]
+	}
+	return instant{}
 }
 
 // localSeconds moves seconds since the epoch by the zone's offset at that time, so that gmtime gives the local time.
@@ -87,7 +122,7 @@ func checkedDate(value, format any) any {
 func parseDate(text, layout string) (time.Time, error) {
 	t, err := timefmt.Parse(text, layout)
 	switch {
-	case err != nil:
+	case err != nil, t.Year() < 100 && !strings.Contains(text, fmt.Sprintf("%04d", t.Year())): // %Y takes 27 for the year 27
 		return t, phrase.New("expr.not_that_format", "Format", layout)
 	case t.Year() > lastYear:
 		return t, errFarFuture

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -51,10 +52,11 @@ func asNumber(value any) (number any, ok bool) {
 	if !isText {
 		return value, isNumber(value)
 	}
+	text = strings.TrimSpace(text)
 	if whole, err := strconv.Atoi(text); err == nil {
 		return whole, true
 	}
-	if _, _, ambiguous := AmbiguousNumber(text); ambiguous || !numberText.MatchString(text) {
+	if isAmbiguous(text) || !numberText.MatchString(text) {
 		return nil, false
 	}
 	d, ok := parseDecimal(text)

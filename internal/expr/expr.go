@@ -124,15 +124,23 @@ func (e *Expr) run(p purpose, input any, scope Scope) (values []any, failure err
 	if value, found := e.plain.read(input, scope); found {
 		return []any{value}, nil
 	}
+	return e.runIn(new(evaluation), p, input, scope)
+}
+
+func (e *Expr) runIn(state *evaluation, p purpose, input any, scope Scope) (values []any, failure error) {
 	code, err := e.program(p)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
-	variables := append(scope.values(), &evaluation{zone: cmp.Or(scope.Zone, time.UTC)})
+	state.zone = cmp.Or(scope.Zone, time.UTC)
+	variables := append(scope.values(), state)
 	for outputs := code.RunWithContext(ctx, input, variables...); ; {
 		value, more := outputs.Next()
+		if state.fatal != nil {
+			return nil, state.fatal
+		}
 		if !more {
 			return values, nil
 		}

@@ -19,7 +19,16 @@ type evaluation struct {
 	zone *time.Location
 	// approximations has all the digits of each result that was rounded, by the value that stands for it.
 	approximations map[any]*decimal
+	// instants has the seconds since the epoch of each broken-down time whose zone is known, by its first item.
+	instants map[*any]instant
+	// rounded is set when a float that isInexact becomes a part of a key's text.
+	rounded bool
+	fatal   error
 }
+
+// A fatalError stops an evaluation even under try or ?. It is for values that plain jq computes with: the user's
+// fallback, as in `tonumber? // 0`, was not written for them, and would be sent in their place.
+type fatalError struct{ error }
 
 // publicFunctions are those that Motlan adds to jq.
 var publicFunctions = []gojq.CompilerOption{gojq.WithFunction("normalize", 0, 0, normalize)}
@@ -36,11 +45,15 @@ func normalize(value any, _ []any) any {
 func ownFunctions() []gojq.CompilerOption {
 	options := []gojq.CompilerOption{
 		unary("as_null", absentAsNull), unary("as_nulls", absentAsNulls),
-		unary("present", requirePresent), unary("complete", requireComplete), unary("key_part", requireKeyPart),
+		unary("present", requirePresent), unary("complete", requireComplete),
+		method("key_part", 0, func(e *evaluation, value any, _ []any) any {
+			e.rounded = e.rounded || isInexact(value)
+			return requireKeyPart(value)
+		}),
 		function("missing", 2, func(value any, args []any) any { return missing(value, args[0], Text(args[1]), false) }),
 		function("missing_or_null", 2, func(value any, args []any) any { return missing(value, args[0], Text(args[1]), true) }),
 
-		unary("number", numberIn),
+		method("number", 0, func(_ *evaluation, value any, _ []any) any { return numberIn(value) }),
 		function("exact", 1, func(_ any, args []any) any { return json.Number(Text(args[0])) }),
 		function("concatenate", 2, func(_ any, args []any) any { return concatenate(args[0], args[1]) }),
 		method("pow", 2, func(e *evaluation, _ any, args []any) any { return e.pow(args[0], args[1]) }),
@@ -49,7 +62,7 @@ func ownFunctions() []gojq.CompilerOption {
 			items, _ := value.([]any)
 			return e.sum(items)
 		}),
-		function("keys", 1, func(value any, args []any) any {
+		method("keys", 1, func(_ *evaluation, value any, args []any) any {
 			keys, _ := value.([]any)
 			sorted, err := sortKeys(keys, args[0] == "group")
 			if err != nil {
@@ -63,6 +76,12 @@ func ownFunctions() []gojq.CompilerOption {
 		method("fromdate", 0, func(e *evaluation, value any, _ []any) any { return e.fromDate(value) }),
 		method("local_seconds", 0, func(e *evaluation, value any, _ []any) any { return e.localSeconds(value) }),
 		method("local_epoch", 0, func(e *evaluation, value any, _ []any) any { return e.localEpoch(value) }),
+		method("note_instant", 2, func(e *evaluation, value any, args []any) any {
+			return e.noteInstant(value, instant{args[0], args[1] == "local"})
+		}),
+		method("instant", 0, func(e *evaluation, value any, _ []any) any { return e.instantOf(value).seconds }),
+		method("is_local", 0, func(e *evaluation, value any, _ []any) any { return e.instantOf(value).local }),
+		unary("names_zone", func(format any) any { return zoneInLayout.MatchString(Text(format)) }),
 		method("format_local", 1, func(e *evaluation, value any, args []any) any { return e.formatLocal(value, args[0]) }),
 	}
 	for op := gojq.OpAdd; op <= gojq.OpLe; op++ {
@@ -90,6 +109,10 @@ func method(name string, arity int, f func(e *evaluation, value any, args []any)
 		if !ok {
 			return phrase.New("expr.reserved_name", "Name", evaluationVariable)
 		}
-		return f(e, value, args[1:])
+		result := f(e, value, args[1:])
+		if fatal, ok := result.(fatalError); ok {
+			e.fatal = fatal.error
+		}
+		return result
 	})
 }

@@ -18,15 +18,29 @@ import (
 // A run's id is made from its key, so a key must stay what it has always been: wherever jq's own operators give
 // one, it is theirs. Only where they fail are they decimal, and read text as numbers.
 func (e *Expr) Key(input any, scope Scope) (any, error) {
-	values, failure := e.run(forKeys, input, scope)
-	if _, refused := errors.AsType[phrase.Phrase](failure); failure != nil && !refused || isInexact(values) {
+	key, _, err := e.KeyAndRounded(input, scope)
+	return key, err
+}
+
+// KeyAndRounded is Key. If jq's own operators would have put a long number in it with its last digits lost, as
+// "HD-\(.id | round)" does, it also returns that key, which earlier releases used and other records may share.
+func (e *Expr) KeyAndRounded(input any, scope Scope) (key, rounded any, err error) {
+	if value, found := e.plain.read(input, scope); found {
+		return value, nil, nil
+	}
+	var state evaluation
+	values, failure := e.runIn(&state, forKeys, input, scope)
+	if state.rounded && len(values) == 1 {
+		rounded = absentAsNulls(values[0])
+	}
+	if _, refused := errors.AsType[phrase.Phrase](failure); failure != nil && !refused || isInexact(values) || state.rounded {
 		values, failure = e.run(forDecimalKeys, input, scope)
 	}
-	key, err := e.only(values, e.failed(failure))
-	if text, isText := key.(string); isText && e.keyFrame != "" && strings.TrimSpace(text) == e.keyFrame {
-		return nil, e.failed(phrase.New("expr.key_parts_empty"))
+	key, err = e.only(values, e.failed(failure))
+	if text, isText := key.(string); isText && e.keyFrame != "" && normalize(text, nil) == normalize(e.keyFrame, nil) {
+		return nil, nil, e.failed(phrase.New("expr.key_parts_empty"))
 	}
-	return absentAsNulls(key), err
+	return absentAsNulls(key), rounded, err
 }
 
 // LacksKey reports whether an error of Key blames the record, which lacks what the key is made of.
@@ -53,6 +67,8 @@ func keyFrame(q *gojq.Query) string {
 	var add func(q *gojq.Query)
 	add = func(q *gojq.Query) {
 		switch q = unwrapped(q); {
+		case q.Op == gojq.OpPipe && calls(q.Right, "normalize", "ascii_downcase", "ascii_upcase", "trim"):
+			add(q.Left)
 		case q.Op == gojq.OpAdd:
 			add(q.Left)
 			add(q.Right)

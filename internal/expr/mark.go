@@ -76,7 +76,7 @@ func (m marking) useWhole() *gojq.Query {
 // useAsText is the filter before something that makes a value part of a text.
 func (m marking) useAsText() *gojq.Query {
 	if m.inKey && !m.asking {
-		return pipe(m.useWhole(), call(own+"key_part"))
+		return pipe(m.useWhole(), call(own+"key_part", call(evaluationVariable)))
 	}
 	return m.useWhole()
 }
@@ -128,6 +128,8 @@ func (m marking) operator(q *gojq.Query) {
 		q.Left, q.Right = m.bound(left, q.Patterns), m.query(right)
 	case q.Op == gojq.OpAnd || q.Op == gojq.OpOr:
 		q.Left, q.Right = m.condition(left), m.condition(right)
+	case q.Op == gojq.OpAlt && builds(left):
+		q.Left, q.Right = m.query(left), m.query(right)
 	case q.Op == gojq.OpAlt:
 		q.Left, q.Right = m.optional().through(left, call(own+"as_null")), m.query(right)
 	case q.Op == gojq.OpAssign || q.Op == gojq.OpModify:
@@ -141,6 +143,12 @@ func (m marking) operator(q *gojq.Query) {
 	default:
 		q.Left, q.Right = m.through(left, m.use()), m.through(right, m.use())
 	}
+}
+
+// builds reports whether q gives a new list or object. That is never null, so a // after it is no default for its fields.
+func builds(q *gojq.Query) bool {
+	q = lastStage(q)
+	return is(q, gojq.TermTypeArray, gojq.TermTypeObject) || calls(q, "map")
 }
 
 // listsNull recognises the right side of `[.a, .b] - [null]`, which drops what is absent.
@@ -171,8 +179,12 @@ func (m marking) path(whole *gojq.Term) *gojq.Query {
 			optional = i + 1
 		}
 	}
-	if defaultsToEmpty(&base) {
-		optional = len(suffixes)
+	if defaultsToEmpty(&base) { // but the default says nothing of the fields of each item, as in (.items // [])[].sku
+		items := slices.IndexFunc(suffixes, func(suffix *gojq.Suffix) bool { return suffix.Iter })
+		if items < 0 {
+			items = len(suffixes)
+		}
+		optional = max(optional, items)
 	}
 	var q *gojq.Query
 	if len(suffixes) > 0 && suffixes[0].Optional {

@@ -81,6 +81,8 @@ func TestTextBesideANumberIsThatNumber(t *testing.T) {
 		`.dotted > 1`: "expr.grouped_text", `.dotted * 2`: "expr.grouped_text", `.dotted | tonumber`: "expr.grouped_text",
 		`.dotted + 1`: "expr.grouped_text", `.total > .dotted`: "expr.grouped_text", `.total > "1,500,000"`: "expr.grouped_text",
 		`.dotted == 500`: `false`, `"1.075" * 1000`: `1075`, `.dotted | fromjson * 1`: `500`,
+		`.dotted | tonumber? // 0`: "expr.grouped_text", `try (.dotted * .fee) catch 0`: "expr.grouped_text",
+		`(.word, "1.500.000") | tonumber? // 0`: `0,0`, `"150000 " * 2, " 31" == 31`: `300000,true`,
 		`.dotted | gsub("[.,]"; "") | tonumber`: `500000`,
 	}.checkBoth(t)
 }
@@ -92,6 +94,7 @@ func TestTwoTextsThatHoldNumbers(t *testing.T) {
 		`.total - .fee, .fee * .code, .total / .fee`: `285000,465000,20`,
 
 		`.price + .fee`: "expr.text_plus_text", `.price += .fee`: "expr.text_plus_text", `.dotted + .fee`: "expr.text_plus_text",
+		`(.price + .fee)? // 0`: "expr.text_plus_text", `[.fee + " ", .fee] | add`: "expr.add_texts",
 		`"84" + .phone`: "expr.text_plus_number", `.phone + "84"`: "expr.text_plus_number", `.number += "1"`: "expr.text_plus_number",
 		`"84" + .mobile, .code + "0", "8" + .code + .code, .code + "" + .code`: `"84912345678","310","83131","3131"`,
 		`"\(.code)" + .code, (.number | tostring) + .code, .word + .code`:      `"3131","3131","Trần Thị Mai31"`,
@@ -150,6 +153,15 @@ func TestDates(t *testing.T) {
 		`"2027-03-31T18:30:05" | fromdate`:                                                                   "expr.not_iso_date",
 		`.word | strptime("%F")`:                                                                             "expr.not_that_format",
 
+		`"2027-03-31T18:30:05Z" | strptime("%FT%TZ") | strflocaltime("%F %R"), strftime("%F %R")`: `"2027-04-01 01:30","2027-03-31 18:30"`,
+		`"2027-04-01T01:30:05+07:00" | strptime("%FT%T%z") | strflocaltime("%F %R")`:              `"2027-04-01 01:30"`,
+		`"31/03/2027 18:30" | strptime("%d/%m/%Y %R") | strflocaltime("%F %R %z")`:                `"2027-03-31 18:30 +0700"`,
+		`.at | fromdate | (gmtime | strflocaltime("%F %R")), (localtime | strftime("%R %z"))`:     `"2027-04-01 01:30","01:30 +0700"`,
+		`.at | fromdate | localtime | .[2] = 9 | strflocaltime("%F %R"), strftime("%F %R")`:       `"2027-04-09 01:30","2027-04-09 01:30"`,
+		`"0001-01-01T00:00:00Z" | strptime("%FT%TZ")[0]`:                                          `1`,
+
+		`"01/02/27" | strptime("%d/%m/%Y")`: "expr.not_that_format",
+		`.at | strflocaltime("%F")`:         "expr.not_a_time", `.customer | todate`: "expr.not_a_time",
 		`.millis | todate`: "expr.far_future", `.millis | todateiso8601`: "expr.far_future", `.millis | gmtime`: "expr.far_future",
 		`.millis | localtime`: "expr.far_future", `.millis | strftime("%F")`: "expr.far_future",
 		`.millis | strflocaltime("%F")`: "expr.far_future", `.millis | tostring | strptime("%s")`: "expr.far_future",
@@ -170,6 +182,7 @@ func TestAnAbsentFieldIsNotSent(t *testing.T) {
 		`.items[] | {s: .skuu, qty} | select(.qty > 1)`: ".skuu", `.gift // .totl`: ".totl", `if .gift then 1 else .totl end`: ".totl",
 		`.address | .town = .citi`: ".citi", `.number += .totl`: ".totl", `. + {a: .totl}`: ".totl", `pick(.totl)`: ".totl",
 		`{a: .totl, b: 1} | del(.b)`: ".totl", `def f: .totl; [f]`: ".totl", `{(.totl): 1}`: ".totl", `.items[]?.prise`: ".items[]?.prise",
+		`(.items // [])[].prise`: "", `.items | map({p: .prise}) // []`: ".prise",
 		`reduce .items[] as $i (0; . + $i.qtty)`: "$i.qtty", `.word | ltrimstr($record.totl)`: "$record.totl",
 		`reduce .items[] as $i ({}; .[$i.sku] = .[$i.sku] + $i.qtty)`: "$i.qtty",
 	} {
@@ -198,6 +211,7 @@ func TestAbsenceMayBeAllowedOrAskedAbout(t *testing.T) {
 		`{note, number} | .number, (.note //= 1)`:                                              `31,{"note":1,"number":31}`,
 		`.address | .zip = 1 | .n += 1 | .a.b |= 2 | del(.gone)`:                               `{"a":{"b":2},"city":"Huế","n":1,"zip":1}`,
 		`[.notes[]?], (.note | ascii_downcase)? // "x", (.tax + .number) // 0`:                 `[],"x",31`,
+		`[(.notes // [])[].text], [(.items // [])[].free?]`:                                    `[],[true,null]`,
 		`.items | sort_by(.free) | map(.sku)`:                                                  `["B","A"]`,
 		`reduce .items[] as $i ({}; .[$i.sku] = .[$i.sku] + $i.qty)`:                           `{"A":2,"B":1}`,
 	}.checkBoth(t)
@@ -228,8 +242,11 @@ func TestKeys(t *testing.T) {
 		`450000 * 1.1`: `495000.00000000006`, `.code + .fee`: `"3115000"`, `"\(.total > 500000)"`: `"true"`,
 		// These never were.
 		`.code + 1`: `32`, `.id | round`: `820982911946154508`, `.at | fromdate | floor`: `1806517805`,
+		// This one was shared by neighbouring ids.
+		`"HD-\(.id | round)"`: `"HD-820982911946154508"`,
 
-		`"HD-\(.gone?)"`: "expr.key_part_null", `.none | first | tostring`: "expr.key_part_null",
+		`"HD-\(.blank)" | normalize`: "expr.key_parts_empty",
+		`"HD-\(.gone?)"`:             "expr.key_part_null", `.none | first | tostring`: "expr.key_part_null",
 		`(.gone | tostring) // .id`: "expr.key_part_null", `[.code, .gone?] | join("-")`: "expr.key_part_null",
 		`"HD-\(.blank)"`: "expr.key_parts_empty", `"HD-" + (.gone // "")`: "expr.key_parts_empty",
 	}
@@ -249,7 +266,7 @@ func TestKeys(t *testing.T) {
 
 func TestTruth(t *testing.T) {
 	for want, sources := range map[Truth][]string{
-		True:    {`true`, `1`, `"no"`, `"0.5"`, `[]`, `{}`, `true, 1`, `["a"] | index("a")`, `if 0 then true end`, `"" and "false"`},
+		True:    {`true`, `1`, `"no"`, `"0.5"`, `[]`, `{}`, `true, 1`, `["a"] | index("a")`, `["a"] | index("a") // false`, `if 0 then true end`, `"" and "false"`},
 		False:   {`false`, `false, false`},
 		Neither: {`null`, `empty`, `"false"`, `"FALSE"`, `"0"`, `"0.00"`, `0`, `0.0`, `""`, `false, null`},
 	} {
@@ -299,6 +316,7 @@ func TestRefusals(t *testing.T) {
 	for _, source := range []string{
 		`1.075, 0.100, 25.00, 500.0000, "500.000"`, `.vat // false`, `"{\"a\":{\"b\":1}}"`, `"{\("{") a }}"`,
 		`. + 7 * 3600 | strftime("%F")`, `. - 86400 | strflocaltime("%F")`, `. + 1800 | localtime`, `localtime | mktime + 25200 | todate`,
+		`(.total + 18000) as $sum | {$sum, day: (.at | strflocaltime("%F"))}`,
 	} {
 		_, err := Compile(source)
 		require.NoError(t, err, source)

@@ -18,19 +18,21 @@ var (
 		"fromdateiso8601": `def fromdateiso8601: @fromdate($e);`,
 		"todate":          `def todate: @time | todateiso8601;`,
 		"todateiso8601":   `def @jq: todate; def todateiso8601: @time | @jq;`,
-		"gmtime":          `def @jq: gmtime; def gmtime: @time | @jq;`,
+		"gmtime":          `def @jq: gmtime; def gmtime: @time | . as $t | @jq | @note_instant($e; $t; "utc");`,
 		"mktime":          `def @jq: mktime; def mktime: @time | @jq;`,
-		"strftime":        `def @jq(f): strftime(f); def strftime($f): @time | @jq($f);`,
-		"strptime":        `def @jq(f): strptime(f); def strptime($f): @date($f) | @jq($f);`,
-		"localtime":       `def localtime: @time | @local_seconds($e) | gmtime;`,
-		"strflocaltime": `def strflocaltime($f): @time | if type == "array" then mktime | @local_epoch($e) end
+		"strftime": `def @jq(f): strftime(f);
+			def strftime($f): if @is_local($e) then @instant($e) | @format_local($e; $f) // @jq($f) else @time | @jq($f) end;`,
+		"strptime": `def @jq(f): strptime(f);
+			def strptime($f): @date($f) | @jq($f) | if $f | @names_zone then @note_instant($e; mktime; "utc") end;`,
+		"localtime": `def localtime: @time | . as $t | @local_seconds($e) | gmtime | @note_instant($e; $t; "local");`,
+		"strflocaltime": `def strflocaltime($f): @time | if type == "array" then @instant($e) // (mktime | @local_epoch($e)) end
 			| @format_local($e; $f) // strftime($f);`,
 	}
 	numberRedefinitions = map[string]string{
-		"tonumber": `def @jq: tonumber; def tonumber: @number | @jq;`,
+		"tonumber": `def @jq: tonumber; def tonumber: @number($e) | @jq;`,
 		"add":      `def @jq: add; def add: ([.[]?] | @sum($e)) // @jq; def add(f): [f] | add;`,
-		"abs":      `def @jq: abs; def abs: @number | @jq;`,
-		"fabs":     `def fabs: @number | . * 1 | if . < 0 then -. end;`,
+		"abs":      `def @jq: abs; def abs: @number($e) | @jq;`,
+		"fabs":     `def fabs: @number($e) | . * 1 | if . < 0 then -. end;`,
 		"pow":      `def pow(x; y): @pow($e; x; y);`,
 
 		"floor":     rounding("floor"),
@@ -40,15 +42,15 @@ var (
 		"rint":      rounding("rint"),
 		"nearbyint": rounding("nearbyint"),
 
-		"sort":      `def sort: _sort_by(@keys("order"));`,
-		"min":       `def min: _min_by(@keys("order"));`,
-		"max":       `def max: _max_by(@keys("order"));`,
-		"unique":    `def unique: _unique_by(@keys("group"));`,
-		"sort_by":   `def sort_by(f): _sort_by(map([f]) | @keys("order"));`,
-		"min_by":    `def min_by(f): _min_by(map([f]) | @keys("order"));`,
-		"max_by":    `def max_by(f): _max_by(map([f]) | @keys("order"));`,
-		"group_by":  `def group_by(f): _group_by(map([f]) | @keys("group"));`,
-		"unique_by": `def unique_by(f): _unique_by(map([f]) | @keys("group"));`,
+		"sort":      `def sort: _sort_by(@keys($e; "order"));`,
+		"min":       `def min: _min_by(@keys($e; "order"));`,
+		"max":       `def max: _max_by(@keys($e; "order"));`,
+		"unique":    `def unique: _unique_by(@keys($e; "group"));`,
+		"sort_by":   `def sort_by(f): _sort_by(map([f]) | @keys($e; "order"));`,
+		"min_by":    `def min_by(f): _min_by(map([f]) | @keys($e; "order"));`,
+		"max_by":    `def max_by(f): _max_by(map([f]) | @keys($e; "order"));`,
+		"group_by":  `def group_by(f): _group_by(map([f]) | @keys($e; "group"));`,
+		"unique_by": `def unique_by(f): _unique_by(map([f]) | @keys($e; "group"));`,
 
 		"IN":      `def IN(s): any(s == .; .); def IN(source; s): any(source == s; .);`,
 		"index":   searching("index"),
@@ -58,7 +60,7 @@ var (
 )
 
 func rounding(name string) string {
-	return strings.ReplaceAll(`def @jq: NAME; def NAME: @number | @round($e; "NAME") // @jq;`, "NAME", name)
+	return strings.ReplaceAll(`def @jq: NAME; def NAME: @number($e) | @round($e; "NAME") // @jq;`, "NAME", name)
 }
 
 func searching(name string) string {
@@ -117,7 +119,7 @@ func useDecimals(root *gojq.Query) {
 			rewriteOperator(node)
 		case *gojq.Unary:
 			if node.Term.Type != gojq.TermTypeNumber {
-				node.Term = grouped(pipe(&gojq.Query{Term: node.Term}, call(own+"number"))).Term
+				node.Term = grouped(pipe(&gojq.Query{Term: node.Term}, call(own+"number", call(evaluationVariable)))).Term
 			}
 		case *gojq.Term:
 			if node.Type == gojq.TermTypeNumber && len(node.Number) > floatDigits && strings.ContainsAny(node.Number, ".eE") {

@@ -135,13 +135,14 @@ func (t *Template) WithoutURI() *Template {
 
 // URIHole returns the first hole that uses @uri, or nil.
 func (t *Template) URIHole() *Expr {
-	for _, hole := range t.holes {
-		if anyURI.MatchString(hole.asTyped().String()) {
-			return hole
-		}
+	if i := slices.IndexFunc(t.holes, (*Expr).UsesURI); i >= 0 {
+		return t.holes[i]
 	}
 	return nil
 }
+
+// UsesURI reports whether the expression percent-encodes anything.
+func (e *Expr) UsesURI() bool { return anyURI.MatchString(e.asTyped().String()) }
 
 // DataParts returns the expressions whose values the body is built from, without the values typed into it.
 // For `{ref: "HD-\(.id)", page: null}` that is `.id`.

@@ -24,7 +24,7 @@ const (
 )
 
 func (e *Expr) truthOf(value any) Truth {
-	if isNumber(value) && calls(lastStage(e.query), "index", "rindex") {
+	if isNumber(value) && givesPosition(e.query) {
 		return True // `.tags | index("vip")` gives 0 for the first tag
 	}
 	switch value := value.(type) {
@@ -45,6 +45,13 @@ func (e *Expr) truthOf(value any) Truth {
 		}
 	}
 	return True
+}
+
+func givesPosition(q *gojq.Query) bool {
+	if q = lastStage(q); q.Op == gojq.OpAlt {
+		return givesPosition(q.Left) && (givesPosition(q.Right) || is(q.Right, gojq.TermTypeFalse, gojq.TermTypeNull))
+	}
+	return calls(q, "index", "rindex")
 }
 
 // Truth evaluates the expression as a condition. Several values must agree: if some are True and some are not,

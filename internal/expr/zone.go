@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/itchyny/gojq"
 )
@@ -35,7 +36,19 @@ func addsOffset(q *gojq.Query) bool {
 			return true
 		}
 	}
-	return q.Op == gojq.OpPipe && hasOffset(q.Left) && usesLocalZone(q.Right)
+	if q.Op != gojq.OpPipe || !hasOffset(q.Left) || !usesLocalZone(q.Right) {
+		return false
+	}
+	if len(q.Patterns) != 1 || q.Patterns[0].Name == "" {
+		return true
+	}
+	// In `(.total + 18000) as $sum | …` the number is an offset only if the variable goes on to the local zone.
+	for later := range nodes[gojq.Query](q.Right) {
+		if later.Op == gojq.OpPipe && strings.Contains(later.Left.String(), q.Patterns[0].Name) && usesLocalZone(later.Right) {
+			return true
+		}
+	}
+	return false
 }
 
 func hasOffset(root any) bool {

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -22,10 +23,24 @@ func (f Flow) keyValue(input *pb.Input, record any, scope expr.Scope) (value any
 		record = respelled(record, norm.NFC.String)
 		scope.Record = record
 	}
-	if value, err = f.KeyProgram.Key(record, scope); err == nil && old == nil {
+	value, rounded, err := f.KeyProgram.KeyAndRounded(record, scope)
+	if err == nil && old == nil {
 		old = f.OldKeys(f.KeyProgram, record, scope, value)
 	}
+	if rounded != nil && expr.Encode(rounded) != expr.Encode(value) {
+		old = append(old, f.roundedKey(rounded)...)
+	}
 	return value, old, err
+}
+
+// roundedKey is an old key that several records could share, so a run under it leaves this one to a person.
+func (f Flow) roundedKey(value any) []run.OldKey {
+	key, err := KeyAsSent(value)
+	if err != nil {
+		return nil
+	}
+	reason := phrase.New("expr.rounded_key", "Run", run.ID(f.Shop.ID(), f.ID(), key))
+	return []run.OldKey{{Key: key, Doubt: &run.Refusal{Class: run.ClassBusiness, Reason: reason}}}
 }
 
 // computesOnAccents reports whether the key is computed from accented text of this record. ascii_downcase, a slice

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"encoding/json"
 	"testing"
 	"time"
 
@@ -82,6 +83,15 @@ func TestInAKeyTheShopHasItsFirstName(t *testing.T) {
 
 	other := run.Key{Text: "later-8", Kind: run.PlainKey}
 	require.Equal(t, a.Key, a.For(&pb.Run{Id: run.ID("first", "slip", other), Key: other.Text}).Key)
+}
+
+func TestARunUnderARoundedKeyIsInDoubt(t *testing.T) {
+	const key = `"HD-\(.id | floor)"`
+	a := keyed(t, key, map[string]any{"id": json.Number("820982911946154508")})
+	require.Equal(t, "HD-820982911946154508", a.Key.Text)
+	require.Equal(t, []string{"HD-820982911946154500"}, oldTexts(a))
+	require.ErrorContains(t, a.OldKeys[0].Doubt.Reason, run.ID(a.Shop, a.Flow, a.OldKeys[0].Key))
+	require.Empty(t, keyed(t, key, map[string]any{"id": json.Number("31.5")}).OldKeys)
 }
 
 func TestTheKeyStandsInForALabelThatFails(t *testing.T) {

@@ -23,6 +23,8 @@ expr:
   out_of_range: "a number has more than {{.Digits}} digits; keep it as text"
 
   far_future: "the time is past the year 9999, so it is probably in milliseconds; write `/ 1000` after it"
+  not_a_time: "a date function needs a time, and got text, null or an object; read text first with `fromdate` or `strptime`, and test for null with `if`"
+  rounded_key: "an earlier Motlan lost the last digits of a number in this key, and has a run under that key, {{.Run}}, which may be this record's or another's. Look in the destination: if this record is there, dismiss this run, and if not, replay it"
   no_such_day: "the date names a day that its month does not have; correct the record, or the order of %d and %m"
   not_that_format: "`strptime` got text that is not in the format {{.Format}}; correct the record or the format"
   not_iso_date: '`fromdate` reads text like 2027-03-31T18:30:05Z, which ends in Z or an offset. For a time with no zone, write `. + "+07:00" | fromdate`; for another format, use `strptime`'

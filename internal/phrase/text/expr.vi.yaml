@@ -23,6 +23,8 @@ expr:
   out_of_range: "có một số dài hơn {{.Digits}} chữ số; hãy giữ nó ở dạng văn bản"
 
   far_future: "thời điểm này vượt quá năm 9999, có lẽ nó tính bằng mili giây; hãy viết `/ 1000` sau nó"
+  not_a_time: "hàm ngày giờ cần một thời điểm nhưng nhận được văn bản, null hoặc đối tượng; hãy đọc văn bản bằng `fromdate` hoặc `strptime` trước, và kiểm tra null bằng `if`"
+  rounded_key: "bản Motlan trước đã làm mất các chữ số cuối của một số trong khóa này, và có một lượt chạy mang khóa đó, {{.Run}}, có thể là của bản ghi này hoặc của bản ghi khác. Hãy xem ở hệ thống đích: nếu bản ghi này đã có thì bỏ qua lượt chạy này, nếu chưa thì chạy lại"
   no_such_day: "ngày này không có trong tháng; hãy sửa bản ghi, hoặc thứ tự của %d và %m"
   not_that_format: "`strptime` nhận được văn bản không theo định dạng {{.Format}}; hãy sửa bản ghi hoặc định dạng"
   not_iso_date: '`fromdate` đọc văn bản dạng 2027-03-31T18:30:05Z, kết thúc bằng Z hoặc độ lệch múi giờ. Với giờ không ghi múi, hãy viết `. + "+07:00" | fromdate`; với định dạng khác, hãy dùng `strptime`'

@@ -18,6 +18,7 @@ request:
     to repeat a parameter write query: {sku: '[.line_items[].sku]'}, or end the hole with `| join(",")` or `| tojson`
   uri: "the hole {{.Hole}} uses @uri, so its value would be percent-encoded twice"
   uri_hint: "remove @uri: Motlan encodes each hole of a `path` itself"
+  uri_in_query: "`query` uses @uri, so a value would be percent-encoded twice; remove @uri, since Motlan encodes each value itself"
   lookup_target: "`lookup` needs `path` or `query`"
   lookup_target_hint: "write lookup: {path: /slips, query: {order: .id}, found: .slips}"
   empty_lookup_hole: >-

@@ -18,6 +18,7 @@ request:
     để lặp lại một tham số hãy viết query: {sku: '[.line_items[].sku]'}, hoặc thêm `| join(",")` hay `| tojson` vào cuối
   uri: "chỗ điền {{.Hole}} dùng @uri, nên giá trị sẽ bị mã hóa URL hai lần"
   uri_hint: "hãy bỏ @uri: Motlan tự mã hóa từng chỗ điền trong `path`"
+  uri_in_query: "`query` dùng @uri, nên giá trị sẽ bị mã hóa URL hai lần; hãy bỏ @uri, vì Motlan tự mã hóa từng giá trị"
   lookup_target: "`lookup` cần có `path` hoặc `query`"
   lookup_target_hint: "hãy viết lookup: {path: /slips, query: {order: .id}, found: .slips}"
   empty_lookup_hole: >-

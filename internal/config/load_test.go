@@ -66,7 +66,7 @@ func TestWrittenValuesOverrideDefaults(t *testing.T) {
 	}}, shop.Holidays)
 	require.Equal(t, &config.Source{
 		Name: "x", Platform: "hmac", Secrets: []config.Secret{"s"}, Header: "X-Sign", Prefix: new(""),
-		Algorithm: "sha256", Encoding: "base64",
+		Algorithm: "sha256", Encoding: "base64", Zone: shop.Timezone,
 	}, shop.Sources["x"])
 
 	kho := shop.Destinations["kho"]

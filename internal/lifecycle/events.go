@@ -12,7 +12,8 @@ type sign struct {
 	values []string
 }
 
-const cancelledEvent = "orders/cancelled"
+// CancelledEvent is what the storefronts send when an order is cancelled.
+const CancelledEvent = "orders/cancelled"
 
 func storefront(cancelledField string) map[string]sign {
 	return map[string]sign{
@@ -20,7 +21,7 @@ func storefront(cancelledField string) map[string]sign {
 		"orders/paid":                {"financial_status", []string{"paid", "partially_refunded"}},
 		"orders/fulfilled":           {"fulfillment_status", []string{"fulfilled"}},
 		"orders/partially_fulfilled": {"fulfillment_status", []string{"partial"}},
-		cancelledEvent:               {field: cancelledField},
+		CancelledEvent:               {field: cancelledField},
 	}
 }
 
@@ -105,6 +106,6 @@ func Cancelled(platform string, record any) bool {
 	case "kiotviet":
 		return textAt(record, "StatusValue") == "Đã hủy"
 	}
-	s, known := signOf(platform, cancelledEvent)
+	s, known := signOf(platform, CancelledEvent)
 	return known && s.on(record) == Yes
 }

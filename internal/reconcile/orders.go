@@ -7,6 +7,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/lifecycle"
+	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -25,6 +27,19 @@ func (r *Reconciler) readOrders(ctx context.Context, f flow.Flow, w window, take
 		}
 		return take(orders)
 	})
+}
+
+// classifyListed works out what an order of a list means to the flow, as if this event had brought it. An order
+// that has been cancelled has had that event too, by which alone a `cancel_when` may know it.
+func classifyListed(f flow.Flow, event string, record any, now time.Time) run.Arrival {
+	a := f.Reclassify(listedInput(f, event, now), record)
+	had, _ := lifecycle.Had(f.Platform(), []string{lifecycle.CancelledEvent}, record)
+	if had == lifecycle.Yes && f.CancelWhen != nil && !a.Cancels {
+		if last := f.Reclassify(listedInput(f, lifecycle.CancelledEvent, now), record); last.Cancels && last.Key == a.Key {
+			return last
+		}
+	}
+	return a
 }
 
 // listedInput stands in for the webhook of an order that was read from a list.

@@ -166,7 +166,7 @@ func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) err
 	unread := c.readOrders(reading, f, w, func(orders []order) error {
 		for _, o := range orders {
 			_, event := lifecycle.Had(f.Platform(), f.On.Events, o.record)
-			a := f.Reclassify(listedInput(f, event, now), o.record)
+			a := classifyListed(f, event, o.record, now)
 			for _, id := range a.RunIDs() {
 				if !left[id] {
 					continue
@@ -202,7 +202,7 @@ func judgeRestored(f flow.Flow, r *pb.Run, listed run.Arrival, record any, now t
 		run.FailCheck(r, listed.Refusal.Reason, now)
 	case listed.Unwanted != "":
 		run.FailCheck(r, phrase.New("restore.no_longer_wanted"), now)
-	case f.CancelWhen == nil && cancelled(record) && !cancelled(flow.Stored(r.Input.Record)):
+	case cancelled(record) && !cancelled(flow.Stored(r.Input.Record)):
 		run.FailCheck(r, phrase.New("restore.shown_cancelled"), now)
 	default:
 		run.PassCheck(r, false, now)

@@ -76,7 +76,7 @@ func (s *survey) checkAll(ctx context.Context, orders []order) error {
 			s.note("an order cannot be compared", phrase.New("reconcile.event_not_shown", "Event", event))
 			had = lifecycle.No
 		}
-		a := s.flow.Reclassify(listedInput(s.flow, event, s.Bus.Now()), o.record)
+		a := classifyListed(s.flow, event, o.record, s.Bus.Now())
 		if had == lifecycle.No {
 			a.Unwanted = "it has had none of the flow's events"
 		}

@@ -50,6 +50,7 @@ func TestAKeyOnlyCoversTheSameBytesWithinItsWindow(t *testing.T) {
 		change(s)
 		require.Nil(t, s.begin(), name)
 		s.is("dead unknown")
+		require.Equal(t, name == "other bytes", s.Death.Phrase.GetId() == "run.request_changed", name)
 	}
 }
 

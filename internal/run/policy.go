@@ -44,8 +44,10 @@ func (p Policy) Unguarded() bool { return !p.Reads && !p.Repeatable && !p.Lookup
 func Begin(r *pb.Run, p Policy, intent *pb.Intent, now time.Time) bool {
 	step := ensureStep(r, r.Job.Step)
 	switch {
-	case step.Doubt != nil && (r.Cancelled || !p.harmless(step.Doubt, intent, now)):
+	case step.Doubt != nil && r.Cancelled:
 		KillSettled(r, ClassUnknown, phrase.From(step.Doubt), now)
+	case step.Doubt != nil && !p.harmless(step.Doubt, intent, now):
+		KillSettled(r, ClassUnknown, whyNotAgain(step.Doubt, intent), now)
 	case r.Cancelled:
 		finish(r, Closed, now)
 	case int(step.Used) >= p.Attempts:
@@ -67,4 +69,12 @@ func (p Policy) harmless(d *pb.Doubt, again *pb.Intent, now time.Time) bool {
 	forgotten := d.First.GetAt().AsTime().Add(p.KeyWindow)
 	return d.First.GetKeyed() && again.Keyed && again.StepKey == d.First.StepKey &&
 		again.RequestHash == d.First.RequestHash && now.Add(p.Timeout).Before(forgotten)
+}
+
+// whyNotAgain is the reason for a doubt, and says so if its key would have settled it but for a change to the request.
+func whyNotAgain(d *pb.Doubt, again *pb.Intent) phrase.Phrase {
+	if d.First.GetKeyed() && again.Keyed && again.RequestHash != d.First.RequestHash {
+		return phrase.New("run.request_changed").Because(phrase.From(d))
+	}
+	return phrase.From(d)
 }

@@ -127,6 +127,27 @@ func TestARestoredRunIsCheckedAgainstThePlatformsList(t *testing.T) {
 	require.Equal(t, []string{"3", "restored"}, []string{unlisted.Key, unlisted.Class})
 }
 
+func TestAListedCancellationStopsARestoredRunWhateverCancelWhenReads(t *testing.T) {
+	t.Parallel()
+	for cancelWhen, state := range map[string]string{
+		`$event.type == "orders/cancelled"`: "closed",
+		`.financial_status == "voided"`:     "dead",
+	} {
+		t.Run(state, func(t *testing.T) {
+			t.Parallel()
+			list, created := openOrderList(t), time.Now()
+			site := rig.New(t, rig.Shop, guardedSlip, list.layer(), `flows: {stock-slip: {cancel_when: '`+cancelWhen+`'}}`)
+			backUpUnfinished(t, site, created)
+			list.holds(datedOrder(1, created), datedOrder(2, created, `"cancelled_at":"2026-01-05T03:00:00Z"`))
+
+			site.Serve()
+			mustRun(t, site, "resume", "hoa-my", "kho")
+			requireBook(t, site, "slips", map[int]int{1: 1, 2: 0})
+			site.AwaitState("2", state)
+		})
+	}
+}
+
 func TestARestoredRunWithNoListWaitsForAReplay(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, guardedSlip)

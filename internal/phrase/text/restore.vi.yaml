@@ -5,7 +5,7 @@ restore:
   list_failed: "không đọc được danh sách của nền tảng ({{.Cause}})"
   not_checked: "sau một giờ vẫn chưa có watchdog nào đối chiếu đơn với danh sách của nền tảng"
   no_longer_wanted: "theo danh sách hiện tại của nền tảng, đơn không còn thỏa `when` của luồng"
-  shown_cancelled: "nền tảng ghi đơn đã hủy, mà luồng không có `cancel_when`"
+  shown_cancelled: "nền tảng ghi đơn đã hủy, mà luồng không có `cancel_when` nào khớp với đơn"
 unseen:
   in_gap: "đơn được tạo trong khoảng từ lúc sao lưu đến lúc khôi phục, nên hệ thống cũ có thể đã ghi rồi"
   before_restore: "dữ liệu được khôi phục từ bản sao lưu, và đơn này có thể đã được ghi trong khoảng từ lúc sao lưu đến lúc khôi phục; kiểm tra xong khoảng đó thì chạy `motlan resume --all --gap-checked` để đơn mới không bị hỏi nữa"

@@ -9,6 +9,7 @@ run:
   shop_gone: "shop {{.Shop}} is no longer in the config"
   afterwards: "then: {{.Cause}}"
   writer_stopped: "the writer stopped during the call"
+  request_changed: "{{.Cause}}; an edit or an upgrade has changed the request since, so its idempotency key no longer covers it. Look in the destination, then confirm, or replay with not_done"
   unconfirmed_claim: "not sent: the ledger did not confirm the claim"
   in_field: "in `{{.Field}}`: {{.Cause}}"
   in_key: "{{.Key}}: {{.Cause}}"

@@ -9,6 +9,7 @@ run:
   shop_gone: "cửa hàng {{.Shop}} không còn trong cấu hình"
   afterwards: "sau đó: {{.Cause}}"
   writer_stopped: "writer bị dừng giữa lúc đang gọi"
+  request_changed: "{{.Cause}}; sau đó yêu cầu đã thay đổi do sửa cấu hình hoặc nâng cấp, nên khóa idempotency không còn bảo vệ nó. Hãy xem trong hệ thống nhận rồi xác nhận, hoặc chạy lại với not_done"
   unconfirmed_claim: "chưa gửi: sổ cái chưa xác nhận lần gửi này"
   in_field: "trong `{{.Field}}`: {{.Cause}}"
   in_key: "{{.Key}}: {{.Cause}}"

@@ -80,6 +80,16 @@ func TestObjectionsToNotFound(t *testing.T) {
 	}
 }
 
+func TestAWriteWithNoStoredTargetIsSettledOnlyIfItsRequestIsTheSame(t *testing.T) {
+	s := newStory(t, withLookup).write(Unknown)
+	write := &pb.Intent{RequestHash: s.hash, Target: sentTo}
+	require.Equal(t, OK, s.policy.Objection(s.Steps[0], Absence{}, write).Outcome)
+	write.RequestHash = "other"
+	objection := s.policy.Objection(s.Steps[0], Absence{}, write)
+	require.Equal(t, Unknown, objection.Outcome)
+	require.Equal(t, "lookup.request_changed", objection.Reason.ID())
+}
+
 func TestUnrecognisedItemsStopAWriteUntilAPersonRulesThemOut(t *testing.T) {
 	s := newStory(t, withLookup)
 	objection := func() pb.Outcome {

@@ -58,7 +58,9 @@ func (p Policy) SettlingAfter503(step *pb.Step, now time.Time) time.Duration {
 func (p Policy) Objection(step *pb.Step, seen Absence, write *pb.Intent) Reply {
 	sent, now := step.GetDoubt().GetFirst(), write.At.AsTime()
 	switch {
-	case sent != nil && retargeted(sent, write):
+	case sent != nil && sent.Target == nil && sent.RequestHash != write.RequestHash: // nothing else shows where it went
+		return Reply{Outcome: Unknown, Reason: phrase.New("lookup.request_changed")}
+	case sent.GetTarget() != nil && retargeted(sent.Target, write.Target):
 		return Reply{Outcome: Unknown, Reason: phrase.New("lookup.retargeted")}
 	case seen.Unrecognised && !step.GetDeclaredAbsent():
 		return Reply{Outcome: Unknown, Reason: phrase.New("lookup.unrecognised")}
@@ -73,11 +75,7 @@ func (p Policy) Objection(step *pb.Step, seen Absence, write *pb.Intent) Reply {
 // retargeted reports whether a reload has pointed the lookup away from where a write went. A lookup that was
 // edited while the write and the variables stayed the same has been corrected, not moved. Another
 // destination with other credentials is another account, even at the same address.
-func retargeted(sent, write *pb.Intent) bool {
-	was, is := sent.Target, write.Target
-	if was == nil {
-		return sent.RequestHash != write.RequestHash
-	}
+func retargeted(was, is *pb.Target) bool {
 	return was.Address != is.Address || was.Lookup != is.Lookup && was.Values != is.Values ||
 		was.Destination != is.Destination && was.Credentials != is.Credentials
 }

@@ -1,4 +1,5 @@
 lookup:
+  request_changed: "the write may have happened, and the lookup does not find it; but an upgrade or an edit has changed the request since, so it may have gone somewhere else. If the step's `to`, `url` and `vars` are as they were, replay with not_done; otherwise look at the old place first"
   retargeted: "the write may have happened, and since then the config has pointed this step or its lookup somewhere else, where \"not found\" proves nothing; put the old `to`, `url` and `vars` back and replay, or look at the old place and then confirm, or replay with not_done"
   unrecognised: "the lookup listed items, but none holds the values that it asked by, so they may be other orders'; say how to tell this order's, as in `match: .order == $record.id` under `lookup`, and replay; or look in the destination and then confirm, or replay with not_done"
   cached: "the lookup found nothing, but a cache had kept that answer for {{.Seconds}} s, so it may be older than the write; turn the cache off for this path"

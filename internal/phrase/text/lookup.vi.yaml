@@ -1,4 +1,5 @@
 lookup:
+  request_changed: "lệnh ghi có thể đã thực hiện, và lượt tra cứu không thấy nó; nhưng sau đó yêu cầu đã thay đổi do nâng cấp hoặc sửa cấu hình, nên có thể nó đã được gửi đến nơi khác. Nếu `to`, `url` và `vars` của bước vẫn như cũ, hãy chạy lại với not_done; nếu không, hãy xem ở nơi cũ trước"
   retargeted: "lệnh ghi có thể đã thực hiện, và sau đó cấu hình đã trỏ bước này hoặc lượt tra cứu của nó sang nơi khác, nên \"không thấy\" ở đó không chứng minh được gì; hãy đặt lại `to`, `url` và `vars` cũ rồi chạy lại, hoặc xem ở nơi cũ rồi xác nhận, hoặc chạy lại với not_done"
   unrecognised: "lượt tra cứu trả về vài mục, nhưng không mục nào chứa giá trị đã hỏi, nên có thể đó là của đơn khác; hãy chỉ cách nhận ra đơn này, như `match: .order == $record.id` dưới `lookup`, rồi chạy lại; hoặc xem ở nơi nhận rồi xác nhận, hoặc chạy lại với not_done"
   cached: "lượt tra cứu không thấy gì, nhưng trả lời đó đã nằm trong cache {{.Seconds}} giây, nên có thể cũ hơn lệnh ghi; hãy tắt cache cho đường dẫn này"

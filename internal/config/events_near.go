@@ -43,7 +43,9 @@ func eventWords(name string) []string {
 
 const digits = "0123456789"
 
-func sameLetters(typed, known []string) bool { return strings.Join(typed, "") == strings.Join(known, "") }
+func sameLetters(typed, known []string) bool {
+	return strings.Join(typed, "") == strings.Join(known, "")
+}
 
 func sameStems(typed, known []string) bool {
 	return slices.EqualFunc(typed, known, func(a, b string) bool { return stem(a) == stem(b) })

@@ -156,7 +156,7 @@ func (r *Request) matchReply(a *answer) (_ *config.Reply, broken error) {
 // and a replay of a refusal would write again.
 func (r *Request) checkSuccess(a *answer) verdict {
 	switch {
-	case r.success != nil && r.success.Canonical() == "true":
+	case r.takesAny2xx():
 		return verdict{outcome: run.OK}
 	case a.unread != nil && r.reads:
 		return unreadable(a.unread)
@@ -185,6 +185,8 @@ func (r *Request) checkSuccess(a *answer) verdict {
 	}
 	return verdict{outcome: run.Failed, why: phrase.New("reply.success_false", "Success", r.success)}
 }
+
+func (r *Request) takesAny2xx() bool { return r.success != nil && r.success.Canonical() == "true" }
 
 // cost is 0 where the reply names no amount, as an error's does not.
 func (r *Request) cost(a *answer) float64 {

@@ -23,7 +23,7 @@ var (
 	webPage = regexp.MustCompile(`(?i)<(!doctype\s+html|html|head|body|title|script|meta|form|div|h1|p|br)[\s/>]`)
 	// A text that begins as an error does, or XML with a SOAP fault, an error element or a false flag.
 	errorText = regexp.MustCompile(`(?i)^(error|fail(ed|ure)?|fatal|exception|lỗi)\b|<(\w+:)?(fault|error)(\s[^<>/]*)?>\s*(<[^/]|[^<\s0])` +
-		`|<(\w+:)?(success|ok)>\s*false\s*<`)
+		`|<(\w+:)?error\s+(code|message)=["'][^"'0]|<(\w+:)?(success|ok)>\s*false\s*<`)
 	// A false flag or an error status in XML or a form. In a read's text it may describe one of the rows.
 	failedField = regexp.MustCompile(`(?i)\b(success|ok)=["']?false\b|\bstatus(=["']?|>\s*)error\b`)
 	brokenJSON  = regexp.MustCompile(`^(\{\s*"|\[\s*[{"])`)

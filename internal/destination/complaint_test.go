@@ -40,7 +40,7 @@ func TestWhatA200MeansWithNoSuccess(t *testing.T) {
 			`{"d":"{\"success\":false}"}`, `{"result":"error"}`, "Warning: Undefined index\n" + `{"success":false}`,
 			`<h2>Sign in</h2>`, `<iframe src="/check"></iframe>`, `<r><status>error</status></r>`, `<r success="false"/>`, `success=false&code=7`,
 			page, `<!DOCTYPE html><p>Checking your browser`, `<?xml version="1.0"?><html><body/></html>`,
-			`<br /><b>Warning</b>: mysqli_connect()`, `Error: no such SKU`,
+			`<br /><b>Warning</b>: mysqli_connect()`, `Error: no such SKU`, `<error code="5"/>`,
 			`<soap:Envelope><soap:Body><soap:Fault><faultcode>x</faultcode></soap:Fault></soap:Body></soap:Envelope>`,
 		},
 		run.OK: {
@@ -50,7 +50,7 @@ func TestWhatA200MeansWithNoSuccess(t *testing.T) {
 			`{"data":{"orderCreate":{"order":{"id":1},"userErrors":[]}}}`, `{"id":1,"status":"failed"}`,
 			`{"id":1,"payment":{"success":false,"error":"declined"}}`, `{"id":1,"note":"<p>error</p>"}`,
 			`{"data":[{"id":1}],"result":"Error report 7 saved"}`, "Warning: Undefined index\n" + `{"success":true}`, `success=true`,
-			`<slip><title>PX-1</title><error>0</error></slip>`, `<r><error></error></r>`,
+			`<slip><title>PX-1</title><error>0</error></slip>`, `<r><error></error></r>`, `<r><error code="0"/></r>`,
 		},
 	} {
 		for _, body := range bodies {

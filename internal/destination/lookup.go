@@ -85,6 +85,8 @@ func (r *Request) judgeLookup(a *answer, after time.Duration) verdict {
 		absent.absence.Weak = phrase.New("lookup.more_pages", "Sign", sign)
 	} else if sign != "" && !r.later && absent.absence.Next == "" && r.nextIsAbsent(a) {
 		absent.absence.Weak = phrase.New("lookup.next_absent", "Sign", sign, "Next", r.lookup.Next)
+	} else if c := complaintIn(a, true); c != (complaint{}) && r.lookup.Success == nil && r.takesAny2xx() {
+		absent.absence.Weak = phrase.New("lookup.complaint").Because(c.sign) // `success: true` may be meant for the write alone
 	}
 	return absent
 }

@@ -104,6 +104,8 @@ func TestMatchAndNext(t *testing.T) {
 		{`lookup: {path: /s, found: .slips, match: true}`, `{"slips":[{"id":1}]}`, "found"},
 		{`lookup: {path: /s, found: '[.]', match: true}`, `{"data":null}`, "absent"},
 		{matching, `{"success":false,"slips":[]}`, "no answer"},
+		{"success: true, " + matching, `{"error":"busy","slips":[]}`, "weak"},
+		{`lookup: {path: /s, found: .slips, success: true}`, `{"error":"none found","slips":[]}`, "absent"},
 		{matching, `{"slips":[{"order":1}],"has_more":true}`, "weak"},
 		{matching, `{"slips":[{"order":1}],"meta":{"total":2}}`, "weak"},
 		{matching, `{"slips":[{"order":1}],"total":1,"next":null}`, "absent"},

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 
 	"google.golang.org/protobuf/proto"
 
@@ -97,6 +99,9 @@ func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
 	}
 	if a.Key, err = KeyOf(value); err != nil {
 		return &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.bad_key", "Key", f.Key).Because(err)}
+	}
+	if strings.ContainsRune(a.Key.Text, unicode.ReplacementChar) { // every unreadable byte reads as that, so keys would merge
+		return &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.key_unreadable", "Key", f.Key)}
 	}
 	a.OldKeys = old
 	return nil

@@ -12,3 +12,4 @@ lookup:
   endless: "the lookup's pages repeat, or there are more than {{.Limit}}; correct `next`, or ask for fewer items"
   next_elsewhere: "the next page is at another address, and was not asked for"
   next_type: "`{{.Next}}` is neither a path nor null; correct `next`"
+  complaint: "the lookup listed nothing, but {{.Cause}}; if it always answers so, write `success: true` under `lookup` too"

@@ -12,3 +12,4 @@ lookup:
   endless: "các trang của lượt tra cứu bị lặp lại, hoặc có hơn {{.Limit}} trang; hãy sửa `next`, hoặc hỏi ít mục hơn"
   next_elsewhere: "trang tiếp theo nằm ở một địa chỉ khác, nên không được gọi"
   next_type: "`{{.Next}}` không phải đường dẫn hay null; hãy sửa `next`"
+  complaint: "lượt tra cứu không thấy gì, nhưng {{.Cause}}; nếu nó luôn trả lời như vậy, hãy viết `success: true` cả dưới `lookup`"

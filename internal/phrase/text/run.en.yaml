@@ -39,3 +39,4 @@ run:
   source_gone: "the config no longer has the source {{.Source}} of the shop {{.Shop}}"
   classifier_stopped: "the classifier stopped {{.Times}} times while reading this event; check its memory and the flow's expressions"
   too_soon: "the write may still land; wait {{.Seconds}} s, look in the destination again, and then answer"
+  key_unreadable: "the key `{{.Key}}` has bytes that are not UTF-8, so it could not be told from other keys; have the sender use UTF-8, or declare a form's charset in `Content-Type`, and replay this record with its key corrected"

@@ -39,3 +39,4 @@ run:
   source_gone: "cấu hình không còn nguồn {{.Source}} của cửa hàng {{.Shop}}"
   classifier_stopped: "classifier bị dừng {{.Times}} lần khi đọc sự kiện này; hãy kiểm tra bộ nhớ của nó và các biểu thức của luồng"
   too_soon: "lệnh ghi vẫn có thể đến nơi; hãy chờ {{.Seconds}} giây, xem lại ở nơi nhận, rồi mới trả lời"
+  key_unreadable: "khoá `{{.Key}}` có byte không phải UTF-8, nên không phân biệt được với các khoá khác; hãy cho bên gửi dùng UTF-8, hoặc khai báo charset của form trong `Content-Type`, rồi sửa khoá của bản ghi này và chạy lại"

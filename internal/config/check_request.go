@@ -17,7 +17,7 @@ func (l *loader) checkRequest(s *Step) {
 	l.excludes(&s.Raw, &s.Form, l.say("request.one_body"))
 	if s.Raw != nil && l.sound(&s.Raw) {
 		s.RawFormats = s.Raw.HoleFormats()
-		if s.Method == "GET" && l.sound(&s.Method) {
+		if s.Method == "GET" && l.sound(&s.Method) { //nolint:usestdlibvars // config imports no net/http
 			l.refuse(&s.Raw, l.say("request.raw_get"), l.say("request.raw_get_hint"))
 		}
 		if declared := xmlEncoding.FindStringSubmatch(s.Raw.String()); declared != nil && !isUTF8(declared[1]) {

@@ -34,11 +34,11 @@ func TestANearMissOfAnEventIsRefused(t *testing.T) {
 		{"haravan", "orders/created", "orders/create"},
 		{"haravan", "order.created", "orders/create"},
 		{"haravan", "oders/craete", "orders/create"},
-		{"haravan", "orders/payed", "orders/paid"},
+		{"haravan", "orders/payed", "orders/paid"}, //nolint:misspell // as typed
 		{"haravan", "orders/canceled", "orders/cancelled"},
 		{"haravan", "orders/cancel", "orders/cancelled"},
 		{"haravan", "orders", "orders/create"},
-		{"sapo", "orders/fullfilled", "orders/fulfilled"},
+		{"sapo", "orders/fullfilled", "orders/fulfilled"}, //nolint:misspell // as typed
 		{"shopify", "orders/update", "orders/updated"},
 		{"shopify", "ORDERS_CREATE", "orders/create"},
 		{"woocommerce", "orders/create", "order.created"},

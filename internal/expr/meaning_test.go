@@ -173,7 +173,7 @@ func TestAnAbsentFieldIsNotSent(t *testing.T) {
 	o := outcomes{`$steps.gone.id`: "expr.no_result $steps.gone", `$steps["gone"]`: `expr.no_result $steps["gone"]`}
 	for source, path := range map[string]string{
 		`.totl`: "", `.address.town`: "", `$record.totl`: "", `$item.code`: "", `$steps.slip.code`: "", `.["a b"]`: "",
-		`.none[0]`: "", `.items[].prise`: "", `$vars.codes[.code]`: "", `.adress.city`: ".adress", `.adress | .city`: ".adress",
+		`.none[0]`: "", `.items[].prise`: "", `$vars.codes[.code]`: "", `.adress.city`: ".adress", `.adress | .city`: ".adress", //nolint:misspell // as typed
 		`{a: .totl}`: ".totl", `{totl}`: ".totl", `{"totl"}`: `."totl"`, `[1, [.totl]]`: ".totl", `"a\(.totl)"`: ".totl",
 		`@base64 "\(.totl)"`: ".totl", `.totl | @uri`: ".totl", `{a: .totl} | tojson`: ".totl", `.totl | tostring`: ".totl",
 		`.totl + 1`: ".totl", `"a" + .totl`: ".totl", `.totl * 2`: ".totl", `-.totl`: ".totl", `.totl | length`: ".totl",

@@ -72,15 +72,15 @@ func refuseOperator(q *gojq.Query) error {
 const holeMark = "\x00"
 
 func typedText(s *gojq.String) string {
-	text := s.Str
+	texts := []string{s.Str}
 	for _, part := range s.Queries {
 		if part.Term.Str == nil {
-			text += holeMark
+			texts = append(texts, holeMark)
 		} else {
-			text += part.Term.Str.Str
+			texts = append(texts, part.Term.Str.Str)
 		}
 	}
-	return text
+	return strings.Join(texts, "")
 }
 
 var (

@@ -23,8 +23,8 @@ func walkValue(v reflect.Value, visit func(node any) bool) {
 			walkValue(v.Index(i), visit)
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			walkValue(v.Field(i), visit)
+		for _, field := range v.Fields() {
+			walkValue(field, visit)
 		}
 	}
 }

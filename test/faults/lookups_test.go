@@ -89,15 +89,15 @@ func TestInDoubtNotFoundMustComeFromTheDestination(t *testing.T) {
 		"plain": slipWithLookup("found: .slips, not_found: [404]"),
 	}))
 	site.Warehouse.Follow(losesFirstReply(site.Warehouse, func(r harness.Request) harness.Fault {
-		switch {
-		case r.Order == "1":
+		switch r.Order {
+		case "1":
 			return replying(http.StatusNotFound, "404 page not found")
-		case r.Order == "2": // a cache that does as it is asked
+		case "2": // a cache that does as it is asked
 			if r.Header.Get("Cache-Control") != "" {
 				return nil
 			}
 			return replying(http.StatusOK, `{"slips":[]}`)
-		case r.Order == "3":
+		case "3":
 			return replying(http.StatusOK, `{"slips":[]}`, "Age: 600")
 		}
 		return replying(http.StatusOK, `{"slips":[null],"has_more":true}`)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 func TestEveryCommandTellsAConsoleThatIsGoneFromARefusal(t *testing.T) {

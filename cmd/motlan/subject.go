@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/sample"
 )
 

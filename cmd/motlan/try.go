@@ -10,7 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/trial"
 )
 

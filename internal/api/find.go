@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // FindRun returns the id of the one run that name names: by its id, its key or its label.

@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // A Report says what a person has to do after a restore.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/datadir"
-	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

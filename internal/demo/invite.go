@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/harness"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/shell"
 )
 

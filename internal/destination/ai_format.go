@@ -9,9 +9,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // A responseFormat is a way to ask a model for JSON. An endpoint that refuses one is asked in the next.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // Zalo's bot API has the shape of Telegram's.

@@ -7,8 +7,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/mask"
 )
 
 // A chat is a service that shows short messages to people.

@@ -16,8 +16,8 @@ import (
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/bus/bustest"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/wneessen/go-mail"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/mask"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/mask"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"net/http"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // maxListPage holds 250 orders of a hundred lines each.

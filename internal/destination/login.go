@@ -16,9 +16,9 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // defaultLife is for an OAuth2 token that comes with no expires_in.

@@ -7,7 +7,7 @@ import (
 	netmail "net/mail"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // HasLogin reports whether a destination has something that TryLogin can test.

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // A silence is a call that got no answer.

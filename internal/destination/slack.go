@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 var slack = chat{

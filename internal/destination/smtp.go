@@ -14,9 +14,9 @@ import (
 	"github.com/wneessen/go-mail/smtp"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // maxGoodbye bounds the wait for an answer to QUIT, which changes nothing.

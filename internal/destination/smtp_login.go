@@ -12,8 +12,8 @@ import (
 	"github.com/wneessen/go-mail/smtp"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // A refusedLogin is a mail server's answer to AUTH, or the lack of a login that Motlan could use.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 var teams = chat{

@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/core/mask"
 )
 
 // Events prints one page of events, each with what became of it.

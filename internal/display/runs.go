@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/core/mask"
 )
 
 // Runs prints one page of runs.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/sample"
 	"github.com/motlan/motlan/internal/trial"
 )

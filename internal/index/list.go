@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

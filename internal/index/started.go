@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // Started reports whether an event has started a run of a flow since a time. A run that reconciliation opened does

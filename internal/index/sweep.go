@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // isActive means new, running or waiting. SQLite uses a partial index only for its very words.

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // trimmable is the condition of the index runs_trimmable, which a query must repeat to use it.

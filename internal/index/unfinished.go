@@ -3,7 +3,7 @@ package index
 import (
 	"context"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // Unfinished lists the ids of the runs that have a job or are dead.

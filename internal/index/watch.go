@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

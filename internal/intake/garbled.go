@@ -1,9 +1,9 @@
 package intake
 
 import (
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // withGarbledKey adds the key that the record had while a form's charset was ignored. Several records could

@@ -3,9 +3,9 @@ package intake
 import (
 	"fmt"
 
-	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/mask"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

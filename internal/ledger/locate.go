@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // Locate returns a with the key that its run is stored under, or will be, and with no OldKeys left to try.

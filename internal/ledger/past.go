@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sleep"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

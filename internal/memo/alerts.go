@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/notice"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

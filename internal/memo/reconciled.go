@@ -5,8 +5,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/alert"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/notice"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

@@ -2,7 +2,7 @@ package metrics
 
 import (
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/gate"
+	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"golang.org/x/text/language"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/alert"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/alert"
-	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/mask"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

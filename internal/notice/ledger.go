@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/motlan/motlan/internal/alert"
+	"github.com/motlan/motlan/internal/core/alert"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

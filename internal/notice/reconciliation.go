@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/motlan/motlan/internal/alert"
-	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/mask"
 )
 
 // Discrepancies says what a reconciliation found wrong, a line for each sort.

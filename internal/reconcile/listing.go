@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/gate"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // A listing is `reconcile.source` or `reconcile.target`: a list that a destination serves, behind its gate.

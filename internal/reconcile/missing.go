@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // admitMissing opens the run of an order whose webhook never came. Someone may have entered the order by hand,

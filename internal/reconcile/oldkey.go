@@ -3,8 +3,8 @@ package reconcile
 import (
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // alias records that the run with this id is also the run of the keys that give the other ids.

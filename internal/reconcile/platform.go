@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
 )
 
 // zoneDoubt widens the request to a platform that may read its times in another zone than was meant.

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 const (

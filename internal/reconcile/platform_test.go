@@ -14,9 +14,9 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/bus/bustest"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/lifecycle"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 )
 
 // targetMargin is how much earlier the target's list begins, since it may go by the order's date and not the write's.

@@ -7,9 +7,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/pulse"

@@ -6,10 +6,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sleep"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/mask"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sleep"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

@@ -17,9 +17,9 @@ import (
 	"github.com/motlan/motlan/internal/bus/bustest"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/intake"
-	"github.com/motlan/motlan/internal/run"
 )
 
 func TestPullingStopsWhileTheLedgerIsDown(t *testing.T) {

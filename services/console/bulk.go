@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/ledger"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // A bulkAction is one decision, made on many runs.

@@ -14,7 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

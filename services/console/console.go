@@ -16,7 +16,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/gate"
+	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"

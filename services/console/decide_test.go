@@ -12,9 +12,9 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

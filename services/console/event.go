@@ -7,13 +7,13 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/mask"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 )
 
 func (d *desk) pause(ctx context.Context, who person, shop, name string, p api.Remark) (api.DestinationStatus, error) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 func (d *desk) me(ctx context.Context, who person) (api.Me, error) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 )
 
 // People use present names and the stores hold first names. What has left the config goes by its stored name.

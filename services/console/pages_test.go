@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/services/console"
 )
 

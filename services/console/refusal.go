@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/core/mask"
 )
 
 // An operation refuses with an *api.Error, whose text is for the person. Any other error is the store's.

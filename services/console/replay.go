@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/ledger"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

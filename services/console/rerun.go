@@ -9,7 +9,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/intake"
 	pb "github.com/motlan/motlan/proto/motlan/v1"

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

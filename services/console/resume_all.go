@@ -7,10 +7,10 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/gate"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/mask"
 )
 
 // unmask puts back what was hidden from the person who edited a masked copy of original. It refuses a

@@ -5,9 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/mask"
 )
 
 func TestUnmask(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/mirror"

@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/mask"
+	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/memo"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

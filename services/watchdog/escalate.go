@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/notice"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/index"
 )
 

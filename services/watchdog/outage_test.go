@@ -12,8 +12,8 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/pulse"
-	"github.com/motlan/motlan/internal/run"
 )
 
 func startNATS(t testing.TB, dir string, port int) (s *server.Server, stop func()) {

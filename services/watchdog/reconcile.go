@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/reconcile"
 	pb "github.com/motlan/motlan/proto/motlan/v1"

@@ -6,9 +6,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/alert"
 )
 
 // A hearing is what EVENTS said of some sources, which holds until any event comes.

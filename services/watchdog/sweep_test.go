@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/gate"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

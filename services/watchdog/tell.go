@@ -10,12 +10,12 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/motlan/motlan/internal/alert"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/notice"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

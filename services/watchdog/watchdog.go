@@ -13,8 +13,8 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"

@@ -10,10 +10,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

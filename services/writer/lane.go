@@ -8,7 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/gate"
+	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/sleep"
 	"github.com/motlan/motlan/internal/stack"

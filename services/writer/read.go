@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sleep"
 )
 

@@ -5,10 +5,10 @@ import (
 	"context"
 	"strings"
 
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/flow"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // requests are a step's, rendered before any is sent.

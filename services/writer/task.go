@@ -7,13 +7,13 @@ import (
 
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/gate"
 	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 	"github.com/motlan/motlan/internal/sleep"
 )
 

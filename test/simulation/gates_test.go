@@ -11,9 +11,9 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/gate"
-	"github.com/motlan/motlan/internal/run"
 )
 
 const withLookup = `, lookup: {path: '/slip/\(.id)', found: .}`

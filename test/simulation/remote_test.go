@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // A write is one step of one order. Steps call /{step}/{order}.

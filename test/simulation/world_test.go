@@ -15,10 +15,10 @@ import (
 	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/bus/bustest"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/flow"
-	"github.com/motlan/motlan/internal/gate"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/ledger"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/writer"
 )

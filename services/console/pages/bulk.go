@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // previewed is how many runs one bulk decision takes here: each is listed, and no other is touched.

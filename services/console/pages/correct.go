@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/run"
 )
 
 type correction struct {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/run"
 )
 
 var errOutdated = &api.Error{Status: http.StatusConflict}

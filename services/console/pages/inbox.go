@@ -2,7 +2,7 @@ package pages
 
 import (
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 func inbox(v *visit) error {

@@ -2,7 +2,7 @@ package pages
 
 import (
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // Why is the part of a dead run's reason that helps a shop owner: of a refusal, the destination's own words.

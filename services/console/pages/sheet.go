@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/mask"
 )
 
 // A record past these limits is shown as JSON.

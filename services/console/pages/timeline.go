@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // An entry is one line of a timeline. Its tone is ok, warn, bad, person or nothing.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -11,11 +11,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/lifecycle"
-	"github.com/motlan/motlan/internal/mask"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/run"
+	"github.com/motlan/motlan/internal/core/run"
 )
 
 // minLateness allows for timers and scheduling when calls are closer together than those are exact.

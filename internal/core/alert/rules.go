@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/gate"
+	"github.com/motlan/motlan/internal/core/gate"
 )
 
 const (

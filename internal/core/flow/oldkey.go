@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/run"
 )
 
 // KeyScope is scope as a key sees it: $shop is the shop's first name, so that a rename changes no key.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/backup"
+	"github.com/motlan/motlan/internal/store/backup"
 )
 
 func oneFile(cmd *cobra.Command, args []string) error {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/datadir"
+	"github.com/motlan/motlan/internal/store/datadir"
 )
 
 type checkReport struct {

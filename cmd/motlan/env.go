@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/shell"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 func envCommand(g *globals) *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/datadir"
+	"github.com/motlan/motlan/internal/store/datadir"
 )
 
 // tokenVariable holds the token on a machine that has neither the config nor data_dir.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/store/kv"
 )
 
 // release is set by `make release`. Any other build has the version that Go recorded.

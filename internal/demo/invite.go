@@ -12,9 +12,9 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/harness"
 	"github.com/motlan/motlan/internal/shell"
+	"github.com/motlan/motlan/internal/store/datadir"
 )
 
 // invite prepares the installation's folder for a visitor, and says what to try there.

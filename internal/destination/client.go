@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

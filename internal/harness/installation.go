@@ -14,8 +14,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/serve"
+	"github.com/motlan/motlan/internal/store/datadir"
 )
 
 // LogFile is where, in its folder, an installation's services log.

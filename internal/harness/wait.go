@@ -7,7 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 const pollInterval = 25 * time.Millisecond

@@ -2,9 +2,9 @@
 package intake
 
 import (
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // Event is a verified request as EVENTS stores it.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // ErrStoreFull ends a Reverify that has no room to go on.

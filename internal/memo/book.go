@@ -14,9 +14,9 @@ import (
 	"github.com/rs/zerolog"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/mirror"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+	"github.com/motlan/motlan/internal/store/mirror"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

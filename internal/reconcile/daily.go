@@ -11,7 +11,7 @@ import (
 
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/bus/bustest"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/bus/bustest"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

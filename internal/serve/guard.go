@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/datadir"
-	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/kv"
 )
 
 // namesKey is where META keeps what the guard against renames compares a config with.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/metrics"
-	"github.com/motlan/motlan/internal/mirror"
+	"github.com/motlan/motlan/internal/store/mirror"
 )
 
 // wireMetrics comes after the services. Without the console, only --admin opens the admin address,

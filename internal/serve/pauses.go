@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/mirror"
+	"github.com/motlan/motlan/internal/store/mirror"
 )
 
 // keepPauses pauses each destination that was paused under another name. Every process that may call one does so

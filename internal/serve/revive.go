@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/index"
-	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/kv"
 )
 
 const (

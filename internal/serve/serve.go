@@ -15,12 +15,12 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/datadir"
-	"github.com/motlan/motlan/internal/index"
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/ledger"
 )
 
 // Services names every service, in the order an event passes through them.

@@ -6,14 +6,14 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/core/gate"
-	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/index"
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/reconcile"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/services/classifier"
 	"github.com/motlan/motlan/services/console"
 	"github.com/motlan/motlan/services/receiver"

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"os"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // The outcomes of a Record.

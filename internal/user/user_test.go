@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/bus/bustest"
 	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/bus/bustest"
 )
 
 const password = "mật khẩu của Thuỷ"

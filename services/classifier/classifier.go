@@ -10,12 +10,12 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/sleep"
 	"github.com/motlan/motlan/internal/stack"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/ledger"
 )
 
 const (

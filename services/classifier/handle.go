@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/store/bus"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

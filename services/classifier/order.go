@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // turns lets work on one name proceed in the order in which its turns were taken.

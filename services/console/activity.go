@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 const activityWindow = 31 * 24 * time.Hour

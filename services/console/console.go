@@ -14,15 +14,15 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
-	"github.com/motlan/motlan/internal/index"
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/metrics"
-	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/reconcile"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/ledger"
+	"github.com/motlan/motlan/internal/store/mirror"
 	"github.com/motlan/motlan/internal/user"
 )
 

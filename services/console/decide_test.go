@@ -11,10 +11,10 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/mirror"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/mirror"
 	"github.com/motlan/motlan/internal/user"
 )
 

@@ -9,11 +9,11 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/intake"
-	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

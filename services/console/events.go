@@ -9,7 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/index"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

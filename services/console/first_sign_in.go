@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/motlan/motlan/internal/datadir"
+	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

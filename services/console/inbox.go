@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 // An inbox shares inboxRuns among its first inboxCauses causes, and only counts the rest.

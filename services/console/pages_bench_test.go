@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 // fillIndex writes 1,000,000 runs over 400 days in two shops, every 97th of the first 970,000 dead,

@@ -16,8 +16,8 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/services/console"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strconv"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 // plainName is what may stand in a subject: no wildcard, no dot.

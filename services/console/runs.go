@@ -13,7 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/index"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

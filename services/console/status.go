@@ -11,8 +11,8 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/index"
-	"github.com/motlan/motlan/internal/mirror"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/mirror"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/metrics"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // storeTime keeps a 503 within three seconds.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/bus/bustest"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/bus/bustest"
 )
 
 const tokenRequest = "POST /hooks/a/token HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer " + secret + "\r\n"

@@ -6,9 +6,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // keepTime leaves a refusal within the two seconds that Zalo allows.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/bus"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

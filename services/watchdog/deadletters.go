@@ -7,10 +7,10 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/kv"
-	"github.com/motlan/motlan/internal/ledger"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/mirror"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
-	"github.com/motlan/motlan/internal/index"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 // escalate tells the technical channels, once, of each dead letter that the shop has left lying.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 // Each function here and in sources.go gathers facts and puts them before alert.Rules.

@@ -10,10 +10,10 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 func startNATS(t testing.TB, dir string, port int) (s *server.Server, stop func()) {

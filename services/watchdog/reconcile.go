@@ -9,8 +9,8 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/kv"
 	"github.com/motlan/motlan/internal/reconcile"
+	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

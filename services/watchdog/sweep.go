@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 // The sweep's allowances, in ack waits.

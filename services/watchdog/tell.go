@@ -13,9 +13,9 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

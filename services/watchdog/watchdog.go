@@ -11,18 +11,18 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/index"
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/memo"
 	"github.com/motlan/motlan/internal/metrics"
-	"github.com/motlan/motlan/internal/mirror"
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/retention"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/ledger"
+	"github.com/motlan/motlan/internal/store/mirror"
 )
 
 // Options is what the watchdog needs. Someone else runs the index's Follow.

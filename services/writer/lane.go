@@ -6,12 +6,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/pulse"
 	"github.com/motlan/motlan/internal/sleep"
 	"github.com/motlan/motlan/internal/stack"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // retryBusAfter is the pause before NATS is asked again for something that failed.

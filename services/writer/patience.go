@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/store/kv"
 )
 
 // lastTries is how often a stopping writer asks an unreachable ledger again before it leaves.

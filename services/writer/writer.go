@@ -12,14 +12,14 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/motlan/motlan/internal/bus"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/ledger"
 	"github.com/motlan/motlan/internal/metrics"
 	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/ledger"
 )
 
 // Jobs is the writer's side of the bus.

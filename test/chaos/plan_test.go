@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // A harm is what befalls a process.

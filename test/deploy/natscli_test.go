@@ -14,8 +14,8 @@ import (
 	"github.com/nats-io/nkeys"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/bus/bustest"
 	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/store/bus/bustest"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 

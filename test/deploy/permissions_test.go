@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/bus"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 func (s *stack) aReceiverCannotReadTheLedger(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/index"
+	"github.com/motlan/motlan/internal/store/index"
 )
 
 // The embedded server forgets its jobs when it stops. No sweep may be needed to bring them back.

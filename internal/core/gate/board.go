@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

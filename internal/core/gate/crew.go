@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/store/kv"
 )
 
 // A Crew is one writer's keepers, one for each destination.

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/motlan/motlan/internal/kv"
+	"github.com/motlan/motlan/internal/store/kv"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/bus"
-	"github.com/motlan/motlan/internal/datadir"
 	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/datadir"
 )
 
 // NewSplit is New on an outside nats-server that syncs every write, so that any number of processes can join.

@@ -1,0 +1,125 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// A Bucket is the name of a key-value bucket.
+type Bucket string
+
+// The buckets.
+const (
+	Runs     Bucket = "RUNS"
+	Gates    Bucket = "GATES"
+	Tokens   Bucket = "TOKENS"
+	Alerts   Bucket = "ALERTS"
+	Users    Bucket = "USERS"
+	Sessions Bucket = "SESSIONS"
+	// Meta holds what concerns the whole installation, such as the names that the rename guard compares.
+	Meta Bucket = "META"
+)
+
+var buckets = []Bucket{Runs, Gates, Tokens, Alerts, Meta, Users, Sessions}
+
+// SessionLife is how long a sign-in lasts.
+const SessionLife = 30 * 24 * time.Hour
+
+// maxAges names the buckets whose entries the server removes.
+var maxAges = map[Bucket]time.Duration{Sessions: SessionLife}
+
+// Stream names the stream that holds the bucket.
+func (n Bucket) Stream() string { return "KV_" + string(n) }
+
+// Subject is a key's subject in that stream.
+func (n Bucket) Subject(key string) string { return "$KV." + string(n) + "." + key }
+
+// streamConfig is what CreateKeyValue would make, but for AllowDirect: a direct read may be answered
+// by a follower, and be stale.
+func (n Bucket) streamConfig() jetstream.StreamConfig {
+	return jetstream.StreamConfig{
+		Name: n.Stream(), Subjects: []string{n.Subject(">")},
+		MaxMsgsPerSubject: 1, AllowRollup: true, DenyDelete: true, AllowDirect: false, MaxAge: maxAges[n],
+	}
+}
+
+// Store opens a bucket, and waits out an election to do so.
+func (b *Bus) Store(ctx context.Context, name Bucket) (kv.Store, error) {
+	var bucket jetstream.KeyValue
+	err := Patiently(ctx, zerolog.Nop(), func() (err error) {
+		bucket, err = b.JS.KeyValue(ctx, string(name))
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the bucket %s: %w", name, err)
+	}
+	return store{name, bucket, b.groups[name.Stream()]}, nil
+}
+
+type store struct {
+	name   Bucket
+	bucket jetstream.KeyValue
+	group  *group
+}
+
+func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	entry, err := s.bucket.Get(ctx, key)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		return kv.Entry{}, kv.ErrNotFound
+	}
+	if err != nil {
+		return kv.Entry{}, err
+	}
+	return kv.Entry{Key: key, Value: entry.Value(), Revision: entry.Revision()}, nil
+}
+
+func (s store) Swap(ctx context.Context, key string, value []byte, revision uint64) (uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	expected := strconv.FormatUint(revision, 10)
+	at, err := s.group.store(ctx, &write{
+		claim: key + "@" + expected,
+		msg:   &nats.Msg{Subject: s.name.Subject(key), Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {expected}}, Data: value},
+		alone: func() (at stored, err error) {
+			at.sequence, err = s.swapAlone(ctx, key, value, revision)
+			return at, err
+		},
+	})
+	return at.sequence, err
+}
+
+func (s store) swapAlone(ctx context.Context, key string, value []byte, revision uint64) (_ uint64, err error) {
+	if revision == 0 {
+		revision, err = s.bucket.Create(ctx, key, value)
+	} else {
+		revision, err = s.bucket.Update(ctx, key, value, revision)
+	}
+	if hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant) {
+		return 0, kv.ErrConflict
+	}
+	return revision, err
+}
+
+func (s store) Watch(ctx context.Context, seen func(kv.Entry)) error {
+	watcher, err := s.bucket.WatchAll(ctx, jetstream.IgnoreDeletes())
+	if err != nil {
+		return err
+	}
+	for entry := range watcher.Updates() { // closed when ctx ends
+		if entry != nil {
+			seen(kv.Entry{Key: entry.Key(), Value: entry.Value(), Revision: entry.Revision()})
+		}
+	}
+	return ctx.Err()
+}

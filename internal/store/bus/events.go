@@ -1,0 +1,131 @@
+package bus
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// The facts about an event travel in headers, percent-encoded since a sender chose them.
+const (
+	headerFormat      = "Motlan-Format"
+	headerPlatform    = "Motlan-Platform"
+	headerType        = "Motlan-Event-Type"
+	headerDelivery    = "Motlan-Delivery"
+	headerContentType = "Motlan-Content-Type"
+)
+
+// An Event is a verified request.
+type Event struct {
+	// Shop is the shop's stored name.
+	Shop, Source, Platform string
+	// Type and Delivery are the platform's name for the event and its id for the delivery, where it gives them.
+	Type, Delivery string
+	ContentType    string
+	Body           []byte
+
+	// Set once the event is stored.
+	ID         string
+	Sequence   uint64
+	ReceivedAt time.Time
+}
+
+// Hash covers all that a flow can see, so the dedup window only drops true copies. It is the event's ID.
+func (e Event) Hash() string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q %q ", e.Shop, e.Source, e.Type, e.Delivery)
+	hash.Write(e.Body)
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// Input says where the event's record at position came from.
+func (e Event) Input(position int) *pb.Input {
+	return &pb.Input{
+		Source: e.Source, EventId: e.ID, EventType: e.Type, EventSequence: e.Sequence,
+		Position: uint32(position), ReceivedAt: timestamppb.New(e.ReceivedAt),
+	}
+}
+
+// EventSubject is where a source's events are stored.
+func EventSubject(shop, source string) string { return "motlan.events." + shop + "." + source }
+
+// Stored is the stream's word that an event is on disk.
+type Stored struct {
+	ID        string
+	Sequence  uint64
+	Duplicate bool
+}
+
+// PublishEvent stores an event.
+func (b *Bus) PublishEvent(ctx context.Context, e Event) (Stored, error) {
+	id := e.Hash()
+	header := nats.Header{jetstream.MsgIDHeader: {id}, headerFormat: {fmt.Sprint(kv.Format)}}
+	for name, value := range map[string]string{
+		headerPlatform: e.Platform, headerType: e.Type, headerDelivery: e.Delivery, headerContentType: e.ContentType,
+	} {
+		if value != "" {
+			header.Set(name, strings.ReplaceAll(url.PathEscape(value), "%2F", "/"))
+		}
+	}
+	at, err := b.publishInGroup(ctx, Events, id, &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body})
+	return Stored{id, at.sequence, at.duplicate}, err
+}
+
+// Event reads a stored event. One that was trimmed gives jetstream.ErrMsgNotFound.
+func (b *Bus) Event(ctx context.Context, sequence uint64) (Event, error) {
+	stream, err := b.JS.Stream(ctx, Events)
+	if err != nil {
+		return Event{}, err
+	}
+	msg, err := stream.GetMsg(ctx, sequence)
+	if err != nil {
+		return Event{}, err
+	}
+	return eventFrom(msg), nil
+}
+
+// EventOf reads a delivery from EVENTS.
+func EventOf(msg jetstream.Msg) (Event, error) {
+	meta, err := msg.Metadata()
+	if err != nil {
+		return Event{}, err
+	}
+	return eventFrom(&jetstream.RawStreamMsg{
+		Subject: msg.Subject(), Header: msg.Headers(), Data: msg.Data(),
+		Sequence: meta.Sequence.Stream, Time: meta.Timestamp,
+	}), nil
+}
+
+func eventFrom(msg *jetstream.RawStreamMsg) Event {
+	fact := func(name string) string {
+		value, _ := url.PathUnescape(msg.Header.Get(name))
+		return strings.ToValidUTF8(value, "\ufffd")
+	}
+	tokens := strings.Split(msg.Subject, ".")
+	return Event{
+		Shop: tokens[2], Source: tokens[3], Platform: fact(headerPlatform),
+		Type: fact(headerType), Delivery: fact(headerDelivery), ContentType: fact(headerContentType), Body: msg.Data,
+		ID: fact(jetstream.MsgIDHeader), Sequence: msg.Sequence, ReceivedAt: msg.Time,
+	}
+}
+
+// PublishVerdict stores what became of an event.
+func (b *Bus) PublishVerdict(ctx context.Context, e Event, findings []*pb.Finding) error {
+	data, err := kv.Marshal(&pb.Verdict{EventId: e.ID, EventSequence: e.Sequence, Findings: findings})
+	if err != nil {
+		return err
+	}
+	_, err = b.publishInGroup(ctx, Verdicts, e.ID, &nats.Msg{Subject: "motlan.verdicts." + e.Shop + "." + e.Source, Data: data})
+	return err
+}

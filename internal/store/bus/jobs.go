@@ -1,0 +1,90 @@
+package bus
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+const (
+	// spareDeliveries leaves room for restarts.
+	spareDeliveries = 6
+	// maxBackingOff is how many of a destination's jobs may be in flight or backing off at once.
+	maxBackingOff = 20_000
+	pullExpiry    = 10 * time.Second
+)
+
+// A Lane is one shop's queue of jobs for one destination.
+type Lane struct{ Shop, Destination string }
+
+// Consumer names the lane's durable consumer.
+func (l Lane) Consumer() string { return l.Shop + "_" + l.Destination }
+
+// Subject is where a run's jobs wait in this lane; "*" matches every run.
+func (l Lane) Subject(runID string) string {
+	return "motlan.jobs." + l.Shop + "." + l.Destination + "." + runID
+}
+
+// RunOfJob returns the run's id from a job's subject.
+func RunOfJob(subject string) string { return subject[strings.LastIndexByte(subject, '.')+1:] }
+
+// LostJobs reports whether the jobs of earlier starts are gone, and have to be revived from the ledger. The embedded
+// server keeps JOBS in memory, since each job on disk would cost two syncs to say what the ledger says already.
+func (b *Bus) LostJobs() bool { return b.embedded != nil }
+
+// PublishJob queues the run's current job.
+func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {
+	data, err := kv.Marshal(&pb.JobMessage{Run: r.Id, Ticket: r.Job.Ticket})
+	if err != nil {
+		return err
+	}
+	_, err = b.publish(ctx, &nats.Msg{Subject: Lane{r.Shop, r.Job.Destination}.Subject(r.Id), Data: data})
+	return err
+}
+
+// A Job is one delivery of a message from JOBS.
+type Job struct {
+	Run      string
+	Ticket   uint32
+	Sequence uint64
+	// Delivery counts from 1.
+	Delivery int
+	Receipt
+}
+
+// A Queue hands out a lane's jobs.
+type Queue interface {
+	// Pull asks for up to n jobs and passes each to take as it comes. It returns when all have come,
+	// or after some seconds.
+	Pull(ctx context.Context, n int, take func(Job)) error
+}
+
+// MaxDeliver is how often a job is delivered before the server gives up on it. It sits above the
+// destination's attempts, to catch a job that keeps killing its writer.
+func MaxDeliver(attempts int) int { return attempts + spareDeliveries }
+
+// Queue creates or updates the lane's consumer, for a destination that allows this many attempts.
+func (b *Bus) Queue(ctx context.Context, lane Lane, attempts int) (Queue, error) {
+	consumer, err := b.JS.CreateOrUpdateConsumer(ctx, Jobs, jetstream.ConsumerConfig{
+		Durable: lane.Consumer(), FilterSubject: lane.Subject("*"), AckPolicy: jetstream.AckExplicitPolicy,
+		AckWait: b.Settings.AckWait.Duration, MaxDeliver: MaxDeliver(attempts), MaxAckPending: maxBackingOff,
+	})
+	return queue{consumer}, err
+}
+
+type queue struct{ consumer jetstream.Consumer }
+
+func (q queue) Pull(ctx context.Context, n int, take func(Job)) error {
+	return pull(ctx, q.consumer, n, pullExpiry, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
+		var pointer pb.JobMessage
+		if kv.Unmarshal(msg.Data(), &pointer) == nil { // else left to a newer writer, or to run out of deliveries
+			take(Job{pointer.Run, pointer.Ticket, meta.Sequence.Stream, int(meta.NumDelivered), msg})
+		}
+	})
+}

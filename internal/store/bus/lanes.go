@@ -1,0 +1,136 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// A StoredJob is a message as it lies in JOBS.
+type StoredJob struct {
+	Run      string
+	Ticket   uint32 // 0, which no run holds, if the message cannot be read
+	Sequence uint64
+	At       time.Time
+}
+
+func storedJob(msg *jetstream.RawStreamMsg) StoredJob {
+	var pointer pb.JobMessage
+	_ = kv.Unmarshal(msg.Data, &pointer)
+	return StoredJob{RunOfJob(msg.Subject), pointer.Ticket, msg.Sequence, msg.Time}
+}
+
+// StoredJob reads a job. One that is gone gives jetstream.ErrMsgNotFound.
+func (b *Bus) StoredJob(ctx context.Context, sequence uint64) (StoredJob, error) {
+	stream, err := b.JS.Stream(ctx, Jobs)
+	if err != nil {
+		return StoredJob{}, err
+	}
+	msg, err := stream.GetMsg(ctx, sequence)
+	if err != nil {
+		return StoredJob{}, err
+	}
+	return storedJob(msg), nil
+}
+
+// RemoveJob deletes a job, unless someone else has.
+func (b *Bus) RemoveJob(ctx context.Context, sequence uint64) error {
+	stream, err := b.JS.Stream(ctx, Jobs)
+	if err != nil {
+		return err
+	}
+	if err = stream.DeleteMsg(ctx, sequence); err != nil {
+		if _, again := stream.GetMsg(ctx, sequence); errors.Is(again, jetstream.ErrMsgNotFound) {
+			return nil
+		}
+	}
+	return err
+}
+
+// A Census is the state of one lane.
+type Census struct {
+	// Queued holds the runs that have a message in the lane.
+	Queued map[string]bool
+	// Settled is the sequence up to which the lane's consumer will deliver nothing again.
+	Settled uint64
+}
+
+// Census lists every lane that has a job or a consumer. It reads no message.
+//
+// A cluster leaves a slow consumer out of its list without an error. So Queued comes from the stream alone,
+// and such a lane counts as having settled nothing.
+func (b *Bus) Census(ctx context.Context) (map[Lane]Census, error) {
+	stream, err := b.JS.Stream(ctx, Jobs)
+	if err != nil {
+		return nil, err
+	}
+	lanes := map[Lane]Census{}
+	consumers := stream.ListConsumers(ctx)
+	for consumer := range consumers.Info() {
+		shop, destination, _ := strings.Cut(consumer.Name, "_")
+		if lane := (Lane{shop, destination}); consumer.Config.FilterSubject == lane.Subject("*") {
+			lanes[lane] = Census{map[string]bool{}, settled(consumer)}
+		}
+	}
+	if err := consumers.Err(); err != nil {
+		return nil, err
+	}
+	err = b.eachSubject(ctx, Jobs, Lane{"*", "*"}.Subject("*"), func(subject string) {
+		tokens := strings.Split(subject, ".")
+		lane := Lane{tokens[2], tokens[3]}
+		if lanes[lane].Queued == nil {
+			lanes[lane] = Census{Queued: map[string]bool{}}
+		}
+		lanes[lane].Queued[tokens[4]] = true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return lanes, nil
+}
+
+// settled rests on two habits of the server: a job that is out of deliveries stops being pending, and the
+// ack floor passes it at the next ack that leaves nothing pending.
+func settled(consumer *jetstream.ConsumerInfo) uint64 {
+	if consumer.NumAckPending == 0 {
+		return consumer.Delivered.Stream
+	}
+	return consumer.AckFloor.Stream
+}
+
+// ExhaustedJobs lists the lane's jobs that will never be delivered again. In a lane where other jobs
+// are pending, one may be listed only after those have ended.
+func (b *Bus) ExhaustedJobs(ctx context.Context, lane Lane, census Census) (jobs []StoredJob, err error) {
+	if len(census.Queued) == 0 || census.Settled == 0 {
+		return nil, nil
+	}
+	stream, err := b.JS.Stream(ctx, Jobs)
+	if err != nil {
+		return nil, err
+	}
+	err = scan(ctx, stream, lane.Subject("*"), func(msg *jetstream.RawStreamMsg) bool {
+		if msg.Sequence <= census.Settled {
+			jobs = append(jobs, storedJob(msg))
+		}
+		return msg.Sequence < census.Settled
+	})
+	return jobs, err
+}
+
+// ClearLane removes a lane's consumer and its jobs.
+func (b *Bus) ClearLane(ctx context.Context, lane Lane) error {
+	stream, err := b.JS.Stream(ctx, Jobs)
+	if err != nil {
+		return err
+	}
+	if err := stream.DeleteConsumer(ctx, lane.Consumer()); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return err
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeSubject(lane.Subject("*")))
+}

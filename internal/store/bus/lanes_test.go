@@ -1,0 +1,43 @@
+package bus_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/bus/bustest"
+)
+
+func TestACensusOfSeveralPagesEndsWhileJobsKeepComing(t *testing.T) {
+	b := bustest.Open(t, &config.Config{Server: config.Server{DataDir: t.TempDir()}})
+	// The growing lane sorts first, so it pushes the other one from page to page.
+	growing, stuck := bus.Lane{Shop: "an-nhien", Destination: "kho"}, bus.Lane{Shop: "hoa-my", Destination: "kho"}
+	const waiting = server.JSMaxSubjectDetails + 1000
+	for i := 1; i <= waiting; i++ {
+		if subject := stuck.Subject(fmt.Sprint(i)); i%1000 != 0 {
+			require.NoError(t, b.Conn.Publish(subject, nil))
+		} else { // waits for the server to keep up
+			_, err := b.JS.Publish(t.Context(), subject, nil)
+			require.NoError(t, err)
+		}
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	var intake sync.WaitGroup
+	defer intake.Wait()
+	defer stop()
+	intake.Go(func() {
+		for i := 0; i < waiting && ctx.Err() == nil; i++ {
+			_, _ = b.JS.Publish(ctx, growing.Subject(fmt.Sprint(i)), nil)
+		}
+	})
+
+	lanes, err := b.Census(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, waiting, len(lanes[stuck].Queued))
+}

@@ -1,0 +1,57 @@
+package bus
+
+import (
+	"context"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+const newLedgerKey = "ledger"
+
+// noteNewLedger runs before a missing ledger is created, so that a crash in between does not hide it.
+func (b *Bus) noteNewLedger(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
+	if found[Meta.Stream()] == nil {
+		stream, err := b.JS.CreateStream(ctx, b.complete(Meta.streamConfig()))
+		if err != nil {
+			return b.cannotSetUp(Meta.Stream(), err)
+		}
+		found[Meta.Stream()] = stream.CachedInfo()
+	}
+	_, err := b.changeNewLedger(ctx, func(note *pb.NewLedger) bool {
+		note.At, note.Told = timestamppb.New(b.Now()), false
+		return true
+	})
+	return err
+}
+
+// UntoldNewLedger returns when the ledger was created empty, or nil if people have been told of that.
+func (b *Bus) UntoldNewLedger(ctx context.Context) (*timestamppb.Timestamp, error) {
+	note, err := b.changeNewLedger(ctx, func(*pb.NewLedger) bool { return false })
+	if err != nil || note.Told {
+		return nil, err
+	}
+	return note.At, nil
+}
+
+// MarkNewLedgerTold stores that no notice is due.
+func (b *Bus) MarkNewLedgerTold(ctx context.Context) error {
+	_, err := b.changeNewLedger(ctx, func(note *pb.NewLedger) bool {
+		due := note.At != nil && !note.Told
+		note.Told = true
+		return due
+	})
+	return err
+}
+
+func (b *Bus) changeNewLedger(ctx context.Context, edit func(*pb.NewLedger) bool) (*pb.NewLedger, error) {
+	meta, err := b.Store(ctx, Meta)
+	if err != nil {
+		return nil, err
+	}
+	note, _, err := kv.Table[*pb.NewLedger]{Store: meta}.Change(ctx, newLedgerKey, edit)
+	return note, err
+}

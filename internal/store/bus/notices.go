@@ -1,0 +1,110 @@
+package bus
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// Notices is the watchdog's outbox, with a subject and a consumer for each channel.
+const Notices = "NOTICES"
+
+// noticeLife is how long a channel may be down before it misses a notice.
+const noticeLife = 7 * 24 * time.Hour
+
+func noticesStream() jetstream.StreamConfig {
+	// Not a work queue, which would forget at a restart the ids that it has delivered.
+	return jetstream.StreamConfig{
+		Name: Notices, Subjects: []string{noticeSubject("*.*")}, MaxAge: noticeLife, Duplicates: noticeLife,
+	}
+}
+
+func noticeSubject(channel string) string { return "motlan.notices." + channel }
+
+// PublishNotice queues a notice for each of its channels. Doing so again changes nothing.
+func (b *Bus) PublishNotice(ctx context.Context, n *pb.Notice) error {
+	data, err := kv.Marshal(n)
+	if err != nil {
+		return err
+	}
+	for _, channel := range n.Channels {
+		header := nats.Header{jetstream.MsgIDHeader: {n.Id + " " + channel}}
+		if _, err := b.publish(ctx, &nats.Msg{Subject: noticeSubject(channel), Header: header, Data: data}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TakeNotices passes a channel's notices to take, until ctx ends or NATS fails. Over all watchdogs they come
+// one at a time, so that "resolved" never overtakes "firing".
+func (b *Bus) TakeNotices(ctx context.Context, channel string, take func(jetstream.Msg)) error {
+	return b.takeFrom(ctx, Notices, take, jetstream.ConsumerConfig{
+		Durable: strings.ReplaceAll(channel, ".", "_"), FilterSubject: noticeSubject(channel), MaxAckPending: 1,
+		AckWait:           requestTimeout, // at least, since here a second delivery is a second message
+		InactiveThreshold: 2 * noticeLife, // a removed channel's consumer outlives what it has sent
+	})
+}
+
+// NoticesAfter lists a channel's notices that came after a sequence, leaving out any that cannot be read.
+func (b *Bus) NoticesAfter(ctx context.Context, channel string, sequence uint64) (notices []*pb.Notice, _ error) {
+	stream, err := b.JS.Stream(ctx, Notices)
+	if err != nil {
+		return nil, err
+	}
+	err = scanFrom(ctx, stream, noticeSubject(channel), sequence+1, func(msg *jetstream.RawStreamMsg) bool {
+		if n := new(pb.Notice); kv.Unmarshal(msg.Data, n) == nil {
+			notices = append(notices, n)
+		}
+		return true
+	})
+	return notices, err
+}
+
+const deadLetterConsumer = "watchdog"
+
+// TakeDeadLetters passes this process's share of DEAD_LETTERS to take, until ctx ends or NATS fails.
+func (b *Bus) TakeDeadLetters(ctx context.Context, take func(jetstream.Msg)) error {
+	return b.takeFrom(ctx, DeadLetters, take, jetstream.ConsumerConfig{Durable: deadLetterConsumer})
+}
+
+// DeadLettersUnread counts the entries that no watchdog has been handed yet.
+func (b *Bus) DeadLettersUnread(ctx context.Context) (uint64, error) {
+	consumer, err := b.JS.Consumer(ctx, DeadLetters, deadLetterConsumer)
+	if err != nil {
+		return 0, err
+	}
+	return consumer.CachedInfo().NumPending, nil
+}
+
+// takeFrom pulls singly, since the ack timer runs while a message sits in the client's buffer.
+func (b *Bus) takeFrom(ctx context.Context, stream string, take func(jetstream.Msg), c jetstream.ConsumerConfig) error {
+	c.AckPolicy, c.AckWait = jetstream.AckExplicitPolicy, max(c.AckWait, b.Settings.AckWait.Duration)
+	consumer, err := b.JS.CreateOrUpdateConsumer(ctx, stream, c)
+	for err == nil && ctx.Err() == nil {
+		err = takeOne(ctx, consumer, take)
+	}
+	return err
+}
+
+func takeOne(ctx context.Context, consumer jetstream.Consumer, take func(jetstream.Msg)) error {
+	ctx, cancel := context.WithTimeout(ctx, pullExpiry)
+	defer cancel()
+	batch, err := consumer.Fetch(1, jetstream.FetchContext(ctx))
+	if err != nil {
+		return err
+	}
+	for msg := range batch.Messages() {
+		take(msg)
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return batch.Error()
+}

@@ -1,0 +1,155 @@
+package bus
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// A redoLog keeps the ledger's batch in flight, for a start after a power cut.
+//
+// While nats-server (2.15.3) commits a batch, it may compact the replaced revisions off the disk before it has synced
+// the new ones. A cut between the two would erase those runs, or bring older revisions back.
+type redoLog struct {
+	path  string
+	log   zerolog.Logger
+	lines bytes.Buffer
+	// held says that the file has lines, and warned that the last attempt to add some failed.
+	held, warned bool
+}
+
+// A change is one line of the log.
+type change struct {
+	Key      string `json:"key"`
+	Replaces uint64 `json:"replaces"`
+	Value    []byte `json:"value"`
+}
+
+var errUnlogged = errors.New("the batch was not committed, since the redo log could not be written")
+
+// around logs each batch while the server stages it. One goroutine uses the result, and calls clear.
+func (r *redoLog) around(stage stager) stager {
+	return func(msgs []*nats.Msg) committer {
+		commit := stage(msgs)
+		err := r.add(changesIn(msgs))
+		if err != nil && !r.warned {
+			r.log.Warn().Err(err).Msg("cannot write the ledger's redo log, so runs are stored one by one, which is slower")
+		}
+		if r.warned = err != nil; err != nil {
+			return failing(fmt.Errorf("%w: %w", errUnlogged, err))
+		}
+		return commit
+	}
+}
+
+// clear follows each stored write. The server works in order, so it has finished every batch before that one,
+// answered or not. A line that stayed could bring its run back after its trimming.
+func (r *redoLog) clear() {
+	r.held = r.held && os.Truncate(r.path, 0) != nil
+}
+
+// changesIn leaves out new keys, which replace nothing.
+func changesIn(msgs []*nats.Msg) (changes []change) {
+	for _, msg := range msgs {
+		if replaces, _ := strconv.ParseUint(msg.Header.Get(jetstream.ExpectedLastSubjSeqHeader), 10, 64); replaces > 0 {
+			changes = append(changes, change{strings.TrimPrefix(msg.Subject, Runs.Subject("")), replaces, msg.Data})
+		}
+	}
+	return changes
+}
+
+func (r *redoLog) add(changes []change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	file, err := os.OpenFile(r.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	r.held = true
+	r.lines.Reset()
+	r.lines.WriteByte('\n') // ends whatever a failed write left
+	for _, c := range changes {
+		if err := json.NewEncoder(&r.lines).Encode(c); err != nil {
+			return err
+		}
+	}
+	_, err = r.lines.WriteTo(file)
+	return errors.Join(err, file.Sync())
+}
+
+// redo stores again each run of a batch that a crash left in the log. Nobody else may use the ledger yet.
+func (b *Bus) redo(ctx context.Context, log zerolog.Logger) error {
+	path := b.embedded.redoPath()
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if found, err := b.survey(ctx); err != nil { // a newer release's log is not this one's to read or empty
+		return err
+	} else if found[Runs.Stream()] == nil {
+		return errors.New("the ledger is missing or damaged; move data_dir aside and restore a backup")
+	}
+	runs, err := b.Store(ctx, Runs)
+	if err != nil {
+		return err
+	}
+	intact, err := mend(ctx, runs, newestChanges(data), log)
+	if err != nil {
+		return fmt.Errorf("%w; check that data_dir is writable and has room", err)
+	}
+	// After a kill -9 these may be in the system's cache alone, and after a power cut the index may be ahead of them.
+	for _, e := range intact {
+		if _, err := runs.Swap(ctx, e.Key, e.Value, e.Revision); err != nil {
+			log.Warn().Err(err).Msg("cannot write to the ledger")
+			break // a full disk must start
+		}
+	}
+	return os.Truncate(path, 0)
+}
+
+// mend applies the changes whose runs have fallen behind the revisions that they replaced, and returns the other runs.
+func mend(ctx context.Context, runs kv.Store, changes map[string]change, log zerolog.Logger) (intact []kv.Entry, _ error) {
+	for _, c := range changes {
+		found, err := runs.Get(ctx, c.Key)
+		if err != nil && !errors.Is(err, kv.ErrNotFound) {
+			return nil, err
+		}
+		if found.Revision >= c.Replaces {
+			intact = append(intact, found)
+			continue
+		}
+		if _, err := runs.Swap(ctx, c.Key, c.Value, found.Revision); err != nil {
+			return nil, err
+		}
+		log.Info().Str("key", c.Key).Msg("finished a change to the ledger that a power cut had torn")
+	}
+	return intact, nil
+}
+
+// newestChanges has one change for each key. A torn line is of a batch that was never committed.
+func newestChanges(log []byte) map[string]change {
+	newest := map[string]change{}
+	for line := range bytes.Lines(log) {
+		var c change
+		if json.Unmarshal(line, &c) == nil && c.Replaces > newest[c.Key].Replaces {
+			newest[c.Key] = c
+		}
+	}
+	return newest
+}

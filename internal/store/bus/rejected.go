@@ -1,0 +1,144 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// Rejected names the stream of requests that failed verification.
+const Rejected = "REJECTED"
+
+// What one source may keep there. The oldest go first.
+const (
+	MaxRejectedCount = 10_000
+	MaxRejectedBytes = 64 << 20
+	MaxRejectedAge   = 7 * 24 * time.Hour
+)
+
+const (
+	headerReason  = "Motlan-Reason"
+	headerHeaders = "Motlan-Request-Headers"
+	headerSalt    = "Motlan-Salt"
+	headerProofs  = "Motlan-Proofs"
+	headerSize    = "Motlan-Body-Size"
+	// JetStream cannot cap a subject's bytes. So each message says where it starts and ends in a
+	// running total for its subject, and the first and the last together give the subject's size.
+	headerStart = "Motlan-Start"
+	headerEnd   = "Motlan-End"
+
+	// storeOverhead covers those two headers and the file store's framing.
+	storeOverhead = 200
+)
+
+func rejectedStream() jetstream.StreamConfig {
+	return jetstream.StreamConfig{
+		Name: Rejected, Subjects: []string{rejectedSubject("*", "*")},
+		MaxMsgsPerSubject: MaxRejectedCount, MaxAge: MaxRejectedAge,
+	}
+}
+
+func rejectedSubject(shop, source string) string { return "motlan.rejected." + shop + "." + source }
+
+// A Rejection is a request that failed verification. Anyone may have sent it.
+type Rejection struct {
+	// Shop is the shop's stored name.
+	Shop, Source, Platform string
+	Reason                 string
+	// Claim has no proofs and no body if it can never be verified, or was too large to keep.
+	Claim platform.Claim
+
+	// Set once it is stored.
+	Size       int // of the body as it came
+	Sequence   uint64
+	ReceivedAt time.Time
+}
+
+// PublishRejection stores r, after removing as many of its source's oldest as keeps the source within budget bytes.
+func (b *Bus) PublishRejection(ctx context.Context, r Rejection, budget int64) error {
+	stream, err := b.JS.Stream(ctx, Rejected)
+	if err != nil {
+		return err
+	}
+	for {
+		msg := r.message(budget)
+		size := int64(msg.Size() + storeOverhead)
+		last, err := stream.GetLastMsgForSubject(ctx, msg.Subject)
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			last = &jetstream.RawStreamMsg{}
+		} else if err != nil {
+			return err
+		}
+		start := number(last.Header, headerEnd)
+		if err := evict(ctx, stream, msg.Subject, start+size-budget, last.Sequence); err != nil {
+			return err
+		}
+		msg.Header.Set(headerStart, fmt.Sprint(start))
+		msg.Header.Set(headerEnd, fmt.Sprint(start+size))
+		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, fmt.Sprint(last.Sequence))
+		_, err = b.publish(ctx, msg)
+		if !hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant) {
+			return err
+		}
+	}
+}
+
+// evict removes the subject's messages, up to last, that start before floor in its running total.
+func evict(ctx context.Context, stream jetstream.Stream, subject string, floor int64, last uint64) error {
+	if floor <= 0 {
+		return nil
+	}
+	var through uint64
+	err := scan(ctx, stream, subject, func(msg *jetstream.RawStreamMsg) bool {
+		old := msg.Sequence <= last && number(msg.Header, headerStart) < floor
+		if old {
+			through = msg.Sequence
+		}
+		return old
+	})
+	if err != nil || through == 0 {
+		return err
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeSubject(subject), jetstream.WithPurgeSequence(through+1))
+}
+
+func (r Rejection) message(budget int64) *nats.Msg {
+	size := len(r.Claim.Body)
+	if len(r.Claim.Proofs) == 0 || int64(size) > budget/8 { // one request must not evict all the others
+		r.Claim.Proofs, r.Claim.Body = nil, nil
+	}
+	return &nats.Msg{Subject: rejectedSubject(r.Shop, r.Source), Data: r.Claim.Body, Header: nats.Header{
+		headerFormat: {fmt.Sprint(kv.Format)}, headerPlatform: {r.Platform}, headerReason: {r.Reason},
+		headerHeaders: {url.Values(r.Claim.Header).Encode()}, headerSize: {fmt.Sprint(size)},
+		headerSalt: {r.Claim.Salt}, headerProofs: {strings.Join(r.Claim.Proofs, " ")},
+	}}
+}
+
+func rejectionFrom(msg *jetstream.RawStreamMsg) Rejection {
+	tokens := strings.Split(msg.Subject, ".")
+	header, _ := url.ParseQuery(msg.Header.Get(headerHeaders))
+	return Rejection{
+		Shop: tokens[2], Source: tokens[3], Platform: msg.Header.Get(headerPlatform), Reason: msg.Header.Get(headerReason),
+		Claim: platform.Claim{
+			Header: http.Header(header), Body: msg.Data,
+			Salt: msg.Header.Get(headerSalt), Proofs: strings.Fields(msg.Header.Get(headerProofs)),
+		},
+		Size: int(number(msg.Header, headerSize)), Sequence: msg.Sequence, ReceivedAt: msg.Time,
+	}
+}
+
+func number(header nats.Header, name string) int64 {
+	n, _ := strconv.ParseInt(header.Get(name), 10, 64)
+	return n
+}

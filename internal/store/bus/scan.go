@@ -1,0 +1,57 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// scan visits the messages that match filter, oldest first and one request each, until visit returns false.
+func scan(ctx context.Context, stream jetstream.Stream, filter string, visit func(*jetstream.RawStreamMsg) bool) error {
+	return scanFrom(ctx, stream, filter, 1, visit)
+}
+
+func scanFrom(
+	ctx context.Context, stream jetstream.Stream, filter string, from uint64, visit func(*jetstream.RawStreamMsg) bool,
+) error {
+	for {
+		request, cancel := context.WithTimeout(ctx, requestTimeout)
+		msg, err := stream.GetMsg(request, from, jetstream.WithGetMsgSubject(filter))
+		cancel()
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			return nil
+		}
+		if err != nil || !visit(msg) {
+			return err
+		}
+		from = msg.Sequence + 1
+	}
+}
+
+// Entries reads, by key, those entries of a small bucket whose keys match a pattern such as "alert.>".
+func (b *Bus) Entries(ctx context.Context, bucket Bucket, pattern string) (map[string]kv.Entry, error) {
+	stream, err := b.JS.Stream(ctx, bucket.Stream())
+	if err != nil {
+		return nil, err
+	}
+	entries := map[string]kv.Entry{}
+	return entries, scan(ctx, stream, bucket.Subject(pattern), func(msg *jetstream.RawStreamMsg) bool {
+		if key := strings.TrimPrefix(msg.Subject, bucket.Subject("")); len(msg.Data) > 0 { // else deleted by hand
+			entries[key] = kv.Entry{Key: key, Value: msg.Data, Revision: msg.Sequence}
+		}
+		return true
+	})
+}
+
+// Forget removes one revision of a key and leaves no marker. A newer revision stays.
+func (b *Bus) Forget(ctx context.Context, bucket Bucket, key string, revision uint64) error {
+	stream, err := b.JS.Stream(ctx, bucket.Stream())
+	if err != nil {
+		return err
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeSubject(bucket.Subject(key)), jetstream.WithPurgeSequence(revision+1))
+}

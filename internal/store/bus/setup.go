@@ -1,0 +1,135 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"strconv"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// formatKey, in each stream's metadata, holds the newest format that a release may have stored there.
+const formatKey = "motlan.format"
+
+// setUp creates and updates the streams, unless the store is not this release's to change. It sends nothing but
+// questions when all is as it should be, so a service needs no right to change streams if another has it.
+func (b *Bus) setUp(ctx context.Context, log zerolog.Logger) error {
+	return Patiently(ctx, log, func() error {
+		found, err := b.survey(ctx)
+		if err != nil {
+			return err
+		}
+		if _, cut := found[restoring]; cut {
+			return errHalfRestored
+		}
+		b.keepReplicas(found, log)
+		if found[Runs.Stream()] == nil {
+			if err := b.noteNewLedger(ctx, found); err != nil {
+				return err
+			}
+		}
+		return b.conform(ctx, found)
+	})
+}
+
+// survey returns the streams that exist, by name. It refuses a newer release's.
+func (b *Bus) survey(ctx context.Context) (map[string]*jetstream.StreamInfo, error) {
+	if enabled, _ := b.Conn.ConnectedServerJetStream(); !enabled && b.Conn.IsConnected() &&
+		b.Conn.ConnectedClusterName() == "" {
+		return nil, errors.New("the NATS server runs without JetStream; give its config a jetstream block")
+	}
+	found := map[string]*jetstream.StreamInfo{}
+	for _, wanted := range append(b.streams(), jetstream.StreamConfig{Name: restoring}) {
+		stream, err := b.JS.Stream(ctx, wanted.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot read the stream %s: %w; is JetStream enabled, and are most servers up?",
+				wanted.Name, err)
+		}
+		found[wanted.Name] = stream.CachedInfo()
+		if format, _ := strconv.Atoi(stream.CachedInfo().Config.Metadata[formatKey]); format > kv.Format {
+			return nil, fmt.Errorf("a newer Motlan wrote this store, in format %d, and this one reads up to %d; "+
+				"nothing was changed: upgrade this one, or restore a backup that it made", format, kv.Format)
+		}
+	}
+	return found, nil
+}
+
+// keepReplicas keeps one process with a forgetful config from thinning out the whole installation.
+func (b *Bus) keepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.Logger) {
+	asked := b.Settings.Replicas
+	for _, stream := range found {
+		b.Settings.Replicas = max(b.Settings.Replicas, stream.Config.Replicas)
+	}
+	if asked < b.Settings.Replicas {
+		log.Warn().Msgf("nats.replicas is %d, but the streams have %d and keep them; correct the config, "+
+			"or lower every stream with `nats stream edit`", asked, b.Settings.Replicas)
+	}
+}
+
+func (b *Bus) conform(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
+	for _, wanted := range b.streams() {
+		if err := b.conformStream(ctx, found[wanted.Name], b.complete(wanted)); err != nil {
+			return b.cannotSetUp(wanted.Name, err)
+		}
+	}
+	return nil
+}
+
+func (b *Bus) cannotSetUp(stream string, err error) error {
+	return fmt.Errorf("cannot set up the stream %s: %w; it needs JetStream with room on %d server(s), "+
+		"and one service whose NATS user may create streams", stream, err, b.Settings.Replicas)
+}
+
+func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wanted jetstream.StreamConfig) (err error) {
+	if have != nil && wanted.Name == Jobs && have.Config.Storage != wanted.Storage {
+		if !b.LostJobs() {
+			wanted.Storage = have.Config.Storage // a guest on another process's embedded server
+		} else if have, err = nil, b.JS.DeleteStream(ctx, Jobs); err != nil { // a store from when they were on disk
+			return err
+		}
+	}
+	if have == nil {
+		_, err = b.JS.CreateStream(ctx, wanted)
+	} else if !satisfies(have.Config, wanted) {
+		wanted.Placement = have.Config.Placement // the operator's business
+		_, err = b.JS.UpdateStream(ctx, wanted)
+	}
+	return err
+}
+
+// complete adds what all streams share.
+func (b *Bus) complete(c jetstream.StreamConfig) jetstream.StreamConfig {
+	c.Storage, c.Discard, c.Replicas = jetstream.FileStorage, jetstream.DiscardNew, b.Settings.Replicas
+	c.AllowAtomicPublish = b.groups[c.Name] != nil
+	if c.Name == Jobs && b.LostJobs() {
+		c.Storage = jetstream.MemoryStorage
+	}
+	c.Metadata = map[string]string{formatKey: strconv.Itoa(kv.Format)}
+	return c
+}
+
+// satisfies reports whether a stream has each setting that wanted names, and none that would lose data.
+// The server fills the others in.
+func satisfies(have, wanted jetstream.StreamConfig) bool {
+	if have.Storage != wanted.Storage || have.Retention != wanted.Retention || have.MaxAge != wanted.MaxAge ||
+		have.AllowDirect != wanted.AllowDirect {
+		return false
+	}
+	have.Metadata = maps.Clone(have.Metadata)
+	maps.DeleteFunc(have.Metadata, func(key, _ string) bool { return key != formatKey })
+	for field, value := range reflect.ValueOf(wanted).Fields() {
+		actual := reflect.ValueOf(have).FieldByIndex(field.Index)
+		if !value.IsZero() && !reflect.DeepEqual(value.Interface(), actual.Interface()) {
+			return false
+		}
+	}
+	return true
+}

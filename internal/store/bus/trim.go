@@ -1,0 +1,89 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// TrimmedKey is where META keeps how far retention has got.
+const TrimmedKey = "trimmed"
+
+// TrimEvents removes the classified events that came before a time, and then the verdicts that have no event left.
+func (b *Bus) TrimEvents(ctx context.Context, before time.Time) error {
+	if err := b.trimConsumed(ctx, Events, Classifier, before); err != nil {
+		return err
+	}
+	events, err := b.JS.Stream(ctx, Events)
+	if err != nil {
+		return err
+	}
+	// A verdict is younger than its event, so one that is older than every event has none.
+	info := events.CachedInfo()
+	oldest := info.State.FirstTime
+	if info.State.Msgs == 0 {
+		oldest = info.TimeStamp.Add(-requestTimeout) // the state was read a moment before the clock
+	}
+	return b.trim(ctx, Verdicts, math.MaxUint64, oldest)
+}
+
+// TrimDeadLetters removes the entries from before a time that a watchdog has dealt with. Their runs stay.
+func (b *Bus) TrimDeadLetters(ctx context.Context, before time.Time) error {
+	return b.trimConsumed(ctx, DeadLetters, deadLetterConsumer, before)
+}
+
+func (b *Bus) trimConsumed(ctx context.Context, stream, durable string, before time.Time) error {
+	consumer, err := b.JS.Consumer(ctx, stream, durable)
+	if errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return b.trim(ctx, stream, consumer.CachedInfo().AckFloor.Stream, before)
+}
+
+// trim removes the messages up to a sequence that were stored before a time, which it finds by bisection.
+func (b *Bus) trim(ctx context.Context, name string, through uint64, before time.Time) error {
+	stream, err := b.JS.Stream(ctx, name)
+	if err != nil {
+		return err
+	}
+	state := stream.CachedInfo().State
+	if state.Msgs == 0 || state.FirstSeq > through || !state.FirstTime.Before(before) {
+		return nil
+	}
+	old, kept := state.FirstSeq, min(through, state.LastSeq)+1
+	for kept-old > 1 {
+		middle := old + (kept-old)/2
+		switch msg, err := stream.GetMsg(ctx, middle, jetstream.WithGetMsgSubject(">")); { // or the next that exists
+		case err != nil && !errors.Is(err, jetstream.ErrMsgNotFound):
+			return err
+		case err == nil && msg.Time.Before(before):
+			old = middle
+		default:
+			kept = middle
+		}
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeSequence(kept))
+}
+
+// Trimmed says how far retention has got in the ledger. It is blank until a run has been removed.
+func (b *Bus) Trimmed(ctx context.Context) (*pb.Trimmed, error) {
+	return b.MarkTrimmed(ctx, func(*pb.Trimmed) bool { return false })
+}
+
+// MarkTrimmed stores what edit makes of that record, if edit says that it changed.
+func (b *Bus) MarkTrimmed(ctx context.Context, edit func(*pb.Trimmed) bool) (*pb.Trimmed, error) {
+	meta, err := b.Store(ctx, Meta)
+	if err != nil {
+		return nil, err
+	}
+	mark, _, err := kv.Table[*pb.Trimmed]{Store: meta}.Change(ctx, TrimmedKey, edit)
+	return mark, err
+}

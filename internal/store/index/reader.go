@@ -1,0 +1,181 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/store/bus"
+)
+
+const (
+	batchSize = 2000
+	// batchWait ends a batch that is not full. The messages are there already, so it can be short.
+	batchWait = 20 * time.Millisecond
+	// consumerIdle is when the server removes a consumer that nobody pulls from.
+	consumerIdle   = time.Minute
+	requestTimeout = 5 * time.Second
+)
+
+// A feed says how one stream fills one table.
+type feed struct {
+	stream, table string
+	headersOnly   bool
+	// reread is how many sequences a start goes back, for rows that were read from a batch that a power cut then tore.
+	reread uint64
+	// store applies messages, which are in stream order. It passes those that it cannot read to skip.
+	store func(tx *sql.Tx, batch []message, skip func(message, error)) error
+	// trim, if set, removes the rows of the messages before first, which the stream no longer has.
+	trim func(tx *sql.Tx, first uint64) error
+}
+
+var feeds = []feed{
+	{stream: bus.Runs.Stream(), table: "runs", reread: bus.MaxBatch, store: storeRuns},
+	{stream: bus.Verdicts, table: "findings", store: storeVerdicts},
+	{stream: bus.Events, table: "events", headersOnly: true, store: storeEvents, trim: trimEvents},
+}
+
+type message struct {
+	jetstream.Msg
+	sequence uint64
+}
+
+// A position is how far one incarnation of a stream has been read.
+type position struct {
+	created  int64
+	sequence uint64
+}
+
+// A reader follows one feed. Its position is stored with the rows, so its consumer is disposable.
+type reader struct {
+	feed
+	index *Index
+	bus   *bus.Bus
+	log   zerolog.Logger
+
+	consumer  jetstream.Consumer
+	at        position // where the consumer stands
+	delivered uint64
+	pulled    time.Time
+	first     uint64 // the stream's first sequence at the last trim
+}
+
+var errGap = errors.New("a delivery was lost")
+
+// catchUp reads what the stream holds now.
+func (r *reader) catchUp(ctx context.Context) error {
+	request, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	stream, err := r.bus.JS.Stream(request, r.stream)
+	if err != nil {
+		return err
+	}
+	info := stream.CachedInfo()
+	at, err := r.resume(ctx, info)
+	for err == nil && at.sequence < info.State.LastSeq {
+		if at, err = r.readBatch(ctx, at, info.State.LastSeq); err != nil {
+			r.consumer = nil
+		} else {
+			r.reread = 0
+		}
+	}
+	if first := info.State.FirstSeq; err == nil && r.trim != nil && first != r.first {
+		if err = r.index.write(ctx, func(tx *sql.Tx) error { return r.trim(tx, first) }); err == nil {
+			r.first = first
+		}
+	}
+	return err
+}
+
+// resume returns the stored position, after emptying the table if that position is not in this stream.
+func (r *reader) resume(ctx context.Context, info *jetstream.StreamInfo) (position, error) {
+	stored, err := collect(ctx, r.index, func(p *position) []any { return []any{&p.created, &p.sequence} },
+		"SELECT created, sequence FROM positions WHERE stream = ?", r.stream)
+	start := position{created: info.Created.UnixNano()}
+	switch {
+	case err != nil || len(stored) == 0:
+		return start, err
+	case stored[0].created == start.created && stored[0].sequence <= info.State.LastSeq:
+		return position{start.created, stored[0].sequence - min(stored[0].sequence, r.reread)}, nil
+	}
+	r.log.Warn().Str("stream", r.stream).Msg("the stream was replaced; rebuilding its index")
+	return start, r.index.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.Exec("DELETE FROM " + r.table)
+		return errors.Join(err, r.save(tx, start))
+	})
+}
+
+func (r *reader) readBatch(ctx context.Context, at position, last uint64) (position, error) {
+	batch, drained, err := r.pull(ctx, at, int(min(batchSize, last-at.sequence)))
+	if err != nil {
+		return at, err
+	}
+	if len(batch) > 0 {
+		at.sequence = batch[len(batch)-1].sequence
+	}
+	if drained { // the newest messages may have been removed
+		at.sequence = max(at.sequence, last)
+	}
+	r.at = at
+	return at, r.index.write(ctx, func(tx *sql.Tx) error {
+		return errors.Join(r.store(tx, batch, r.skip), r.save(tx, at))
+	})
+}
+
+// pull fetches up to n messages after at, and reports whether the stream has no more.
+func (r *reader) pull(ctx context.Context, at position, n int) (batch []message, drained bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	if r.consumer == nil || r.at != at || time.Since(r.pulled) > consumerIdle/2 {
+		if err := r.subscribe(ctx, at); err != nil {
+			return nil, false, err
+		}
+	}
+	r.pulled = time.Now()
+	maxBytes := int(r.bus.Conn.MaxPayload()) + 4096 // the largest message, with its subjects
+	fetched, err := r.consumer.Fetch(n, jetstream.FetchMaxBytes(maxBytes), jetstream.FetchMaxWait(batchWait))
+	if err != nil {
+		return nil, false, err
+	}
+	for msg := range fetched.Messages() {
+		meta, err := msg.Metadata()
+		if r.delivered++; err != nil || meta.Sequence.Consumer != r.delivered {
+			return nil, false, errGap
+		}
+		batch, drained = append(batch, message{msg, meta.Sequence.Stream}), meta.NumPending == 0
+	}
+	if len(batch) > 0 {
+		return batch, drained, nil
+	}
+	info, err := r.consumer.Info(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	if info.Delivered.Consumer != r.delivered {
+		return nil, false, errGap
+	}
+	return nil, info.NumPending == 0, nil
+}
+
+func (r *reader) subscribe(ctx context.Context, at position) (err error) {
+	r.delivered = 0
+	r.consumer, err = r.bus.JS.CreateConsumer(ctx, r.stream, jetstream.ConsumerConfig{
+		Description: "Motlan's index", AckPolicy: jetstream.AckNonePolicy, HeadersOnly: r.headersOnly,
+		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: at.sequence + 1,
+		MemoryStorage: true, Replicas: 1, InactiveThreshold: consumerIdle,
+	})
+	return err
+}
+
+func (r *reader) save(tx *sql.Tx, at position) error {
+	_, err := tx.Exec("REPLACE INTO positions VALUES (?, ?, ?)", r.stream, at.created, at.sequence)
+	return err
+}
+
+func (r *reader) skip(m message, err error) {
+	r.log.Error().Err(err).Str("stream", r.stream).Uint64("sequence", m.sequence).Msg("left out of the index")
+}

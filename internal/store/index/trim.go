@@ -1,0 +1,86 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// trimmable is the condition of the index runs_trimmable, which a query must repeat to use it.
+const trimmable = "finished_at != 0 AND NOT owes_change_notice"
+
+// Trimmable lists the finished runs that owe no notice, in the order of their last change.
+func (x *Index) Trimmable(ctx context.Context, limit int) ([]Run, error) {
+	return collect(ctx, x, (*Run).fields,
+		"SELECT "+runColumns+" FROM runs INDEXED BY runs_trimmable WHERE "+trimmable+" ORDER BY revision LIMIT ?", limit)
+}
+
+// checkedPerRound bounds the reads that one round makes of the ledger.
+const checkedPerRound = 250
+
+// A pruner removes the runs that retention has removed from the ledger, however long ago.
+// A row that is merely out of date comes back with its run's next revision.
+type pruner struct {
+	index *Index
+	bus   *bus.Bus
+	// The unfinished rows are being checked for the mark with the revision through, and that has got as far as at.
+	through, at uint64
+}
+
+func (p *pruner) prune(ctx context.Context) error {
+	mark, err := p.bus.Trimmed(ctx)
+	if err != nil || mark.Revision == 0 {
+		return err
+	}
+	// The time keeps a mark from reaching into a ledger that was made afresh, whose revisions start again.
+	err = p.delete(ctx, "INDEXED BY runs_trimmable WHERE "+trimmable+" AND revision <= ? AND updated_at <= ?",
+		mark.Revision, nanos(timeOf(mark.UpdatedAt)))
+	if p.at == p.through && p.through != mark.Revision {
+		p.through, p.at = mark.Revision, 0
+	}
+	if err != nil || p.at == p.through {
+		return err
+	}
+	return p.checkUnfinished(ctx)
+}
+
+// checkUnfinished finds the runs that finished and were trimmed while this index was not looking.
+// Only rows older than retention can be such, and there are seldom any.
+func (p *pruner) checkUnfinished(ctx context.Context) error {
+	const between = " AND revision > ?1 AND revision <= ?2"
+	rows, err := collect(ctx, p.index, func(r *Run) []any { return []any{&r.ID, &r.Revision} }, `
+		SELECT id, revision FROM runs INDEXED BY runs_by_state WHERE state IN (?3, ?4, ?5, ?6)`+between+`
+		UNION SELECT id, revision FROM runs INDEXED BY runs_owing_notice WHERE owes_change_notice`+between+`
+		ORDER BY revision LIMIT ?7`, p.at, p.through, run.New, run.Running, run.Waiting, run.Dead, checkedPerRound)
+	if err != nil {
+		return err
+	}
+	ledger, err := p.bus.Store(ctx, bus.Runs)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if _, err = ledger.Get(ctx, run.LedgerKey(row.ID)); errors.Is(err, kv.ErrNotFound) {
+			err = p.delete(ctx, "WHERE id = ? AND revision = ?", row.ID, row.Revision)
+		}
+		if err != nil {
+			return err
+		}
+		p.at = row.Revision
+	}
+	if len(rows) < checkedPerRound {
+		p.at = p.through
+	}
+	return nil
+}
+
+func (p *pruner) delete(ctx context.Context, which string, args ...any) error {
+	return p.index.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.Exec("DELETE FROM runs "+which, args...)
+		return err
+	})
+}

@@ -1,0 +1,136 @@
+// Package ledger stores runs, and publishes what each change to one calls for.
+//
+// Two stores cannot be written atomically, so the order is always: the ledger, then the message,
+// then the acknowledgement of whatever caused the change. Its redelivery finds the ledger ahead
+// and only publishes again.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// Bus is what the ledger needs besides its bucket.
+type Bus interface {
+	PublishJob(context.Context, *pb.Run) error
+	PublishDeadLetter(context.Context, *pb.DeadLetter) error
+	Now() time.Time
+}
+
+// A Ledger is the only truth about runs.
+type Ledger struct {
+	// OnEnd, if set, hears of each run that this Ledger stores as newly dead, done or closed.
+	OnEnd func(*pb.Run)
+
+	runs     kv.Table[*pb.Run]
+	bus      Bus
+	config   *config.Live
+	past     past
+	handover handover
+}
+
+// An Entry is one revision of a run.
+type Entry struct {
+	*pb.Run
+	Revision uint64
+	stored   progress
+}
+
+// progress is enough of a run to tell whether a change has ended it.
+type progress struct {
+	state  pb.State
+	deaths uint32
+}
+
+func progressOf(r *pb.Run) progress { return progress{r.GetState(), r.GetDeaths()} }
+
+// New returns a ledger over any store.
+func New(runs kv.Store, b Bus, c *config.Live) *Ledger {
+	return &Ledger{runs: kv.Table[*pb.Run]{Store: runs}, bus: b, config: c}
+}
+
+// Open returns the installation's ledger.
+func Open(ctx context.Context, b *bus.Bus, c *config.Live) (*Ledger, error) {
+	runs, err := b.Store(ctx, bus.Runs)
+	if err != nil {
+		return nil, err
+	}
+	meta, err := b.Store(ctx, bus.Meta)
+	if err != nil {
+		return nil, err
+	}
+	l := New(runs, b, c)
+	l.past.bus, l.past.restores.Store, l.past.marks.Store, l.past.pages.Store = b, meta, meta, meta
+	_, err = l.past.refresh(ctx, &snapshot{})
+	return l, err
+}
+
+// Now is the time to put in a run.
+func (l *Ledger) Now() time.Time { return l.bus.Now() }
+
+// Get reads a run, or fails with kv.ErrNotFound.
+func (l *Ledger) Get(ctx context.Context, id string) (Entry, error) {
+	if !run.ValidID(id) {
+		return Entry{}, kv.ErrNotFound
+	}
+	r, revision, err := l.runs.Get(ctx, run.LedgerKey(id))
+	return Entry{r, revision, progressOf(r)}, err
+}
+
+// Save stores e in place of the revision it was read at, or fails with kv.ErrConflict. It publishes nothing.
+func (l *Ledger) Save(ctx context.Context, e *Entry) error {
+	e.UpdatedAt = timestamppb.New(l.Now())
+	revision, err := l.runs.Swap(ctx, run.LedgerKey(e.Id), e.Run, e.Revision)
+	if err != nil {
+		return err
+	}
+	if l.OnEnd != nil && e.Job == nil && progressOf(e.Run) != e.stored {
+		l.OnEnd(e.Run)
+	}
+	e.Revision, e.stored = revision, progressOf(e.Run)
+	l.handover.note(*e)
+	return nil
+}
+
+// ErrUnchanged is what an edit returns to leave the run as it is.
+var ErrUnchanged = errors.New("unchanged")
+
+// ErrUnannounced marks a change that is stored, although its message could not be published.
+// The watchdog's sweep will publish it.
+var ErrUnannounced = errors.New("the change is stored but not yet announced")
+
+// Change applies edit to the newest revision of a run, again after each conflict, and publishes the
+// job or dead letter that the edit brought about. An error from edit leaves the run as it was.
+func (l *Ledger) Change(ctx context.Context, id string, edit func(*pb.Run) error) (Entry, error) {
+	for {
+		e, err := l.Get(ctx, id)
+		if err != nil {
+			return e, err
+		}
+		tickets, deaths := e.Tickets, e.Deaths
+		if err := edit(e.Run); errors.Is(err, ErrUnchanged) {
+			return e, nil
+		} else if err != nil {
+			return e, err
+		}
+		if err := l.Save(ctx, &e); errors.Is(err, kv.ErrConflict) {
+			continue
+		} else if err != nil || e.Tickets == tickets && e.Deaths == deaths {
+			return e, err
+		}
+		if err := l.Announce(ctx, e.Run); err != nil {
+			return e, fmt.Errorf("%w: %w", ErrUnannounced, err)
+		}
+		return e, nil
+	}
+}

@@ -1,0 +1,128 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// To read META for each new order would slow intake, so each process keeps a snapshot. Whoever changes what is in
+// one waits for snapshotLife before relying on the change.
+const (
+	// From refreshAfter one caller reads a new snapshot, and from snapshotAge the others wait for it.
+	refreshAfter = 250 * time.Millisecond
+	snapshotAge  = 500 * time.Millisecond
+	snapshotLife = time.Second
+)
+
+// past reads what META knows of the runs that the ledger does not hold: those that a restore may have missed, and
+// those that retention has removed.
+type past struct {
+	bus      *bus.Bus
+	restores kv.Table[*pb.Restore]
+	marks    kv.Table[*pb.Trimmed]
+	pages    kv.Table[*pb.TrimmedPage]
+
+	reading sync.Mutex
+	last    atomic.Pointer[snapshot]
+}
+
+// A snapshot is never changed once it is stored.
+type snapshot struct {
+	readAt time.Time
+	// restore is the last one, or nil.
+	restore *pb.Restore
+	mark    *pb.Trimmed
+	// pages holds sorted fingerprints, by page number.
+	pages map[uint64][]uint64
+}
+
+func outlastSnapshots(ctx context.Context) error {
+	sleep.For(ctx, snapshotLife)
+	return ctx.Err()
+}
+
+// read returns a snapshot that is at most snapshotAge old. A ledger with no META has an empty past.
+func (p *past) read(ctx context.Context) (*snapshot, error) {
+	last := p.last.Load()
+	if last == nil {
+		return &snapshot{readAt: time.Now()}, nil
+	}
+	switch age := time.Since(last.readAt); {
+	case age < refreshAfter:
+		return last, nil
+	case age >= snapshotAge:
+		p.reading.Lock()
+	case !p.reading.TryLock():
+		return last, nil
+	}
+	defer p.reading.Unlock()
+	if last = p.last.Load(); time.Since(last.readAt) < refreshAfter {
+		return last, nil
+	}
+	return p.refresh(ctx, last)
+}
+
+func (p *past) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err error) {
+	next := &snapshot{readAt: time.Now(), restore: last.restore, pages: last.pages}
+	if last.mark == nil || last.restore != nil { // no restore happens while a process serves
+		if next.restore, _, err = p.restores.Get(ctx, restoreKey); errors.Is(err, kv.ErrNotFound) {
+			next.restore = nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if next.mark, _, err = p.marks.Get(ctx, trimmedKey); err != nil && !errors.Is(err, kv.ErrNotFound) {
+		return nil, err
+	}
+	if next.mark.Additions != last.mark.GetAdditions() {
+		if next.pages, err = p.readPages(ctx, next.mark, last); err != nil {
+			return nil, err
+		}
+	}
+	p.last.Store(next)
+	return next, nil
+}
+
+// markUnseen marks a new run whose order may have been written although the ledger has no run for it.
+func (l *Ledger) markUnseen(r *pb.Run, a run.Arrival, s *snapshot, trimming run.Trimming) {
+	if run.Finished(r) {
+		return
+	}
+	if s.restore != nil {
+		run.OpenedAfter(r, s.restore, a.CreatedAt, l.config.Get().NATS.DedupWindow.Duration)
+		if run.FromBackup(r, s.restore) && !s.restore.RunsChecked {
+			l.requireCheck(r)
+		}
+	}
+	trimming.Mark(r, a.CreatedAt)
+	if a.AtTarget {
+		run.MarkAtTarget(r)
+	}
+}
+
+// markIfJustTrimmed is for a run that took longer to store than its snapshot was good for.
+// Retention may have removed the key's earlier run in between.
+func (l *Ledger) markIfJustTrimmed(ctx context.Context, e *Entry, a run.Arrival) error {
+	s, err := l.past.read(ctx)
+	if err != nil {
+		return err
+	}
+	trimming := s.trimming(a)
+	if !trimming.Repeats(a) {
+		return nil
+	}
+	*e, err = l.Change(ctx, e.Id, func(r *pb.Run) error {
+		trimming.Mark(r, a.CreatedAt)
+		return nil
+	})
+	return err
+}

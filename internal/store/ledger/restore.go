@@ -1,0 +1,80 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+const restoreKey = "restore"
+
+// LastRestore returns the installation's last restore, or nil if it has had none.
+func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
+	restore, _, err := l.past.restores.Get(ctx, restoreKey)
+	if errors.Is(err, kv.ErrNotFound) {
+		return nil, nil
+	}
+	return restore, err
+}
+
+// NoteRestore tells every ledger that is opened from now on what it may have missed.
+func (l *Ledger) NoteRestore(ctx context.Context, restore *pb.Restore) error {
+	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+		if last.Until != nil {
+			earlier := &pb.Restore{
+				Since: last.Since, Until: last.Until, EventSequence: last.EventSequence, GapChecked: last.GapChecked,
+			}
+			if last.Earlier != nil {
+				earlier.Since = last.Earlier.Since
+			}
+			last.Earlier = earlier
+		}
+		last.Since, last.Until, last.EventSequence = restore.Since, restore.Until, restore.EventSequence
+		last.RunsChecked, last.GapChecked = false, false
+		return true
+	})
+	return err
+}
+
+// MarkRestored marks an unfinished run that came out of a backup. It also queues the run's job or its dead letter.
+func (l *Ledger) MarkRestored(ctx context.Context, id string, restore *pb.Restore) (Entry, error) {
+	return l.Change(ctx, id, func(r *pb.Run) error {
+		run.Restored(r, restore)
+		l.requireCheck(r)
+		return nil
+	})
+}
+
+func (l *Ledger) requireCheck(r *pb.Run) {
+	f, known := flow.Of(l.config.Get(), r)
+	run.RequireCheck(r, known && f.HasOrderList(), l.Now())
+}
+
+// NoteRunsChecked stores that no restored run is left to check against a platform's list.
+func (l *Ledger) NoteRunsChecked(ctx context.Context) error {
+	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+		last.RunsChecked = true
+		return last.Until != nil
+	})
+	return err
+}
+
+// NoteGapChecked ends the restores' doubt about new runs, and returns once every process has heard of it.
+// It reports whether there has been a restore.
+func (l *Ledger) NoteGapChecked(ctx context.Context) (restored bool, err error) {
+	_, _, err = l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+		if last.GapChecked = true; last.Earlier != nil {
+			last.Earlier.GapChecked = true
+		}
+		restored = last.Until != nil
+		return restored
+	})
+	if err != nil || !restored {
+		return false, err
+	}
+	return true, outlastSnapshots(ctx)
+}

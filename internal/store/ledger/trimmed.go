@@ -1,0 +1,174 @@
+package ledger
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// The ledger lists the last maxPages × pageSize runs that retention has removed, by a fingerprint of each one's id.
+// With a full list, a new order matches one by chance about once in 10^13.
+const (
+	fingerprintSize = 8
+	pageSize        = 4096
+	trimmedKey      = bus.TrimmedKey
+)
+
+// maxPages is a variable for the tests.
+var maxPages uint64 = 512
+
+func pageKey(number uint64) string { return fmt.Sprint(trimmedKey, ".", number) }
+
+func fingerprint(id string) uint64 {
+	sum := sha256.Sum256([]byte(id))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+func unpack(page *pb.TrimmedPage) []uint64 {
+	prints := make([]uint64, len(page.Fingerprints)/fingerprintSize)
+	for i := range prints {
+		prints[i] = binary.BigEndian.Uint64(page.Fingerprints[i*fingerprintSize:])
+	}
+	return prints
+}
+
+func pack(prints []uint64) (packed []byte) {
+	for _, p := range prints {
+		packed = binary.BigEndian.AppendUint64(packed, p)
+	}
+	return packed
+}
+
+// readPages reads the pages that may have changed since the last snapshot. Only the last page ever gains runs.
+func (p *past) readPages(ctx context.Context, mark *pb.Trimmed, last *snapshot) (map[uint64][]uint64, error) {
+	pages := map[uint64][]uint64{}
+	for number := mark.FirstPage; number <= mark.LastPage; number++ {
+		if known, ok := last.pages[number]; ok && len(known) == pageSize {
+			pages[number] = known
+			continue
+		}
+		page, _, err := p.pages.Get(ctx, pageKey(number))
+		if err != nil && !errors.Is(err, kv.ErrNotFound) {
+			return nil, err
+		}
+		pages[number] = unpack(page)
+	}
+	return pages, nil
+}
+
+func (s *snapshot) lists(id string) bool {
+	wanted := fingerprint(id)
+	for _, page := range s.pages {
+		if _, found := slices.BinarySearch(page, wanted); found {
+			return true
+		}
+	}
+	return false
+}
+
+// trimming looks for each form of the record's key.
+func (s *snapshot) trimming(a run.Arrival) (t run.Trimming) {
+	if s.mark.GetReach() == nil {
+		return t
+	}
+	t.Reach = s.mark.Reach.AsTime()
+	if s.mark.LastPage == 0 { // format 1 listed none
+		t.UnlistedReach = t.Reach
+	} else if s.mark.UnlistedReach != nil {
+		t.UnlistedReach = s.mark.UnlistedReach.AsTime()
+	}
+	t.Listed = len(s.pages) > 0 && slices.ContainsFunc(a.RunIDs(), s.lists)
+	return t
+}
+
+// ListTrimmed lists runs that are about to be removed, the newest of which was changed at reach.
+// Once it returns, no process opens another run for their orders.
+func (l *Ledger) ListTrimmed(ctx context.Context, ids []string, reach time.Time) error {
+	s, err := l.past.read(ctx)
+	if err != nil {
+		return err
+	}
+	var prints []uint64
+	for _, id := range ids {
+		if !s.lists(id) { // else a pass that failed, or another watchdog, has listed it
+			prints = append(prints, fingerprint(id))
+		}
+	}
+	mark, _, err := l.past.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+		if mark.LastPage == 0 {
+			mark.FirstPage, mark.LastPage, mark.UnlistedReach = 1, 1, mark.Reach
+		}
+		mark.Reach = later(mark.Reach, reach)
+		return true
+	})
+	for first := true; err == nil && (first || len(prints) > 0); first = false {
+		number := mark.LastPage
+		if prints, err = l.past.fill(ctx, number, prints, reach); err != nil {
+			return err
+		}
+		mark, _, err = l.past.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+			if mark.Additions++; len(prints) > 0 && mark.LastPage == number {
+				mark.LastPage++
+			}
+			return true
+		})
+	}
+	for err == nil && mark.LastPage-mark.FirstPage >= maxPages {
+		mark, err = l.past.dropPage(ctx, mark.FirstPage)
+	}
+	if err != nil {
+		return err
+	}
+	return outlastSnapshots(ctx)
+}
+
+// fill adds fingerprints to a page, and returns those for which it had no room.
+func (p *past) fill(ctx context.Context, number uint64, prints []uint64, reach time.Time) (rest []uint64, err error) {
+	_, _, err = p.pages.Change(ctx, pageKey(number), func(page *pb.TrimmedPage) bool {
+		held := unpack(page)
+		fits := min(len(prints), pageSize-len(held))
+		held, rest = append(held, prints[:fits]...), prints[fits:]
+		slices.Sort(held)
+		page.Fingerprints, page.Reach = pack(held), later(page.Reach, reach)
+		return fits > 0
+	})
+	return rest, err
+}
+
+// dropPage forgets the oldest page. From then on only its orders' creation times show that they may have had a run.
+func (p *past) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, error) {
+	page, revision, err := p.pages.Get(ctx, pageKey(number))
+	if err != nil && !errors.Is(err, kv.ErrNotFound) {
+		return nil, err
+	}
+	mark, _, err := p.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+		if mark.FirstPage != number {
+			return false
+		}
+		mark.FirstPage, mark.UnlistedReach = number+1, later(mark.UnlistedReach, page.Reach.AsTime())
+		mark.Additions++
+		return true
+	})
+	if err != nil || revision == 0 {
+		return mark, err
+	}
+	return mark, p.bus.Forget(ctx, bus.Meta, pageKey(number), revision)
+}
+
+func later(stored *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
+	if stored.AsTime().After(t) {
+		return stored
+	}
+	return timestamppb.New(t)
+}

@@ -14,7 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -35,14 +35,14 @@ type Options struct {
 // A Reconciler is safe for concurrent use, also on one flow: the ledger admits an order once.
 type Reconciler struct {
 	Options
-	book      *memo.Book
+	book      *alertstore.Book
 	schedules kv.Table[*pb.ReconcileSchedule]
 	reports   kv.Table[*pb.ReconcileReports]
 }
 
 // Open returns the installation's reconciler.
 func Open(ctx context.Context, o Options) (*Reconciler, error) {
-	book, err := memo.Open(ctx, o.Bus, o.Log)
+	book, err := alertstore.Open(ctx, o.Bus, o.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -3,8 +3,8 @@ package serve
 import (
 	"context"
 
-	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/store/mirror"
 )
 
@@ -13,7 +13,7 @@ import (
 func (p *process) wireMetrics(ctx context.Context) (err error) {
 	if p.index != nil {
 		state := metrics.State{Index: p.index, Gates: mirror.OfGates(p.bus), Now: p.bus.Now}
-		if state.Memos, err = memo.Open(ctx, p.bus, p.Log); err != nil {
+		if state.Memos, err = alertstore.Open(ctx, p.bus, p.Log); err != nil {
 			return err
 		}
 		p.meter.Show(state)

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/index"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
@@ -48,8 +48,8 @@ func (p *process) wire(ctx context.Context) error {
 func (p *process) start(task func(context.Context) error) { p.tasks = append(p.tasks, task) }
 
 // prove answers the watchdog's pulse for a service.
-func (p *process) prove(service string, proof pulse.Proof) {
-	p.start(func(ctx context.Context) error { return pulse.Answer(ctx, p.bus.Conn, service, proof) })
+func (p *process) prove(service string, proof health.Proof) {
+	p.start(func(ctx context.Context) error { return health.Answer(ctx, p.bus.Conn, service, proof) })
 }
 
 func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error) {
@@ -58,13 +58,13 @@ func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error
 		return err
 	}
 	p.addresses.Hooks = o.Listener.Addr().String()
-	p.prove("receiver", pulse.Serving(o.Listener, "/readyz"))
+	p.prove("receiver", health.Serving(o.Listener, "/readyz"))
 	p.start(func(ctx context.Context) error { return receiver.Run(ctx, o) })
 	return nil
 }
 
 func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err error) {
-	o := classifier.Options{Config: p.live, Bus: p.bus, Pulse: new(pulse.Pulse), Log: log}
+	o := classifier.Options{Config: p.live, Bus: p.bus, Pulse: new(health.Pulse), Log: log}
 	p.prove("classifier", o.Pulse.Alive)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
@@ -76,7 +76,7 @@ func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err e
 func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error) {
 	o := writer.Options{Config: p.live, Jobs: p.bus, AckWait: p.bus.Settings.AckWait.Duration, Log: log}
 	o.Metrics = p.meter
-	o.Pulse = new(pulse.Pulse)
+	o.Pulse = new(health.Pulse)
 	p.prove("writer", o.Pulse.Alive)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
@@ -136,7 +136,7 @@ func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err erro
 		return err
 	}
 	p.addresses.Admin = o.Listener.Addr().String()
-	p.prove("console", pulse.Serving(o.Listener, "/healthz"))
+	p.prove("console", health.Serving(o.Listener, "/healthz"))
 	p.start(func(ctx context.Context) error { return console.Run(ctx, o) })
 	return nil
 }

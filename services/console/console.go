@@ -16,8 +16,8 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
-	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
@@ -86,7 +86,7 @@ func open(ctx context.Context, o Options) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	memos, err := memo.Open(ctx, o.Bus, o.Log)
+	memos, err := alertstore.Open(ctx, o.Bus, o.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/mirror"
 	"github.com/motlan/motlan/internal/user"
@@ -19,7 +19,7 @@ const catchUpWait = 3 * time.Second
 type desk struct {
 	Options
 	users    *user.Directory
-	memos    *memo.Book
+	memos    *alertstore.Book
 	allGates mirror.Gates
 	// keyless lets one replay of a keyless run proceed at a time, since it spans several runs.
 	keyless sync.Mutex

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/metrics"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/platform"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/sleep"
 	"github.com/motlan/motlan/internal/store/kv"

@@ -11,8 +11,8 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/mirror"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -66,7 +66,7 @@ func (p pass) daily(ctx context.Context, key string, shop *config.Shop, write fu
 		return err
 	}
 	m.Through = timestamppb.New(due)
-	memo.Owe(m.Memo, n)
+	alertstore.Owe(m.Memo, n)
 	return p.book.Revise(ctx, m)
 }
 

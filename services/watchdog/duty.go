@@ -10,7 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/mask"
-	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -32,7 +32,7 @@ func (w *watchdog) duty(name string, do job) job {
 			case failure == nil:
 				failing := m.At != nil
 				m.At = nil
-				return memo.Resolve(c, m, now) || failing
+				return alertstore.Resolve(c, m, now) || failing
 			case m.Alert != nil:
 				return false
 			case m.At == nil || since.Before(time.Unix(0, w.outage.Load())):
@@ -41,7 +41,7 @@ func (w *watchdog) duty(name string, do job) job {
 			}
 			why := mask.New(c.Secrets, nil, nil).Reason(failure.Error())
 			return now.Sub(since) >= failedPasses*c.Watchdog.Every.Duration &&
-				memo.Fire(c, m, alert.Finding{Topic: topic, Since: since, Detail: why}, now)
+				alertstore.Fire(c, m, alert.Finding{Topic: topic, Since: since, Detail: why}, now)
 		}))
 	}
 }

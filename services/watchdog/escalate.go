@@ -8,8 +8,8 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
-	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/store/index"
 )
 
@@ -55,6 +55,6 @@ func (p pass) escalateShop(ctx context.Context, shop *config.Shop, deaths []inde
 		return nil
 	}
 	m.At = timestamppb.New(p.now)
-	memo.Owe(m.Memo, notice.For(p.config, shop).Escalation(group))
+	alertstore.Owe(m.Memo, notice.For(p.config, shop).Escalation(group))
 	return p.book.Revise(ctx, m)
 }

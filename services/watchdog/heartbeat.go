@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/monitor/health"
 )
 
 const heartbeatTimeout = 10 * time.Second
@@ -27,7 +27,7 @@ func (w *watchdog) heartbeat(ctx context.Context, c *config.Config) error {
 	var asks errgroup.Group
 	for _, service := range w.Services {
 		asks.Go(func() error {
-			if !pulse.Felt(ctx, w.Bus.Conn, service) {
+			if !health.Felt(ctx, w.Bus.Conn, service) {
 				return fmt.Errorf("no %s is making progress", service)
 			}
 			return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/monitor/notice"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
@@ -40,7 +40,7 @@ func TestAnOutageOfNATSIsToldDirectlyAndStopsTheHeartbeat(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(b.Close)
 	f.connect(b)
-	f.background(func(ctx context.Context) error { return pulse.Answer(ctx, b.Conn, "writer", new(pulse.Pulse).Alive) })
+	f.background(func(ctx context.Context) error { return health.Answer(ctx, b.Conn, "writer", new(health.Pulse).Alive) })
 	f.start()
 	f.eventually("a heartbeat", func() bool { return monitor.calls.Load() > 0 })
 

@@ -13,8 +13,8 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -56,7 +56,7 @@ func (p pass) tellGroups(ctx context.Context) (err error) {
 func oweGroups(c *config.Config, m *pb.Memo, now time.Time) bool {
 	groups, changed := alert.Due(m, c.Watchdog.Every.Duration, now)
 	for _, group := range groups {
-		memo.Owe(m, notice.For(c, c.ShopByID(group.First[0].Shop)).DeadLetters(group))
+		alertstore.Owe(m, notice.For(c, c.ShopByID(group.First[0].Shop)).DeadLetters(group))
 	}
 	return changed
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
-	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
 )
 
 // A pass is one look at the installation. Its memos are read before any fact is, so a watchdog
@@ -16,7 +16,7 @@ import (
 type pass struct {
 	*watchdog
 	config *config.Config
-	known  memo.Entries
+	known  alertstore.Entries
 	now    time.Time
 }
 
@@ -69,12 +69,12 @@ func (p pass) check(ctx context.Context, judge func(context.Context, *alert.Rule
 	found := map[string]bool{}
 	for _, f := range rules.Findings {
 		found[f.Key()] = true
-		if m := p.known.Get(f.Key()); memo.Fire(p.config, m.Memo, f, p.now) {
+		if m := p.known.Get(f.Key()); alertstore.Fire(p.config, m.Memo, f, p.now) {
 			err = errors.Join(err, p.book.Revise(ctx, m))
 		}
 	}
 	for key, m := range p.known {
-		if !found[key] && slices.Contains(kinds, alert.Kind(m.Alert.GetKind())) && memo.Resolve(p.config, m.Memo, p.now) {
+		if !found[key] && slices.Contains(kinds, alert.Kind(m.Alert.GetKind())) && alertstore.Resolve(p.config, m.Memo, p.now) {
 			err = errors.Join(err, p.book.Revise(ctx, m))
 		}
 	}
@@ -89,7 +89,7 @@ func (p pass) dropReconciliations(ctx context.Context) (err error) {
 		}
 		shop, flow := p.config.ShopByID(m.Alert.Shop), m.Alert.About
 		if shop == nil || !slices.Contains(shop.Flows, flow) || p.config.Flows[flow].Reconcile == nil {
-			memo.Resolve(p.config, m.Memo, p.now)
+			alertstore.Resolve(p.config, m.Memo, p.now)
 			err = errors.Join(err, p.book.Revise(ctx, m))
 		}
 	}

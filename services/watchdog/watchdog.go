@@ -14,9 +14,9 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/memo"
-	"github.com/motlan/motlan/internal/metrics"
-	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/monitor/health"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/retention"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -40,11 +40,11 @@ type Options struct {
 
 type watchdog struct {
 	Options
-	book       *memo.Book
+	book       *alertstore.Book
 	allGates   mirror.Gates
 	client     *destination.Client
 	reconciler *reconcile.Reconciler
-	pulse      pulse.Pulse
+	pulse      health.Pulse
 	// hearing belongs to the loop that checks the alerts.
 	hearing hearing
 	// outage is when NATS was last found away under a `bus` alert, in Unix nanoseconds.
@@ -82,7 +82,7 @@ func Run(ctx context.Context, o Options) error {
 }
 
 func open(ctx context.Context, o Options) (*watchdog, error) {
-	book, err := memo.Open(ctx, o.Bus, o.Log)
+	book, err := alertstore.Open(ctx, o.Bus, o.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
-	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/sleep"
 	"github.com/motlan/motlan/internal/stack"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -39,7 +39,7 @@ func (w *writer) startLane(ctx context.Context, name bus.Lane, r *route) *lane {
 	l.route.Store(r)
 	ctx, l.stop = context.WithCancel(ctx)
 	w.busy.Go(func() {
-		w.Pulse.Beat(name.Consumer(), pulse.Round)
+		w.Pulse.Beat(name.Consumer(), health.Round)
 		defer w.Pulse.Rest(name.Consumer())
 		for failing := false; ctx.Err() == nil; {
 			began := time.Now()
@@ -80,7 +80,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 		forecast := r.keeper.Forecast()
 		if free := forecast.Room - int(l.working.Load()); free > 0 {
 			if err = queue.Pull(ctx, free, func(job bus.Job) { l.start(ctx, job) }); err == nil {
-				l.Pulse.Beat(l.name.Consumer(), pulse.Round)
+				l.Pulse.Beat(l.name.Consumer(), health.Round)
 			}
 			continue
 		}
@@ -95,7 +95,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 		case <-forecast.Changed:
 		case <-outdated:
 		}
-		l.Pulse.Beat(l.name.Consumer(), pulse.Round)
+		l.Pulse.Beat(l.name.Consumer(), health.Round)
 	}
 	return err
 }

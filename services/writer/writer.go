@@ -16,8 +16,8 @@ import (
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/metrics"
-	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/monitor/health"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/ledger"
 )
@@ -44,7 +44,7 @@ type Options struct {
 	Caller Caller
 	// AckWait is the consumers' own.
 	AckWait time.Duration
-	Pulse   *pulse.Pulse
+	Pulse   *health.Pulse
 	Metrics *metrics.Meter
 	Log     zerolog.Logger
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/memo"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/mirror"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -22,7 +22,7 @@ const readTime = 5 * time.Second
 type State struct {
 	Index *index.Index
 	Gates mirror.Gates
-	Memos *memo.Book
+	Memos *alertstore.Book
 	Now   func() time.Time
 }
 

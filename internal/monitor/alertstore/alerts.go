@@ -1,4 +1,4 @@
-package memo
+package alertstore
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
-	"github.com/motlan/motlan/internal/notice"
+	"github.com/motlan/motlan/internal/monitor/notice"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 

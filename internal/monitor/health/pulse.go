@@ -1,5 +1,5 @@
-// Package pulse lets a service prove over NATS that it is making progress, and not merely running.
-package pulse
+// Package health lets a service prove over NATS that it is making progress, and not merely running.
+package health
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package pulse_test
+package health_test
 
 import (
 	"net/http"
@@ -9,16 +9,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/pulse"
+	"github.com/motlan/motlan/internal/monitor/health"
 )
 
 func TestOneStuckLoopStopsThePulseAndARestingOneDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var p pulse.Pulse
-		p.Beat("stuck", pulse.Round)
+		var p health.Pulse
+		p.Beat("stuck", health.Round)
 		require.True(t, p.Alive(t.Context()))
-		time.Sleep(pulse.Round)
-		p.Beat("busy", pulse.Round)
+		time.Sleep(health.Round)
+		p.Beat("busy", health.Round)
 		require.False(t, p.Alive(t.Context()))
 		p.Rest("stuck")
 		require.True(t, p.Alive(t.Context()))
@@ -29,8 +29,8 @@ func TestAListenerProvesItselfOnlyByAnswering(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/healthz", func(http.ResponseWriter, *http.Request) {})
 	server := httptest.NewServer(mux)
-	require.True(t, pulse.Serving(server.Listener, "/healthz")(t.Context()))
-	require.False(t, pulse.Serving(server.Listener, "/readyz")(t.Context()))
+	require.True(t, health.Serving(server.Listener, "/healthz")(t.Context()))
+	require.False(t, health.Serving(server.Listener, "/readyz")(t.Context()))
 	server.Close()
-	require.False(t, pulse.Serving(server.Listener, "/healthz")(t.Context()))
+	require.False(t, health.Serving(server.Listener, "/healthz")(t.Context()))
 }

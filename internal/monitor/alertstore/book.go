@@ -1,8 +1,8 @@
-// Package memo keeps what the watchdogs remember, in the ALERTS bucket, and posts the notices that follow from it.
+// Package alertstore keeps what the watchdogs remember, in the ALERTS bucket, and posts the notices that follow from it.
 //
 // A decision and its notice cannot be written atomically. So the notice is stored with the decision first, as
 // owed, under an id by which the outbox drops copies; whoever finds it there posts it.
-package memo
+package alertstore
 
 import (
 	"context"

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/display"
+	"github.com/motlan/motlan/internal/cli/display"
 )
 
 // A bulkDecision can be made on one run, or on all of a shop's dead runs.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/display"
+	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/transcode"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/demo"
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/demo"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 func demoCommand(g *globals) *cobra.Command {
@@ -23,7 +23,7 @@ func demoCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return harness.ServeWarehouse(cmd.Context(), c, cmd.OutOrStdout())
+				return sandbox.ServeWarehouse(cmd.Context(), c, cmd.OutOrStdout())
 			}
 			colour := isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
 			return demo.Demo{Config: demo.Config, Out: cmd.OutOrStdout(), Colour: colour, Stay: !exit}.Run(cmd.Context())

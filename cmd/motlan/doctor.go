@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/doctor"
+	"github.com/motlan/motlan/internal/cli/doctor"
 )
 
 func doctorCommand(g *globals) *cobra.Command {

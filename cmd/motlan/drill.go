@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/cli/drill"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/drill"
 )
 
 func drillCommand(g *globals) *cobra.Command {

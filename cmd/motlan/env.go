@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/shell"
+	"github.com/motlan/motlan/internal/cli/shell"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/display"
 )
 
 // The exit codes, which scripts rely on.

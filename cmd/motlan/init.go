@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/cli/shell"
+	"github.com/motlan/motlan/internal/cli/starter"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/shell"
-	"github.com/motlan/motlan/internal/starter"
 )
 
 const usualPlatform = "haravan"

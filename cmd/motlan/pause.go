@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/display"
+	"github.com/motlan/motlan/internal/cli/display"
 )
 
 func pauseCommand(g *globals) *cobra.Command {

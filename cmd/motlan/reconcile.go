@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/display"
+	"github.com/motlan/motlan/internal/cli/display"
 )
 
 func reconcileCommand(g *globals) *cobra.Command {

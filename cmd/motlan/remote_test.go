@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/serve"
+	"github.com/motlan/motlan/internal/app"
 )
 
 const counterConfig = `
@@ -43,7 +43,7 @@ flows:
 // A counter is a whole installation, its warehouse, and a person at a terminal.
 type counter struct {
 	*testing.T
-	serve.Addresses
+	app.Addresses
 	dir string
 
 	mu     sync.Mutex
@@ -62,10 +62,10 @@ func openCounter(t *testing.T) *counter {
 	}))
 	t.Cleanup(warehouse.Close)
 	path := c.write("motlan.yaml", fmt.Sprintf(counterConfig, warehouse.URL))
-	ready, stopped := make(chan serve.Addresses), make(chan error, 1)
+	ready, stopped := make(chan app.Addresses), make(chan error, 1)
 	go func() {
-		stopped <- serve.Run(t.Context(), serve.Options{
-			ConfigPath: path, Log: zerolog.Nop(), Ready: func(a serve.Addresses) { ready <- a },
+		stopped <- app.Run(t.Context(), app.Options{
+			ConfigPath: path, Log: zerolog.Nop(), Ready: func(a app.Addresses) { ready <- a },
 		})
 	}()
 	select {

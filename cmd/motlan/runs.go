@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/display"
+	"github.com/motlan/motlan/internal/cli/display"
 )
 
 const aboutRun = "RUN is a run's id, or an order's key or label when that names one run."

@@ -8,23 +8,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/serve"
+	"github.com/motlan/motlan/internal/app"
 )
 
 func serveCommand(g *globals) *cobra.Command {
-	var o serve.Options
+	var o app.Options
 	cmd := &cobra.Command{
 		Use:   "serve [SERVICE...]",
 		Short: "Run all services, or the named ones",
-		Long: "Run all services, or the named ones: " + strings.Join(serve.Services, ", ") + ".\n" +
+		Long: "Run all services, or the named ones: " + strings.Join(app.Services, ", ") + ".\n" +
 			"SIGHUP reads the config again. SIGTERM finishes the calls in flight and stops.",
-		ValidArgs: serve.Services,
+		ValidArgs: app.Services,
 		Args:      cobra.OnlyValidArgs,
 		RunE: func(cmd *cobra.Command, services []string) error {
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
 			o.ConfigPath, o.Services, o.Reload, o.Log = g.config, services, hangups, logger()
-			return serve.Run(cmd.Context(), o)
+			return app.Run(cmd.Context(), o)
 		},
 	}
 	cmd.Flags().StringVar(&o.Listen, "listen", "", "the `address` for webhooks, in place of server.listen")

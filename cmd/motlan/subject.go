@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/sample"
 )
 
 func namesOf[V any](named map[string]V) []string { return slices.Sorted(maps.Keys(named)) }

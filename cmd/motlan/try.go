@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/cli/dryrun"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/store/bus"
-	"github.com/motlan/motlan/internal/trial"
 )
 
 func tryCommand(g *globals) *cobra.Command {
@@ -46,7 +46,7 @@ func tryCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		report := trial.Of(f, event)
+		report := dryrun.Of(f, event)
 		return errors.Join(printReport(cmd.OutOrStdout(), report, r.asJSON), report.Err())
 	}
 	return cmd

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/display"
+	"github.com/motlan/motlan/internal/cli/display"
 )
 
 func userCommand(g *globals) *cobra.Command {

@@ -10,9 +10,9 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/cli/starter"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/starter"
 )
 
 // editor returns what checks a config's text as an editor would.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 // A contender turns each order into one slip.
@@ -133,5 +133,5 @@ func assertOnce(b *testing.B, w *warehouse) {
 func await(b *testing.B, what string, holds func() bool) {
 	ctx, cancel := context.WithTimeout(b.Context(), patience)
 	defer cancel()
-	require.True(b, harness.Until(ctx, holds), "gave up waiting for %s", what)
+	require.True(b, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
 }

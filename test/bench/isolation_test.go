@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -27,13 +27,13 @@ shops:
 
 // BenchmarkIsolation measures what one shop's backlog costs its neighbour, and the machine.
 func BenchmarkIsolation(b *testing.B) {
-	b.Run("dead", func(b *testing.B) { isolation(b, (*harness.Warehouse).Refuse) })
+	b.Run("dead", func(b *testing.B) { isolation(b, (*sandbox.Warehouse).Refuse) })
 	b.Run("hanging", func(b *testing.B) {
-		isolation(b, func(w *harness.Warehouse) { w.Follow(harness.Always(harness.Hang)) })
+		isolation(b, func(w *sandbox.Warehouse) { w.Follow(sandbox.Always(sandbox.Hang)) })
 	})
 }
 
-func isolation(b *testing.B, breakDown func(*harness.Warehouse)) {
+func isolation(b *testing.B, breakDown func(*sandbox.Warehouse)) {
 	w, site := openWarehouse(b), rig.New(b)
 	site.Patience, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
 	site.Configure(rig.Shop, slipFlow, neighbour, watchdogEvery())
@@ -63,7 +63,7 @@ func isolation(b *testing.B, breakDown func(*harness.Warehouse)) {
 	loaded := latency()
 
 	_, percent := atRest(b, func() []int { return []int{process.PID} }, *every)
-	require.GreaterOrEqual(b, harness.Jobs(b.Context(), site.JetStream()), *waiting, "the jobs were waiting all along")
+	require.GreaterOrEqual(b, sandbox.Jobs(b.Context(), site.JetStream()), *waiting, "the jobs were waiting all along")
 
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(idle, "idle-p99-ms")

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 // A warehouse makes a slip of every write that it serves: idempotency keys mean nothing to it. Lookups never
-// fail or lag. Unlike harness.Warehouse it keeps no requests, so its millionth order costs what its first did.
+// fail or lag. Unlike sandbox.Warehouse it keeps no requests, so its millionth order costs what its first did.
 type warehouse struct {
 	books
 	url string
@@ -53,7 +53,7 @@ func (w *warehouse) createSlip(reply http.ResponseWriter, r *http.Request) {
 	case hang:
 		<-r.Context().Done()
 	case reset:
-		harness.Reset(&harness.Exchange{Reply: reply})
+		sandbox.Reset(&sandbox.Exchange{Reply: reply})
 	}
 }
 

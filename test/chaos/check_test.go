@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -33,7 +33,7 @@ func dutyOf(shop, book string) duty {
 	return duty{}
 }
 
-func compare(acknowledged map[string]string, warehouse *harness.Warehouse) (v verdict) {
+func compare(acknowledged map[string]string, warehouse *sandbox.Warehouse) (v verdict) {
 	for _, book := range []string{"slips", "invoices", "labels"} {
 		written := map[string]int{}
 		for _, slip := range warehouse.Slips(book, "") {
@@ -72,7 +72,7 @@ func (w *world) ended() (dead []rig.Run) {
 	w.await("every order's run to end", func() bool {
 		status.Runs = nil
 		_ = json.Unmarshal([]byte(w.site.Call("GET", "/status", "").Body), &status)
-		return status.Runs["done"]+status.Runs["dead"] == len(w.load.acknowledged) && harness.Idle(w.t.Context(), w.js)
+		return status.Runs["done"]+status.Runs["dead"] == len(w.load.acknowledged) && sandbox.Idle(w.t.Context(), w.js)
 	})
 	return w.site.Runs("state=dead")
 }

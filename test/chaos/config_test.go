@@ -7,7 +7,7 @@ import (
 	"hash/fnv"
 	"net/http"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 // Most shops write a slip, guarded by a lookup, and then an invoice, guarded by a key. The bare shop's slip has
@@ -82,23 +82,23 @@ func layers(changes int) []string {
 }
 
 // flaky spoils about one request in forty. The seed and the request decide which, whatever the timing.
-func flaky(seed uint64) harness.Script {
-	return func(r harness.Request) harness.Fault {
+func flaky(seed uint64) sandbox.Script {
+	return func(r sandbox.Request) sandbox.Fault {
 		hash := fnv.New64()
 		fmt.Fprint(hash, r.Nth, r.Order, r.Method, r.Book, seed)
 		switch lot := hash.Sum64() % 997; {
 		case lot < 12:
-			return harness.Status(http.StatusServiceUnavailable)
+			return sandbox.Status(http.StatusServiceUnavailable)
 		case lot < 13:
-			return harness.Throttle("0.1")
+			return sandbox.Throttle("0.1")
 		case !r.Writes():
 			return nil
 		case lot < 20:
-			return harness.Commit(harness.Reset)
+			return sandbox.Commit(sandbox.Reset)
 		case lot < 22:
-			return harness.Reset
+			return sandbox.Reset
 		case lot < 26:
-			return harness.Commit(harness.Hang)
+			return sandbox.Commit(sandbox.Hang)
 		}
 		return nil
 	}

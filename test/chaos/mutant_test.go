@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 // A mutation takes a safeguard out of one file, for one build.
@@ -37,12 +37,12 @@ func (m mutation) use(t *testing.T) {
 // holdSlips has the warehouse make slips without answering, so that a kill is sure to fall inside a write.
 func holdSlips(w *world) func() {
 	var held atomic.Bool
-	w.site.Warehouse.Follow(func(r harness.Request) harness.Fault {
+	w.site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
 		if !r.Writes() || r.Book != "slips" {
 			return nil
 		}
 		held.Store(true)
-		return harness.Commit(harness.Hang)
+		return sandbox.Commit(sandbox.Hang)
 	})
 	w.await("a slip to be held", held.Load)
 	return func() { w.site.Warehouse.Follow(flaky(w.load.seed)) }

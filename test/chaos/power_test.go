@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -63,7 +63,7 @@ func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 		for range 16 {
 			sending.Go(func() {
 				for {
-					order := harness.NewOrder(last.Add(1))
+					order := sandbox.NewOrder(last.Add(1))
 					if receipt, err := shop.Send(t.Context(), order.Created()); err != nil {
 						return
 					} else if receipt.Status == http.StatusOK {

@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -86,7 +86,7 @@ func (w *world) play(rounds []round, orders int) {
 }
 
 func (w *world) awaitIdle() {
-	w.drain("the queues to empty", func() bool { return harness.Idle(w.t.Context(), w.js) })
+	w.drain("the queues to empty", func() bool { return sandbox.Idle(w.t.Context(), w.js) })
 	w.note("drained")
 }
 

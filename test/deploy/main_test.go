@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -53,5 +53,5 @@ func await(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	require.True(t, harness.Until(ctx, holds), "gave up waiting for %s", what)
+	require.True(t, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -124,7 +124,7 @@ func TestABackupUnderLoadHasEveryOrderAcceptedBeforeIt(t *testing.T) {
 	var load errgroup.Group
 	load.Go(func() (err error) {
 		for id := before + 1; id <= all && err == nil; id++ {
-			_, err = site.Deliver("hoa-my", harness.NewOrder(int64(id)).Created())
+			_, err = site.Deliver("hoa-my", sandbox.NewOrder(int64(id)).Created())
 		}
 		return err
 	})

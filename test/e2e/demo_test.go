@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/demo"
+	"github.com/motlan/motlan/internal/cli/demo"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 

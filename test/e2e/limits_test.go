@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -48,9 +48,9 @@ func TestTwoWritersDrainABacklogAtTheRate(t *testing.T) {
 func TestTwoWritersShareTheConcurrency(t *testing.T) {
 	const orders = 120
 	site := split(t, rig.Kho("concurrency: 3"))
-	site.Warehouse.Follow(harness.Always(func(x *harness.Exchange) {
+	site.Warehouse.Follow(sandbox.Always(func(x *sandbox.Exchange) {
 		time.Sleep(50 * time.Millisecond) // a slow warehouse, so that calls overlap
-		harness.Serve(x)
+		sandbox.Serve(x)
 	}))
 	_, writers := backlog(site, orders)
 	site.RequireOnce(1, orders)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -60,15 +60,15 @@ func TestOneOfTwoReplaysWins(t *testing.T) {
 func TestBulkReplayTouchesExactlyThePreviewedRuns(t *testing.T) {
 	site := alone(t, secondShop, rig.Kho("breaker: off"))
 	other := site.AddWarehouse("SECOND_WAREHOUSE")
-	other.Follow(harness.FirstWrites(refusal))
-	site.Warehouse.Follow(harness.FirstWrites(refusal))
+	other.Follow(sandbox.FirstWrites(refusal))
+	site.Warehouse.Follow(sandbox.FirstWrites(refusal))
 	site.Serve()
 	site.SendOrders("hoa-my", 1, 5)
 	site.SendOrders("an-nhien", 1, 3)
 	site.AwaitRuns("state=dead", 8)
-	site.Warehouse.Follow(func(r harness.Request) harness.Fault {
+	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
 		if r.Order == "6" || r.Order == "7" {
-			return harness.Commit(harness.Reset)
+			return sandbox.Commit(sandbox.Reset)
 		}
 		return nil
 	})

@@ -6,18 +6,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // lostReplies names the orders whose first write lands and is never acknowledged.
-var lostReplies = map[string]harness.Fault{
-	"1": harness.Hang, "2": harness.Reset, "3": harness.Status(http.StatusGatewayTimeout),
+var lostReplies = map[string]sandbox.Fault{
+	"1": sandbox.Hang, "2": sandbox.Reset, "3": sandbox.Status(http.StatusGatewayTimeout),
 }
 
 func loseReplies(site *rig.Site) {
-	site.Warehouse.Follow(func(r harness.Request) harness.Fault {
-		return harness.FirstWrites(harness.Commit(lostReplies[r.Order]))(r)
+	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+		return sandbox.FirstWrites(sandbox.Commit(lostReplies[r.Order]))(r)
 	})
 	site.SendOrders("hoa-my", 1, len(lostReplies))
 }
@@ -66,7 +66,7 @@ func TestLostReplyWithNeitherWaitsForAPersonToConfirm(t *testing.T) {
 
 func TestLostRequestWithNeitherIsReplayedOnAPersonsWord(t *testing.T) {
 	site := alone(t, shortTimeout)
-	site.Warehouse.Follow(func(r harness.Request) harness.Fault { return harness.FirstWrites(lostReplies[r.Order])(r) })
+	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault { return sandbox.FirstWrites(lostReplies[r.Order])(r) })
 	site.Serve()
 	site.SendOrders("hoa-my", 1, 3)
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/drill"
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/drill"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 func (u *user) drill(wantCode int, args string) (result drill.Result, failed []int) {
@@ -135,7 +135,7 @@ func TestDrillCountsEachRecordOfABatch(t *testing.T) {
 
 func TestDoctorTriesLoginsAndWritesNothing(t *testing.T) {
 	u := started(t, "")
-	kho, office := &harness.StandIn{}, &harness.StandIn{}
+	kho, office := &sandbox.StandIn{}, &sandbox.StandIn{}
 	url, stop, err := kho.OpenHTTP()
 	require.NoError(t, err)
 	defer stop()

@@ -19,9 +19,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/cli/demo"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/demo"
-	"github.com/motlan/motlan/internal/harness"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
 )
@@ -70,17 +70,17 @@ func playAll(ctx context.Context) error {
 func (w *world) play(ctx context.Context, n int) (err error) {
 	slug, receiver := fmt.Sprint("shop-", n), w.receivers[n%len(w.receivers)]
 	stage := demo.Stage{
-		Shop:      harness.Shop{URL: "http://" + receiver + ":8080/hooks/" + slug + "/web", Secret: w.secret},
+		Shop:      sandbox.Shop{URL: "http://" + receiver + ":8080/hooks/" + slug + "/web", Secret: w.secret},
 		JetStream: w.bus.JS,
 		Log:       func() string { return logOf(slug) },
 		AllowSilence: func(silence time.Duration) error {
 			return w.set(ctx, fmt.Sprint("SILENCE_", n), silence.String())
 		},
 	}
-	if stage.Warehouse, err = harness.OpenWarehouseAt(fmt.Sprint(":900", n)); err != nil {
+	if stage.Warehouse, err = sandbox.OpenWarehouseAt(fmt.Sprint(":900", n)); err != nil {
 		return err
 	}
-	if stage.Channel, err = harness.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
+	if stage.Channel, err = sandbox.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
 		return err
 	}
 	for _, failure := range demo.Failures {

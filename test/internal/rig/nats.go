@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
 )
@@ -67,14 +67,14 @@ func (s *Site) JetStream() jetstream.JetStream {
 func (s *Site) AwaitIdle() {
 	s.tb.Helper()
 	js := s.JetStream()
-	s.Await("the queues to empty", func() bool { return harness.Idle(s.tb.Context(), js) })
+	s.Await("the queues to empty", func() bool { return sandbox.Idle(s.tb.Context(), js) })
 }
 
 // AwaitClassified waits until every stored event has been classified.
 func (s *Site) AwaitClassified() {
 	s.tb.Helper()
 	js := s.JetStream()
-	s.Await("the events to be classified", func() bool { return harness.Classified(s.tb.Context(), js) })
+	s.Await("the events to be classified", func() bool { return sandbox.Classified(s.tb.Context(), js) })
 }
 
 // Messages returns the payloads that a stream holds.

@@ -9,31 +9,31 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 const senders = 8
 
 // Shop returns the sender for a shop's source `web` on this process.
-func (p *Process) Shop(slug string) harness.Shop { return shopAt(p.Hooks, slug) }
+func (p *Process) Shop(slug string) sandbox.Shop { return shopAt(p.Hooks, slug) }
 
 // Shop returns the sender for a shop's source `web` on the newest receiver.
-func (s *Site) Shop(slug string) harness.Shop {
+func (s *Site) Shop(slug string) sandbox.Shop {
 	return shopAt(s.address("receiver", func(p *Process) string { return p.Hooks }), slug)
 }
 
-func shopAt(address, slug string) harness.Shop {
+func shopAt(address, slug string) sandbox.Shop {
 	if address == "" {
-		return harness.Shop{} // no receiver is up, so Send fails before it connects
+		return sandbox.Shop{} // no receiver is up, so Send fails before it connects
 	}
-	return harness.Shop{URL: "http://" + address + "/hooks/" + slug + "/web", Secret: Secret}
+	return sandbox.Shop{URL: "http://" + address + "/hooks/" + slug + "/web", Secret: Secret}
 }
 
 // Deliver sends a webhook as a platform does: again and again, until it gets a 200. Any goroutine may call it.
-func (s *Site) Deliver(slug string, hook harness.Webhook) (receipt harness.Receipt, err error) {
+func (s *Site) Deliver(slug string, hook sandbox.Webhook) (receipt sandbox.Receipt, err error) {
 	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Patience)
 	defer cancel()
-	answered := harness.Until(ctx, func() bool {
+	answered := sandbox.Until(ctx, func() bool {
 		receipt, err = s.Shop(slug).Send(ctx, hook)
 		return err == nil && receipt.Status != http.StatusServiceUnavailable
 	})
@@ -44,7 +44,7 @@ func (s *Site) Deliver(slug string, hook harness.Webhook) (receipt harness.Recei
 }
 
 // Send delivers a webhook to hoa-my.
-func (s *Site) Send(hook harness.Webhook) harness.Receipt {
+func (s *Site) Send(hook sandbox.Webhook) sandbox.Receipt {
 	s.tb.Helper()
 	receipt, err := s.Deliver("hoa-my", hook)
 	require.NoError(s.tb, err)
@@ -58,7 +58,7 @@ func (s *Site) SendOrders(slug string, first, last int) {
 	group.SetLimit(senders)
 	for id := first; id <= last && failed.Err() == nil; id++ {
 		group.Go(func() error {
-			_, err := s.Deliver(slug, harness.NewOrder(int64(id)).Created())
+			_, err := s.Deliver(slug, sandbox.NewOrder(int64(id)).Created())
 			return err
 		})
 	}
@@ -66,7 +66,7 @@ func (s *Site) SendOrders(slug string, first, last int) {
 }
 
 // Miscounted lists the orders from first to last that have no slip, and those that have several.
-func Miscounted(w *harness.Warehouse, first, last int) (lost, duplicated []int) {
+func Miscounted(w *sandbox.Warehouse, first, last int) (lost, duplicated []int) {
 	for id := first; id <= last; id++ {
 		switch slips := w.Slips("slips", strconv.Itoa(id)); {
 		case len(slips) == 0:

@@ -9,15 +9,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/harness"
+	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
 // A Site is one installation and the world around it. All of it ends with the test.
 type Site struct {
 	// Dir holds motlan.yaml, the data and the logs. Commands run in it.
 	Dir       string
-	Warehouse *harness.Warehouse
-	Channel   *harness.Channel
+	Warehouse *sandbox.Warehouse
+	Channel   *sandbox.Channel
 	// Env is the processes' environment. It starts with WAREHOUSE, CHANNEL, SECRET and ADMIN_TOKEN.
 	Env []string
 	// Patience bounds every wait. It is long, since only a failing test reaches it.
@@ -34,7 +34,7 @@ type Site struct {
 // New returns a site on the embedded server, with its config merged from layers of YAML. Nothing runs yet.
 func New(tb testing.TB, layers ...string) *Site {
 	tb.Helper()
-	channel, err := harness.OpenChannel()
+	channel, err := sandbox.OpenChannel()
 	require.NoError(tb, err)
 	tb.Cleanup(channel.Close)
 	s := &Site{
@@ -47,9 +47,9 @@ func New(tb testing.TB, layers ...string) *Site {
 }
 
 // AddWarehouse starts a warehouse whose URL the config can read from this variable.
-func (s *Site) AddWarehouse(variable string) *harness.Warehouse {
+func (s *Site) AddWarehouse(variable string) *sandbox.Warehouse {
 	s.tb.Helper()
-	warehouse, err := harness.OpenWarehouse()
+	warehouse, err := sandbox.OpenWarehouse()
 	require.NoError(s.tb, err)
 	s.tb.Cleanup(warehouse.Close)
 	s.Env = append(s.Env, variable+"="+warehouse.URL)
@@ -78,5 +78,5 @@ func (s *Site) Await(what string, holds func() bool) {
 	s.tb.Helper()
 	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Patience)
 	defer cancel()
-	require.True(s.tb, harness.Until(ctx, holds), "gave up waiting for %s", what)
+	require.True(s.tb, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
 }

@@ -1,0 +1,73 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// namesKey is where META keeps what the guard against renames compares a config with.
+const namesKey = "names"
+
+// adopt passes c through the guard against renames, and remembers its names.
+func (p *process) adopt(ctx context.Context, c *config.Config, force bool) error {
+	if fits := p.bus.Limits(c.Server.MaxBody).Record; fits < int(c.Server.MaxBody) {
+		p.Log.Warn().Int("bytes", fits).Msg("the NATS server's max_payload is too small for max_body, " +
+			"so larger requests are refused; set it to 16MB, or five times max_body if that is more")
+	}
+	meta, err := p.bus.Store(ctx, bus.Meta)
+	if err != nil {
+		return err
+	}
+	for {
+		err := bus.Patiently(ctx, p.Log, func() error { return p.guard(ctx, meta, c, force) })
+		if !errors.Is(err, kv.ErrConflict) {
+			return err
+		}
+	}
+}
+
+func (p *process) guard(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
+	var before config.Names
+	stored, err := meta.Get(ctx, namesKey)
+	if err == nil {
+		err = json.Unmarshal(stored.Value, &before)
+	}
+	if err != nil && !errors.Is(err, kv.ErrNotFound) {
+		return fmt.Errorf("cannot read the names of the last config: %w", err)
+	}
+	if err := c.GuardReturns(before); err != nil {
+		return err
+	}
+	after, err := c.Guard(before)
+	if err != nil && !force {
+		return err
+	}
+	after.DateTriggers(before, p.bus.Now())
+	if before.Format > 0 && before.Destinations == nil {
+		if err := p.guessRenames(ctx, c, after); err != nil {
+			return err
+		}
+	}
+	if err := p.keepPauses(ctx, c, after); err != nil {
+		return err
+	}
+	data, err := json.Marshal(after)
+	if err == nil && string(data) != string(stored.Value) {
+		_, err = meta.Swap(ctx, namesKey, data, stored.Revision)
+	}
+	if err != nil {
+		return err
+	}
+	c.Recall(after)
+	if err := datadir.KeepNames(c.Server.DataDir, data); err != nil {
+		p.Log.Warn().Err(err).Msg("cannot keep a copy of the names, so `motlan check` cannot say what a reload would refuse")
+	}
+	return nil
+}

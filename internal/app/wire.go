@@ -1,0 +1,184 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/monitor/health"
+	"github.com/motlan/motlan/internal/reconcile"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/ledger"
+	"github.com/motlan/motlan/services/classifier"
+	"github.com/motlan/motlan/services/console"
+	"github.com/motlan/motlan/services/receiver"
+	"github.com/motlan/motlan/services/watchdog"
+	"github.com/motlan/motlan/services/writer"
+)
+
+// wire prepares the chosen services. Each opens only what it needs.
+func (p *process) wire(ctx context.Context) error {
+	p.start(p.followReloads)
+	wirings := map[string]func(context.Context, zerolog.Logger) error{
+		"receiver":   p.wireReceiver,
+		"classifier": p.wireClassifier,
+		"writer":     p.wireWriter,
+		"watchdog":   p.wireWatchdog,
+		"console":    p.wireConsole,
+	}
+	for _, service := range Services {
+		if wiring := wirings[service]; wiring != nil && p.runs(service) {
+			if err := wiring(ctx, p.Log.With().Str("service", service).Logger()); err != nil {
+				return err
+			}
+			p.meter.Running(service)
+		}
+	}
+	if err := p.wireRevival(ctx); err != nil {
+		return err
+	}
+	return p.wireMetrics(ctx)
+}
+
+func (p *process) start(task func(context.Context) error) { p.tasks = append(p.tasks, task) }
+
+// prove answers the watchdog's pulse for a service.
+func (p *process) prove(service string, proof health.Proof) {
+	p.start(func(ctx context.Context) error { return health.Answer(ctx, p.bus.Conn, service, proof) })
+}
+
+func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error) {
+	o := receiver.Options{Config: p.live, Bus: p.bus, Metrics: p.meter, Log: log}
+	if o.Listener, err = p.listen(p.live.Get().Server.Listen, "server.listen", "--listen"); err != nil {
+		return err
+	}
+	p.addresses.Hooks = o.Listener.Addr().String()
+	p.prove("receiver", health.Serving(o.Listener, "/readyz"))
+	p.start(func(ctx context.Context) error { return receiver.Run(ctx, o) })
+	return nil
+}
+
+func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err error) {
+	o := classifier.Options{Config: p.live, Bus: p.bus, Pulse: new(health.Pulse), Log: log}
+	p.prove("classifier", o.Pulse.Alive)
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
+		return err
+	}
+	p.start(func(ctx context.Context) error { return classifier.Run(ctx, o) })
+	return nil
+}
+
+func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error) {
+	o := writer.Options{Config: p.live, Jobs: p.bus, AckWait: p.bus.Settings.AckWait.Duration, Log: log}
+	o.Metrics = p.meter
+	o.Pulse = new(health.Pulse)
+	p.prove("writer", o.Pulse.Alive)
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
+		return err
+	}
+	if o.Gates, err = p.gates(ctx); err != nil {
+		return err
+	}
+	if o.Caller, err = p.caller(ctx); err != nil {
+		return err
+	}
+	p.start(func(ctx context.Context) error { return writer.Run(ctx, o) })
+	return nil
+}
+
+func (p *process) wireWatchdog(ctx context.Context, log zerolog.Logger) (err error) {
+	o := watchdog.Options{Config: p.live, Bus: p.bus, Metrics: p.meter, Log: log}
+	o.Services = slices.DeleteFunc(slices.Clone(Services), func(name string) bool { return name == "watchdog" })
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
+		return err
+	}
+	if o.Gates, err = p.gates(ctx); err != nil {
+		return err
+	}
+	if o.Index, err = p.sharedIndex(); err != nil {
+		return err
+	}
+	p.start(func(ctx context.Context) error { return watchdog.Run(ctx, o) })
+	return nil
+}
+
+func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err error) {
+	server := p.live.Get().Server
+	o := console.Options{Config: p.live, Bus: p.bus, AdminToken: string(server.AdminToken), Reload: p.reloadAll, Log: log}
+	o.Metrics = p.meter
+	if o.AdminToken == "" {
+		if o.AdminToken, err = datadir.Token(server.DataDir, datadir.AdminToken); err != nil {
+			return err
+		}
+	}
+	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
+		return err
+	}
+	if o.Gates, err = p.gates(ctx); err != nil {
+		return err
+	}
+	if o.Index, err = p.sharedIndex(); err != nil {
+		return err
+	}
+	parts := reconcile.Options{Bus: p.bus, Ledger: o.Ledger, Index: o.Index, Gates: o.Gates, Log: log}
+	if parts.Caller, err = p.caller(ctx); err != nil {
+		return err
+	}
+	if o.Reconciler, err = reconcile.Open(ctx, parts); err != nil {
+		return err
+	}
+	if o.Listener, err = p.listen(server.Admin, "server.admin", "--admin"); err != nil {
+		return err
+	}
+	p.addresses.Admin = o.Listener.Addr().String()
+	p.prove("console", health.Serving(o.Listener, "/healthz"))
+	p.start(func(ctx context.Context) error { return console.Run(ctx, o) })
+	return nil
+}
+
+func (p *process) gates(ctx context.Context) (*gate.Board, error) {
+	store, err := p.bus.Store(ctx, bus.Gates)
+	return gate.NewBoard(store, p.bus.Now), err
+}
+
+func (p *process) caller(ctx context.Context) (*destination.Client, error) {
+	tokens, err := p.bus.Store(ctx, bus.Tokens)
+	if err != nil {
+		return nil, err
+	}
+	client := destination.NewClient(tokens, p.bus.Now)
+	p.closers = append(p.closers, func() error { client.Close(); return nil })
+	return client, nil
+}
+
+// sharedLedger opens the ledger once, so that a writer need not read what a classifier has just stored.
+func (p *process) sharedLedger(ctx context.Context) (_ *ledger.Ledger, err error) {
+	if p.ledger != nil {
+		return p.ledger, nil
+	}
+	if p.ledger, err = ledger.Open(ctx, p.bus, p.live); err != nil {
+		return nil, err
+	}
+	p.ledger.OnEnd = p.meter.Ended
+	return p.ledger, nil
+}
+
+// sharedIndex opens the index once, for both the console and the watchdog.
+func (p *process) sharedIndex() (_ *index.Index, err error) {
+	if p.index != nil {
+		return p.index, nil
+	}
+	if p.index, err = index.Open(p.live.Get().Server.DataDir); err != nil {
+		return nil, err
+	}
+	p.closers = append(p.closers, p.index.Close)
+	p.start(func(ctx context.Context) error {
+		return p.index.Follow(ctx, p.bus, p.Log.With().Str("service", "index").Logger())
+	})
+	return p.index, nil
+}

@@ -1,0 +1,83 @@
+package demo
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/shell"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/datadir"
+)
+
+// invite prepares the installation's folder for a visitor, and says what to try there.
+func (d Demo) invite(ctx context.Context, stage *Stage, in *sandbox.Installation) error {
+	link, err := openConsole(ctx, stage, in)
+	if err != nil {
+		return err
+	}
+	hook := sandbox.NewOrder(2001).Created()
+	var headers bytes.Buffer
+	err = errors.Join(
+		stage.Shop.Header(hook).Write(&headers),
+		in.Write("order.json", hook.Body),
+		in.Set("MOTLAN_DEMO_HOOKS", in.Hooks),
+		in.Set("MOTLAN_DEMO_ADMIN", in.Admin),
+	)
+	if err := errors.Join(err, in.Write("order.headers", headers.Bytes())); err != nil {
+		return err
+	}
+	motlan, err := os.Executable() // after `go run`, it is on nobody's PATH
+	if err != nil {
+		return err
+	}
+	if os.Symlink(motlan, filepath.Join(in.Dir, "motlan")) == nil {
+		motlan = "./motlan"
+	}
+	refused := run.ID("hoa-my", "stock-slip", run.Key{Text: strconv.Itoa(unstocked), Kind: run.PlainKey})
+
+	fmt.Fprintf(d.Out, "\nMotlan is still running, and three orders need you. This link signs you in to its console, once:"+
+		"\n\n  %s\n\nOr, in another terminal:\n", d.paint(bold, link))
+	for _, try := range [][]string{
+		{"See what needs a person", "cd " + shell.Quote(in.Dir), motlan + " status", motlan + " runs --state dead"},
+		{"The reply for the return #1009 was lost; see if its slip is there", "curl " + stage.Warehouse.URL + "/returns"},
+		{"The warehouse has learnt of the product since, so replay #1006", motlan + " replay " + refused + ` --note "added"`},
+		{
+			"Send #2001 as often as you like, and count its slips",
+			"curl -H @order.headers -d @order.json " + stage.Shop.URL,
+			"curl " + shell.Quote(stage.Warehouse.URL+"/slips?order=2001"),
+		},
+	} {
+		fmt.Fprintf(d.Out, "\n  %s\n    %s\n", d.paint(faint, try[0]+":"), strings.Join(try[1:], "\n    "))
+	}
+	fmt.Fprintf(d.Out, "\nThe flow is in motlan.yaml there, and the log in %s. Ctrl-C stops and removes it all.\n", sandbox.LogFile)
+	return nil
+}
+
+// openConsole leaves a write in doubt for the visitor to settle, and returns a link that signs in.
+func openConsole(ctx context.Context, stage *Stage, in *sandbox.Installation) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	returned := sandbox.NewOrder(1009)
+	stage.Warehouse.Follow(firstWriteOf(returned, sandbox.Commit(sandbox.Reset)))
+	if err := stage.deliver(ctx, returned.Webhook("refunds/create")); err != nil {
+		return "", err
+	}
+	token, err := datadir.ReadToken(filepath.Join(in.Dir, "data"), datadir.AdminToken)
+	if err != nil {
+		return "", err
+	}
+	client := api.Client{Address: in.Admin, Token: token}
+	owner, err := client.AddUser(ctx, api.NewUser{Name: "Lan", Grant: api.Grant{Role: "operator", Shops: []string{"hoa-my"}}})
+	if err == nil {
+		owner, err = client.UserLink(ctx, owner.Name, api.NewLink{SignIn: true})
+	}
+	return owner.Link, err
+}

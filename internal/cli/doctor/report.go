@@ -1,0 +1,80 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/cli/display"
+)
+
+// A Report is what the doctor found.
+type Report struct {
+	Webhooks []Webhook `json:"webhooks"`
+	Checks   []Check   `json:"checks"`
+
+	public bool // the URLs are under server.public_url
+}
+
+// A Webhook is a URL to give to a platform.
+type Webhook struct {
+	Shop     string `json:"shop"`
+	Source   string `json:"source"`
+	Platform string `json:"platform"`
+	URL      string `json:"url"`
+	// Advice names what to set at the platform.
+	Advice []string `json:"advice,omitempty"`
+}
+
+// A Check is one test of one thing.
+type Check struct {
+	// Kind is service, login or alert.
+	Kind    string `json:"kind"`
+	Subject string `json:"subject"`
+	OK      bool   `json:"ok"`
+	Reason  string `json:"reason,omitempty"`
+
+	test func(context.Context) error
+}
+
+// Err is nil if every check passed. It is an api.ErrNoAnswer if only Motlan itself failed.
+func (r Report) Err() error {
+	failed, onlyServices := 0, true
+	for _, check := range r.Checks {
+		if !check.OK {
+			failed, onlyServices = failed+1, onlyServices && check.Kind == serviceKind
+		}
+	}
+	switch {
+	case failed == 0:
+		return nil
+	case onlyServices:
+		return fmt.Errorf("%w from the service", api.ErrNoAnswer)
+	}
+	return fmt.Errorf("%s failed", english.Plural(failed, "check", ""))
+}
+
+// Print writes the report for a person.
+func (r Report) Print(out io.Writer) {
+	fmt.Fprintln(out, "Webhook URLs")
+	for _, hook := range r.Webhooks {
+		fmt.Fprintf(out, "  %s  (%s)\n", hook.URL, hook.Platform)
+		for _, advice := range hook.Advice {
+			fmt.Fprintf(out, "    ! %s\n", advice)
+		}
+	}
+	if !r.public {
+		fmt.Fprintln(out, "  A platform needs an HTTPS address that leads here. Once there is one, set server.public_url.")
+	}
+	fmt.Fprintln(out, "\nChecks")
+	for _, check := range r.Checks {
+		if check.OK {
+			fmt.Fprintf(out, "  ✓ %-8s %s\n", check.Kind, check.Subject)
+		} else {
+			fmt.Fprintf(out, "  ✗ %-8s %s: %s\n", check.Kind, check.Subject, display.Line(check.Reason))
+		}
+	}
+}

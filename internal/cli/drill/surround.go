@@ -1,0 +1,159 @@
+package drill
+
+import (
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/expr"
+)
+
+// A scene's config begins as emptyConfig, and takes from the user's only the fields that this file names.
+// None of them is an address, so there is no real system that a drill could reach.
+const emptyConfig = `
+version: 1
+server: {admin_token: %s, max_body: 5MiB}
+nats: {listen: "127.0.0.1:0"}
+watchdog: {every: 200ms}
+channels: {people: {type: webhook, url: "%s"}}
+shops: {blank: {}}
+`
+
+// callTimeout is ample for a stand-in, and short because a lookup waits it out after a lost reply.
+const callTimeout = 5 * time.Second
+
+var (
+	moment      = config.Duration{Duration: 50 * time.Millisecond}
+	runKey, _   = expr.ParseTemplate(`\($key | @base64)`)
+	always      = expr.MustCompile("true")
+	standInText = config.Secret("stand-in-secret")
+)
+
+// surround opens the stand-ins, and returns what puts the user's flow among them.
+func (s *scene) surround() (adapt func(*config.Config), err error) {
+	own, flow, destinations := s.Flow.Shop, *s.Flow.Flow, map[string]*config.Destination{}
+	flow.Reconcile, flow.Steps = nil, nil
+	// Each step gets a destination of its own, so that the counts are per step.
+	for i, step := range s.Flow.Steps {
+		actual := s.Flow.To(step)
+		standIn := &sandbox.StandIn{Trouble: s.troubles[i], Reply: replyTo(s.exampleOf(step), actual.Type)}
+		to, err := s.replace(actual, fmt.Sprint(actual.Name, "-", i+1), standIn)
+		if err != nil {
+			return nil, err
+		}
+		destinations[to.Name], s.standIns = to, append(s.standIns, standIn)
+		flow.Steps = append(flow.Steps, redirect(*step, to, step.Success != nil || actual.Success != nil))
+	}
+	var mail string
+	if own.Mail != "" {
+		mail = "mail"
+		if destinations[mail], err = s.replace(s.Flow.Config.Destination(own, own.Mail), mail, &sandbox.StandIn{}); err != nil {
+			return nil, err
+		}
+	}
+	source := *s.Sample.Source
+	source.Secrets, source.API, source.Silence.Duration = []config.Secret{config.Secret(rand.Text())}, nil, s.allowedSilence
+	s.order = s.Sample
+	s.order.Source = &source
+
+	return func(c *config.Config) {
+		shop := c.Shops["blank"]
+		shop.Slug, shop.RenamedFrom, shop.Name, shop.Owner = own.Slug, own.RenamedFrom, own.Name, own.Owner
+		shop.Timezone, shop.Language, shop.Vars = own.Timezone, own.Language, own.Vars
+		shop.Sources, shop.Destinations = map[string]*config.Source{source.Name: &source}, destinations
+		shop.Notify, shop.Mail, shop.Flows = []string{"people"}, mail, []string{flow.Name}
+		c.Shops, c.Flows = map[string]*config.Shop{shop.Slug: shop}, map[string]*config.Flow{flow.Name: &flow}
+		c.Secrets = s.Flow.Config.Secrets
+	}, nil
+}
+
+// replace returns a destination that behaves as actual does, but without its waits, at a stand-in.
+func (s *scene) replace(actual *config.Destination, name string, standIn *sandbox.StandIn) (*config.Destination, error) {
+	to := &config.Destination{
+		Name: name, ID: s.Flow.Shop.ID() + "." + name, Zone: actual.Zone, Type: actual.Type,
+		Timeout: config.Duration{Duration: callTimeout}, Settle: moment, MaxWait: config.Duration{Duration: time.Hour},
+		Retry:       config.Retry{Attempts: actual.Retry.Attempts, First: moment, Factor: 1, Max: moment},
+		Concurrency: actual.Concurrency, Breaker: config.Breaker{Off: true}, Idempotency: actual.Idempotency,
+		From: actual.From, Recipients: actual.Recipients, Chat: actual.Chat, Model: actual.Model, Token: standInText,
+	}
+	if actual.Type == "email" {
+		address, stop, err := standIn.OpenSMTP()
+		if err != nil {
+			return nil, err
+		}
+		to.Host, to.Port, to.TLS, s.stops = address.IP.String(), address.Port, "none", append(s.stops, stop)
+		return to, nil
+	}
+	if actual.Idempotency != nil {
+		standIn.KeyHeader = actual.Idempotency.Header
+	}
+	url, stop, err := standIn.OpenHTTP()
+	if err != nil {
+		return nil, err
+	}
+	to.URL, s.stops = config.Secret(url), append(s.stops, stop)
+	if actual.OAuth2 != nil || actual.Login != nil {
+		to.OAuth2 = &config.OAuth2{TokenURL: to.URL + sandbox.TokenPath, ClientID: name, ClientSecret: standInText}
+	}
+	return to, nil
+}
+
+// redirect aims a step at its stand-in, whose answers `success`, `found` and `match` could not know.
+// Where the step is not judged by a `success`, its example must pass as any reply would.
+func redirect(step config.Step, to *config.Destination, judged bool) *config.Step {
+	step.To, step.Success, step.Path = to.Name, nil, under(sandbox.CallPath, step.Path)
+	if judged {
+		step.Success = always
+	}
+	if step.Example.Value == nil {
+		step.Rules = nil // there is no answer to hold to them
+	}
+	step.Headers = maps.Collect(maps.All(step.Headers))
+	step.Headers[sandbox.RunHeader] = runKey
+	if own := step.Lookup; own != nil {
+		step.Lookup = &config.Lookup{
+			Method: own.Method, Path: under(sandbox.LookupPath, own.Path), Body: own.Body, First: own.First,
+			Query: own.Query, DataParts: own.DataParts, Found: expr.MustCompile(".found"), Match: always,
+		}
+	}
+	return &step
+}
+
+func under(prefix string, path *expr.Template) *expr.Template {
+	if path != nil {
+		prefix += path.String()
+	}
+	longer, _ := expr.ParseTemplate(prefix) // its holes have been parsed before
+	return longer
+}
+
+// exampleOf returns a step's example. If it has none, each field that later steps read is null, as in `motlan try`.
+func (s *scene) exampleOf(step *config.Step) any {
+	if step.Example.Value != nil {
+		return step.Example.Value
+	}
+	fields := map[string]any{"stand_in": true} // a lookup takes nulls alone for no record
+	for _, need := range s.Flow.NeededOf(step) {
+		if len(need.Path) > 0 {
+			fields[need.Path[0]] = nil
+		}
+	}
+	return fields
+}
+
+// replyTo wraps a step's example as its type of destination would.
+func replyTo(reply any, kind string) string {
+	switch kind {
+	case "ai":
+		reply = map[string]any{"choices": []any{map[string]any{"message": map[string]any{"content": expr.Encode(reply)}}}}
+	case "telegram", "zalo", "lark":
+		example, _ := reply.(map[string]any)
+		accepted := map[string]any{"ok": true, "code": 0}
+		maps.Copy(accepted, example)
+		reply = accepted
+	}
+	return expr.Encode(reply)
+}

@@ -1,0 +1,88 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"net"
+	"net/http"
+)
+
+// A Script picks what happens to each request; nil serves it. It is called from many goroutines, and may block.
+type Script func(Request) Fault
+
+// A Fault is one way to treat a request.
+type Fault func(*Exchange)
+
+// An Exchange is a request that has not been answered yet.
+type Exchange struct {
+	Request
+	Reply http.ResponseWriter
+	// Gone is closed when the caller hangs up.
+	Gone <-chan struct{}
+
+	warehouse *Warehouse
+}
+
+// Always treats every request alike.
+func Always(fault Fault) Script { return func(Request) Fault { return fault } }
+
+// FirstWrites gives the faults to each order's first writes, one each, and serves the rest.
+func FirstWrites(faults ...Fault) Script {
+	return func(r Request) Fault {
+		if r.Writes() && r.Nth <= len(faults) {
+			return faults[r.Nth-1]
+		}
+		return nil
+	}
+}
+
+// Serve does what the request asks.
+func Serve(x *Exchange) {
+	if x.Writes() {
+		answer(x.Reply, http.StatusCreated, x.warehouse.commit(x.Request))
+		return
+	}
+	answer(x.Reply, http.StatusOK, map[string][]Slip{"slips": x.warehouse.Slips(x.Book, x.Order)})
+}
+
+// Commit makes the write happen, and then fails to say so.
+func Commit(then Fault) Fault {
+	return func(x *Exchange) {
+		x.warehouse.commit(x.Request)
+		then(x)
+	}
+}
+
+// Status answers with an error.
+func Status(code int) Fault { return Reject(code, http.StatusText(code)) }
+
+// Reject answers with an error and its reason.
+func Reject(code int, reason string) Fault {
+	return func(x *Exchange) { answer(x.Reply, code, map[string]string{"error": reason}) }
+}
+
+// Throttle answers 429 with this Retry-After.
+func Throttle(retryAfter string) Fault {
+	return func(x *Exchange) {
+		x.Reply.Header().Set("Retry-After", retryAfter)
+		Status(http.StatusTooManyRequests)(x)
+	}
+}
+
+// Hang says nothing until the caller gives up.
+func Hang(x *Exchange) { <-x.Gone }
+
+// Reset breaks the connection.
+func Reset(x *Exchange) {
+	conn, _, err := http.NewResponseController(x.Reply).Hijack()
+	if err != nil {
+		return // broken already
+	}
+	_ = conn.(*net.TCPConn).SetLinger(0) // RST in place of FIN
+	_ = conn.Close()
+}
+
+func answer[T any](reply http.ResponseWriter, code int, body T) {
+	reply.Header().Set("Content-Type", "application/json")
+	reply.WriteHeader(code)
+	_ = json.NewEncoder(reply).Encode(body) // a caller that has gone is not the stand-in's trouble
+}

@@ -1,0 +1,74 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"net/http"
+	"time"
+)
+
+// Store is the id that every Shop sends as its own, for a source's `store`.
+const Store = "200000001"
+
+// A Shop sends webhooks the way Haravan does.
+type Shop struct {
+	// URL is the webhook's: http://host/hooks/{shop}/{source}.
+	URL    string
+	Secret string
+}
+
+// A Webhook is one event.
+type Webhook struct {
+	Topic string
+	Body  []byte
+}
+
+// A Receipt is the receiver's answer.
+type Receipt struct {
+	Status    int    `json:"-"`
+	Event     string `json:"event"`
+	Duplicate bool   `json:"duplicate"`
+}
+
+// shopClient keeps a connection for each of a busy platform's senders.
+var shopClient = &http.Client{
+	Timeout:   time.Minute,
+	Transport: &http.Transport{MaxIdleConnsPerHost: 256, IdleConnTimeout: 5 * time.Second},
+}
+
+// Header returns the headers that name and sign a webhook.
+func (s Shop) Header(hook Webhook) http.Header {
+	mac := hmac.New(sha256.New, []byte(s.Secret))
+	mac.Write(hook.Body)
+	return http.Header{
+		"Content-Type":         {"application/json"},
+		"X-Haravan-Org-Id":     {Store},
+		"X-Haravan-Topic":      {hook.Topic},
+		"X-Haravan-Hmacsha256": {base64.StdEncoding.EncodeToString(mac.Sum(nil))},
+	}
+}
+
+// Send posts a webhook once. An error means that no answer came.
+func (s Shop) Send(ctx context.Context, hook Webhook) (Receipt, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.URL, bytes.NewReader(hook.Body))
+	if err != nil {
+		return Receipt{}, err
+	}
+	request.Header = s.Header(hook)
+	response, err := shopClient.Do(request)
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer response.Body.Close()
+	receipt := Receipt{Status: response.StatusCode}
+	body, err := io.ReadAll(response.Body)
+	if err == nil && receipt.Status == http.StatusOK {
+		err = json.Unmarshal(body, &receipt)
+	}
+	return receipt, err
+}

@@ -1,0 +1,129 @@
+package sandbox
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+)
+
+// What a StandIn reads from an HTTP call.
+const (
+	// RunHeader names the run. Writes are filed under it, and lookups answered from it.
+	RunHeader = "Motlan-Drill-Run"
+	// LookupPath begins the path of a lookup, which is answered {"found": [...]}.
+	LookupPath = "/lookup"
+	// CallPath begins the path of the step's own call.
+	CallPath = "/call"
+	// TokenPath gives an access_token to anyone.
+	TokenPath = "/token"
+)
+
+// RefusalReason is what a StandIn says of data that it refuses.
+const RefusalReason = "the stand-in knows no such product"
+
+// A Trouble is what a StandIn does wrong.
+type Trouble int
+
+// The troubles.
+const (
+	NoTrouble   Trouble = iota
+	BrieflyDown         // the first call is turned away before it has any effect
+	LosesReply          // the first call takes effect, and then the connection breaks
+	RefusesData         // every call is refused for its data
+)
+
+// A Tally is what a StandIn saw.
+type Tally struct {
+	// Calls leaves lookups out. Writes are the calls that took effect.
+	Calls, Writes int
+	// Found counts the lookups that found a write, and Recognised the calls whose idempotency key was known.
+	Found, Recognised int
+}
+
+// A StandIn takes the place of the destination of one step, whatever its requests look like.
+type StandIn struct {
+	Trouble Trouble
+	// Reply is the JSON for a call that went well, and for what a lookup finds.
+	Reply string
+	// KeyHeader, if set, carries an idempotency key that is honoured.
+	KeyHeader string
+
+	mu         sync.Mutex
+	tally      Tally
+	runs, keys map[string]bool
+}
+
+// Tally returns the counts so far.
+func (s *StandIn) Tally() Tally {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tally
+}
+
+// take books a call, and returns the trouble that it meets.
+func (s *StandIn) take(run, key string) Trouble {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tally.Calls++; s.tally.Calls == 1 {
+		s.runs, s.keys = map[string]bool{}, map[string]bool{}
+	}
+	trouble := s.Trouble
+	if s.tally.Calls > 1 && trouble != RefusesData {
+		trouble = NoTrouble
+	}
+	switch {
+	case trouble == BrieflyDown || trouble == RefusesData:
+	case key != "" && s.keys[key]:
+		s.tally.Recognised++
+	default:
+		s.tally.Writes++
+		s.runs[run], s.keys[key] = true, true
+	}
+	return trouble
+}
+
+func (s *StandIn) find(run string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.runs[run] {
+		return ""
+	}
+	s.tally.Found++
+	return s.Reply
+}
+
+// OpenHTTP serves the stand-in on a free port until stop is called.
+func (s *StandIn) OpenHTTP() (url string, stop func(), err error) {
+	p, err := openPort(FreePort, http.HandlerFunc(s.handle))
+	if err != nil {
+		return "", nil, err
+	}
+	return p.URL, p.Close, nil
+}
+
+func (s *StandIn) handle(reply http.ResponseWriter, r *http.Request) {
+	if _, err := io.Copy(io.Discard, r.Body); err != nil {
+		return // the caller died before it had said what it wanted
+	}
+	reply.Header().Set("Content-Type", "application/json")
+	run, body, x := r.Header.Get(RunHeader), s.Reply, &Exchange{Reply: reply}
+	switch {
+	case r.URL.Path == TokenPath:
+		body = `{"access_token": "stand-in-token"}`
+	case strings.HasPrefix(r.URL.Path, LookupPath):
+		body = `{"found": [` + s.find(run) + `]}`
+	default:
+		if fault := httpFaults[s.take(run, r.Header.Get(s.KeyHeader))]; fault != nil {
+			fault(x)
+			return
+		}
+	}
+	_, _ = io.WriteString(reply, body) // a caller that has gone is not the stand-in's trouble
+}
+
+var httpFaults = map[Trouble]Fault{
+	BrieflyDown: Status(http.StatusServiceUnavailable),
+	LosesReply:  Reset,
+	RefusesData: Reject(http.StatusUnprocessableEntity, RefusalReason),
+}

@@ -1,0 +1,172 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const maxRequestBody = 4 << 20
+
+// A Warehouse is a destination that keeps its own books, so that no verdict rests on what Motlan believes.
+//
+//	POST /{book} {"order": ID}   adds a slip and answers it
+//	GET  /{book}?order=ID        answers {"slips": [...]}; without an order, the whole book
+//
+// It ignores idempotency keys until told to honour them: every write that it serves is another slip.
+type Warehouse struct {
+	*port
+
+	mu       sync.Mutex
+	script   Script
+	keys     map[string]Slip // nil while keys are ignored
+	requests []Request
+	seen     map[route]int
+	slips    []Slip
+	byOrder  map[route][]Slip
+	inFlight int
+}
+
+type route struct{ method, book, order string }
+
+// A Slip is one write that happened.
+type Slip struct {
+	ID    string    `json:"id"`
+	Order string    `json:"order"`
+	Book  string    `json:"-"`
+	At    time.Time `json:"-"`
+}
+
+// A Request is one call that reached the warehouse, whatever came of it.
+type Request struct {
+	Method, Book, Order string
+	Header              http.Header
+	Body                string
+	At                  time.Time
+	// Nth counts the requests with this method, book and order, from 1.
+	Nth int
+	// InFlight is how many requests were open when this one came, itself included.
+	InFlight int
+}
+
+// Writes tells a write from a lookup.
+func (r Request) Writes() bool { return r.Method != http.MethodGet }
+
+// OpenWarehouse starts an empty warehouse on a free port.
+func OpenWarehouse() (*Warehouse, error) { return OpenWarehouseAt(FreePort) }
+
+// OpenWarehouseAt starts one where other containers can find it.
+func OpenWarehouseAt(address string) (*Warehouse, error) { return openScripted(address, nil) }
+
+func openScripted(address string, script Script) (w *Warehouse, err error) {
+	w = &Warehouse{script: script, seen: map[route]int{}, byOrder: map[route][]Slip{}}
+	w.port, err = openPort(address, http.HandlerFunc(w.handle))
+	return w, err
+}
+
+// Follow replaces the script. With nil, every request is served.
+func (w *Warehouse) Follow(script Script) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.script = script
+}
+
+// HonourKeys makes a write with a known Idempotency-Key answer the slip that the key first made.
+func (w *Warehouse) HonourKeys() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.keys = map[string]Slip{}
+}
+
+// Slips returns an order's slips in a book or, with no order, the whole book.
+func (w *Warehouse) Slips(book, order string) []Slip {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if order != "" {
+		return append([]Slip{}, w.byOrder[route{book: book, order: order}]...)
+	}
+	return slices.DeleteFunc(append([]Slip{}, w.slips...), func(s Slip) bool { return s.Book != book })
+}
+
+// Total counts the slips in all books.
+func (w *Warehouse) Total() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.slips)
+}
+
+// Posts counts the requests that asked for an order's slip, served or not.
+func (w *Warehouse) Posts(book, order string) int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.seen[route{http.MethodPost, book, order}]
+}
+
+// Requests returns every request so far, oldest first.
+func (w *Warehouse) Requests() []Request {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.requests)
+}
+
+func (w *Warehouse) handle(reply http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBody))
+	if err != nil {
+		return // the caller died before it had said what it wanted
+	}
+	var named struct{ Order json.RawMessage } // raw, to keep every digit
+	_ = json.Unmarshal(body, &named)          // a request with no body names its order in the query
+	request, script := w.enter(Request{
+		Method: r.Method, Book: strings.Trim(r.URL.Path, "/"), Header: r.Header, Body: string(body),
+		Order: cmp.Or(strings.Trim(string(named.Order), `"`), r.URL.Query().Get("order")),
+	})
+	defer w.leave()
+
+	var fault Fault
+	if script != nil {
+		fault = script(request)
+	}
+	if fault == nil {
+		fault = Serve
+	}
+	fault(&Exchange{request, reply, r.Context().Done(), w})
+}
+
+func (w *Warehouse) enter(r Request) (Request, Script) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	same := route{r.Method, r.Book, r.Order}
+	w.seen[same]++
+	w.inFlight++
+	r.At, r.Nth, r.InFlight = time.Now(), w.seen[same], w.inFlight
+	w.requests = append(w.requests, r)
+	return r, w.script
+}
+
+func (w *Warehouse) leave() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.inFlight--
+}
+
+func (w *Warehouse) commit(r Request) Slip {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	key := r.Header.Get("Idempotency-Key")
+	if slip, known := w.keys[key]; known {
+		return slip
+	}
+	slip := Slip{"PK-" + strconv.Itoa(len(w.slips)+1), r.Order, r.Book, time.Now()}
+	page := route{book: r.Book, order: r.Order}
+	w.slips, w.byOrder[page] = append(w.slips, slip), append(w.byOrder[page], slip)
+	if w.keys != nil && key != "" {
+		w.keys[key] = slip
+	}
+	return slip
+}

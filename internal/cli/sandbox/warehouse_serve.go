@@ -1,0 +1,68 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"sync"
+
+	"github.com/motlan/motlan/internal/cli/display"
+	"github.com/motlan/motlan/internal/config"
+)
+
+// ServeWarehouse stands in for the warehouse that a config names on loopback, and prints what it gets until ctx ends.
+func ServeWarehouse(ctx context.Context, c *config.Config, out io.Writer) error {
+	address, err := loopbackDestination(c)
+	if err != nil {
+		return err
+	}
+	var printing sync.Mutex
+	say := func(format string, args ...any) {
+		printing.Lock()
+		defer printing.Unlock()
+		fmt.Fprintln(out, display.Line(fmt.Sprintf(format, args...)))
+	}
+	w, err := openScripted(address, Always(func(x *Exchange) {
+		var notice Notice
+		switch {
+		case !x.Writes():
+			Serve(x)
+		case json.Unmarshal([]byte(x.Body), &notice) == nil && notice.Kind != "" && notice.Message != "":
+			say("alert (%s): %s", notice.Kind, notice.Message)
+		default:
+			slip := x.warehouse.commit(x.Request)
+			say("slip %s for order %s: %s", slip.ID, slip.Order, x.Body)
+			answer(x.Reply, http.StatusCreated, slip)
+		}
+	}))
+	if err != nil {
+		return fmt.Errorf("%w; give the destination's `url` another port", err)
+	}
+	defer w.Close()
+	say("A pretend warehouse is at %s. It prints each slip and each alert. Ctrl-C stops it.", w.URL)
+	<-ctx.Done()
+	return nil
+}
+
+func loopbackDestination(c *config.Config) (string, error) {
+	var addresses []string
+	for _, shop := range c.Shops {
+		for _, to := range shop.Destinations {
+			if u, err := url.Parse(string(to.URL)); err == nil && to.Type == "http" && u.Scheme == "http" {
+				if at, err := netip.ParseAddrPort(u.Host); err == nil && at.Addr().IsLoopback() {
+					addresses = append(addresses, u.Host)
+				}
+			}
+		}
+	}
+	if len(addresses) == 0 {
+		return "", errors.New("no http destination is on this machine; give one a `url` such as http://127.0.0.1:8090")
+	}
+	return slices.Min(addresses), nil
+}

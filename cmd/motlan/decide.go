@@ -14,7 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/transcode"
+	"github.com/motlan/motlan/internal/expr/transcode"
 )
 
 const aboutNote = "why; kept in the run's history"

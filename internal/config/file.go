@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/motlan/motlan/internal/transcode"
+	"github.com/motlan/motlan/internal/expr/transcode"
 )
 
 const (

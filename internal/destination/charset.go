@@ -1,6 +1,6 @@
 package destination
 
-import "github.com/motlan/motlan/internal/transcode"
+import "github.com/motlan/motlan/internal/expr/transcode"
 
 // decodeReply is decodeBody for bytes that may declare a charset. Text is read as declared, and JSON only as UTF-8.
 // With an error the body is no result, but it may still show that the call was refused.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/transcode"
+	"github.com/motlan/motlan/internal/expr/transcode"
 )
 
 // The media types of forms.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/motlan/motlan/internal/expr/transcode"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/transcode"
 )
 
 const (

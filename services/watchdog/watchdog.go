@@ -18,11 +18,11 @@ import (
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/reconcile"
-	"github.com/motlan/motlan/internal/retention"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/internal/store/mirror"
+	"github.com/motlan/motlan/services/watchdog/retention"
 )
 
 // Options is what the watchdog needs. Someone else runs the index's Follow.

@@ -15,10 +15,10 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/expr/transcode"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/bus"
-	"github.com/motlan/motlan/internal/transcode"
 )
 
 // maxExpansion is how many times larger than its UTF-8 a file can be: UTF-16 is twice as large, and has a mark.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/transcode"
+	"github.com/motlan/motlan/internal/expr/transcode"
 )
 
 func TestTextIsReadAsDeclared(t *testing.T) {

@@ -7,6 +7,7 @@
 //	validate  validator's constraints on a value that is written
 //	kinds     the destination types or platforms that take the key; "!email" is all but email
 //	needed    those that cannot do without it
+//	doc       what an editor shows for the key
 package config
 
 import (
@@ -16,17 +17,17 @@ import (
 
 // Config is one reading of motlan.yaml and the files it includes, with every default filled in.
 type Config struct {
-	Version   int                     `yaml:"version" validate:"required,eq=1"`
-	Include   []string                `yaml:"include"`
-	Server    Server                  `yaml:"server"`
-	NATS      NATS                    `yaml:"nats"`
-	Retention Retention               `yaml:"retention"`
-	Channels  map[string]*Destination `yaml:"channels"`
-	Watchdog  Watchdog                `yaml:"watchdog"`
-	Shops     map[string]*Shop        `yaml:"shops"`
-	Flows     map[string]*Flow        `yaml:"flows"`
+	Version   int                     `yaml:"version" validate:"required,eq=1" doc:"The format of this file: 1."`
+	Include   []string                `yaml:"include" doc:"Files or patterns with more shops, flows and templates."`
+	Server    Server                  `yaml:"server" doc:"Where Motlan listens and keeps its files."`
+	NATS      NATS                    `yaml:"nats" doc:"The built-in NATS server, or an outside one."`
+	Retention Retention               `yaml:"retention" doc:"How long finished work is kept."`
+	Channels  map[string]*Destination `yaml:"channels" doc:"Destinations that every shop may use, by name."`
+	Watchdog  Watchdog                `yaml:"watchdog" doc:"Alerts about the whole installation."`
+	Shops     map[string]*Shop        `yaml:"shops" doc:"The shops, by name."`
+	Flows     map[string]*Flow        `yaml:"flows" doc:"What to do with records, by name. A shop lists those it uses."`
 	// Templates is nil once loaded: each has been merged into the shops that extend it.
-	Templates map[string]*Shop `yaml:"templates"`
+	Templates map[string]*Shop `yaml:"templates" doc:"Parts of shops, which a shop names in extends."`
 
 	// Secrets holds every credential in the file, so that text can be cleared of them.
 	Secrets []string `yaml:"-"`
@@ -38,13 +39,13 @@ type Config struct {
 
 // Server says where a process listens and keeps its files.
 type Server struct {
-	Listen     string `yaml:"listen" default:":8080" validate:"address"`
-	Admin      string `yaml:"admin" default:"127.0.0.1:8081" validate:"address"`
-	AdminToken Secret `yaml:"admin_token"`
-	PublicURL  string `yaml:"public_url" validate:"http_url"`
-	ConsoleURL string `yaml:"console_url" validate:"http_url"`
-	DataDir    string `yaml:"data_dir" default:"./data" validate:"min=1"` // absolute once loaded
-	MaxBody    Size   `yaml:"max_body" default:"2MiB"`
+	Listen     string `yaml:"listen" default:":8080" validate:"address" doc:"The address for webhooks."`
+	Admin      string `yaml:"admin" default:"127.0.0.1:8081" validate:"address" doc:"The address for the console and the API."`
+	AdminToken Secret `yaml:"admin_token" doc:"The API's token. By default one is generated into data_dir."`
+	PublicURL  string `yaml:"public_url" validate:"http_url" doc:"Where platforms reach the listen address."`
+	ConsoleURL string `yaml:"console_url" validate:"http_url" doc:"Where people reach the admin address, for links in alerts."`
+	DataDir    string `yaml:"data_dir" default:"./data" validate:"min=1" doc:"The folder for data, relative to this file."` // absolute once loaded
+	MaxBody    Size   `yaml:"max_body" default:"2MiB" doc:"The largest webhook, up to 5MiB."`
 }
 
 // ConsoleOrigin begins every link to the console: console_url, or else the address that it listens on.
@@ -61,15 +62,15 @@ func (s Server) ConsoleOrigin(listening string) string {
 
 // NATS describes the embedded server or, with URL, an outside one.
 type NATS struct {
-	Listen      string   `yaml:"listen" default:"127.0.0.1:4222" validate:"address"`
-	URL         Secret   `yaml:"url"`
-	Credentials string   `yaml:"credentials"` // a .creds file; absolute once loaded
-	TLS         *TLS     `yaml:"tls"`
-	Monitoring  []string `yaml:"monitoring"` // the servers' monitoring URLs
-	Replicas    int      `yaml:"replicas" default:"1" validate:"min=1,max=5"`
-	MaxStorage  Size     `yaml:"max_storage"` // 0: no limit
-	AckWait     Duration `yaml:"ack_wait" default:"10s"`
-	DedupWindow Duration `yaml:"dedup_window" default:"48h"`
+	Listen      string   `yaml:"listen" default:"127.0.0.1:4222" validate:"address" doc:"The built-in server's address, on loopback."`
+	URL         Secret   `yaml:"url" doc:"An outside server or cluster, in place of the built-in one."`
+	Credentials string   `yaml:"credentials" doc:"A .creds file for the outside server."` // a .creds file; absolute once loaded
+	TLS         *TLS     `yaml:"tls" doc:"Certificates for the outside server."`
+	Monitoring  []string `yaml:"monitoring" doc:"The outside servers' monitoring URLs, where a start checks that each syncs every write."` // the servers' monitoring URLs
+	Replicas    int      `yaml:"replicas" default:"1" validate:"min=1,max=5" doc:"How many copies the cluster keeps."`
+	MaxStorage  Size     `yaml:"max_storage" doc:"The most disk space to use, such as 20GiB."` // 0: no limit
+	AckWait     Duration `yaml:"ack_wait" default:"10s" doc:"How soon the job of a writer that died goes to another."`
+	DedupWindow Duration `yaml:"dedup_window" default:"48h" doc:"How long an exact copy of an event is dropped on arrival."`
 
 	// Role names the services that this process runs; empty for all of them, and for a command.
 	Role string `yaml:"-"`
@@ -77,20 +78,20 @@ type NATS struct {
 
 // TLS names PEM files; the paths are absolute once loaded.
 type TLS struct {
-	CA   string `yaml:"ca"`
-	Cert string `yaml:"cert"`
-	Key  string `yaml:"key"`
+	CA   string `yaml:"ca" doc:"The authority's PEM file."`
+	Cert string `yaml:"cert" doc:"The client certificate's PEM file."`
+	Key  string `yaml:"key" doc:"The client key's PEM file."`
 }
 
 // Retention says how long finished work is kept.
 type Retention struct {
-	Events Duration `yaml:"events" default:"30d"`
-	Runs   Duration `yaml:"runs"   default:"400d"`
+	Events Duration `yaml:"events" default:"30d" doc:"How long events are kept."`
+	Runs   Duration `yaml:"runs" default:"400d" doc:"How long finished runs are kept. Open and dead ones always stay."`
 }
 
 // Watchdog holds the settings that concern the whole installation.
 type Watchdog struct {
-	Every     Duration `yaml:"every" default:"1m"`
-	Notify    []string `yaml:"notify"`
-	Heartbeat Secret   `yaml:"heartbeat" validate:"http_url"`
+	Every     Duration `yaml:"every" default:"1m" doc:"The time between two checks."`
+	Notify    []string `yaml:"notify" doc:"The channels for technical alerts."`
+	Heartbeat Secret   `yaml:"heartbeat" validate:"http_url" doc:"An outside monitor's URL, called while all is running."`
 }

@@ -14,56 +14,56 @@ type Destination struct {
 	// Zone is where the budget's day begins: the shop's, or Asia/Ho_Chi_Minh for a channel.
 	Zone Zone `yaml:"-"`
 
-	Type        string     `yaml:"type" validate:"required"`
-	URL         Secret     `yaml:"url" kinds:"!email" needed:"http slack teams lark webhook ai" validate:"http_url"`
-	Timeout     Duration   `yaml:"timeout" default:"10s"`
-	Settle      Duration   `yaml:"settle" default:"30s"`
-	Retry       Retry      `yaml:"retry"`
-	MaxWait     Duration   `yaml:"max_wait" default:"24h"`
-	Concurrency int        `yaml:"concurrency" default:"8" validate:"min=1,max=1000"`
-	Breaker     Breaker    `yaml:"breaker"`
-	Rate        Rate       `yaml:"rate"` // zero: no limit
-	Cost        Cost       `yaml:"cost"`
-	Budget      Budget     `yaml:"budget"`
-	Success     *expr.Expr `yaml:"success" kinds:"!email"`
-	Replies     []Reply    `yaml:"replies" kinds:"!email"`
+	Type        string     `yaml:"type" validate:"required" doc:"What kind of system it is."`
+	URL         Secret     `yaml:"url" kinds:"!email" needed:"http slack teams lark webhook ai" validate:"http_url" doc:"Its address. A step's path is added to it."`
+	Timeout     Duration   `yaml:"timeout" default:"10s" doc:"The time limit of one call. For ai the default is 2m."`
+	Settle      Duration   `yaml:"settle" default:"30s" doc:"How long after the timeout a write may still land."`
+	Retry       Retry      `yaml:"retry" doc:"How failed calls are tried again."`
+	MaxWait     Duration   `yaml:"max_wait" default:"24h" doc:"A run that has waited this long becomes a dead letter."`
+	Concurrency int        `yaml:"concurrency" default:"8" validate:"min=1,max=1000" doc:"The most calls at once."`
+	Breaker     Breaker    `yaml:"breaker" doc:"The pause after repeated failures, or off."`
+	Rate        Rate       `yaml:"rate" doc:"The most calls, such as 2/s or 100/m. A chat has its service's by default."` // zero: no limit
+	Cost        Cost       `yaml:"cost" doc:"The price of a call: a number, or jq over the reply."`
+	Budget      Budget     `yaml:"budget" doc:"Limits for one local day."`
+	Success     *expr.Expr `yaml:"success" kinds:"!email" doc:"jq that must hold for a 2xx reply; true takes any. By default, one that reads as an error is no success."`
+	Replies     []Reply    `yaml:"replies" kinds:"!email" doc:"What certain replies mean. The first match wins."`
 
 	// For http.
-	Headers     map[string]Secret `yaml:"headers" kinds:"http"`
-	Idempotency *Idempotency      `yaml:"idempotency" kinds:"http"`
-	OAuth2      *OAuth2           `yaml:"oauth2" kinds:"http email"`
-	Login       *Login            `yaml:"login" kinds:"http"`
-	Redirect    string            `yaml:"redirect" kinds:"http" validate:"oneof=get"`
+	Headers     map[string]Secret `yaml:"headers" kinds:"http" doc:"Sent with each call."`
+	Idempotency *Idempotency      `yaml:"idempotency" kinds:"http" doc:"Only if the system truly honours idempotency keys."`
+	OAuth2      *OAuth2           `yaml:"oauth2" kinds:"http email" doc:"Fetches a token with client credentials."`
+	Login       *Login            `yaml:"login" kinds:"http" doc:"Fetches a token by posting JSON."`
+	Redirect    string            `yaml:"redirect" kinds:"http" validate:"oneof=get" doc:"Reads the reply behind a 302 or 303, as Apps Script needs."`
 
 	// For email.
-	Host       string   `yaml:"host" kinds:"email" needed:"email" validate:"hostname_rfc1123|ip"`
-	Port       int      `yaml:"port" kinds:"email" validate:"min=1,max=65535"`
-	TLS        string   `yaml:"tls" kinds:"email" validate:"oneof=starttls implicit none"`
-	Username   string   `yaml:"username" kinds:"email"`
-	Password   Secret   `yaml:"password" kinds:"email"`
-	From       string   `yaml:"from" kinds:"email" needed:"email" validate:"mailbox"`
-	Recipients []string `yaml:"recipients" kinds:"email"`
+	Host       string   `yaml:"host" kinds:"email" needed:"email" validate:"hostname_rfc1123|ip" doc:"The mail server."`
+	Port       int      `yaml:"port" kinds:"email" validate:"min=1,max=65535" doc:"By default 587, 465 or 25, according to tls."`
+	TLS        string   `yaml:"tls" kinds:"email" validate:"oneof=starttls implicit none" doc:"How the connection is secured; starttls by default."`
+	Username   string   `yaml:"username" kinds:"email" doc:"The login's name."`
+	Password   Secret   `yaml:"password" kinds:"email" doc:"The login's password."`
+	From       string   `yaml:"from" kinds:"email" needed:"email" validate:"mailbox" doc:"The sender's address."`
+	Recipients []string `yaml:"recipients" kinds:"email" doc:"Who is written to, unless a step says."`
 
 	// For the chat kinds and ai.
-	Secret Secret `yaml:"secret" kinds:"lark"`
-	Token  Secret `yaml:"token" kinds:"telegram zalo ai" needed:"telegram zalo"`
-	Chat   string `yaml:"chat" kinds:"telegram zalo" needed:"telegram zalo"`
-	Model  string `yaml:"model" kinds:"ai" needed:"ai"`
+	Secret Secret `yaml:"secret" kinds:"lark" doc:"The bot's signing secret."`
+	Token  Secret `yaml:"token" kinds:"telegram zalo ai" needed:"telegram zalo" doc:"The bot's or the API's token."`
+	Chat   string `yaml:"chat" kinds:"telegram zalo" needed:"telegram zalo" doc:"The chat's id."`
+	Model  string `yaml:"model" kinds:"ai" needed:"ai" doc:"The model's name."`
 }
 
 // Retry is an exponential backoff. The defaults outlast a two-hour outage.
 type Retry struct {
-	Attempts int      `yaml:"attempts" default:"7" validate:"min=1,max=100"`
-	First    Duration `yaml:"first" default:"10s"`
-	Factor   float64  `yaml:"factor" default:"6" validate:"min=1,max=1000"`
-	Max      Duration `yaml:"max" default:"1h"`
+	Attempts int      `yaml:"attempts" default:"7" validate:"min=1,max=100" doc:"The most attempts."`
+	First    Duration `yaml:"first" default:"10s" doc:"The first delay."`
+	Factor   float64  `yaml:"factor" default:"6" validate:"min=1,max=1000" doc:"How much each delay grows."`
+	Max      Duration `yaml:"max" default:"1h" doc:"The longest delay."`
 }
 
 // Breaker is written as a mapping, or as `off`.
 type Breaker struct {
 	Off         bool     `yaml:"-"`
-	Cooldown    Duration `yaml:"cooldown"     default:"30s"`
-	MaxCooldown Duration `yaml:"max_cooldown" default:"10m"`
+	Cooldown    Duration `yaml:"cooldown" default:"30s" doc:"The first pause."`
+	MaxCooldown Duration `yaml:"max_cooldown" default:"10m" doc:"The longest pause."`
 }
 
 // Cost is the price of one call: a number, or an expression over the reply.
@@ -84,38 +84,38 @@ func (c *Cost) UnmarshalText(text []byte) (err error) {
 
 // Budget limits one local day; zero means no limit.
 type Budget struct {
-	Calls int     `yaml:"calls" validate:"min=0"`
-	Money float64 `yaml:"money" validate:"min=0"`
+	Calls int     `yaml:"calls" validate:"min=0" doc:"The most calls."`
+	Money float64 `yaml:"money" validate:"min=0" doc:"The most money; it needs the destination's cost."`
 }
 
 // Reply overrides the outcome of the replies that match both Status and When, where given.
 type Reply struct {
-	Status  int        `yaml:"status" validate:"min=100,max=599"`
-	When    *expr.Expr `yaml:"when"`
-	Outcome string     `yaml:"outcome" validate:"required,oneof=done failed retry wait auth unknown"`
+	Status  int        `yaml:"status" validate:"min=100,max=599" doc:"The HTTP status to match."`
+	When    *expr.Expr `yaml:"when" doc:"jq over the reply, to match."`
+	Outcome string     `yaml:"outcome" validate:"required,oneof=done failed retry wait auth unknown" doc:"What such a reply means."`
 }
 
 // Idempotency declares that a destination honours the step key.
 type Idempotency struct {
-	Header string   `yaml:"header" default:"Idempotency-Key" validate:"header"`
-	Window Duration `yaml:"window" default:"24h"`
+	Header string   `yaml:"header" default:"Idempotency-Key" validate:"header" doc:"The header that carries the step's key."`
+	Window Duration `yaml:"window" default:"24h" doc:"How long the system remembers a key."`
 }
 
 // OAuth2 is the client credentials grant.
 type OAuth2 struct {
-	TokenURL     Secret            `yaml:"token_url" validate:"required,http_url"`
-	ClientID     string            `yaml:"client_id" validate:"required"`
-	ClientSecret Secret            `yaml:"client_secret" validate:"required"`
-	Params       map[string]string `yaml:"params"`
+	TokenURL     Secret            `yaml:"token_url" validate:"required,http_url" doc:"Where tokens come from."`
+	ClientID     string            `yaml:"client_id" validate:"required" doc:"The client's id."`
+	ClientSecret Secret            `yaml:"client_secret" validate:"required" doc:"The client's secret."`
+	Params       map[string]string `yaml:"params" doc:"More form fields, such as scope."`
 	// Auth is where the id and the secret go: in the form, or in a Basic Authorization header.
-	Auth string `yaml:"auth" default:"body" validate:"oneof=body basic"`
+	Auth string `yaml:"auth" default:"body" validate:"oneof=body basic" doc:"Where the id and the secret go: in the form's body, or in Basic authentication."`
 }
 
 // Login posts Body as JSON, reads Token from the reply, and sends it in Header for TTL.
 type Login struct {
-	URL    Secret     `yaml:"url" validate:"required,http_url"`
-	Body   JSON       `yaml:"body"`
-	Token  *expr.Expr `yaml:"token" validate:"required"`
-	Header string     `yaml:"header" default:"Authorization" validate:"header"`
-	TTL    Duration   `yaml:"ttl" default:"1h"`
+	URL    Secret     `yaml:"url" validate:"required,http_url" doc:"Where to post."`
+	Body   JSON       `yaml:"body" doc:"The JSON to post."`
+	Token  *expr.Expr `yaml:"token" validate:"required" doc:"jq that picks the token out of the reply."`
+	Header string     `yaml:"header" default:"Authorization" validate:"header" doc:"The header that carries the token."`
+	TTL    Duration   `yaml:"ttl" default:"1h" doc:"How long a token is kept."`
 }

@@ -5,20 +5,20 @@ import "github.com/motlan/motlan/internal/expr"
 // Flow says which records start a run, and the steps of that run.
 type Flow struct {
 	Name        string       `yaml:"-"`
-	RenamedFrom string       `yaml:"renamed_from"`
-	On          On           `yaml:"on" validate:"required"`
-	When        *expr.Expr   `yaml:"when"`
-	Key         *expr.Expr   `yaml:"key" validate:"required"`
-	PerDelivery bool         `yaml:"per_delivery"`
-	Rare        bool         `yaml:"rare"`
-	Label       *expr.Expr   `yaml:"label"`
-	Creator     *expr.Expr   `yaml:"creator"`
-	CancelWhen  *expr.Expr   `yaml:"cancel_when"`
-	Watch       *expr.Expr   `yaml:"watch"`
-	Rules       []Rule       `yaml:"rules"`
-	Mask        []*expr.Expr `yaml:"mask"`
-	Steps       []*Step      `yaml:"steps" validate:"required,max=50"`
-	Reconcile   *Reconcile   `yaml:"reconcile"`
+	RenamedFrom string       `yaml:"renamed_from" doc:"Its first name, under which its runs are stored."`
+	On          On           `yaml:"on" validate:"required" doc:"Which events it takes."`
+	When        *expr.Expr   `yaml:"when" doc:"jq: which records start a run."`
+	Key         *expr.Expr   `yaml:"key" validate:"required" doc:"jq: the thing that is written once. Name the order, never the delivery."`
+	PerDelivery bool         `yaml:"per_delivery" doc:"Each delivery is its own thing, so the key may read the event or the clock."`
+	Rare        bool         `yaml:"rare" doc:"It seldom starts, so there is no ignored alert."`
+	Label       *expr.Expr   `yaml:"label" doc:"jq: what staff call it."`
+	Creator     *expr.Expr   `yaml:"creator" doc:"jq: the email address to tell when the record is refused."`
+	CancelWhen  *expr.Expr   `yaml:"cancel_when" doc:"jq: closes an unfinished run."`
+	Watch       *expr.Expr   `yaml:"watch" doc:"jq: the owner is told if this changes after a write."`
+	Rules       []Rule       `yaml:"rules" doc:"A record that breaks one becomes a dead letter."`
+	Mask        []*expr.Expr `yaml:"mask" doc:"jq paths to hide, besides names, phones, emails and addresses."`
+	Steps       []*Step      `yaml:"steps" validate:"required,max=50" doc:"The calls to make, in order."`
+	Reconcile   *Reconcile   `yaml:"reconcile" doc:"Compares the platform, the ledger and the target each day."`
 
 	// KeyProgram is what is evaluated for Key: the same, but with `now` read from $from, so that it can be the
 	// time of the delivery.
@@ -29,70 +29,70 @@ type Flow struct {
 
 // On picks a flow's events. No Events, as `events: ["*"]` leaves it, means every event that Updates does not name.
 type On struct {
-	Source  string   `yaml:"source" validate:"required"`
-	Events  []string `yaml:"events"`
-	Updates []string `yaml:"updates"`
+	Source  string   `yaml:"source" validate:"required" doc:"The name of one of the shop's sources."`
+	Events  []string `yaml:"events" doc:"The events that start a run, or [\"*\"] for all. Required, unless the source is hmac or token."`
+	Updates []string `yaml:"updates" doc:"The events that only inform a run."`
 }
 
 // Rule is either a Check that must hold, or validator tags that each Value must satisfy.
 type Rule struct {
-	Check   *expr.Expr `yaml:"check"`
-	Value   *expr.Expr `yaml:"value"`
-	Is      *expr.Tags `yaml:"is"`
-	Message string     `yaml:"message"`
+	Check   *expr.Expr `yaml:"check" doc:"jq that must hold."`
+	Value   *expr.Expr `yaml:"value" doc:"jq that gives the values that the tags must accept."`
+	Is      *expr.Tags `yaml:"is" doc:"Validator tags, such as required,gt=0. For a length: len, min_len, max_len."`
+	Message string     `yaml:"message" doc:"What people are told when it is broken."`
 }
 
 // Step is one call to one destination.
 type Step struct {
-	Name        string     `yaml:"name" validate:"required"`
-	RenamedFrom string     `yaml:"renamed_from"`
-	To          string     `yaml:"to" validate:"required"`
-	When        *expr.Expr `yaml:"when"`
-	ReadOnly    *bool      `yaml:"read_only"` // nil: as its method implies
-	Repeatable  bool       `yaml:"repeatable"`
-	Each        *expr.Expr `yaml:"each"`
-	Rules       []Rule     `yaml:"rules"`
-	Success     *expr.Expr `yaml:"success" kinds:"!email"`
-	Example     JSON       `yaml:"example"`
+	Name        string     `yaml:"name" validate:"required" doc:"Later steps read its result as $steps.NAME."`
+	RenamedFrom string     `yaml:"renamed_from" doc:"Its first name, under which it is tracked."`
+	To          string     `yaml:"to" validate:"required" doc:"A destination or a channel."`
+	When        *expr.Expr `yaml:"when" doc:"jq: the step is skipped unless this holds."`
+	ReadOnly    *bool      `yaml:"read_only" doc:"It changes nothing. GET and ai steps need not say so; false makes a GET a write."` // nil: as its method implies
+	Repeatable  bool       `yaml:"repeatable" doc:"Twice is better than never."`
+	Each        *expr.Expr `yaml:"each" doc:"jq: one call for each value, as $item. Only on a step that reads."`
+	Rules       []Rule     `yaml:"rules" doc:"Over the result. Only on a step that reads."`
+	Success     *expr.Expr `yaml:"success" kinds:"!email" doc:"jq that must hold for a 2xx reply, in place of the destination's."`
+	Example     JSON       `yaml:"example" doc:"What a stand-in answers in motlan try and motlan drill."`
 	// Needs is what the step reads of earlier results and has no default for, and WhenNeeds the part that When reads.
 	Needs, WhenNeeds []Need `yaml:"-"`
 
 	// For http.
-	Method  string                    `yaml:"method" default:"POST" kinds:"http" validate:"oneof=GET POST PUT PATCH DELETE"` // upper case once loaded
-	Path    *expr.Template            `yaml:"path" kinds:"http"`
-	Query   *expr.Body                `yaml:"query" kinds:"http"`
-	Headers map[string]*expr.Template `yaml:"headers" kinds:"http"`
-	Body    *expr.Body                `yaml:"body" kinds:"http"`
-	Form    *expr.Body                `yaml:"form" kinds:"http"`
-	Raw     *expr.Template            `yaml:"raw" kinds:"http"`
-	Lookup  *Lookup                   `yaml:"lookup" kinds:"http"`
+	Method  string                    `yaml:"method" default:"POST" kinds:"http" validate:"oneof=GET POST PUT PATCH DELETE" doc:"The HTTP method."` // upper case once loaded
+	Path    *expr.Template            `yaml:"path" kinds:"http" doc:"Added to the destination's url. Text with \\(jq) holes."`
+	Query   *expr.Body                `yaml:"query" kinds:"http" doc:"The URL's parameters: a mapping with jq at each leaf. A list repeats its name."`
+	Headers map[string]*expr.Template `yaml:"headers" kinds:"http" doc:"Each is text with \\(jq) holes."`
+	Body    *expr.Body                `yaml:"body" kinds:"http" doc:"JSON: jq, or a mapping with jq at each leaf."`
+	Form    *expr.Body                `yaml:"form" kinds:"http" doc:"Form fields: jq, or a mapping with jq at each leaf."`
+	Raw     *expr.Template            `yaml:"raw" kinds:"http" doc:"XML or other text with \\(jq) holes, each escaped for the Content-Type."`
+	Lookup  *Lookup                   `yaml:"lookup" kinds:"http" doc:"Asks whether the write is already there."`
 	// RawFormats is Raw.HoleFormats, worked out once.
 	RawFormats []string `yaml:"-"`
 
 	// For email and the chat kinds.
-	Recipients *expr.Expr     `yaml:"recipients" kinds:"email"`
-	Subject    *expr.Template `yaml:"subject" kinds:"email" needed:"email"`
-	Text       *expr.Template `yaml:"text" kinds:"!http !ai" needed:"slack teams lark webhook telegram zalo"`
-	HTML       *expr.Template `yaml:"html" kinds:"email"`
+	Recipients *expr.Expr     `yaml:"recipients" kinds:"email" doc:"jq that gives the addresses."`
+	Subject    *expr.Template `yaml:"subject" kinds:"email" needed:"email" doc:"Text with \\(jq) holes."`
+	Text       *expr.Template `yaml:"text" kinds:"!http !ai" needed:"slack teams lark webhook telegram zalo" doc:"Text with \\(jq) holes."`
+	HTML       *expr.Template `yaml:"html" kinds:"email" doc:"HTML with \\(jq) holes."`
 
 	// For ai.
-	Prompt string     `yaml:"prompt" kinds:"ai" needed:"ai"`
-	Input  *expr.Expr `yaml:"input" kinds:"ai"`
-	Schema JSON       `yaml:"schema" kinds:"ai" needed:"ai"`
+	Prompt string     `yaml:"prompt" kinds:"ai" needed:"ai" doc:"The model's instructions."`
+	Input  *expr.Expr `yaml:"input" kinds:"ai" doc:"jq: what the model reads. By default the record."`
+	Schema JSON       `yaml:"schema" kinds:"ai" needed:"ai" doc:"The JSON Schema of the model's answer."`
 }
 
 // Lookup asks the destination whether a step's write is already there.
 type Lookup struct {
-	Method   string         `yaml:"method" default:"GET" validate:"oneof=GET POST"`
-	Path     *expr.Template `yaml:"path"`
-	Query    *expr.Body     `yaml:"query"`
-	Body     *expr.Body     `yaml:"body"`
-	Found    *expr.Expr     `yaml:"found" validate:"required"`
-	Match    *expr.Expr     `yaml:"match"`
-	Next     *expr.Expr     `yaml:"next"`
-	Success  *expr.Expr     `yaml:"success"`
-	NotFound []int          `yaml:"not_found"`
-	First    bool           `yaml:"first" default:"true"`
+	Method   string         `yaml:"method" default:"GET" validate:"oneof=GET POST" doc:"The HTTP method."`
+	Path     *expr.Template `yaml:"path" doc:"Added to the destination's url. Text with \\(jq) holes."`
+	Query    *expr.Body     `yaml:"query" doc:"The URL's parameters: a mapping with jq at each leaf. A list repeats its name."`
+	Body     *expr.Body     `yaml:"body" doc:"For a POST: jq, or a mapping with jq at each leaf."`
+	Found    *expr.Expr     `yaml:"found" validate:"required" doc:"jq that gives a list. The first item that is this write's is the result."`
+	Match    *expr.Expr     `yaml:"match" doc:"jq over each item: is it this write's? By default, it must hold the values that the lookup asked by."`
+	Next     *expr.Expr     `yaml:"next" doc:"jq that gives the next page's path, or null on the last."`
+	Success  *expr.Expr     `yaml:"success" doc:"jq that must hold for a 2xx reply, in place of the step's."`
+	NotFound []int          `yaml:"not_found" doc:"Statuses that mean not found, such as [404]."`
+	First    bool           `yaml:"first" default:"true" doc:"Whether to ask before the very first attempt too."`
 	// DataParts are those of Query and Body, worked out once.
 	DataParts []*expr.Expr `yaml:"-"`
 	// RecordParts give the values that it takes from the record, the item or a key.
@@ -103,19 +103,19 @@ type Lookup struct {
 
 // Reconcile compares the platform, the ledger and the target once a day.
 type Reconcile struct {
-	At       TimeOfDay `yaml:"at"       default:"06:00"`
-	Lookback Duration  `yaml:"lookback" default:"3d"`
-	Grace    Duration  `yaml:"grace"    default:"10m"`
-	Backfill bool      `yaml:"backfill"`
-	Source   *Listing  `yaml:"source"`
-	Target   *Listing  `yaml:"target"`
+	At       TimeOfDay `yaml:"at" default:"06:00" doc:"The time of day."`
+	Lookback Duration  `yaml:"lookback" default:"3d" doc:"How far back to compare, or to the end of the last complete reconciliation if that is earlier."`
+	Grace    Duration  `yaml:"grace" default:"10m" doc:"Younger orders may still be on their way."`
+	Backfill bool      `yaml:"backfill" doc:"Whether a missed order starts without a person, unless the target lists it."`
+	Source   *Listing  `yaml:"source" doc:"Lists the platform's orders, in place of the source's api."`
+	Target   *Listing  `yaml:"target" doc:"Lists what the destination holds."`
 }
 
 // Listing reads a paged list from a destination.
 type Listing struct {
-	To    string         `yaml:"to" validate:"required"`
-	Path  *expr.Template `yaml:"path" validate:"required"`
-	Items *expr.Expr     `yaml:"items" validate:"required"`
-	Key   *expr.Expr     `yaml:"key"` // a target's only
-	Next  *expr.Expr     `yaml:"next"`
+	To    string         `yaml:"to" validate:"required" doc:"An http destination."`
+	Path  *expr.Template `yaml:"path" validate:"required" doc:"Text with \\(jq) holes, which may read $from and $to."`
+	Items *expr.Expr     `yaml:"items" validate:"required" doc:"jq that gives the list."`
+	Key   *expr.Expr     `yaml:"key" doc:"jq that gives each item's key. Only in a target."` // a target's only
+	Next  *expr.Expr     `yaml:"next" doc:"jq that gives the next page's path, or null."`
 }

@@ -82,7 +82,7 @@ func structSchema(t reflect.Type, partial bool) *schema {
 		if choices := choicesOf(t, field); choices != nil {
 			property = orVariable(&schema{Enum: choices})
 		}
-		property.Description = descriptions[t.Name()][key] + kindsNote(field.Tag.Get("kinds"))
+		property.Description = field.Tag.Get("doc") + kindsNote(field.Tag.Get("kinds"))
 		if fallback := field.Tag.Get("default"); json.Valid([]byte(fallback)) {
 			property.Default = json.RawMessage(fallback)
 		} else if fallback != "" {

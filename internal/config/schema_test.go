@@ -70,6 +70,6 @@ func TestTheSchemaDescribesEveryKey(t *testing.T) {
 	require.NoError(t, err)
 	require.Greater(t, len(keys), 100)
 	for _, key := range keys {
-		require.NotRegexp(t, regexp.MustCompile(`^\w+: (null$| )`), key, "add it to descriptions")
+		require.NotRegexp(t, regexp.MustCompile(`^\w+: (null$| )`), key, "give its field a doc tag")
 	}
 }

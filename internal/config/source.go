@@ -12,32 +12,32 @@ var Platforms = []string{
 type Source struct {
 	Name     string      `yaml:"-"`
 	Zone     Zone        `yaml:"-"` // the shop's
-	Platform string      `yaml:"platform" validate:"required"`
-	Secrets  []Secret    `yaml:"secrets" validate:"required"`
-	Silence  DurationOff `yaml:"silence" default:"3h"`
-	API      *SourceAPI  `yaml:"api" kinds:"haravan sapo kiotviet shopify woocommerce"`
+	Platform string      `yaml:"platform" validate:"required" doc:"Who sends the webhooks."`
+	Secrets  []Secret    `yaml:"secrets" validate:"required" doc:"Any one may match, so that a secret can be rotated."`
+	Silence  DurationOff `yaml:"silence" default:"3h" doc:"Business hours with no event before an alert, or off."`
+	API      *SourceAPI  `yaml:"api" kinds:"haravan sapo kiotviet shopify woocommerce" doc:"Lets reconciliation list the platform's orders."`
 	// Store is the store whose webhooks this source takes, by the name that the platform gives it. See StorePlaces.
-	Store string `yaml:"store" kinds:"!hmac !token !standard-webhooks"`
+	Store string `yaml:"store" kinds:"!hmac !token !standard-webhooks" doc:"The store's id or domain, as the platform sends it. Another store's webhooks are refused."`
 	// VerifyToken is what a handshake must present, where the platform has one.
-	VerifyToken Secret `yaml:"verify_token"`
+	VerifyToken Secret `yaml:"verify_token" doc:"What a handshake must present."`
 
 	// For the hmac and token platforms.
-	Header    string     `yaml:"header" kinds:"hmac token" needed:"hmac" validate:"header"`
-	Prefix    *string    `yaml:"prefix" kinds:"hmac token"` // nil: the platform's default
-	Algorithm string     `yaml:"algorithm" kinds:"hmac" validate:"oneof=sha1 sha256 sha512"`
-	Encoding  string     `yaml:"encoding" kinds:"hmac" validate:"oneof=hex base64"`
-	Event     *expr.Expr `yaml:"event" kinds:"hmac token"`
-	Records   *expr.Expr `yaml:"records" kinds:"hmac token"`
+	Header    string     `yaml:"header" kinds:"hmac token" needed:"hmac" validate:"header" doc:"The header with the signature or token."`
+	Prefix    *string    `yaml:"prefix" kinds:"hmac token" doc:"What comes before the signature or token."` // nil: the platform's default
+	Algorithm string     `yaml:"algorithm" kinds:"hmac" validate:"oneof=sha1 sha256 sha512" doc:"The HMAC's hash; sha256 by default."`
+	Encoding  string     `yaml:"encoding" kinds:"hmac" validate:"oneof=hex base64" doc:"How the signature is written; hex by default."`
+	Event     *expr.Expr `yaml:"event" kinds:"hmac token" doc:"jq that names the event."`
+	Records   *expr.Expr `yaml:"records" kinds:"hmac token" doc:"jq that splits a batch."`
 }
 
 // SourceAPI gives reconciliation access to the platform's list of orders.
 type SourceAPI struct {
-	URL          string `yaml:"url" needed:"sapo shopify woocommerce" validate:"http_url"`
-	Token        Secret `yaml:"token" kinds:"haravan sapo shopify" needed:"haravan"`
-	Key          Secret `yaml:"key" kinds:"sapo woocommerce" needed:"woocommerce"`
-	Secret       Secret `yaml:"secret" kinds:"sapo woocommerce" needed:"woocommerce"`
-	Retailer     string `yaml:"retailer" kinds:"kiotviet" needed:"kiotviet"`
-	ClientID     string `yaml:"client_id" kinds:"kiotviet shopify" needed:"kiotviet"`
-	ClientSecret Secret `yaml:"client_secret" kinds:"kiotviet shopify" needed:"kiotviet"`
-	TokenURL     string `yaml:"token_url" kinds:"kiotviet" validate:"http_url"`
+	URL          string `yaml:"url" needed:"sapo shopify woocommerce" validate:"http_url" doc:"The API's origin."`
+	Token        Secret `yaml:"token" kinds:"haravan sapo shopify" needed:"haravan" doc:"An access token."`
+	Key          Secret `yaml:"key" kinds:"sapo woocommerce" needed:"woocommerce" doc:"An API key."`
+	Secret       Secret `yaml:"secret" kinds:"sapo woocommerce" needed:"woocommerce" doc:"The key's secret."`
+	Retailer     string `yaml:"retailer" kinds:"kiotviet" needed:"kiotviet" doc:"The shop's name at the platform."`
+	ClientID     string `yaml:"client_id" kinds:"kiotviet shopify" needed:"kiotviet" doc:"The client's id."`
+	ClientSecret Secret `yaml:"client_secret" kinds:"kiotviet shopify" needed:"kiotviet" doc:"The client's secret."`
+	TokenURL     string `yaml:"token_url" kinds:"kiotviet" validate:"http_url" doc:"Where tokens come from, in place of the usual address."`
 }

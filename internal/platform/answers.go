@@ -6,26 +6,26 @@ import (
 	"github.com/motlan/motlan/internal/config"
 )
 
-// A Greeting answers a handshake.
-type Greeting struct {
+// A HandshakeReply answers a handshake.
+type HandshakeReply struct {
 	Status            int
 	ContentType, Body string
 }
 
-func plain(status int, text string) Greeting {
-	return Greeting{status, "text/plain; charset=utf-8", text}
+func plain(status int, text string) HandshakeReply {
+	return HandshakeReply{status, "text/plain; charset=utf-8", text}
 }
 
 // Handshake answers r if it only tests the source's URL.
-func Handshake(s *config.Source, r Request) (Greeting, bool) {
+func Handshake(s *config.Source, r Request) (HandshakeReply, bool) {
 	if handshake := platforms[s.Platform].handshake; handshake != nil {
 		return handshake(s, r)
 	}
-	return Greeting{}, false
+	return HandshakeReply{}, false
 }
 
-// Manners are the answers that keep a platform's subscription alive.
-type Manners struct {
+// Answers are the answers that keep a platform's subscription alive.
+type Answers struct {
 	// Receipt holds what the platform looks for in the answer to a stored event.
 	Receipt map[string]any
 	// Waits is set where the sender may ask for the runs' results.
@@ -34,19 +34,19 @@ type Manners struct {
 	instead func(status int) int
 }
 
-// MannersOf says how to answer the source's platform.
-func MannersOf(s *config.Source) Manners { return platforms[s.Platform].manners }
+// AnswersOf says how to answer the source's platform.
+func AnswersOf(s *config.Source) Answers { return platforms[s.Platform].answers }
 
-// MannersToward says how to answer a request whose URL names no source, and so no platform.
-func MannersToward(header http.Header) Manners {
+// GuessAnswers says how to answer a request whose URL names no source, and so no platform.
+func GuessAnswers(header http.Header) Answers {
 	if header.Get(kiotvietSignature) != "" && header.Get(githubEvent) == "" { // GitHub sends that signature too
-		return kiotviet.manners
+		return kiotviet.answers
 	}
-	return Manners{}
+	return Answers{}
 }
 
 // Status is the code to send for a refusal that any other sender would get as status.
-func (m Manners) Status(status int) int {
+func (m Answers) Status(status int) int {
 	if m.instead == nil || status >= http.StatusInternalServerError {
 		return status
 	}

@@ -47,8 +47,8 @@ func TestNoForgeryIsAccepted(t *testing.T) {
 				}
 				_, greeted := platform.Handshake(s, r)
 				require.False(t, greeted)
-				claim := platform.ClaimOf(s, r)
-				_ = platform.Fresh(s, claim, now)
+				claim := platform.Redact(s, r)
+				_ = platform.CheckAge(s, claim, now)
 				_, _ = platform.Split(s, platform.Event{ContentType: form, Body: r.Body})
 				event, err := platform.Verify(s, claim)
 				switch {

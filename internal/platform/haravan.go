@@ -12,9 +12,9 @@ var haravan = storefront{
 	handshake: haravanHandshake,
 }.platform()
 
-func haravanHandshake(s *config.Source, r Request) (Greeting, bool) {
+func haravanHandshake(s *config.Source, r Request) (HandshakeReply, bool) {
 	if r.Method != http.MethodGet || !r.Query.Has("hub.challenge") {
-		return Greeting{}, false
+		return HandshakeReply{}, false
 	}
 	if !knowsVerifyToken(s, r.Query.Get("hub.verify_token")) {
 		return plain(http.StatusUnauthorized, "hub.verify_token is not the source's verify_token"), true

@@ -31,7 +31,7 @@ var anyHMAC = platform{
 	},
 	name:    nameByExpression,
 	split:   splitByExpression,
-	manners: Manners{Waits: true},
+	answers: Answers{Waits: true},
 }
 
 func describedSignature(s *config.Source, secret string, body []byte) string {

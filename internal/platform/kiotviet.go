@@ -45,7 +45,7 @@ var kiotviet = platform{
 		r.Header.Set(kiotvietSignature, hexOf(mac(secret, r.Body)))
 	},
 	// A 4xx ends the subscription.
-	manners: Manners{instead: func(int) int { return http.StatusServiceUnavailable }},
+	answers: Answers{instead: func(int) int { return http.StatusServiceUnavailable }},
 }
 
 // kiotvietType drops the retailer's id from an Action such as order.update.500123. A deletion of bare ids is named as

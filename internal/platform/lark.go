@@ -89,7 +89,7 @@ func larkRedact(r Request) []byte {
 var larkChallenge = regexp.MustCompile(`^[ -~]{1,256}$`)
 
 // larkHandshake lets every failure fall through to one refusal, since this request is decrypted unsigned.
-func larkHandshake(s *config.Source, r Request) (Greeting, bool) {
+func larkHandshake(s *config.Source, r Request) (HandshakeReply, bool) {
 	body := r.decoded()
 	proven := knowsVerifyToken(s, larkToken(body))
 	for _, secret := range s.Secrets {
@@ -101,7 +101,7 @@ func larkHandshake(s *config.Source, r Request) (Greeting, bool) {
 	}
 	challenge := textAt(body, "challenge")
 	if !proven || textAt(body, "type") != "url_verification" || !larkChallenge.MatchString(challenge) {
-		return Greeting{}, false
+		return HandshakeReply{}, false
 	}
-	return Greeting{http.StatusOK, "application/json", expr.Encode(map[string]any{"challenge": challenge})}, true
+	return HandshakeReply{http.StatusOK, "application/json", expr.Encode(map[string]any{"challenge": challenge})}, true
 }

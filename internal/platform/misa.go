@@ -40,7 +40,7 @@ var misa = platform{
 		})
 	},
 	fromStore: storeAt("org_company_code"),
-	manners:   Manners{Receipt: map[string]any{"Success": true, "ErrorMessage": ""}},
+	answers:   Answers{Receipt: map[string]any{"Success": true, "ErrorMessage": ""}},
 }
 
 func misaSignature(secret string, body any) string {

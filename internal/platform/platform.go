@@ -1,6 +1,6 @@
 // Package platform knows how each platform signs, names and batches its webhooks. It does no I/O.
 //
-// A request becomes a Claim, which holds no credential; a Claim that verifies becomes an Event;
+// A request becomes a RedactedRequest, which holds no credential; a RedactedRequest that verifies becomes an Event;
 // and an Event splits into Records. To add a platform, describe it in a file of its own and list it
 // here and in config.Platforms.
 package platform
@@ -27,7 +27,7 @@ func Names() []string { return slices.Sorted(maps.Keys(platforms)) }
 
 // A platform is one sender's habits. Only presented, expected, name and sign are required.
 type platform struct {
-	// headers lists those that the other functions read from a Claim. None may carry a proof.
+	// headers lists those that the other functions read from a RedactedRequest. None may carry a proof.
 	headers []string
 	// derived returns one more, for a fact that shares its header with a proof.
 	derived func(Request) (name, value string)
@@ -51,11 +51,11 @@ type platform struct {
 	// split finds the records in a decoded body. Without it, the body is the record.
 	split func(s *config.Source, eventType string, body any) ([]Record, error)
 	// handshake answers a request that only tests the URL.
-	handshake func(*config.Source, Request) (Greeting, bool)
+	handshake func(*config.Source, Request) (HandshakeReply, bool)
 	// sign turns r, which holds the event's body, into what the platform would send.
 	sign func(s *config.Source, secret string, e Event, now time.Time, r *Request)
 
-	manners Manners
+	answers Answers
 }
 
 // A Request is what a platform sent.

@@ -39,7 +39,7 @@ func post(body string, header ...string) platform.Request {
 }
 
 func verify(s *config.Source, r platform.Request) (platform.Event, error) {
-	return platform.Verify(s, platform.ClaimOf(s, r))
+	return platform.Verify(s, platform.Redact(s, r))
 }
 
 // records gives each record as "type JSON".
@@ -114,12 +114,12 @@ func TestEveryPlatformReadsWhatItSigns(t *testing.T) {
 
 			// The claim is made under a wrong secret, as it is for a request that is verified again later.
 			wrong := source(name, "another-secret")
-			claim := platform.ClaimOf(wrong, request)
+			claim := platform.Redact(wrong, request)
 			_, err := platform.Verify(wrong, claim)
 			require.ErrorIs(t, err, platform.ErrMismatch)
 			event, err := platform.Verify(rotating, claim)
 			require.NoError(t, err)
-			require.NoError(t, platform.Fresh(rotating, claim, now))
+			require.NoError(t, platform.CheckAge(rotating, claim, now))
 
 			require.Equal(t, want.eventType, event.Type)
 			require.Equal(t, want.delivery, event.Delivery)
@@ -137,15 +137,15 @@ func TestEveryPlatformReadsWhatItSigns(t *testing.T) {
 
 func TestOnlyStripeAndStandardWebhooksMindTheClock(t *testing.T) {
 	for name, sample := range samples {
-		claim := platform.ClaimOf(source(name), sample.signed(source(name)))
+		claim := platform.Redact(source(name), sample.signed(source(name)))
 		for _, skew := range []time.Duration{-6 * time.Minute, 6 * time.Minute} {
-			err := platform.Fresh(source(name), claim, now.Add(skew))
+			err := platform.CheckAge(source(name), claim, now.Add(skew))
 			if name == "stripe" || name == "standard-webhooks" {
 				require.ErrorContains(t, err, "clock skew: the signed timestamp is 6m0s")
 			} else {
 				require.NoError(t, err, name)
 			}
-			require.NoError(t, platform.Fresh(source(name), claim, now.Add(skew/2)), name)
+			require.NoError(t, platform.CheckAge(source(name), claim, now.Add(skew/2)), name)
 		}
 	}
 }

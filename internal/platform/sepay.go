@@ -33,5 +33,5 @@ var sepay = platform{
 		r.Header.Set(sepaySignature, "sha256="+timedSignature(secret, unix(now), r.Body))
 	},
 	fromStore: storeAt("accountNumber", "subAccount"),
-	manners:   Manners{Receipt: map[string]any{"success": true}},
+	answers:   Answers{Receipt: map[string]any{"success": true}},
 }

@@ -14,7 +14,7 @@ type storefront struct {
 	// test is the header that marks what the platform's test button sends.
 	test      string
 	failure   func(body []byte) error
-	handshake func(*config.Source, Request) (Greeting, bool)
+	handshake func(*config.Source, Request) (HandshakeReply, bool)
 }
 
 func (f storefront) platform() platform {

@@ -27,7 +27,7 @@ var token = platform{
 	},
 	name:    nameByExpression,
 	split:   splitByExpression,
-	manners: Manners{Waits: true},
+	answers: Answers{Waits: true},
 }
 
 func tokenPlace(s *config.Source) (header, before string) {

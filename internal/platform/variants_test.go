@@ -109,7 +109,7 @@ func TestCredentialsInTheBodyAreNotKept(t *testing.T) {
 		{"token", post(`{"key":"`+token+`"}`, "Authorization", "Bearer "+token), `{"key":"[secret]"}`},
 		{"token", post(`a=1&key=`+url.QueryEscape(token), "Authorization", "Bearer "+token), `a=1&key=[secret]`},
 	} {
-		claim := platform.ClaimOf(source(c.platform, "not-yet-the-right-one"), c.request)
+		claim := platform.Redact(source(c.platform, "not-yet-the-right-one"), c.request)
 		require.NotContains(t, fmt.Sprintf("%s", claim), "0123456789")
 		event, err := platform.Verify(source(c.platform, token), claim)
 		require.NoError(t, err, c.platform)

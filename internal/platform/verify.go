@@ -27,19 +27,19 @@ var (
 	ErrMismatch = errors.New("the signature or token matches none of the source's secrets")
 )
 
-// A Claim is all of a request that is needed to verify it, now or later. It is safe to store:
+// A RedactedRequest is all of a request that is needed to verify it, now or later. It is safe to store:
 // each signature or token is reduced to a salted hash.
-type Claim struct {
+type RedactedRequest struct {
 	Header http.Header
 	Body   []byte
 	Salt   string
 	Proofs []string
 }
 
-// ClaimOf takes the credentials out of a request.
-func ClaimOf(s *config.Source, r Request) Claim {
+// Redact takes the credentials out of a request.
+func Redact(s *config.Source, r Request) RedactedRequest {
 	p := platforms[s.Platform]
-	c := Claim{Header: http.Header{}, Body: r.Body, Salt: rand.Text()}
+	c := RedactedRequest{Header: http.Header{}, Body: r.Body, Salt: rand.Text()}
 	for _, name := range append([]string{contentType, p.storeHeader}, p.headers...) {
 		if value := r.Header.Get(name); value != "" {
 			c.Header.Set(name, fact(value))
@@ -60,13 +60,13 @@ func ClaimOf(s *config.Source, r Request) Claim {
 	return c
 }
 
-func (c Claim) seal(proof string) string { return hexOf(mac(c.Salt, []byte(proof))) }
+func (c RedactedRequest) seal(proof string) string { return hexOf(mac(c.Salt, []byte(proof))) }
 
-func (c Claim) request() Request { return Request{Header: c.Header, Body: c.Body} }
+func (c RedactedRequest) request() Request { return Request{Header: c.Header, Body: c.Body} }
 
 // Verify returns the claim's event if any of the source's secrets proves it, and it is for the source's store.
 // It does not check its age.
-func Verify(s *config.Source, c Claim) (Event, error) {
+func Verify(s *config.Source, c RedactedRequest) (Event, error) {
 	if len(c.Proofs) == 0 {
 		return Event{}, ErrUnsigned
 	}
@@ -90,7 +90,7 @@ func Verify(s *config.Source, c Claim) (Event, error) {
 	return Event{}, ErrMismatch
 }
 
-func (c Claim) offers(expected []string) (found bool) {
+func (c RedactedRequest) offers(expected []string) (found bool) {
 	for _, proof := range expected {
 		sealed := c.seal(proof)
 		for _, offered := range c.Proofs {
@@ -100,8 +100,8 @@ func (c Claim) offers(expected []string) (found bool) {
 	return found
 }
 
-// Fresh fails if the platform signs the time of sending and that is more than five minutes from now.
-func Fresh(s *config.Source, c Claim, now time.Time) error {
+// CheckAge fails if the platform signs the time of sending and that is more than five minutes from now.
+func CheckAge(s *config.Source, c RedactedRequest, now time.Time) error {
 	signedAt := platforms[s.Platform].signedAt
 	if signedAt == nil {
 		return nil

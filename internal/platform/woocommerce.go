@@ -20,7 +20,7 @@ const wooSignature = "X-WC-Webhook-Signature"
 var wooPing = regexp.MustCompile(`^webhook_id=\d+$`)
 
 // wooHandshake answers the unsigned ping that tests a new webhook.
-func wooHandshake(_ *config.Source, r Request) (Greeting, bool) {
+func wooHandshake(_ *config.Source, r Request) (HandshakeReply, bool) {
 	return plain(http.StatusOK, "ok"), r.Header.Get(wooSignature) == "" && wooPing.Match(r.Body)
 }
 

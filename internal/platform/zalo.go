@@ -24,14 +24,14 @@ var zalo = platform{
 	},
 	// The OA is the recipient of a user's message, and the sender of its own.
 	fromStore: storeAt("recipient.id", "sender.id", "oa_id"),
-	handshake: func(_ *config.Source, r Request) (Greeting, bool) {
+	handshake: func(_ *config.Source, r Request) (HandshakeReply, bool) {
 		return plain(http.StatusOK, "ok"), r.Method == http.MethodGet
 	},
 	sign: func(_ *config.Source, secret string, _ Event, _ time.Time, r *Request) {
 		r.Header.Set(zaloHeader, "mac="+zaloSignature(secret, *r))
 	},
 	// The URL can only be saved if a test request, which may be unsigned, gets 200.
-	manners: Manners{instead: func(status int) int {
+	answers: Answers{instead: func(status int) int {
 		if status == http.StatusUnauthorized {
 			return http.StatusOK
 		}

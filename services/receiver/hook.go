@@ -41,7 +41,7 @@ func (rc *receiver) hook(w http.ResponseWriter, r *http.Request) {
 	} else if refused := rc.receive(w, c); refused != nil {
 		rc.Metrics.Event(c.shop.Slug, c.source.Name, refused.result())
 		rc.logRefusal(c, refused)
-		refusal{status: platform.MannersOf(c.source).Status(refused.status), message: refused.message}.write(w)
+		refusal{status: platform.AnswersOf(c.source).Status(refused.status), message: refused.message}.write(w)
 	}
 }
 
@@ -56,7 +56,7 @@ func (rc *receiver) receive(w http.ResponseWriter, c call) *refusal {
 		return refused
 	}
 	receipt := map[string]any{"event": stored.ID, "duplicate": stored.Duplicate}
-	maps.Copy(receipt, platform.MannersOf(c.source).Receipt)
+	maps.Copy(receipt, platform.AnswersOf(c.source).Receipt)
 	if wait > 0 {
 		addRuns(receipt, rc.await(c.Context(), *stored, wait), stored.Duplicate)
 	}
@@ -90,8 +90,8 @@ func (rc *receiver) accept(w http.ResponseWriter, c call) (*bus.Stored, *refusal
 
 // A verdict is what the platform makes of a request: a greeting, a failure, or else an event.
 type verdict struct {
-	greeting *platform.Greeting
-	claim    platform.Claim
+	greeting *platform.HandshakeReply
+	claim    platform.RedactedRequest
 	failure  error
 	event    platform.Event
 }
@@ -109,14 +109,14 @@ func (rc *receiver) examine(c call, body []byte) (v verdict, _ *refusal) {
 	if greeting, ok := platform.Handshake(c.source, request); ok {
 		return verdict{greeting: &greeting}, nil
 	}
-	v.claim = platform.ClaimOf(c.source, request)
+	v.claim = platform.Redact(c.source, request)
 	if v.event, v.failure = platform.Verify(c.source, v.claim); v.failure == nil {
-		v.failure = platform.Fresh(c.source, v.claim, time.Now())
+		v.failure = platform.CheckAge(c.source, v.claim, time.Now())
 	}
 	return v, nil
 }
 
-func (rc *receiver) greet(w http.ResponseWriter, c call, greeting platform.Greeting) {
+func (rc *receiver) greet(w http.ResponseWriter, c call, greeting platform.HandshakeReply) {
 	if rc.mayLog(c, greeting.Status) {
 		rc.Log.Info().Str("shop", c.shop.Slug).Str("source", c.source.Name).Int("status", greeting.Status).Msg("handshake")
 	}

@@ -60,7 +60,7 @@ func (r refusal) write(w http.ResponseWriter) {
 
 // turnAway answers a URL that names no source.
 func turnAway(w http.ResponseWriter, r *http.Request) {
-	refusal{status: platform.MannersToward(r.Header).Status(unknownSource.status), message: unknownSource.message}.write(w)
+	refusal{status: platform.GuessAnswers(r.Header).Status(unknownSource.status), message: unknownSource.message}.write(w)
 }
 
 func writeJSON(w http.ResponseWriter, status int, body map[string]any) {

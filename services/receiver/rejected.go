@@ -16,7 +16,7 @@ const keepTime = 1500 * time.Millisecond
 
 // keep stores a refused request, in case the fault is in the source's secret. Anyone can cause this,
 // so it has a rate of its own, and each source writes one at a time.
-func (rc *receiver) keep(c call, claim platform.Claim, reason error) {
+func (rc *receiver) keep(c call, claim platform.RedactedRequest, reason error) {
 	if !rc.refused.allow(c.sourceID(), c.shop.Intake, intakeBurst) || rc.room.take(0) != nil {
 		return
 	}

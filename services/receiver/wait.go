@@ -27,7 +27,7 @@ const (
 // waitOf reads `?wait=`. Zero means that the sender does not wait.
 func waitOf(c call) (time.Duration, *refusal) {
 	query := c.URL.Query()
-	if !query.Has("wait") || !platform.MannersOf(c.source).Waits {
+	if !query.Has("wait") || !platform.AnswersOf(c.source).Waits {
 		return 0, nil
 	}
 	var wait config.Duration

@@ -38,15 +38,15 @@ func requireAccepted(t *testing.T, name, sent string, headers map[string]string)
 	for header, value := range headers {
 		r.Header.Set(header, value)
 	}
-	claim := platform.ClaimOf(s, r)
+	claim := platform.Redact(s, r)
 	event, err := platform.Verify(s, claim)
 	require.NoError(t, err)
-	require.NoError(t, platform.Fresh(s, claim, time.Now()))
+	require.NoError(t, platform.CheckAge(s, claim, time.Now()))
 	require.Equal(t, []string{"paid", body}, []string{event.Type, string(event.Body)})
 
 	for i := range r.Body {
 		r.Body[i] ^= 1
-		_, err := platform.Verify(s, platform.ClaimOf(s, r))
+		_, err := platform.Verify(s, platform.Redact(s, r))
 		require.ErrorIs(t, err, platform.ErrMismatch, "byte %d", i)
 		r.Body[i] ^= 1
 	}

@@ -183,7 +183,7 @@ func (d *Drill) forgery(ctx context.Context, v *Verdict) error {
 		}
 		v.Writes = s.writes()
 		switch {
-		case answer.Stored() || answer.Status != platform.MannersOf(&forger).Status(http.StatusUnauthorized):
+		case answer.Stored() || answer.Status != platform.AnswersOf(&forger).Status(http.StatusUnauthorized):
 			return fmt.Errorf("it was answered %d", answer.Status)
 		case slices.ContainsFunc(s.standIns, func(s *sandbox.StandIn) bool { return s.Tally().Calls > 0 }):
 			return errors.New("a step ran")

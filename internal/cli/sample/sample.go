@@ -72,7 +72,7 @@ func (s Sample) Request(now time.Time) platform.Request {
 
 // Event is what the receiver would store, had the sample come now.
 func (s Sample) Event(now time.Time) (bus.Event, error) {
-	verified, err := platform.Verify(s.Source, platform.ClaimOf(s.Source, s.Request(now)))
+	verified, err := platform.Verify(s.Source, platform.Redact(s.Source, s.Request(now)))
 	if err != nil {
 		return bus.Event{}, fmt.Errorf("the sample is not shaped as %s sends its webhooks: %w", s.Source.Platform, err)
 	}

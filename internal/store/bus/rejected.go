@@ -57,7 +57,7 @@ type Rejection struct {
 	Shop, Source, Platform string
 	Reason                 string
 	// Claim has no proofs and no body if it can never be verified, or was too large to keep.
-	Claim platform.Claim
+	Claim platform.RedactedRequest
 
 	// Set once it is stored.
 	Size       int // of the body as it came
@@ -130,7 +130,7 @@ func rejectionFrom(msg *jetstream.RawStreamMsg) Rejection {
 	header, _ := url.ParseQuery(msg.Header.Get(headerHeaders))
 	return Rejection{
 		Shop: tokens[2], Source: tokens[3], Platform: msg.Header.Get(headerPlatform), Reason: msg.Header.Get(headerReason),
-		Claim: platform.Claim{
+		Claim: platform.RedactedRequest{
 			Header: http.Header(header), Body: msg.Data,
 			Salt: msg.Header.Get(headerSalt), Proofs: strings.Fields(msg.Header.Get(headerProofs)),
 		},

@@ -13,7 +13,7 @@ import (
 func (p *process) wireMetrics(ctx context.Context) (err error) {
 	if p.index != nil {
 		state := metrics.State{Index: p.index, Gates: mirror.OfGates(p.bus), Now: p.bus.Now}
-		if state.Memos, err = alertstore.Open(ctx, p.bus, p.Log); err != nil {
+		if state.Alerts, err = alertstore.Open(ctx, p.bus, p.Log); err != nil {
 			return err
 		}
 		p.meter.Show(state)

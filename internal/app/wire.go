@@ -48,8 +48,8 @@ func (p *process) wire(ctx context.Context) error {
 func (p *process) start(task func(context.Context) error) { p.tasks = append(p.tasks, task) }
 
 // prove answers the watchdog's pulse for a service.
-func (p *process) prove(service string, proof health.Proof) {
-	p.start(func(ctx context.Context) error { return health.Answer(ctx, p.bus.Conn, service, proof) })
+func (p *process) prove(service string, proof health.Check) {
+	p.start(func(ctx context.Context) error { return health.AnswerProbes(ctx, p.bus.Conn, service, proof) })
 }
 
 func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error) {
@@ -64,8 +64,8 @@ func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error
 }
 
 func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err error) {
-	o := classifier.Options{Config: p.live, Bus: p.bus, Pulse: new(health.Pulse), Log: log}
-	p.prove("classifier", o.Pulse.Alive)
+	o := classifier.Options{Config: p.live, Bus: p.bus, Health: new(health.Tracker), Log: log}
+	p.prove("classifier", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
@@ -76,8 +76,8 @@ func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err e
 func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error) {
 	o := writer.Options{Config: p.live, Jobs: p.bus, AckWait: p.bus.Settings.AckWait.Duration, Log: log}
 	o.Metrics = p.meter
-	o.Pulse = new(health.Pulse)
-	p.prove("writer", o.Pulse.Alive)
+	o.Health = new(health.Tracker)
+	p.prove("writer", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}

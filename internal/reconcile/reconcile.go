@@ -35,7 +35,7 @@ type Options struct {
 // A Reconciler is safe for concurrent use, also on one flow: the ledger admits an order once.
 type Reconciler struct {
 	Options
-	book      *alertstore.Book
+	book      *alertstore.Store
 	schedules kv.Table[*pb.ReconcileSchedule]
 	reports   kv.Table[*pb.ReconcileReports]
 }

@@ -32,7 +32,7 @@ type Options struct {
 	Config *config.Live
 	Bus    *bus.Bus
 	Ledger *ledger.Ledger
-	Pulse  *health.Pulse
+	Health *health.Tracker
 	Log    zerolog.Logger
 }
 
@@ -62,7 +62,7 @@ func Run(ctx context.Context, o Options) error {
 	for range inquiryWorkers {
 		inHand.Go(func() { c.answerInquiries(ctx) })
 	}
-	c.Pulse.Beat(bus.Classifier, health.Round)
+	c.Health.Progress(bus.Classifier, health.LoopTimeout)
 	for ctx.Err() == nil {
 		err := c.pull(ctx, func(d bus.Delivery) {
 			t := task{d, c.sources.take(d.Event.Shop + "." + d.Event.Source), c.streak.extend(d)}
@@ -99,7 +99,7 @@ func (c *classifier) pull(ctx context.Context, take func(bus.Delivery)) error {
 		})
 		c.places.Release(int64(free))
 		if err == nil {
-			c.Pulse.Beat(bus.Classifier, health.Round)
+			c.Health.Progress(bus.Classifier, health.LoopTimeout)
 		}
 	}
 	return err

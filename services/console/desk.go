@@ -19,7 +19,7 @@ const catchUpWait = 3 * time.Second
 type desk struct {
 	Options
 	users    *user.Directory
-	memos    *alertstore.Book
+	memos    *alertstore.Store
 	allGates mirror.Gates
 	// keyless lets one replay of a keyless run proceed at a time, since it spans several runs.
 	keyless sync.Mutex

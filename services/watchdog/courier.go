@@ -129,7 +129,7 @@ func (w *watchdog) passOn(ctx context.Context, c *config.Config, to *config.Dest
 	if strings.HasSuffix(n.Id, notice.UndeliveredSuffix) {
 		return nil
 	}
-	return w.book.Post(ctx, notice.For(c, c.Shops[n.Shop]).Undelivered(n, to, why))
+	return w.store.Publish(ctx, notice.For(c, c.Shops[n.Shop]).Undelivered(n, to, why))
 }
 
 // passOnQueue does so for the notices that wait behind a stuck one, unless they reach someone else anyway.

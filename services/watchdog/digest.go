@@ -55,7 +55,7 @@ func (p pass) daily(ctx context.Context, key string, shop *config.Shop, write fu
 	m := p.known.Get(key)
 	if m.At == nil {
 		m.At = timestamppb.New(p.now)
-		return p.book.Revise(ctx, m)
+		return p.store.Save(ctx, m)
 	}
 	due, unsent := alert.DailyDue(shop, shop.Alerts.Digest, m.At.AsTime(), m.Through.AsTime(), p.now)
 	if !unsent {
@@ -66,8 +66,8 @@ func (p pass) daily(ctx context.Context, key string, shop *config.Shop, write fu
 		return err
 	}
 	m.Through = timestamppb.New(due)
-	alertstore.Owe(m.Memo, n)
-	return p.book.Revise(ctx, m)
+	alertstore.Enqueue(m.Memo, n)
+	return p.store.Save(ctx, m)
 }
 
 // A survey gathers the digests' figures, and reads what all shops share once.
@@ -101,7 +101,7 @@ func (s *survey) readShared(ctx context.Context) error {
 	}
 	var errs [3]error
 	s.backlogs, errs[0] = s.Index.Backlogs(ctx)
-	s.firing, errs[1] = s.book.Firing(ctx)
+	s.firing, errs[1] = s.store.Firing(ctx)
 	s.gates, errs[2] = s.allGates.Read(ctx)
 	err := errors.Join(errs[:]...)
 	s.read = err == nil

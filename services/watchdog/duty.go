@@ -26,7 +26,7 @@ func (w *watchdog) duty(name string, do job) job {
 		if ctx.Err() != nil || !w.Bus.Conn.IsConnected() { // the bus alert speaks for that
 			return failure
 		}
-		return cmp.Or(failure, w.book.Amend(ctx, topic.Key(), func(m *pb.Memo) bool {
+		return cmp.Or(failure, w.store.Update(ctx, topic.Key(), func(m *pb.Memo) bool {
 			now, since := w.Bus.Now(), m.At.AsTime()
 			switch {
 			case failure == nil:

@@ -55,6 +55,6 @@ func (p pass) escalateShop(ctx context.Context, shop *config.Shop, deaths []inde
 		return nil
 	}
 	m.At = timestamppb.New(p.now)
-	alertstore.Owe(m.Memo, notice.For(p.config, shop).Escalation(group))
-	return p.book.Revise(ctx, m)
+	alertstore.Enqueue(m.Memo, notice.For(p.config, shop).Escalation(group))
+	return p.store.Save(ctx, m)
 }

@@ -21,13 +21,13 @@ func (w *watchdog) heartbeat(ctx context.Context, c *config.Config) error {
 	if c.Watchdog.Heartbeat == "" {
 		return nil
 	}
-	if !w.pulse.Alive(ctx) {
+	if !w.health.Healthy(ctx) {
 		return errors.New("the watchdog is making no progress")
 	}
 	var asks errgroup.Group
 	for _, service := range w.Services {
 		asks.Go(func() error {
-			if !health.Felt(ctx, w.Bus.Conn, service) {
+			if !health.Probe(ctx, w.Bus.Conn, service) {
 				return fmt.Errorf("no %s is making progress", service)
 			}
 			return nil

@@ -64,7 +64,7 @@ func (p pass) ignoredEvents(ctx context.Context, shop *config.Shop, flow *config
 		return first, last, err
 	} else if started {
 		m.Line = hasStarted
-		return first, last, p.book.Revise(ctx, m)
+		return first, last, p.store.Save(ctx, m)
 	}
 	p.hearing.searched[key] = p.now.Add(-searchOverlap)
 	last, err := p.Bus.LastHeard(ctx, shop.ID(), flow.On.Source)
@@ -77,5 +77,5 @@ func (p pass) ignoredEvents(ctx context.Context, shop *config.Shop, flow *config
 		return first, last, err
 	}
 	m.Through = timestamppb.New(first)
-	return first, last, p.book.Revise(ctx, m)
+	return first, last, p.store.Save(ctx, m)
 }

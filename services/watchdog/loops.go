@@ -21,13 +21,13 @@ type job func(context.Context, *config.Config) error
 
 // vital makes the heartbeat depend on a job: it stops while the job fails or hangs.
 func (w *watchdog) vital(name string, do job) job {
-	w.pulse.Beat(name, longestPass)
+	w.health.Progress(name, longestPass)
 	return func(ctx context.Context, c *config.Config) error {
 		err, within := do(ctx, c), c.Watchdog.Every.Duration+longestPass
 		if err != nil {
 			within = 0
 		}
-		w.pulse.Beat(name, within)
+		w.health.Progress(name, within)
 		return err
 	}
 }
@@ -53,14 +53,14 @@ func (w *watchdog) repeat(ctx context.Context, name string, do job) {
 // persist starts a reader again whenever NATS has ended it.
 func (w *watchdog) persist(ctx context.Context, name string, read func(context.Context) error) {
 	log := w.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
-	defer w.pulse.Rest(name)
+	defer w.health.Idle(name)
 	for ctx.Err() == nil {
-		w.pulse.Rest(name)
+		w.health.Idle(name)
 		err := read(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		if w.pulse.Beat(name, 0); w.Bus.Conn.IsConnected() { // else the bus alert says it once for all
+		if w.health.Progress(name, 0); w.Bus.Conn.IsConnected() { // else the bus alert says it once for all
 			log.Warn().Err(err).Msgf("cannot %s; trying again", name)
 		}
 		select {

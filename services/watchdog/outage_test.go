@@ -40,7 +40,9 @@ func TestAnOutageOfNATSIsToldDirectlyAndStopsTheHeartbeat(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(b.Close)
 	f.connect(b)
-	f.background(func(ctx context.Context) error { return health.Answer(ctx, b.Conn, "writer", new(health.Pulse).Alive) })
+	f.background(func(ctx context.Context) error {
+		return health.AnswerProbes(ctx, b.Conn, "writer", new(health.Tracker).Healthy)
+	})
 	f.start()
 	f.eventually("a heartbeat", func() bool { return monitor.calls.Load() > 0 })
 

@@ -113,7 +113,7 @@ func TestASourceIsNotedBeforeRetentionTakesItsEvent(t *testing.T) {
 	f.remember("heard.hoa.web", &pb.Memo{At: ago(kept * 3 / 4)})
 	f.event("{}")
 	f.pass()
-	known, err := f.idle().book.Recall(t.Context())
+	known, err := f.idle().store.Load(t.Context())
 	require.NoError(t, err)
 	require.WithinDuration(t, time.Now(), known.Get("heard.hoa.web").At.AsTime(), deadline)
 }

@@ -67,7 +67,7 @@ func (p pass) lastHeard(ctx context.Context, shop *config.Shop, source *config.S
 		heard = p.now
 	}
 	m.At = timestamppb.New(heard)
-	return heard, p.book.Revise(ctx, m)
+	return heard, p.store.Save(ctx, m)
 }
 
 func (p pass) signatures(ctx context.Context, rules *alert.Rules) error {

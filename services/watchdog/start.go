@@ -33,7 +33,7 @@ func (w *watchdog) tellNewLedger(ctx context.Context) (done bool, err error) {
 	if err != nil || at == nil {
 		return true, err
 	}
-	if err := w.book.Post(ctx, notice.For(w.Config.Get(), nil).NewLedger(at.AsTime())); err != nil {
+	if err := w.store.Publish(ctx, notice.For(w.Config.Get(), nil).NewLedger(at.AsTime())); err != nil {
 		return false, err
 	}
 	return true, w.Bus.MarkNewLedgerTold(ctx)

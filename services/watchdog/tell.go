@@ -37,7 +37,7 @@ func (w *watchdog) tellDeath(ctx context.Context, r *pb.Run) error {
 }
 
 func (w *watchdog) count(ctx context.Context, c *config.Config, key string, death *pb.Mention) error {
-	return w.book.Amend(ctx, key, func(m *pb.Memo) bool {
+	return w.store.Update(ctx, key, func(m *pb.Memo) bool {
 		counted := alert.Count(m, death)
 		return oweGroups(c, m, w.Bus.Now()) || counted
 	})
@@ -47,7 +47,7 @@ func (w *watchdog) count(ctx context.Context, c *config.Config, key string, deat
 func (p pass) tellGroups(ctx context.Context) (err error) {
 	for key, m := range p.known {
 		if len(m.Causes) > 0 && oweGroups(p.config, m.Memo, p.now) {
-			err = errors.Join(err, p.book.Amend(ctx, key, func(m *pb.Memo) bool { return oweGroups(p.config, m, p.now) }))
+			err = errors.Join(err, p.store.Update(ctx, key, func(m *pb.Memo) bool { return oweGroups(p.config, m, p.now) }))
 		}
 	}
 	return err
@@ -56,7 +56,7 @@ func (p pass) tellGroups(ctx context.Context) (err error) {
 func oweGroups(c *config.Config, m *pb.Memo, now time.Time) bool {
 	groups, changed := alert.Due(m, c.Watchdog.Every.Duration, now)
 	for _, group := range groups {
-		alertstore.Owe(m, notice.For(c, c.ShopByID(group.First[0].Shop)).DeadLetters(group))
+		alertstore.Enqueue(m, notice.For(c, c.ShopByID(group.First[0].Shop)).DeadLetters(group))
 	}
 	return changed
 }
@@ -69,7 +69,7 @@ func (w *watchdog) tellChange(ctx context.Context, c *config.Config, id string) 
 	}
 	n := notice.For(c, c.ShopByID(e.Shop)).Changed(e.Run)
 	n.Id = fmt.Sprintf("%s.%d", id, e.Change.At.AsTime().UnixNano()) // the same from any watchdog
-	if err := w.book.Post(ctx, n); err != nil {
+	if err := w.store.Publish(ctx, n); err != nil {
 		return err
 	}
 	_, err = w.Ledger.Change(ctx, id, func(r *pb.Run) error {

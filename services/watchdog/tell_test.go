@@ -116,7 +116,7 @@ func TestANoticeThatACrashLeftOwedIsQueuedOnce(t *testing.T) {
 	f.remember("alert.silence.hoa.web", &pb.Memo{Owed: []*pb.Notice{owed}})
 	require.NoError(t, f.Bus.PublishNotice(t.Context(), &pb.Notice{Id: "one", Channels: []string{"hoa.staff"}}))
 
-	_, err := f.idle().book.Recall(t.Context())
+	_, err := f.idle().store.Load(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, 2, f.stored(bus.Notices))
 	require.Zero(t, f.stored(bus.Alerts.Stream()))

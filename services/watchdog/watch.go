@@ -21,7 +21,7 @@ type pass struct {
 }
 
 func (w *watchdog) watch(ctx context.Context, c *config.Config) error {
-	known, err := w.book.Recall(ctx)
+	known, err := w.store.Load(ctx)
 	if err != nil {
 		return err
 	}
@@ -70,12 +70,12 @@ func (p pass) check(ctx context.Context, judge func(context.Context, *alert.Rule
 	for _, f := range rules.Findings {
 		found[f.Key()] = true
 		if m := p.known.Get(f.Key()); alertstore.Fire(p.config, m.Memo, f, p.now) {
-			err = errors.Join(err, p.book.Revise(ctx, m))
+			err = errors.Join(err, p.store.Save(ctx, m))
 		}
 	}
 	for key, m := range p.known {
 		if !found[key] && slices.Contains(kinds, alert.Kind(m.Alert.GetKind())) && alertstore.Resolve(p.config, m.Memo, p.now) {
-			err = errors.Join(err, p.book.Revise(ctx, m))
+			err = errors.Join(err, p.store.Save(ctx, m))
 		}
 	}
 	return err
@@ -90,7 +90,7 @@ func (p pass) dropReconciliations(ctx context.Context) (err error) {
 		shop, flow := p.config.ShopByID(m.Alert.Shop), m.Alert.About
 		if shop == nil || !slices.Contains(shop.Flows, flow) || p.config.Flows[flow].Reconcile == nil {
 			alertstore.Resolve(p.config, m.Memo, p.now)
-			err = errors.Join(err, p.book.Revise(ctx, m))
+			err = errors.Join(err, p.store.Save(ctx, m))
 		}
 	}
 	return err

@@ -73,7 +73,7 @@ func TestASourceThatNeverSentCountsFromItsFirstStart(t *testing.T) {
 // firing lists the alerts in force after one pass, as "kind shop about".
 func (f *fixture) firing() (topics []string) {
 	f.pass()
-	alerts, err := f.idle().book.Firing(f.Context())
+	alerts, err := f.idle().store.Firing(f.Context())
 	require.NoError(f, err)
 	for _, a := range alerts {
 		require.NotContains(f, a.Title+a.Message, "alert.", "a text is missing")
@@ -187,7 +187,7 @@ func TestAReconciliationRaisesRenewsAndClearsItsAlert(t *testing.T) {
 	listing := "path: /slips}]\n    reconcile: {source: {to: kho, path: /orders, items: .orders}}"
 	f := setUp(t, "path: /slips}]", listing)
 	slip, _ := flow.Find(f.Config.Get(), "hoa", "slip")
-	report := func(r alert.Reconciliation) { require.NoError(t, f.idle().book.Reconciled(t.Context(), slip, r)) }
+	report := func(r alert.Reconciliation) { require.NoError(t, f.idle().store.Reconciled(t.Context(), slip, r)) }
 	report(alert.Reconciliation{Absent: []string{"7"}})
 	report(alert.Reconciliation{Absent: []string{"7"}})
 	require.Equal(t, []string{"reconcile hoa slip"}, f.firing())
@@ -242,7 +242,7 @@ func TestTheDigestSumsUpYesterdayOnce(t *testing.T) {
 		Day: yesterday.In(f.Config.Get().Shops["hoa"].Timezone.Location).Format(time.DateOnly), Calls: 6, Money: 1200,
 	}})
 	slip, _ := flow.Find(f.Config.Get(), "hoa", "slip")
-	require.NoError(t, f.idle().book.Reconciled(t.Context(), slip, alert.Reconciliation{Checked: 3}))
+	require.NoError(t, f.idle().store.Reconciled(t.Context(), slip, alert.Reconciliation{Checked: 3}))
 	f.pass()
 	require.Zero(t, f.stored(bus.Notices), "it fell due before the first start")
 
@@ -287,7 +287,7 @@ func TestAListThatCannotBeReadReachesThoseWhoCanMendIt(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, "path: /slips}]", "path: /slips}]\n    reconcile: {source: {to: kho, path: /orders, items: .orders}}")
 	slip, _ := flow.Find(f.Config.Get(), "hoa", "slip")
-	require.NoError(t, f.idle().book.Reconciled(t.Context(), slip, alert.Reconciliation{Incomplete: "HTTP 401"}))
+	require.NoError(t, f.idle().store.Reconciled(t.Context(), slip, alert.Reconciliation{Incomplete: "HTTP 401"}))
 	require.Equal(t, 2, f.stored(bus.Notices))
 	f.start()
 	require.Regexp(t, `(?s)HTTP 401.*motlan reconcile hoa slip`, f.await(f.it, "reconcile", 1).Message)

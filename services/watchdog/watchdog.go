@@ -40,11 +40,11 @@ type Options struct {
 
 type watchdog struct {
 	Options
-	book       *alertstore.Book
+	store      *alertstore.Store
 	allGates   mirror.Gates
 	client     *destination.Client
 	reconciler *reconcile.Reconciler
-	pulse      health.Pulse
+	health     health.Tracker
 	// hearing belongs to the loop that checks the alerts.
 	hearing hearing
 	// outage is when NATS was last found away under a `bus` alert, in Unix nanoseconds.
@@ -82,7 +82,7 @@ func Run(ctx context.Context, o Options) error {
 }
 
 func open(ctx context.Context, o Options) (*watchdog, error) {
-	book, err := alertstore.Open(ctx, o.Bus, o.Log)
+	store, err := alertstore.Open(ctx, o.Bus, o.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func open(ctx context.Context, o Options) (*watchdog, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &watchdog{Options: o, book: book, allGates: mirror.OfGates(o.Bus), client: destination.NewClient(tokens, o.Bus.Now)}
+	w := &watchdog{Options: o, store: store, allGates: mirror.OfGates(o.Bus), client: destination.NewClient(tokens, o.Bus.Now)}
 	w.reconciler, err = reconcile.Open(ctx, reconcile.Options{
 		Bus: o.Bus, Ledger: o.Ledger, Index: o.Index, Gates: o.Gates, Caller: w.client, Log: o.Log,
 	})

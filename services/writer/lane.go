@@ -39,8 +39,8 @@ func (w *writer) startLane(ctx context.Context, name bus.Lane, r *route) *lane {
 	l.route.Store(r)
 	ctx, l.stop = context.WithCancel(ctx)
 	w.busy.Go(func() {
-		w.Pulse.Beat(name.Consumer(), health.Round)
-		defer w.Pulse.Rest(name.Consumer())
+		w.Health.Progress(name.Consumer(), health.LoopTimeout)
+		defer w.Health.Idle(name.Consumer())
 		for failing := false; ctx.Err() == nil; {
 			began := time.Now()
 			err := l.serve(ctx, l.route.Load())
@@ -80,7 +80,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 		forecast := r.keeper.Forecast()
 		if free := forecast.Room - int(l.working.Load()); free > 0 {
 			if err = queue.Pull(ctx, free, func(job bus.Job) { l.start(ctx, job) }); err == nil {
-				l.Pulse.Beat(l.name.Consumer(), health.Round)
+				l.Health.Progress(l.name.Consumer(), health.LoopTimeout)
 			}
 			continue
 		}
@@ -88,14 +88,14 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 		if forecast.For > 0 {
 			outdated = time.After(forecast.For)
 		}
-		l.Pulse.Rest(l.name.Consumer())
+		l.Health.Idle(l.name.Consumer())
 		select {
 		case <-ctx.Done():
 		case <-l.nudge:
 		case <-forecast.Changed:
 		case <-outdated:
 		}
-		l.Pulse.Beat(l.name.Consumer(), health.Round)
+		l.Health.Progress(l.name.Consumer(), health.LoopTimeout)
 	}
 	return err
 }

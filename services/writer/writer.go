@@ -44,7 +44,7 @@ type Options struct {
 	Caller Caller
 	// AckWait is the consumers' own.
 	AckWait time.Duration
-	Pulse   *health.Pulse
+	Health  *health.Tracker
 	Metrics *metrics.Meter
 	Log     zerolog.Logger
 }

@@ -17,7 +17,7 @@ func Fire(c *config.Config, m *pb.Memo, f alert.Finding, now time.Time) bool {
 	author, before := notice.For(c, f.Shop), m.Alert
 	m.Alert = author.Alert(f, now)
 	if before == nil {
-		Owe(m, author.Firing(m.Alert))
+		Enqueue(m, author.Firing(m.Alert))
 		return true
 	}
 	m.Alert.Since = before.Since
@@ -30,15 +30,15 @@ func Resolve(c *config.Config, m *pb.Memo, now time.Time) bool {
 		return false
 	}
 	if shop := c.ShopByID(m.Alert.Shop); shop != nil || m.Alert.Shop == "" {
-		Owe(m, notice.For(c, shop).Resolved(m.Alert, now))
+		Enqueue(m, notice.For(c, shop).Resolved(m.Alert, now))
 	}
 	m.Alert = nil
 	return true
 }
 
 // Firing lists the alerts in force, the oldest first.
-func (b *Book) Firing(ctx context.Context) (firing []*pb.Alert, err error) {
-	all, err := b.read(ctx, alert.KeyPrefix)
+func (s *Store) Firing(ctx context.Context) (firing []*pb.Alert, err error) {
+	all, err := s.read(ctx, alert.KeyPrefix)
 	for _, e := range all {
 		if e.Alert != nil {
 			firing = append(firing, e.Alert)

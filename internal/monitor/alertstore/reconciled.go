@@ -13,16 +13,16 @@ import (
 
 // Reconciled takes the result of a flow's reconciliation. It raises or clears the `reconcile` alert,
 // tells people again if what is wrong has changed, and leaves a line for the next digest.
-func (b *Book) Reconciled(ctx context.Context, f flow.Flow, result alert.Reconciliation) error {
-	author, now := notice.For(f.Config, f.Shop), b.bus.Now()
+func (s *Store) Reconciled(ctx context.Context, f flow.Flow, result alert.Reconciliation) error {
+	author, now := notice.For(f.Config, f.Shop), s.bus.Now()
 	finding := alert.Finding{Topic: reconcileTopic(f), Detail: author.Discrepancies(result)}
-	return b.Amend(ctx, finding.Key(), func(m *pb.Memo) bool {
+	return s.Update(ctx, finding.Key(), func(m *pb.Memo) bool {
 		m.At, m.Line = timestamppb.New(now), author.ReconciliationLine(f.Name, result)
 		firing := m.Alert != nil
 		if result.Clean() {
 			Resolve(f.Config, m, now)
 		} else if Fire(f.Config, m, finding, now) && firing {
-			Owe(m, author.Firing(m.Alert))
+			Enqueue(m, author.Firing(m.Alert))
 		}
 		return true
 	})

@@ -20,10 +20,10 @@ const readTime = 5 * time.Second
 
 // State is where the gauges about the whole installation are read from, at each scrape.
 type State struct {
-	Index *index.Index
-	Gates mirror.Gates
-	Memos *alertstore.Book
-	Now   func() time.Time
+	Index  *index.Index
+	Gates  mirror.Gates
+	Alerts *alertstore.Store
+	Now    func() time.Time
 }
 
 // Show adds the gauges about the whole installation.
@@ -173,7 +173,7 @@ func (r reading) gates(ctx context.Context) error {
 }
 
 func (r reading) alerts(ctx context.Context) error {
-	alerts, err := r.Memos.Firing(ctx)
+	alerts, err := r.Alerts.Firing(ctx)
 	for _, alert := range alerts {
 		r.values[of(firing, slug(r.config, alert.Shop), alert.Kind)]++
 	}

@@ -12,20 +12,20 @@ import (
 	"github.com/motlan/motlan/internal/monitor/health"
 )
 
-func TestOneStuckLoopStopsThePulseAndARestingOneDoesNot(t *testing.T) {
+func TestOneStuckLoopFailsTheCheckAndAnIdleOneDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var p health.Pulse
-		p.Beat("stuck", health.Round)
-		require.True(t, p.Alive(t.Context()))
-		time.Sleep(health.Round)
-		p.Beat("busy", health.Round)
-		require.False(t, p.Alive(t.Context()))
-		p.Rest("stuck")
-		require.True(t, p.Alive(t.Context()))
+		var p health.Tracker
+		p.Progress("stuck", health.LoopTimeout)
+		require.True(t, p.Healthy(t.Context()))
+		time.Sleep(health.LoopTimeout)
+		p.Progress("busy", health.LoopTimeout)
+		require.False(t, p.Healthy(t.Context()))
+		p.Idle("stuck")
+		require.True(t, p.Healthy(t.Context()))
 	})
 }
 
-func TestAListenerProvesItselfOnlyByAnswering(t *testing.T) {
+func TestAListenerIsHealthyOnlyWhileItAnswers(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/healthz", func(http.ResponseWriter, *http.Request) {})
 	server := httptest.NewServer(mux)

@@ -6,12 +6,12 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/services/classifier"
@@ -141,9 +141,9 @@ func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err erro
 	return nil
 }
 
-func (p *process) gates(ctx context.Context) (*gate.Board, error) {
+func (p *process) gates(ctx context.Context) (*gatestore.Store, error) {
 	store, err := p.bus.Store(ctx, bus.Gates)
-	return gate.NewBoard(store, p.bus.Now), err
+	return gatestore.New(store, p.bus.Now), err
 }
 
 func (p *process) caller(ctx context.Context) (*destination.Client, error) {

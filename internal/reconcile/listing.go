@@ -12,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -19,9 +20,9 @@ import (
 type listing struct {
 	*Reconciler
 	*config.Listing
-	to     *config.Destination
-	keeper *gate.Keeper
-	scope  expr.Scope
+	to      *config.Destination
+	limiter *limiter.Limiter
+	scope   expr.Scope
 }
 
 func scopeOf(f flow.Flow, w window) expr.Scope {
@@ -33,10 +34,10 @@ func scopeOf(f flow.Flow, w window) expr.Scope {
 func (r *Reconciler) readListing(
 	ctx context.Context, f flow.Flow, list *config.Listing, scope expr.Scope, take func([]any) error,
 ) error {
-	crew := r.Gates.Join()
-	defer crew.Close()
+	limiters := limiter.New(r.Gates)
+	defer limiters.Close()
 	to := f.Config.Destination(f.Shop, list.To)
-	l := listing{r, list, to, crew.Keeper(to), scope}
+	l := listing{r, list, to, limiters.For(to), scope}
 	return pager{fetch: l.fetch, identify: func(item any) any { return item }}.walk(ctx, "", take)
 }
 
@@ -66,25 +67,25 @@ func (l listing) call(ctx context.Context, request *destination.Request) (run.Re
 	if err := l.shut(ctx); err != nil {
 		return run.Reply{}, err
 	}
-	pass, err := l.keeper.Enter(ctx)
+	permit, err := l.limiter.Acquire(ctx)
 	if err != nil {
 		return run.Reply{}, justShut(err)
 	}
-	defer pass.Leave(gate.Result{})
+	defer permit.Release(gate.Result{})
 	for renewed := false; ; renewed = true {
 		credential, refusal := l.Caller.Credential(ctx, l.to)
 		if refusal != nil {
 			return *refusal, nil
 		}
-		if err := pass.Call(ctx); err != nil {
+		if err := permit.Call(ctx); err != nil {
 			return run.Reply{}, justShut(err)
 		}
 		calling, cancel := context.WithTimeout(ctx, l.to.Timeout.Duration)
 		reply := l.Caller.Send(calling, request, credential)
 		cancel()
-		pass.Paid(reply.Cost)
+		permit.AddCost(reply.Cost)
 		if reply.Outcome == run.Wait {
-			pass.Leave(gate.Result{Run: "reconcile", Outcome: run.Wait, RetryAfter: reply.RetryAfter, Read: true})
+			permit.Release(gate.Result{Run: "reconcile", Outcome: run.Wait, RetryAfter: reply.RetryAfter, Read: true})
 		}
 		if reply.Outcome != run.Auth || !l.Caller.Expire(ctx, l.to, credential) || renewed {
 			return reply, nil
@@ -111,7 +112,7 @@ func (l listing) shut(ctx context.Context) (hold error) {
 
 // justShut leaves it to the next try to find out why the gate shut.
 func justShut(err error) error {
-	if errors.Is(err, gate.ErrShut) {
+	if errors.Is(err, limiter.ErrShut) {
 		return &setback{reason: err.Error()}
 	}
 	return err

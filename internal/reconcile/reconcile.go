@@ -12,10 +12,10 @@ import (
 
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
@@ -27,7 +27,7 @@ type Options struct {
 	Bus    *bus.Bus
 	Ledger *ledger.Ledger
 	Index  *index.Index
-	Gates  *gate.Board
+	Gates  *gatestore.Store
 	Caller *destination.Client
 	Log    zerolog.Logger
 }

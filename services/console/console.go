@@ -15,11 +15,11 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/internal/store/mirror"
@@ -34,7 +34,7 @@ type Options struct {
 	Bus      *bus.Bus
 	Ledger   *ledger.Ledger
 	Index    *index.Index
-	Gates    *gate.Board
+	Gates    *gatestore.Store
 	Listener net.Listener
 	Metrics  *metrics.Meter
 	Log      zerolog.Logger

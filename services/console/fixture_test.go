@@ -20,13 +20,13 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -75,7 +75,7 @@ func setUp(tb testing.TB, edits ...string) *fixture {
 	o.Reload = func(_ context.Context, force bool) error { return f.reload(force) }
 	gates, err := o.Bus.Store(tb.Context(), bus.Gates)
 	require.NoError(tb, err)
-	o.Gates = gate.NewBoard(gates, o.Bus.Now)
+	o.Gates = gatestore.New(gates, o.Bus.Now)
 	o.Ledger, err = ledger.Open(tb.Context(), o.Bus, o.Config)
 	require.NoError(tb, err)
 	o.Index, err = index.Open(c.Server.DataDir)

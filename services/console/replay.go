@@ -98,7 +98,7 @@ func (d *desk) tryNow(ctx context.Context, who person, id string, request api.Re
 	}
 	if f, ok := flow.Of(d.Config.Get(), e.Run); ok {
 		if to := f.Config.Destination(f.Shop, e.Job.Destination); to != nil && who.controls(f.Config, to) {
-			err = d.Gates.Hurry(ctx, to)
+			err = d.Gates.ProbeNow(ctx, to)
 		}
 	}
 	return e, err

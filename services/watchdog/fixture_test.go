@@ -19,11 +19,11 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -104,7 +104,7 @@ func (f *fixture) connect(b *bus.Bus) {
 	f.Ledger, err = ledger.Open(f.Context(), b, f.Config)
 	require.NoError(f, err)
 	gates, err := b.Store(f.Context(), bus.Gates)
-	f.Gates = gate.NewBoard(gates, b.Now)
+	f.Gates = gatestore.New(gates, b.Now)
 	require.NoError(f, err)
 	f.Index, err = index.Open(f.TempDir())
 	require.NoError(f, err)

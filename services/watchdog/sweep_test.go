@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -161,7 +161,7 @@ func TestMaxWaitSparesACallInFlightAndTimeUnderAPause(t *testing.T) {
 	}
 	gates, err := f.Bus.Store(t.Context(), bus.Gates)
 	require.NoError(t, err)
-	twoHoursAgo := gate.NewBoard(gates, func() time.Time { return time.Now().Add(-2 * time.Hour) })
+	twoHoursAgo := gatestore.New(gates, func() time.Time { return time.Now().Add(-2 * time.Hour) })
 	require.NoError(t, twoHoursAgo.Pause(t.Context(), f.Config.Get().Shops["hoa"].Destinations["kho"], "Lan", ""))
 	overdue := f.admit(1, aged(4*time.Hour, func(*pb.Run) {}))
 	inFlight := f.admit(2, aged(4*time.Hour, calling(time.Hour)))

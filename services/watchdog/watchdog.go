@@ -12,13 +12,13 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/internal/store/mirror"
@@ -31,7 +31,7 @@ type Options struct {
 	Bus    *bus.Bus
 	Ledger *ledger.Ledger
 	Index  *index.Index
-	Gates  *gate.Board
+	Gates  *gatestore.Store
 	// Services names the others, which must all answer a pulse for the heartbeat to go on.
 	Services []string
 	Metrics  *metrics.Meter

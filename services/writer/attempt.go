@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -21,7 +22,7 @@ import (
 type attempt struct {
 	*task
 	requests
-	pass       *gate.Pass
+	permit     *limiter.Permit
 	credential destination.Credential
 }
 
@@ -37,35 +38,35 @@ func (t *task) attempt(ctx context.Context) error {
 	if !t.policy.Reads && run.OwesDoubt(t.entry.Run) {
 		return t.doubtUnseen(ctx, t.intent(prepared))
 	}
-	pass, err := t.keeper.Enter(ctx)
+	permit, err := t.limiter.Acquire(ctx)
 	if err != nil {
 		return t.handBack(ctx)
 	}
-	defer pass.Leave(gate.Result{})
-	if pass.Probe {
+	defer permit.Release(gate.Result{})
+	if permit.Probe {
 		if turn := t.probes.offer(t); turn != takeProbe {
-			pass.Leave(gate.Result{})
+			permit.Release(gate.Result{})
 			return t.giveWay(ctx, turn)
 		}
 	}
 	t.Metrics.Turn(t.entry.Job, t.Ledger.Now())
-	a := &attempt{task: t, requests: prepared, pass: pass}
+	a := &attempt{task: t, requests: prepared, permit: permit}
 	for renewed := false; ; renewed = true {
 		report, err := a.call(ctx)
 		switch {
 		case errors.Is(err, errMovedOn):
 			return nil
-		case errors.Is(err, gate.ErrShut), errors.Is(err, context.Canceled):
+		case errors.Is(err, limiter.ErrShut), errors.Is(err, context.Canceled):
 			return t.handBack(ctx)
 		case err != nil:
 			return err
 		}
-		report.Probe = pass.Probe
+		report.Probe = permit.Probe
 		if report.Outcome == run.Auth {
 			report.Renewed = t.Caller.Expire(context.WithoutCancel(ctx), t.flow.To(t.step), a.credential) && !renewed
 		}
 		if !report.Renewed {
-			pass.Leave(a.result(report)) // first, so that the gate is shut before the run's next job exists
+			permit.Release(a.result(report)) // first, so that the gate is shut before the run's next job exists
 			t.freeWorker()
 		}
 		if err := t.record(ctx, report); err != nil || !report.Renewed || !t.current() {
@@ -108,7 +109,7 @@ func (a *attempt) call(ctx context.Context) (run.Report, error) {
 
 // write claims the step on the revision that the lookup vouched for, and only then sends.
 func (a *attempt) write(ctx context.Context) (run.Report, error) {
-	if err := a.pass.Call(ctx); err != nil {
+	if err := a.permit.Call(ctx); err != nil {
 		return run.Report{}, err
 	}
 	// The deadline is fixed before the claim, so whoever finds the intent knows when the call is over.
@@ -143,7 +144,7 @@ func (a *attempt) send(ctx context.Context, request *destination.Request) run.Re
 	start := time.Now()
 	reply := a.Caller.Send(ctx, request, a.credential)
 	a.Metrics.Call(a.flow.Shop, a.flow.To(a.step), reply, time.Since(start))
-	a.pass.Paid(reply.Cost)
+	a.permit.AddCost(reply.Cost)
 	return reply
 }
 

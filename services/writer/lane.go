@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/sleep"
 	"github.com/motlan/motlan/internal/stack"
@@ -19,8 +19,8 @@ const retryBusAfter = 500 * time.Millisecond
 
 // A route is a lane's destination under the config in force.
 type route struct {
-	to     *config.Destination
-	keeper *gate.Keeper
+	to      *config.Destination
+	limiter *limiter.Limiter
 }
 
 // A lane pulls one shop's jobs for one destination, and shares nothing with any other lane.
@@ -74,25 +74,25 @@ func (l *lane) wake() {
 func (l *lane) serve(ctx context.Context, r *route) error {
 	queue, err := l.Jobs.Queue(ctx, l.name, r.to.Retry.Attempts)
 	if err == nil {
-		err = r.keeper.Refresh(ctx)
+		err = r.limiter.Refresh(ctx)
 	}
 	for err == nil && ctx.Err() == nil && l.route.Load() == r {
-		forecast := r.keeper.Forecast()
-		if free := forecast.Room - int(l.working.Load()); free > 0 {
+		capacity := r.limiter.Capacity()
+		if free := capacity.Room - int(l.working.Load()); free > 0 {
 			if err = queue.Pull(ctx, free, func(job bus.Job) { l.start(ctx, job) }); err == nil {
 				l.Health.Progress(l.name.Consumer(), health.LoopTimeout)
 			}
 			continue
 		}
 		var outdated <-chan time.Time
-		if forecast.For > 0 {
-			outdated = time.After(forecast.For)
+		if capacity.For > 0 {
+			outdated = time.After(capacity.For)
 		}
 		l.Health.Idle(l.name.Consumer())
 		select {
 		case <-ctx.Done():
 		case <-l.nudge:
-		case <-forecast.Changed:
+		case <-capacity.Changed:
 		case <-outdated:
 		}
 		l.Health.Progress(l.name.Consumer(), health.LoopTimeout)
@@ -102,7 +102,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 
 func (l *lane) start(ctx context.Context, job bus.Job) {
 	l.working.Add(1)
-	t := &task{writer: l.writer, probes: &l.probes, job: job, keeper: l.route.Load().keeper}
+	t := &task{writer: l.writer, probes: &l.probes, job: job, limiter: l.route.Load().limiter}
 	t.freeWorker = sync.OnceFunc(func() {
 		l.working.Add(-1)
 		l.wake()

@@ -7,8 +7,8 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/sleep"
@@ -28,7 +28,7 @@ type task struct {
 	*writer
 	probes     *probes
 	job        bus.Job
-	keeper     *gate.Keeper
+	limiter    *limiter.Limiter
 	freeWorker func()
 
 	// What it is working on, as last read.

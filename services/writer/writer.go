@@ -13,12 +13,13 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/ledger"
 )
 
@@ -40,7 +41,7 @@ type Options struct {
 	Config *config.Live
 	Jobs   Jobs
 	Ledger *ledger.Ledger
-	Gates  *gate.Board
+	Gates  *gatestore.Store
 	Caller Caller
 	// AckWait is the consumers' own.
 	AckWait time.Duration
@@ -51,14 +52,14 @@ type Options struct {
 
 type writer struct {
 	Options
-	crew *gate.Crew
-	busy sync.WaitGroup // lanes and tasks
+	limiters *limiter.Limiters
+	busy     sync.WaitGroup // lanes and tasks
 }
 
 // Run serves every destination of the config in force until ctx ends, then finishes the calls in flight.
 func Run(ctx context.Context, o Options) error {
-	w := &writer{Options: o, crew: o.Gates.Join()}
-	defer w.crew.Close()
+	w := &writer{Options: o, limiters: limiter.New(o.Gates)}
+	defer w.limiters.Close()
 	defer w.busy.Wait()
 	lanes := map[bus.Lane]*lane{}
 	for {
@@ -78,7 +79,7 @@ func (w *writer) arrange(ctx context.Context, c *config.Config, old map[bus.Lane
 	for _, shop := range c.Shops {
 		for _, to := range c.DestinationsOf(shop) {
 			name := bus.Lane{Shop: shop.ID(), Destination: to.Name}
-			route := &route{to, w.crew.Keeper(to)}
+			route := &route{to, w.limiters.For(to)}
 			if lanes[name] = old[name]; lanes[name] == nil {
 				lanes[name] = w.startLane(ctx, name, route)
 			} else {

@@ -14,6 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/store/gatestore"
 )
 
 const withLookup = `, lookup: {path: '/slip/\(.id)', found: .}`
@@ -46,8 +47,8 @@ func (w *world) requireEachWrittenOnce(within time.Duration) {
 	}
 }
 
-func (w *world) board() (*gate.Board, *config.Destination) {
-	return gate.NewBoard(&w.gates, time.Now), w.flow.To(w.flow.Steps[0])
+func (w *world) gateStore() (*gatestore.Store, *config.Destination) {
+	return gatestore.New(&w.gates, time.Now), w.flow.To(w.flow.Steps[0])
 }
 
 func TestATwoHourOutageNeedsNoPersonAndCostsLittle(t *testing.T) {
@@ -97,13 +98,13 @@ func TestTwoWritersShareTheRateAndABacklogDrainsAtIt(t *testing.T) {
 	for rate, perSecond := range map[string]float64{"2/s": 2, "25/s": 25, "6/m": 0.1} {
 		t.Run(rate, func(t *testing.T) {
 			oneWrite(t, ", rate: "+rate, withLookup, func(t *testing.T, w *world) {
-				board, to := w.board()
-				require.NoError(t, board.Pause(w.ctx, to, "Lan", ""))
+				gates, to := w.gateStore()
+				require.NoError(t, gates.Pause(w.ctx, to, "Lan", ""))
 				time.Sleep(time.Second)
 				w.admit(60)
 				time.Sleep(time.Hour)
 				require.Zero(t, w.remote.callCount())
-				require.NoError(t, board.Resume(w.ctx, to))
+				require.NoError(t, gates.Resume(w.ctx, to))
 				w.requireEachWrittenOnce(time.Hour)
 				w.end()
 
@@ -146,12 +147,12 @@ func TestTheBudgetIsSpentExactlyAndComesBackAtLocalMidnight(t *testing.T) {
 				require.GreaterOrEqual(t, w.remote.callCount(), 70)
 				require.LessOrEqual(t, w.remote.callCount(), 70+overshoot)
 
-				board, to := w.board()
-				g, err := board.Read(w.ctx, to)
+				gates, to := w.gateStore()
+				g, err := gates.Read(w.ctx, to)
 				require.NoError(t, err)
 				calls, _ := g.Spent(time.Now())
 				require.Equal(t, w.remote.callCount(), calls)
-				require.Equal(t, gate.Drained, g.Shut(time.Now())[0].Kind)
+				require.Equal(t, gate.BudgetSpent, g.Shut(time.Now())[0].Kind)
 				w.requireEachWrittenOnce(70 * time.Minute)
 			})
 		})
@@ -164,9 +165,9 @@ func TestTwoBadOrdersDoNotKeepTheBreakerOpen(t *testing.T) {
 			return map[bool]fate{true: unavailable, false: works}[of.order == "0" || of.order == "1"]
 		}
 		w.admit(2)
-		board, to := w.board()
+		gates, to := w.gateStore()
 		require.True(t, w.await(10*time.Minute, func() bool {
-			g, _ := board.Read(w.ctx, to)
+			g, _ := gates.Read(w.ctx, to)
 			return len(g.Shut(time.Now())) > 0
 		}))
 		w.admit(50)

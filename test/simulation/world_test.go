@@ -14,10 +14,10 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/writer"
@@ -70,7 +70,7 @@ func (w *world) startWriter() {
 			w.running.Go(func() {
 				_ = writer.Run(ctx, writer.Options{
 					Config: w.live, Jobs: p, Caller: p, AckWait: w.jobs.AckWait, Log: zerolog.Nop(),
-					Ledger: ledger.New(p.store(&w.runs), p, w.live), Gates: gate.NewBoard(p.store(&w.gates), time.Now),
+					Ledger: ledger.New(p.store(&w.runs), p, w.live), Gates: gatestore.New(p.store(&w.gates), time.Now),
 				})
 			})
 			<-ctx.Done()

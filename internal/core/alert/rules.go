@@ -82,8 +82,8 @@ func (r *Rules) ErrorRate(shop *config.Shop, runs, manual int) {
 func (r *Rules) Gate(shop *config.Shop, g gate.Gate) {
 	for _, reason := range g.Shut(r.Now) {
 		calls, _ := g.Spent(r.Now)
-		r.add(reason.Kind == gate.Broken, Finding{Topic: Topic{Breaker, shop, g.To.Name}, Since: reason.Since})
-		r.add(reason.Kind == gate.Drained, Finding{Topic: Topic{Budget, shop, g.To.Name}, Count: calls})
+		r.add(reason.Kind == gate.BreakerOpen, Finding{Topic: Topic{Breaker, shop, g.To.Name}, Since: reason.Since})
+		r.add(reason.Kind == gate.BudgetSpent, Finding{Topic: Topic{Budget, shop, g.To.Name}, Count: calls})
 	}
 	r.add(g.NoCredit, Finding{Topic: Topic{Credit, shop, g.To.Name}, Since: g.Hold.GetSince().AsTime()})
 }

@@ -10,14 +10,14 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// The breaker opens on so many failures in the window, or in a row.
+// The breaker opens after failuresToOpen failures among the last Window attempts, or after streakToOpen in a row.
 const (
-	window         = 20
+	Window         = 20
 	failuresToOpen = 10
 	streakToOpen   = 5
 )
 
-// noJitter is the middle of Backoff's range: one gate has no herd to spread out.
+// noJitter is the middle of Backoff's range: a gate is one shared timer, so there is nothing to spread out.
 const noJitter = 0.5
 
 // A Result is what one attempt showed about the destination's health.
@@ -30,11 +30,13 @@ type Result struct {
 	// Read marks an attempt that wrote nothing by design.
 	Read bool
 
-	started time.Time
-	probe   bool
+	// Started and Probe are set by the limiter. A probe tests the breaker or the end of a hold.
+	Started time.Time
+	Probe   bool
 }
 
-func (r Result) failed() bool {
+// Failed reports whether the result counts toward opening the breaker.
+func (r Result) Failed() bool {
 	return r.Outcome == run.Retry || r.Outcome == run.Unknown || r.Outcome == run.Auth
 }
 
@@ -42,27 +44,27 @@ func (r Result) failed() bool {
 func (g Gate) observe(r Result, now time.Time) {
 	switch {
 	case r.Outcome == run.Wait:
-		if r.probe {
+		if r.Probe {
 			g.closeBreaker(now)
 		}
 		g.hold(r, now)
-	case r.probe && !r.failed():
-		if r.Read && g.broken() && g.WritesFailing {
+	case r.Probe && !r.Failed():
+		if r.Read && g.BreakerIsOpen() && g.WritesFailing {
 			return // reads are often up while writes are down
 		}
 		g.closeBreaker(now)
 		g.Trips = 0
 		g.release(r)
 	case g.To.Breaker.Off:
-		if r.probe {
+		if r.Probe {
 			g.release(r)
 		}
 	case g.Breaker != nil:
-		if r.probe { // anything else started before it opened, and is no news
+		if r.Probe { // anything else started before it opened, and tells nothing new
 			g.openBreaker(r, now)
 		}
-	case !r.started.Before(g.ClosedAt.AsTime()):
-		if g.sample(r); r.failed() && tripped(g.Samples) {
+	case !r.Started.Before(g.ClosedAt.AsTime()):
+		if g.sample(r); r.Failed() && tripped(g.Samples) {
 			g.openBreaker(r, now)
 		}
 	}
@@ -72,10 +74,10 @@ func (g Gate) hold(r Result, now time.Time) {
 	if g.Hold == nil {
 		g.Hold = &pb.Closure{Since: timestamppb.New(now)}
 		g.Holds++
-	} else if r.probe {
+	} else if r.Probe {
 		g.Holds++
 	}
-	g.NoCredit = r.NoCredit || g.NoCredit && !r.probe
+	g.NoCredit = r.NoCredit || g.NoCredit && !r.Probe
 	delay := r.RetryAfter
 	if delay <= 0 {
 		retry := g.To.Retry
@@ -87,9 +89,9 @@ func (g Gate) hold(r Result, now time.Time) {
 	}
 }
 
-// release lifts the hold that r tested, unless a straggler has extended it meanwhile.
+// release lifts the hold that r tested, unless a late result has extended it meanwhile.
 func (g Gate) release(r Result) {
-	if !g.Hold.GetUntil().AsTime().After(r.started) {
+	if !g.Hold.GetUntil().AsTime().After(r.Started) {
 		g.Hold, g.Holds, g.NoCredit = nil, 0, false
 	}
 }
@@ -110,15 +112,15 @@ func (g Gate) closeBreaker(now time.Time) {
 	}
 }
 
-// sample keeps attempts in the order they started: timeouts end together, and would look like a streak.
+// sample keeps attempts in the order they Started: timeouts end together, and would look like a streak.
 func (g Gate) sample(r Result) {
-	sample := &pb.Sample{Started: timestamppb.New(r.started)}
-	if r.failed() {
+	sample := &pb.Sample{Started: timestamppb.New(r.Started)}
+	if r.Failed() {
 		sample.Failed = r.Run
 	}
 	samples := append(g.Samples, sample) //nolint:gocritic // stored back below
 	slices.SortStableFunc(samples, func(a, b *pb.Sample) int { return a.Started.AsTime().Compare(b.Started.AsTime()) })
-	g.Samples = samples[max(len(samples)-window, 0):]
+	g.Samples = samples[max(len(samples)-Window, 0):]
 }
 
 func tripped(samples []*pb.Sample) bool {

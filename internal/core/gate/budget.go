@@ -58,8 +58,8 @@ func (g Gate) affordable(now time.Time, reserved int) int {
 
 func (g Gate) budgeted() bool { return g.To.Budget.Calls > 0 || g.To.Budget.Money > 0 }
 
-// pricedByReply reports whether the budget can only be kept by reporting each call's cost before the next.
-func (g Gate) pricedByReply() bool { return g.To.Budget.Money > 0 && g.To.Cost.FromReply != nil }
+// PricedByReply reports whether the budget can only be kept by reporting each call's cost before the next.
+func (g Gate) PricedByReply() bool { return g.To.Budget.Money > 0 && g.To.Cost.FromReply != nil }
 
 func (g Gate) day(now time.Time) string { return now.In(g.To.Zone.Location).Format(time.DateOnly) }
 

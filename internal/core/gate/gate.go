@@ -1,6 +1,6 @@
 // Package gate decides when a destination may be called: holds, the breaker, budgets, pauses, rate
-// and concurrency. One record per destination is shared by all writers. Gate's methods are pure;
-// Board stores them, and a Keeper lets one writer's attempts through.
+// and concurrency. One record per destination is shared by all writers. Gate's methods are pure:
+// package gatestore stores gates, and package limiter applies them to one writer's attempts.
 package gate
 
 import (
@@ -17,10 +17,10 @@ const keptPauses = 50
 
 // The kinds of Reason.
 const (
-	Paused  = "pause"
-	Held    = "hold"
-	Broken  = "breaker"
-	Drained = "budget"
+	Paused      = "pause"
+	Held        = "hold"
+	BreakerOpen = "breaker"
+	BudgetSpent = "budget"
 )
 
 // A Gate is a destination's shared record, read under its present config.
@@ -46,32 +46,36 @@ func (g Gate) Shut(now time.Time) []Reason {
 	if g.Hold != nil && now.Before(g.Hold.Until.AsTime()) {
 		reasons = append(reasons, Reason{Kind: Held, Since: g.Hold.Since.AsTime(), Until: g.Hold.Until.AsTime()})
 	}
-	if g.broken() {
-		reasons = append(reasons, Reason{Kind: Broken, Since: g.Breaker.Since.AsTime(), Until: g.Breaker.Until.AsTime()})
+	if g.BreakerIsOpen() {
+		reasons = append(reasons, Reason{Kind: BreakerOpen, Since: g.Breaker.Since.AsTime(), Until: g.Breaker.Until.AsTime()})
 	}
 	if g.affordable(now, 0) == 0 {
-		reasons = append(reasons, Reason{Kind: Drained, Since: g.midnight(now, 0), Until: g.midnight(now, 1)})
+		reasons = append(reasons, Reason{Kind: BudgetSpent, Since: g.midnight(now, 0), Until: g.midnight(now, 1)})
 	}
 	return reasons
 }
 
-// barred reports whether no call at all may go, and the first time that could change by itself.
-func (g Gate) barred(now time.Time) (barred bool, until time.Time) {
+// Blocked reports whether no call at all may go, and the first time that could change by itself.
+func (g Gate) Blocked(now time.Time) (blocked bool, until time.Time) {
 	for _, reason := range g.Shut(now) {
 		if reason.Until.IsZero() {
 			return true, time.Time{}
 		}
 		if reason.Until.After(now) && reason.Until.After(until) {
-			barred, until = true, reason.Until
+			blocked, until = true, reason.Until
 		}
 	}
-	return barred, until
+	return blocked, until
 }
 
-// doubtful reports whether one attempt must get through before the rest follow.
-func (g Gate) doubtful() bool { return g.Hold != nil || g.broken() }
+// NeedsProbe reports whether one attempt must get through before the rest follow.
+func (g Gate) NeedsProbe() bool { return g.Hold != nil || g.BreakerIsOpen() }
 
-func (g Gate) broken() bool { return g.Breaker != nil && !g.To.Breaker.Off }
+// BreakerIsOpen reports whether the breaker lets only probes through.
+func (g Gate) BreakerIsOpen() bool { return g.Breaker != nil && !g.To.Breaker.Off }
+
+// IsPaused reports whether a person has paused the destination.
+func (g Gate) IsPaused() bool { return g.pause() != nil }
 
 func (g Gate) pause() *pb.Pause {
 	if n := len(g.Pauses); n > 0 && g.Pauses[n-1].To == nil {
@@ -90,6 +94,14 @@ func (g Gate) Pause(by, note string, now time.Time) bool {
 	return true
 }
 
+// InheritPause copies the pause of old, which must be paused, and reports whether it did.
+// Each pause is copied only once, so a later Resume stays in force.
+func (g Gate) InheritPause(old Gate, now time.Time) bool {
+	pause := old.pause()
+	inherited := slices.ContainsFunc(g.Pauses, func(own *pb.Pause) bool { return !own.From.AsTime().Before(pause.From.AsTime()) })
+	return !inherited && g.Pause(pause.By, pause.Note, now)
+}
+
 // Resume ends a pause, and reports whether there was one.
 func (g Gate) Resume(now time.Time) bool {
 	pause := g.pause()
@@ -99,10 +111,10 @@ func (g Gate) Resume(now time.Time) bool {
 	return pause != nil
 }
 
-// Hurry ends the breaker's cooldown or a wait for credit, and reports whether there was one. Any other hold
-// stands: the destination itself asked for that.
-func (g Gate) Hurry(now time.Time) bool {
-	cooling := g.broken() && now.Before(g.Breaker.Until.AsTime())
+// ProbeNow ends the breaker's cooldown or a wait for credit, and reports whether there was one. Any other hold
+// stays: the destination itself asked for that.
+func (g Gate) ProbeNow(now time.Time) bool {
+	cooling := g.BreakerIsOpen() && now.Before(g.Breaker.Until.AsTime())
 	if cooling {
 		g.Breaker.Until = timestamppb.New(now)
 	}

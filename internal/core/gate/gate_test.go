@@ -11,7 +11,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// Keepers are tested with real writers, in test/simulation.
+// Limiters are tested with real writers, in test/simulation.
 
 var noon = time.Date(2027, 1, 4, 5, 0, 0, 0, time.UTC) // in Vietnam
 
@@ -29,16 +29,16 @@ flows:
 	return Gate{&pb.Gate{}, c.Shops["shop"].Destinations["kho"]}
 }
 
-// play observes attempts in the order they started: a letter is that run failing, a dot a success.
+// play observes attempts in the order they Started: a letter is that run failing, a dot a success.
 // All the successes end first, as they do when the failures are timeouts.
 func (g Gate) play(attempts string) {
 	for _, failures := range []bool{false, true} {
 		for i, letter := range attempts {
-			r := Result{Run: string(letter), Outcome: run.OK, started: noon.Add(time.Duration(i))}
+			r := Result{Run: string(letter), Outcome: run.OK, Started: noon.Add(time.Duration(i))}
 			if letter != '.' {
 				r.Outcome = run.Unknown
 			}
-			if r.failed() == failures {
+			if r.Failed() == failures {
 				g.observe(r, noon)
 			}
 		}
@@ -52,7 +52,7 @@ func TestWhatOpensTheBreaker(t *testing.T) {
 	} {
 		g := newGate(t, "")
 		g.play(attempts)
-		require.Equal(t, opens, g.broken(), attempts)
+		require.Equal(t, opens, g.BreakerIsOpen(), attempts)
 	}
 	g := newGate(t, ", breaker: off")
 	g.play("abcdefghijk")
@@ -64,13 +64,13 @@ func TestOnlyAProbeThatWritesClosesTheBreaker(t *testing.T) {
 	g.play("abcde")
 	for _, cooldown := range []time.Duration{30, 60, 120, 240, 480, 600, 600} {
 		require.Equal(t, cooldown*time.Second, g.Shut(noon)[0].Until.Sub(noon).Round(time.Second))
-		g.observe(Result{Run: "a", Outcome: run.Retry, probe: true}, noon)
+		g.observe(Result{Run: "a", Outcome: run.Retry, Probe: true}, noon)
 	}
-	require.True(t, g.Hurry(noon))
-	g.observe(Result{Run: "straggler", Outcome: run.OK}, noon)
-	g.observe(Result{Run: "b", Outcome: run.OK, Read: true, probe: true}, noon)
-	require.True(t, g.broken())
-	g.observe(Result{Run: "b", Outcome: run.Failed, probe: true}, noon)
+	require.True(t, g.ProbeNow(noon))
+	g.observe(Result{Run: "late", Outcome: run.OK}, noon)
+	g.observe(Result{Run: "b", Outcome: run.OK, Read: true, Probe: true}, noon)
+	require.True(t, g.BreakerIsOpen())
+	g.observe(Result{Run: "b", Outcome: run.Failed, Probe: true}, noon)
 	require.Empty(t, g.Shut(noon))
 }
 
@@ -79,32 +79,32 @@ func TestAHoldLastsAsAskedUpToMaxWaitOrElseGrows(t *testing.T) {
 	for _, c := range [][2]time.Duration{
 		{0, 10 * time.Second}, {0, time.Minute}, {2 * time.Second, 2 * time.Second}, {0, 10 * time.Minute}, {1 << 62, 24 * time.Hour},
 	} {
-		g.observe(Result{Run: "a", Outcome: run.Wait, RetryAfter: c[0], probe: true}, now)
+		g.observe(Result{Run: "a", Outcome: run.Wait, RetryAfter: c[0], Probe: true}, now)
 		until := g.Shut(now)[0].Until
 		require.Equal(t, c[1], until.Sub(now).Round(time.Second))
 		now = until
 	}
-	require.True(t, g.doubtful())
-	g.observe(Result{Run: "a", Outcome: run.OK, probe: true, started: now}, now)
-	require.False(t, g.doubtful())
+	require.True(t, g.NeedsProbe())
+	g.observe(Result{Run: "a", Outcome: run.OK, Probe: true, Started: now}, now)
+	require.False(t, g.NeedsProbe())
 }
 
-func TestOnlyAHoldForCreditCanBeHurried(t *testing.T) {
+func TestOnlyAHoldForCreditCanBeEndedEarly(t *testing.T) {
 	g := newGate(t, "")
 	g.observe(Result{Run: "a", Outcome: run.Wait, NoCredit: true}, noon)
-	g.observe(Result{Run: "straggler", Outcome: run.Wait}, noon)
-	require.True(t, g.Hurry(noon))
+	g.observe(Result{Run: "late", Outcome: run.Wait}, noon)
+	require.True(t, g.ProbeNow(noon))
 	require.Empty(t, g.Shut(noon))
-	g.observe(Result{Run: "a", Outcome: run.Wait, probe: true}, noon)
+	g.observe(Result{Run: "a", Outcome: run.Wait, Probe: true}, noon)
 	require.False(t, g.NoCredit)
-	require.False(t, g.Hurry(noon))
+	require.False(t, g.ProbeNow(noon))
 }
 
 func TestACrashDoesNotKeepAModelsSlotsForItsWholeTimeout(t *testing.T) {
 	g := newGate(t, ", timeout: 2m")
 	g.To.Type = "ai"
-	g.renew(claim{writer: "crashes"}, noon)
-	require.Equal(t, g.To.Concurrency, g.renew(claim{writer: "next"}, noon.Add(modelLease+leaseSlack)).share)
+	g.Renew(Renewal{Writer: "crashes"}, noon)
+	require.Equal(t, g.To.Concurrency, g.Renew(Renewal{Writer: "next"}, noon.Add(modelLease+leaseSlack)).Share)
 }
 
 func TestTimeUnderAPauseIsNotWaiting(t *testing.T) {
@@ -120,11 +120,11 @@ func TestTimeUnderAPauseIsNotWaiting(t *testing.T) {
 
 func TestACrashedWritersSlotsAndCallsAreNotGivenOutAgainTooSoon(t *testing.T) {
 	g := newGate(t, ", budget: {calls: 10}")
-	first := g.renew(claim{writer: "crashes", wants: 4}, noon)
-	require.Equal(t, 8, first.share)
-	require.Len(t, first.calls, 4)
-	require.Zero(t, g.renew(claim{writer: "next"}, noon.Add(g.To.Timeout.Duration)).share)
-	require.Equal(t, 8, g.renew(claim{writer: "next"}, first.until).share)
+	first := g.Renew(Renewal{Writer: "crashes", Wants: 4}, noon)
+	require.Equal(t, 8, first.Share)
+	require.Len(t, first.Calls, 4)
+	require.Zero(t, g.Renew(Renewal{Writer: "next"}, noon.Add(g.To.Timeout.Duration)).Share)
+	require.Equal(t, 8, g.Renew(Renewal{Writer: "next"}, first.Until).Share)
 	calls, _ := g.Spent(noon)
 	require.Equal(t, 4, calls)
 	calls, _ = g.SpentYesterday(noon.Add(13 * time.Hour))

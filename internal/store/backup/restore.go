@@ -12,10 +12,10 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/internal/user"
@@ -150,7 +150,7 @@ func (r restorer) pause(ctx context.Context, destinations []Destination) error {
 	if err != nil {
 		return err
 	}
-	board := gate.NewBoard(store, r.bus.Now)
+	board := gatestore.New(store, r.bus.Now)
 	for _, d := range destinations {
 		to := r.config.Destination(r.config.Shops[d.Shop], d.Name)
 		if err := board.Pause(ctx, to, "motlan restore", "restored from a backup"); err != nil {

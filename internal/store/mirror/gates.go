@@ -10,7 +10,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// Gates is for those who look at every destination, where gate.Board would make a request for each.
+// Gates is for those who look at every destination, where gatestore.Store would make a request for each.
 type Gates struct{ bucket *Mirror }
 
 // OfGates returns a mirror of the GATES bucket.

@@ -1,0 +1,163 @@
+package limiter
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/gate"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// ErrShut says that the gate shut before an attempt got through. Its job should go back in the queue.
+var ErrShut = errors.New("the destination's gate is shut")
+
+// A Limiter lets one writer's attempts through one gate, from a lease that it renews while they come.
+type Limiter struct {
+	group *Limiters
+	now   func() time.Time
+	wake  chan struct{} // wakes the renewer
+
+	mu       sync.Mutex
+	changed  chan struct{} // closed and replaced whenever a waiter might get further
+	gate     gate.Gate     // never modified, only replaced
+	revision uint64
+
+	lease    gate.Grant
+	lastTurn time.Time // the latest that it was granted under `rate`
+	renewing bool      // the renewer is running
+	used     bool      // since the last periodic renewal
+
+	acquiring, inFlight         int  // attempts that wait for a permit, and that have one
+	awaitingGrant, awaitingTurn int  // calls that wait for a grant, and for their granted turn
+	probing                     bool // a permit is testing the gate
+	unstored                    int  // results not stored yet that may shut the gate
+
+	unreported pendingUsage
+}
+
+// pendingUsage is what a limiter has not stored in the gate yet.
+type pendingUsage struct {
+	gate.Usage
+	// stored, if anyone waits for this usage, is closed after the attempt to store it.
+	stored chan struct{}
+}
+
+func newLimiter(group *Limiters, to *config.Destination) *Limiter {
+	return &Limiter{
+		group: group, now: group.gates.Now, gate: gate.Gate{Gate: &pb.Gate{}, To: to},
+		wake: make(chan struct{}, 1), changed: make(chan struct{}),
+	}
+}
+
+// A Capacity tells a writer how many of the destination's jobs to fetch.
+type Capacity struct {
+	// Room is the concurrency, 1 when the gate needs a test, and 0 when it is shut or being tested.
+	Room int
+	// Room is valid until Changed closes or, if not zero, For has passed.
+	Changed <-chan struct{}
+	For     time.Duration
+}
+
+// Capacity costs no I/O.
+func (l *Limiter) Capacity() Capacity {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now, c := l.now(), Capacity{Changed: l.changed}
+	switch blocked, until := l.gate.Blocked(now); {
+	case blocked && until.IsZero():
+	case blocked:
+		c.For = until.Sub(now)
+	case !l.gate.NeedsProbe():
+		c.Room = l.gate.To.Concurrency
+	case l.gate.ProbingLease(now) != nil:
+		c.For = l.gate.ProbingLease(now).Until.AsTime().Sub(now)
+	default:
+		c.Room = 1
+	}
+	return c
+}
+
+// Acquire waits for a slot. The caller must Release the permit.
+func (l *Limiter) Acquire(ctx context.Context) (*Permit, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.acquiring++
+	defer func() { l.acquiring-- }()
+	for {
+		now := l.now()
+		if blocked, _ := l.gate.Blocked(now); blocked {
+			return nil, ErrShut
+		}
+		probe := l.gate.NeedsProbe()
+		if l.leased(now) && l.inFlight < l.lease.Share && (!probe || l.lease.Probing && !l.probing) {
+			l.inFlight++
+			l.used, l.probing = true, l.probing || probe
+			return &Permit{limiter: l, started: now, probe: probe, Probe: l.gate.BreakerIsOpen()}, nil
+		}
+		l.wakeRenewer()
+		if err := l.await(ctx, l.changed, nil); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// leased reports whether a call that starts now would end within the lease.
+func (l *Limiter) leased(now time.Time) bool {
+	return l.unstored == 0 && now.Add(l.gate.LongestCall()).Before(l.lease.Until)
+}
+
+// await releases the lock until one of its arguments is ready.
+func (l *Limiter) await(ctx context.Context, done <-chan struct{}, timer <-chan time.Time) error {
+	l.mu.Unlock()
+	defer l.mu.Lock()
+	select {
+	case <-ctx.Done():
+	case <-done:
+	case <-timer:
+	}
+	return ctx.Err()
+}
+
+func (l *Limiter) broadcast() {
+	close(l.changed)
+	l.changed = make(chan struct{})
+}
+
+func (l *Limiter) configure(to *config.Destination) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.gate.To != to {
+		l.gate.To, l.lease.Calls, l.lastTurn = to, nil, time.Time{} // granted under the old rate and budget
+		l.lease.Share = min(l.lease.Share, to.Concurrency)
+		l.broadcast()
+	}
+}
+
+// Refresh reads the gate from the store.
+func (l *Limiter) Refresh(ctx context.Context) error {
+	l.mu.Lock()
+	to := l.gate.To
+	l.mu.Unlock()
+	record, revision, err := l.group.gates.Get(ctx, to.ID)
+	if err == nil {
+		l.update(record, revision)
+	}
+	return err
+}
+
+// update adopts a newer revision of the gate, which another writer may have stored.
+func (l *Limiter) update(record *pb.Gate, revision uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if revision <= l.revision && revision != 0 || revision == 0 && l.revision == 0 {
+		return
+	}
+	l.gate.Gate, l.revision = record, revision
+	l.broadcast()
+	if l.renewing {
+		l.wakeRenewer()
+	}
+}

@@ -1,0 +1,145 @@
+package limiter
+
+import (
+	"context"
+	"time"
+
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/core/run"
+)
+
+// minLateness allows for timers and scheduling when calls are closer together than those are exact.
+const minLateness = 10 * time.Millisecond
+
+// A Permit is one attempt's slot at a destination.
+type Permit struct {
+	// Probe says that the attempt tests an open breaker.
+	Probe bool
+
+	limiter *Limiter
+	started time.Time
+	probe   bool // tests the breaker or the end of a hold
+	left    bool
+}
+
+// Call waits until the attempt may make one call, and charges it to the budget.
+func (p *Permit) Call(ctx context.Context) error {
+	l := p.limiter
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for ctx.Err() == nil {
+		now := l.now()
+		switch {
+		case p.isShut(now):
+			return ErrShut
+		case l.leased(now) && !l.gate.Metered():
+			l.charge()
+			return nil
+		case l.leased(now) && len(l.lease.Calls) > 0:
+			if p.takeTurn(ctx) {
+				l.charge()
+				return nil
+			}
+		default:
+			l.awaitingGrant++
+			l.wakeRenewer()
+			_ = l.await(ctx, l.changed, nil) // the loop checks ctx
+			l.awaitingGrant--
+		}
+	}
+	return ctx.Err()
+}
+
+func (p *Permit) isShut(now time.Time) bool {
+	blocked, _ := p.limiter.gate.Blocked(now)
+	return blocked || p.limiter.gate.NeedsProbe() && !p.probe
+}
+
+// takeTurn waits for the next granted call. A turn that is missed is dropped, or it would crowd the next.
+func (p *Permit) takeTurn(ctx context.Context) bool {
+	l := p.limiter
+	turn := l.lease.Calls[0]
+	l.lease.Calls = l.lease.Calls[1:]
+	if turn.IsZero() {
+		return true
+	}
+	l.awaitingTurn++
+	defer func() {
+		if l.awaitingTurn--; l.awaitingGrant > 0 {
+			l.wakeRenewer()
+		}
+	}()
+	for now := l.now(); now.Before(turn); now = l.now() {
+		if l.await(ctx, l.changed, time.After(turn.Sub(now))) != nil || p.isShut(l.now()) {
+			return false
+		}
+	}
+	now := l.now()
+	return l.leased(now) && now.Sub(turn) <= max(l.gate.To.Rate.Interval()/4, minLateness)
+}
+
+func (l *Limiter) charge() {
+	l.unreported.Calls++
+	l.used = true
+}
+
+// AddCost adds a cost that was read from a reply.
+func (p *Permit) AddCost(cost float64) {
+	l := p.limiter
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.gate.To.Cost.FromReply == nil {
+		return
+	}
+	l.unreported.Money += cost
+	if l.gate.PricedByReply() {
+		l.report()
+	}
+}
+
+// Release frees the slot; a second call does nothing. A zero result says that the attempt showed nothing.
+// A result that may shut the gate is stored first, so that no further call overtakes it.
+func (p *Permit) Release(result gate.Result) {
+	l := p.limiter
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if p.left {
+		return
+	}
+	p.left = true
+	if result.Run != "" {
+		result.Started, result.Probe = p.started, p.probe
+		l.unreported.add(result)
+	}
+	l.probing = l.probing && !p.probe
+	if p.probe || result.Outcome == run.Wait {
+		l.unstored++
+		l.report()
+		l.unstored--
+	} else if result.Failed() {
+		l.report()
+	}
+	l.inFlight--
+	if l.inFlight >= l.lease.Share { // the lease is shrinking, and another writer waits for this slot
+		l.wakeRenewer()
+	}
+	l.broadcast()
+}
+
+// add keeps no more successes than the breaker's window could show.
+func (t *pendingUsage) add(result gate.Result) {
+	if t.Results = append(t.Results, result); len(t.Results) > gate.Window && t.stored == nil && !mayChangeGate(t.Results[0]) {
+		t.Results = t.Results[1:]
+	}
+}
+
+func mayChangeGate(r gate.Result) bool { return r.Probe || r.Failed() || r.Outcome == run.Wait }
+
+// report waits for one attempt to store what is unreported.
+func (l *Limiter) report() {
+	if l.unreported.stored == nil {
+		l.unreported.stored = make(chan struct{})
+	}
+	l.wakeRenewer()
+	_ = l.await(l.group.ctx, l.unreported.stored, nil) // at Close, the last renewal reports it
+}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/cli/demo"
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 func demoCommand(g *globals) *cobra.Command {
@@ -23,7 +23,7 @@ func demoCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return sandbox.ServeWarehouse(cmd.Context(), c, cmd.OutOrStdout())
+				return standin.ServeWarehouse(cmd.Context(), c, cmd.OutOrStdout())
 			}
 			colour := isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
 			return demo.Demo{Config: demo.Config, Out: cmd.OutOrStdout(), Colour: colour, Stay: !exit}.Run(cmd.Context())

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // A daemon is a process other than Motlan. It ends with the benchmark, at the latest.
@@ -60,7 +60,7 @@ func (d *daemon) await(b *testing.B, what string, holds func() bool) {
 // freePorts is for programs that must be told their ports.
 func freePorts(b *testing.B, n int) (ports []int) {
 	for range n {
-		listener, err := net.Listen("tcp", sandbox.FreePort)
+		listener, err := net.Listen("tcp", standin.FreePort)
 		require.NoError(b, err)
 		defer listener.Close()
 		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -27,13 +28,13 @@ shops:
 
 // BenchmarkIsolation measures what one shop's backlog costs its neighbour, and the machine.
 func BenchmarkIsolation(b *testing.B) {
-	b.Run("dead", func(b *testing.B) { isolation(b, (*sandbox.Warehouse).Refuse) })
+	b.Run("dead", func(b *testing.B) { isolation(b, (*standin.Warehouse).Refuse) })
 	b.Run("hanging", func(b *testing.B) {
-		isolation(b, func(w *sandbox.Warehouse) { w.Follow(sandbox.Always(sandbox.Hang)) })
+		isolation(b, func(w *standin.Warehouse) { w.Follow(standin.Always(rig.Hang)) })
 	})
 }
 
-func isolation(b *testing.B, breakDown func(*sandbox.Warehouse)) {
+func isolation(b *testing.B, breakDown func(*standin.Warehouse)) {
 	w, site := openWarehouse(b), rig.New(b)
 	site.Patience, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
 	site.Configure(rig.Shop, slipFlow, neighbour, watchdogEvery())

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -107,7 +107,7 @@ func send(tb testing.TB, l load, to target, books *books) delivery {
 // deliver posts a webhook until it gets a 200, as a platform does.
 func (s *shop) deliver(ctx context.Context, hook webhook) (took time.Duration, accepted bool) {
 	body := orderBody(hook.number)
-	header := sandbox.Shop{Secret: rig.Secret}.Header(sandbox.Webhook{Topic: "orders/create", Body: body})
+	header := standin.Shop{Secret: rig.Secret}.Header(standin.Webhook{Topic: "orders/create", Body: body})
 	sent := cmp.Or(hook.due, time.Now())
 	for try := 0; try < mostTries && ctx.Err() == nil; try++ {
 		if s.post(ctx, s.to(hook.number), header, body) {

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // A warehouse makes a slip of every write that it serves: idempotency keys mean nothing to it. Lookups never
-// fail or lag. Unlike sandbox.Warehouse it keeps no requests, so its millionth order costs what its first did.
+// fail or lag. Unlike standin.Warehouse it keeps no requests, so its millionth order costs what its first did.
 type warehouse struct {
 	books
 	url string
@@ -53,7 +53,7 @@ func (w *warehouse) createSlip(reply http.ResponseWriter, r *http.Request) {
 	case hang:
 		<-r.Context().Done()
 	case reset:
-		sandbox.Reset(&sandbox.Exchange{Reply: reply})
+		standin.Reset(&standin.Exchange{Reply: reply})
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -115,11 +115,11 @@ func (b *tab) choosePassword() {
 
 // haveANight leaves #1001 refused by a rule, and #1002 written but in doubt.
 func (b *tab) haveANight() {
-	empty := sandbox.NewOrder(1001)
+	empty := standin.NewOrder(1001)
 	empty.Items[0].Quantity = 0
 	b.site.Send(empty.Created())
-	b.site.Warehouse.Follow(sandbox.Always(sandbox.Commit(sandbox.Reset)))
-	b.site.Send(sandbox.NewOrder(1002).Created())
+	b.site.Warehouse.Follow(standin.Always(standin.Commit(standin.Reset)))
+	b.site.Send(standin.NewOrder(1002).Created())
 	b.site.AwaitRuns("state=dead", 2)
 	b.site.Warehouse.Follow(nil)
 }

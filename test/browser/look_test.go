@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 const reconciled = `
@@ -45,13 +45,13 @@ func TestEveryPageFitsBothScreensInBothLanguages(t *testing.T) {
 	b.site.SendOrders("hoa-my", 993, 1000)
 	b.site.AwaitRuns("state=done", 8)
 	b.haveANight()
-	b.site.Warehouse.Follow(sandbox.FirstWrites(sandbox.Reject(http.StatusUnprocessableEntity, "Không có mã hàng KEM-99")))
-	event := b.site.Send(sandbox.NewOrder(1003).Created()).Event
+	b.site.Warehouse.Follow(standin.FirstWrites(standin.Reject(http.StatusUnprocessableEntity, "Không có mã hàng KEM-99")))
+	event := b.site.Send(standin.NewOrder(1003).Created()).Event
 	b.site.AwaitRuns("state=dead", 3)
 	forger := b.site.Shop("hoa-my")
 	forger.Secret = "an old secret"
 	for id := range int64(5) {
-		_, err := forger.Send(t.Context(), sandbox.NewOrder(id).Created())
+		_, err := forger.Send(t.Context(), standin.NewOrder(id).Created())
 		require.NoError(t, err)
 	}
 	b.visit("/reconciliation")
@@ -60,7 +60,7 @@ func TestEveryPageFitsBothScreensInBothLanguages(t *testing.T) {
 	pages["correct"] = "/runs/" + b.site.AwaitState("1001", "dead").ID + "/correct"
 	pages["bulk"], pages["event"], pages["missing"] = "/inbox/replay?shop=hoa-my", "/events/"+event, "/runs/none"
 	b.site.Post("/shops/hoa-my/destinations/kho/pause", "{}")
-	b.site.Send(sandbox.NewOrder(1004).Created())
+	b.site.Send(standin.NewOrder(1004).Created())
 	pages["queued"] = "/runs/" + b.site.AwaitRuns("key=1004", 1)[0].ID
 	b.look("full", pages)
 }

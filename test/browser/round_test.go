@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 func TestTheMorningRound(t *testing.T) {
@@ -43,7 +43,7 @@ func TestTheMorningRound(t *testing.T) {
 
 			b.press("Tổng quan")
 			b.press("Tạm dừng")
-			b.site.Send(sandbox.NewOrder(1003).Created())
+			b.site.Send(standin.NewOrder(1003).Created())
 			b.site.AwaitRuns("key=1003", 1)
 			b.visit("/")
 			b.sees("1 đơn đang chờ")

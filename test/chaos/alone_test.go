@@ -54,7 +54,7 @@ func newLoneWorld(t *testing.T, seed uint64) (*world, *host) {
 	w := &world{t: t, site: rig.New(t), began: time.Now()}
 	w.site.Dir, w.site.Patience = t.ArtifactDir(), 3*time.Minute
 	w.site.Configure(append(layers(0), embedded)...)
-	w.site.Warehouse.HonourKeys()
+	rig.HonourKeys(w.site.Warehouse)
 	w.site.Warehouse.Follow(flaky(seed))
 	only := &host{site: w.site}
 	only.serveAll()

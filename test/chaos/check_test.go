@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -33,7 +34,7 @@ func dutyOf(shop, book string) duty {
 	return duty{}
 }
 
-func compare(acknowledged map[string]string, warehouse *sandbox.Warehouse) (v verdict) {
+func compare(acknowledged map[string]string, warehouse *standin.Warehouse) (v verdict) {
 	for _, book := range []string{"slips", "invoices", "labels"} {
 		written := map[string]int{}
 		for _, slip := range warehouse.Slips(book, "") {

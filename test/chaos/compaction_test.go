@@ -36,7 +36,7 @@ func TestPowerLossInACompaction(t *testing.T) {
 func cutCompactions(t *testing.T) (lost, doubled []int) {
 	site := rig.New(t, append(layers(0), embedded)...)
 	site.Patience = 2 * time.Minute
-	site.Warehouse.HonourKeys()
+	rig.HonourKeys(site.Warehouse)
 	disk := newDisk(t, filepath.Join(site.Dir, "data"))
 	shop := guardedShops[0]
 	process := site.Serve()

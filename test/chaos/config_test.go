@@ -7,7 +7,8 @@ import (
 	"hash/fnv"
 	"net/http"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // Most shops write a slip, guarded by a lookup, and then an invoice, guarded by a key. The bare shop's slip has
@@ -82,23 +83,23 @@ func layers(changes int) []string {
 }
 
 // flaky spoils about one request in forty. The seed and the request decide which, whatever the timing.
-func flaky(seed uint64) sandbox.Script {
-	return func(r sandbox.Request) sandbox.Fault {
+func flaky(seed uint64) standin.Script {
+	return func(r standin.Request) standin.Fault {
 		hash := fnv.New64()
 		fmt.Fprint(hash, r.Nth, r.Order, r.Method, r.Book, seed)
 		switch lot := hash.Sum64() % 997; {
 		case lot < 12:
-			return sandbox.Status(http.StatusServiceUnavailable)
+			return standin.Status(http.StatusServiceUnavailable)
 		case lot < 13:
-			return sandbox.Throttle("0.1")
+			return rig.Throttle("0.1")
 		case !r.Writes():
 			return nil
 		case lot < 20:
-			return sandbox.Commit(sandbox.Reset)
+			return standin.Commit(standin.Reset)
 		case lot < 22:
-			return sandbox.Reset
+			return standin.Reset
 		case lot < 26:
-			return sandbox.Commit(sandbox.Hang)
+			return standin.Commit(rig.Hang)
 		}
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -45,7 +45,7 @@ func newLoad(t *testing.T, seed uint64, receivers fleet) *load {
 // A sale is one order of one shop.
 type sale struct {
 	shop  string
-	order sandbox.Order
+	order standin.Order
 	dice  *rand.Rand
 }
 
@@ -73,7 +73,7 @@ func (l *load) flow(enough int, interval time.Duration, mayStop *atomic.Bool) {
 
 func (l *load) sell() sale {
 	id := l.last.Add(1)
-	s := sale{guardedShops[int(id)%len(guardedShops)], sandbox.NewOrder(id), rand.New(rand.NewPCG(l.seed, uint64(id)))}
+	s := sale{guardedShops[int(id)%len(guardedShops)], standin.NewOrder(id), rand.New(rand.NewPCG(l.seed, uint64(id)))}
 	if lot := s.dice.IntN(20); lot == 0 {
 		s.shop = bareShop
 	} else if lot == 1 && l.lateOpen.Load() {
@@ -121,7 +121,7 @@ func (l *load) send(s sale, receiver *host) (status int) {
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, platformPatience)
 	defer cancel()
-	shop := sandbox.Shop{URL: "http://" + *address + "/hooks/" + s.shop + "/web", Secret: rig.Secret}
+	shop := standin.Shop{URL: "http://" + *address + "/hooks/" + s.shop + "/web", Secret: rig.Secret}
 	receipt, _ := shop.Send(ctx, s.order.Created())
 	l.mu.Lock()
 	defer l.mu.Unlock()

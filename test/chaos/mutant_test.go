@@ -13,7 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // A mutation takes a safeguard out of one file, for one build.
@@ -37,12 +38,12 @@ func (m mutation) use(t *testing.T) {
 // holdSlips has the warehouse make slips without answering, so that a kill is sure to fall inside a write.
 func holdSlips(w *world) func() {
 	var held atomic.Bool
-	w.site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	w.site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if !r.Writes() || r.Book != "slips" {
 			return nil
 		}
 		held.Store(true)
-		return sandbox.Commit(sandbox.Hang)
+		return standin.Commit(rig.Hang)
 	})
 	w.await("a slip to be held", held.Load)
 	return func() { w.site.Warehouse.Follow(flaky(w.load.seed)) }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // A network carries all NATS traffic through proxies. A cut link is silent, as a real one is: nothing is
@@ -46,7 +46,7 @@ func (n *network) cut(host string, from []string) (heal func()) {
 
 // link returns the address at which one host reaches another, wherever that listens at the time.
 func (n *network) link(from, to string, target func() string) string {
-	listener, err := net.Listen("tcp", sandbox.FreePort)
+	listener, err := net.Listen("tcp", standin.FreePort)
 	require.NoError(n.t, err)
 	n.t.Cleanup(func() { _ = listener.Close() })
 	open := func() {

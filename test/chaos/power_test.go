@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -48,7 +48,7 @@ func awaitLastWrite(site *rig.Site) {
 func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 	site := rig.New(t, append(layers(0), embedded)...)
 	site.Patience = 5 * time.Minute
-	site.Warehouse.HonourKeys()
+	rig.HonourKeys(site.Warehouse)
 	site.Warehouse.Follow(flaky(*seed))
 	disk := newDisk(t, filepath.Join(site.Dir, "data"))
 	var (
@@ -63,7 +63,7 @@ func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 		for range 16 {
 			sending.Go(func() {
 				for {
-					order := sandbox.NewOrder(last.Add(1))
+					order := standin.NewOrder(last.Add(1))
 					if receipt, err := shop.Send(t.Context(), order.Created()); err != nil {
 						return
 					} else if receipt.Status == http.StatusOK {

@@ -40,7 +40,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{t: t, site: rig.New(t), wires: newNetwork(t), began: time.Now()}
 	w.site.Dir, w.site.Patience = t.ArtifactDir(), 3*time.Minute
 	w.site.Configure(layers(0)...)
-	w.site.Warehouse.HonourKeys()
+	rig.HonourKeys(w.site.Warehouse)
 	w.site.Warehouse.Follow(flaky(seed))
 	w.nodes = startCluster(t, w.site.Dir, w.wires)
 	w.js = w.nodes.observe(t, w.wires)

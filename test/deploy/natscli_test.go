@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nkeys"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
 	"github.com/motlan/motlan/test/internal/rig"
 )
@@ -44,14 +44,14 @@ func TestEveryCommandOfTheManualWorksWithTheNATSCLI(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop)
 	site.Serve()
-	site.Send(sandbox.NewOrder(1001).Created())
+	site.Send(standin.NewOrder(1001).Created())
 	site.AwaitState("1001", "done")
-	site.Warehouse.Follow(sandbox.Always(sandbox.Reject(422, "no such product")))
-	site.Send(sandbox.NewOrder(1002).Created())
+	site.Warehouse.Follow(standin.Always(standin.Reject(422, "no such product")))
+	site.Send(standin.NewOrder(1002).Created())
 	site.Await("the dead letter", func() bool { return len(site.Channel.Notices("dead_letter")) > 0 })
 	site.Post("/shops/hoa-my/destinations/kho/pause", `{"note": "stocktaking"}`)
-	site.Send(sandbox.NewOrder(1003).Created())
-	site.Send(sandbox.NewOrder(1004).Created())
+	site.Send(standin.NewOrder(1003).Created())
+	site.Send(standin.NewOrder(1004).Created())
 	site.AwaitClassified()
 
 	manual := shell{dir: checkout}.run(t, "cat", "docs/nats-cli.md")
@@ -107,7 +107,7 @@ func TestACredentialsFileServesMotlanAndTheNATSCLI(t *testing.T) {
 	site.WriteFile("Lan's user.creds", string(creds))
 	site.Configure(`nats: {credentials: "Lan's user.creds"}`)
 	site.Serve()
-	site.Send(sandbox.NewOrder(1001).Created())
+	site.Send(standin.NewOrder(1001).Created())
 	site.AwaitState("1001", "done")
 	require.Contains(t, withNATS(t, site, "nats kv ls RUNS"), "hoa-my.stock-slip.")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -52,7 +52,7 @@ func loseData(t *testing.T, site *rig.Site) {
 func TestARestoredBackupWritesNothingTwice(t *testing.T) {
 	site := alone(t, guards)
 	keyed := site.AddWarehouse("KEYED")
-	keyed.HonourKeys()
+	rig.HonourKeys(keyed)
 
 	// In the backup, orders 1 and 2 are done, 3 and 4 are queued, and 5 and 6 are not classified.
 	old := site.Serve()
@@ -124,7 +124,7 @@ func TestABackupUnderLoadHasEveryOrderAcceptedBeforeIt(t *testing.T) {
 	var load errgroup.Group
 	load.Go(func() (err error) {
 		for id := before + 1; id <= all && err == nil; id++ {
-			_, err = site.Deliver("hoa-my", sandbox.NewOrder(int64(id)).Created())
+			_, err = site.Deliver("hoa-my", standin.NewOrder(int64(id)).Created())
 		}
 		return err
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -21,13 +21,13 @@ func TestFiveKillsOnTheWayLoseAndRepeatNothing(t *testing.T) {
 	site := alone(t, withLookup, shortTimeout)
 	// The kills come as the warehouse stalls on each hundredth order, its slip written and its reply unsent.
 	var stalled atomic.Int64
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if id, _ := strconv.Atoi(r.Order); !r.Writes() || id%100 != 0 || id == orders {
 			return nil
 		}
-		return sandbox.Commit(func(x *sandbox.Exchange) {
+		return standin.Commit(func(x *standin.Exchange) {
 			stalled.Add(1)
-			sandbox.Hang(x)
+			rig.Hang(x)
 		})
 	})
 	process := site.Serve()
@@ -35,7 +35,7 @@ func TestFiveKillsOnTheWayLoseAndRepeatNothing(t *testing.T) {
 	for sender := range senders {
 		shop.Go(func() error {
 			for id := 1 + sender; id <= orders; id += senders {
-				if _, err := site.Deliver("hoa-my", sandbox.NewOrder(int64(id)).Created()); err != nil {
+				if _, err := site.Deliver("hoa-my", standin.NewOrder(int64(id)).Created()); err != nil {
 					return err
 				}
 			}
@@ -56,16 +56,16 @@ func TestFiveKillsOnTheWayLoseAndRepeatNothing(t *testing.T) {
 func TestSIGKILLAroundAWrite(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		fault        sandbox.Fault
+		fault        standin.Fault
 		layer, state string
 	}{
-		"before it lands, with a lookup": {sandbox.Hang, withLookup, "done"},
-		"after it lands, with a lookup":  {sandbox.Commit(sandbox.Hang), withLookup, "done"},
-		"after it lands, with no lookup": {sandbox.Commit(sandbox.Hang), "{}", "dead"},
+		"before it lands, with a lookup": {rig.Hang, withLookup, "done"},
+		"after it lands, with a lookup":  {standin.Commit(rig.Hang), withLookup, "done"},
+		"after it lands, with no lookup": {standin.Commit(rig.Hang), "{}", "dead"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := alone(t, rig.Kho("timeout: 3s"), c.layer)
-			site.Warehouse.Follow(sandbox.FirstWrites(c.fault))
+			site.Warehouse.Follow(standin.FirstWrites(c.fault))
 			process := site.Serve()
 			site.Send(order.Created())
 			site.Await("the write", func() bool { return site.Warehouse.Posts("slips", "1") == 1 })
@@ -138,9 +138,9 @@ flows:
         lookup: {path: '/invoices?order=\(.id)', found: .slips, first: false} # so a stale writer would not look
 `)
 	frozen := site.Serve("writer")
-	site.Warehouse.Follow(only("slips", func(x *sandbox.Exchange) {
+	site.Warehouse.Follow(only("slips", func(x *standin.Exchange) {
 		assert.NoError(t, frozen.Freeze())
-		sandbox.Serve(x)
+		standin.Serve(x)
 	}))
 	site.Send(order.Created())
 	site.Await("the write", func() bool { return site.Warehouse.Total() == 1 })

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -87,7 +87,7 @@ flows:
       - {name: read, to: reader, prompt: Read it, input: .id, schema: {properties: {kilos: {type: number}}}}
       - {name: slip, to: kho, path: /slips, body: {order: .id, kilos: $steps.read.kilos}}
 `)
-	site.Warehouse.Follow(sandbox.FirstWrites(sandbox.Status(http.StatusServiceUnavailable)))
+	site.Warehouse.Follow(standin.FirstWrites(standin.Status(http.StatusServiceUnavailable)))
 	site.Serve()
 	site.SendOrders("hoa-my", 1, 2)
 

@@ -7,17 +7,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
 func TestBigIDsKeepEveryDigit(t *testing.T) {
 	site := alone(t)
-	site.Warehouse.Follow(sandbox.FirstWrites(refusal))
+	site.Warehouse.Follow(standin.FirstWrites(refusal))
 	site.Serve()
 	for _, id := range []int64{8202522731445525542, 8202522731445525543} {
-		big := sandbox.NewOrder(id)
+		big := standin.NewOrder(id)
 		site.Send(big.Created())
 		run := site.AwaitState(big.Key(), "dead")
 		require.Equal(t, big.Key(), run.Key)
@@ -35,7 +35,7 @@ func TestBigIDsKeepEveryDigit(t *testing.T) {
 
 // storm sends the order 50 times at once over the receivers, and counts the copies that were taken for new.
 func storm(t *testing.T, receivers ...*rig.Process) (fresh int) {
-	for _, receipt := range together(50, func(i int) sandbox.Receipt {
+	for _, receipt := range together(50, func(i int) standin.Receipt {
 		receipt, _ := receivers[i%len(receivers)].Shop("hoa-my").Send(t.Context(), order.Created())
 		return receipt // with status 0 after an error
 	}) {
@@ -81,7 +81,7 @@ func TestOneEventAgainPastTheDedupWindow(t *testing.T) {
 func TestCancelledBeforeCreatedWritesNothing(t *testing.T) {
 	site := alone(t)
 	site.Serve()
-	site.Send(order.Cancelled())
+	site.Send(rig.Cancelled(order))
 	site.Send(order.Created())
 	site.AwaitState("1", "closed")
 	site.AwaitIdle()
@@ -93,7 +93,7 @@ func TestUnreadableBodiesEachBecomeADeadLetter(t *testing.T) {
 	site.Serve()
 	bodies := []string{"", "null", "[]", "{"}
 	for _, body := range bodies {
-		site.Send(sandbox.Webhook{Topic: "orders/create", Body: []byte(body)})
+		site.Send(standin.Webhook{Topic: "orders/create", Body: []byte(body)})
 	}
 	site.AwaitRuns("state=dead&class=business", len(bodies))
 	require.Empty(t, site.Warehouse.Requests())
@@ -105,7 +105,7 @@ func TestFullStoreRefusesThroughARestartAndRecovers(t *testing.T) {
 	site.Post(kho+"/pause", note)
 	accepted := 0
 	accepts := func() bool {
-		bulky := sandbox.NewOrder(int64(accepted + 1))
+		bulky := standin.NewOrder(int64(accepted + 1))
 		bulky.Note = strings.Repeat("x", 100<<10)
 		receipt, err := site.Shop("hoa-my").Send(t.Context(), bulky.Created())
 		require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -48,9 +48,9 @@ func TestTwoWritersDrainABacklogAtTheRate(t *testing.T) {
 func TestTwoWritersShareTheConcurrency(t *testing.T) {
 	const orders = 120
 	site := split(t, rig.Kho("concurrency: 3"))
-	site.Warehouse.Follow(sandbox.Always(func(x *sandbox.Exchange) {
+	site.Warehouse.Follow(standin.Always(func(x *standin.Exchange) {
 		time.Sleep(50 * time.Millisecond) // a slow warehouse, so that calls overlap
-		sandbox.Serve(x)
+		standin.Serve(x)
 	}))
 	_, writers := backlog(site, orders)
 	site.RequireOnce(1, orders)

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -63,7 +63,7 @@ const (
 
 var (
 	shortTimeout = rig.Kho("timeout: 2s")
-	order        = sandbox.NewOrder(1)
+	order        = standin.NewOrder(1)
 )
 
 // alone returns a site for one process, on the embedded server.
@@ -92,8 +92,8 @@ func posts(site *rig.Site) []int {
 }
 
 // only gives one book's writes a fault.
-func only(book string, fault sandbox.Fault) sandbox.Script {
-	return func(r sandbox.Request) sandbox.Fault {
+func only(book string, fault standin.Fault) standin.Script {
+	return func(r standin.Request) standin.Fault {
 		if r.Writes() && r.Book == book {
 			return fault
 		}
@@ -102,12 +102,12 @@ func only(book string, fault sandbox.Fault) sandbox.Script {
 }
 
 // held serves a request once release is called.
-func held() (fault sandbox.Fault, release func()) {
+func held() (fault standin.Fault, release func()) {
 	released := make(chan struct{})
-	return func(x *sandbox.Exchange) {
+	return func(x *standin.Exchange) {
 		select {
 		case <-released:
-			sandbox.Serve(x)
+			standin.Serve(x)
 		case <-x.Gone:
 		}
 	}, sync.OnceFunc(func() { close(released) })
@@ -128,4 +128,4 @@ func together[T any](n int, do func(i int) T) []T {
 	return results
 }
 
-var refusal = sandbox.Reject(http.StatusUnprocessableEntity, "no such product")
+var refusal = standin.Reject(http.StatusUnprocessableEntity, "no such product")

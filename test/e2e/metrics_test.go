@@ -15,7 +15,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -53,23 +53,23 @@ func awaitSeries(t *testing.T, site *rig.Site, p *rig.Process, want map[string]f
 func TestMetricsCountADayAndFitTheRulesAndTheDashboard(t *testing.T) {
 	site := alone(t, rig.Kho("cost: 200, retry: {first: 50ms}, breaker: 'off'"),
 		"{server: {max_body: 4KiB}, watchdog: {every: 200ms}, shops: {hoa-my: {alerts: {dead_letters: 1}}}}")
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Order == "2" {
-			return sandbox.Status(http.StatusUnprocessableEntity)
+			return standin.Status(http.StatusUnprocessableEntity)
 		}
-		return sandbox.FirstWrites(sandbox.Status(http.StatusServiceUnavailable))(r)
+		return standin.FirstWrites(standin.Status(http.StatusServiceUnavailable))(r)
 	})
 	p := site.Serve()
 	for _, id := range []int64{1, 1, 2} {
-		site.Send(sandbox.NewOrder(id).Created())
+		site.Send(standin.NewOrder(id).Created())
 	}
 	site.AwaitState("1", "done")
 	site.AwaitState("2", "dead")
 	site.Post("/shops/hoa-my/destinations/kho/pause", "{}")
-	site.Send(sandbox.NewOrder(3).Created())
+	site.Send(standin.NewOrder(3).Created())
 	forger := p.Shop("hoa-my")
 	forger.Secret = "wrong"
-	for shop, hook := range map[sandbox.Shop]sandbox.Webhook{
+	for shop, hook := range map[standin.Shop]standin.Webhook{
 		forger: order.Created(), p.Shop("made-up"): order.Created(), p.Shop("hoa-my"): {Body: make([]byte, 5<<10)},
 	} {
 		_, err := shop.Send(t.Context(), hook)

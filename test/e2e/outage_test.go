@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -30,9 +30,9 @@ func failedAttempts(writers ...*rig.Process) (n int) {
 
 func TestOutageEndsWithEveryOrderWrittenOnce(t *testing.T) {
 	t.Parallel()
-	outages := map[string]sandbox.Fault{
-		"503": sandbox.Status(http.StatusServiceUnavailable), "429": sandbox.Throttle("0.3"),
-		"hang": sandbox.Hang, "refused": nil,
+	outages := map[string]standin.Fault{
+		"503": standin.Status(http.StatusServiceUnavailable), "429": rig.Throttle("0.3"),
+		"hang": rig.Hang, "refused": nil,
 	}
 	for name, fault := range outages {
 		for _, orders := range []int{1, 200} {
@@ -43,12 +43,12 @@ func TestOutageEndsWithEveryOrderWrittenOnce(t *testing.T) {
 
 // outlast plays an outage (with no fault, refused connections) that lasts for some failed attempts on
 // each side of a writer's kill -9. One order alone opens no breaker, so it has attempts to spare.
-func outlast(t *testing.T, fault sandbox.Fault, orders int) {
+func outlast(t *testing.T, fault standin.Fault, orders int) {
 	site := split(t, withLookup, rig.Kho("timeout: 1s, retry: {attempts: 12, first: 100ms, factor: 2, max: 10s}"))
 	if fault == nil {
 		site.Warehouse.Refuse()
 	}
-	site.Warehouse.Follow(sandbox.Always(fault))
+	site.Warehouse.Follow(standin.Always(fault))
 	writers := []*rig.Process{site.Serve("writer"), site.Serve("writer")}
 	began := time.Now()
 	site.SendOrders("hoa-my", 1, orders)
@@ -76,9 +76,9 @@ func outlast(t *testing.T, fault sandbox.Fault, orders int) {
 
 func TestTwoOrdersThatAlwaysFailDoNotHoldUpTheRest(t *testing.T) {
 	site := alone(t, rig.Kho("retry: {attempts: 100}"))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Order == "1" || r.Order == "2" {
-			return sandbox.Status(http.StatusServiceUnavailable)
+			return standin.Status(http.StatusServiceUnavailable)
 		}
 		return nil
 	})
@@ -95,7 +95,7 @@ func TestTwoOrdersThatAlwaysFailDoNotHoldUpTheRest(t *testing.T) {
 func TestRefusedCredentialsKillAHandfulOfRuns(t *testing.T) {
 	const orders = 200
 	site := split(t)
-	site.Warehouse.Follow(sandbox.Always(sandbox.Status(http.StatusUnauthorized)))
+	site.Warehouse.Follow(standin.Always(standin.Status(http.StatusUnauthorized)))
 	site.Serve("writer")
 	site.Serve("writer")
 	site.SendOrders("hoa-my", 1, orders)
@@ -112,9 +112,9 @@ func TestRefusedCredentialsKillAHandfulOfRuns(t *testing.T) {
 
 func TestAHundred429sUseNoAttempt(t *testing.T) {
 	site := alone(t, rig.Kho("retry: {attempts: 1}"))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Nth <= 100 {
-			return sandbox.Throttle("0.01")
+			return rig.Throttle("0.01")
 		}
 		return nil
 	})
@@ -129,7 +129,7 @@ func TestAHundred429sUseNoAttempt(t *testing.T) {
 func TestHangingDestinationHoldsUpNoOther(t *testing.T) {
 	site := alone(t, secondShop, rig.Kho("timeout: 1h"))
 	other := site.AddWarehouse("SECOND_WAREHOUSE")
-	site.Warehouse.Follow(sandbox.Always(sandbox.Hang))
+	site.Warehouse.Follow(standin.Always(rig.Hang))
 	site.Serve()
 	site.SendOrders("hoa-my", 1, 1500)
 	site.SendOrders("an-nhien", 1, 50)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/test/internal/rig"
@@ -30,7 +30,7 @@ flows:
 func killWritersUntil(site *rig.Site, done func() bool) {
 	var mu sync.Mutex
 	writer := site.Start("writer")
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Order == "1" {
 			mu.Lock()
 			defer mu.Unlock()
@@ -89,7 +89,7 @@ func TestPoisonJobDiesThroughTheSweepWhenTheAdvisoryIsLost(t *testing.T) {
 func TestPoisonJobDiesThoughItTakesItsQueueAlong(t *testing.T) {
 	site := alone(t, poisonous, "watchdog: {every: 1h}")
 	var process atomic.Pointer[rig.Process]
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Order == "1" {
 			process.Load().Kill()
 		}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -41,16 +41,16 @@ flows:
 type orderBook struct {
 	mu     sync.Mutex
 	orders []string
-	edit   func([]sandbox.Slip) []sandbox.Slip
+	edit   func([]standin.Slip) []standin.Slip
 }
 
 func openOrderBook(t *testing.T, site *rig.Site) *orderBook {
-	book := &orderBook{edit: slices.Clone[[]sandbox.Slip]}
+	book := &orderBook{edit: slices.Clone[[]standin.Slip]}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		book.mu.Lock()
 		defer book.mu.Unlock()
 		if r.URL.Path == "/slips" {
-			_ = json.NewEncoder(w).Encode(map[string][]sandbox.Slip{"slips": book.edit(site.Warehouse.Slips("slips", ""))})
+			_ = json.NewEncoder(w).Encode(map[string][]standin.Slip{"slips": book.edit(site.Warehouse.Slips("slips", ""))})
 			return
 		}
 		page, _ := strconv.Atoi(r.FormValue("page"))
@@ -70,7 +70,7 @@ func (b *orderBook) place(first, last int) {
 	}
 }
 
-func (b *orderBook) tamper(edit func([]sandbox.Slip) []sandbox.Slip) {
+func (b *orderBook) tamper(edit func([]standin.Slip) []standin.Slip) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.edit = edit
@@ -106,9 +106,9 @@ func TestReconciliationNamesExactlyWhatDiffers(t *testing.T) {
 	site.SendOrders("hoa-my", 1, 127)
 	book.place(1, 130)
 	site.RequireOnce(1, 127)
-	book.tamper(func(slips []sandbox.Slip) []sandbox.Slip {
-		slips = slices.DeleteFunc(slips, func(s sandbox.Slip) bool { return s.Order == "7" })
-		return append(slips, sandbox.Slip{ID: "by-hand", Order: "64"})
+	book.tamper(func(slips []standin.Slip) []standin.Slip {
+		slips = slices.DeleteFunc(slips, func(s standin.Slip) bool { return s.Order == "7" })
+		return append(slips, standin.Slip{ID: "by-hand", Order: "64"})
 	})
 
 	want := reconciliation{[]string{"128", "129", "130"}, []string{"7"}, []string{"64"}, 130, true}
@@ -122,9 +122,9 @@ func TestReconciliationNamesExactlyWhatDiffers(t *testing.T) {
 	require.Equal(t, 127, site.Warehouse.Total())
 
 	site.Post("/runs/"+site.AwaitState("128", "dead").ID+"/replay", note)
-	site.Send(sandbox.NewOrder(129).Created())
+	site.Send(standin.NewOrder(129).Created())
 	site.Post("/runs/"+site.AwaitState("130", "dead").ID+"/replay", note)
-	site.Send(sandbox.NewOrder(130).Created())
+	site.Send(standin.NewOrder(130).Created())
 	site.RequireOnce(1, 130)
 
 	book.tamper(slices.Clone)
@@ -150,8 +150,8 @@ shops:
     destinations: {report: {type: http, url: "${ORDER_BOOK}"}}
 `)
 	book, second := openOrderBook(t, site), site.AddWarehouse("SECOND_WAREHOUSE")
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
-		return map[string]sandbox.Fault{"2": refusal, "3": sandbox.Reject(http.StatusServiceUnavailable, "busy")}[r.Order]
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
+		return map[string]standin.Fault{"2": refusal, "3": standin.Reject(http.StatusServiceUnavailable, "busy")}[r.Order]
 	})
 	site.Serve()
 	site.Post("/shops/an-nhien/destinations/kho/pause", note)
@@ -190,8 +190,8 @@ func TestIntakeResumesOnceAFullStoreIsTrimmed(t *testing.T) {
 	const small = "nats: {max_storage: 2MiB}"
 	site := alone(t, small)
 	site.Serve()
-	large := func(id int) sandbox.Webhook {
-		o := sandbox.NewOrder(int64(id))
+	large := func(id int) standin.Webhook {
+		o := standin.NewOrder(int64(id))
 		o.Note = strings.Repeat("x", 100<<10)
 		return o.Created()
 	}

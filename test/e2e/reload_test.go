@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -63,7 +63,7 @@ func TestSIGHUPReloadsAndABadFileLeavesTheOldRunning(t *testing.T) {
 	site.Configure(rig.Kho("timeuot: 5s"))
 	process.Signal(syscall.SIGHUP)
 	site.Await("the complaint", func() bool { return strings.Contains(process.Log(), "timeuot") })
-	site.Send(sandbox.NewOrder(2).Created())
+	site.Send(standin.NewOrder(2).Created())
 	site.AwaitIdle()
 	require.Len(t, site.Warehouse.Slips("receipts", "2"), 1)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -60,15 +60,15 @@ func TestOneOfTwoReplaysWins(t *testing.T) {
 func TestBulkReplayTouchesExactlyThePreviewedRuns(t *testing.T) {
 	site := alone(t, secondShop, rig.Kho("breaker: off"))
 	other := site.AddWarehouse("SECOND_WAREHOUSE")
-	other.Follow(sandbox.FirstWrites(refusal))
-	site.Warehouse.Follow(sandbox.FirstWrites(refusal))
+	other.Follow(standin.FirstWrites(refusal))
+	site.Warehouse.Follow(standin.FirstWrites(refusal))
 	site.Serve()
 	site.SendOrders("hoa-my", 1, 5)
 	site.SendOrders("an-nhien", 1, 3)
 	site.AwaitRuns("state=dead", 8)
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Order == "6" || r.Order == "7" {
-			return sandbox.Commit(sandbox.Reset)
+			return standin.Commit(standin.Reset)
 		}
 		return nil
 	})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/test/internal/rig"
 )
@@ -18,12 +18,12 @@ func TestSecretsAndPersonalDataReachNobody(t *testing.T) {
 	site := alone(t, rig.Kho(`url: "${WAREHOUSE}?key=${URL_KEY}", headers: {Authorization: "Bearer ${KHO_TOKEN}"},
   retry: {attempts: 2}, breaker: off`))
 	site.Env = append(site.Env, "URL_KEY="+inURL, "KHO_TOKEN="+inHeader)
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		echo := fmt.Sprintf("refused %s and %s for %s", r.Header.Get("Authorization"), inURL, order.Customer.Phone)
-		return map[string]sandbox.Fault{
-			"1": sandbox.Reject(http.StatusBadRequest, echo), "2": sandbox.Reject(http.StatusUnauthorized, echo),
-			"3": sandbox.Reject(http.StatusServiceUnavailable, echo), "4": sandbox.Reset,
-			"5": sandbox.Reject(http.StatusOK, echo),
+		return map[string]standin.Fault{
+			"1": standin.Reject(http.StatusBadRequest, echo), "2": standin.Reject(http.StatusUnauthorized, echo),
+			"3": standin.Reject(http.StatusServiceUnavailable, echo), "4": standin.Reset,
+			"5": standin.Reject(http.StatusOK, echo),
 		}[r.Order]
 	})
 	process := site.Serve()

@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 func TestSecondProcessOnADataDirIsRefused(t *testing.T) {
@@ -48,7 +48,7 @@ func TestEmbeddedServerDemandsItsCredential(t *testing.T) {
 
 func TestEachAttemptIsOneLogLine(t *testing.T) {
 	site := alone(t)
-	site.Warehouse.Follow(sandbox.FirstWrites(sandbox.Status(http.StatusServiceUnavailable)))
+	site.Warehouse.Follow(standin.FirstWrites(standin.Status(http.StatusServiceUnavailable)))
 	process := site.Serve()
 	site.Send(order.Created())
 	site.RequireOnce(1, 1)

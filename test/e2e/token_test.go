@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -20,12 +20,12 @@ type issuer struct {
 	failNext bool
 }
 
-func (i *issuer) issue(x *sandbox.Exchange) {
+func (i *issuer) issue(x *standin.Exchange) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.failNext {
 		i.failNext = false
-		sandbox.Status(http.StatusServiceUnavailable)(x)
+		standin.Status(http.StatusServiceUnavailable)(x)
 		return
 	}
 	i.issued, i.expired = i.issued+1, false
@@ -33,11 +33,11 @@ func (i *issuer) issue(x *sandbox.Exchange) {
 	fmt.Fprintf(x.Reply, `{"access_token": "token-%d", "token_type": "Bearer", "expires_in": 3600}`, i.issued)
 }
 
-func (i *issuer) check(r sandbox.Request) sandbox.Fault {
+func (i *issuer) check(r standin.Request) standin.Fault {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.expired || r.Header.Get("Authorization") != fmt.Sprintf("Bearer token-%d", i.issued) {
-		return sandbox.Status(http.StatusUnauthorized)
+		return standin.Status(http.StatusUnauthorized)
 	}
 	return nil
 }
@@ -55,7 +55,7 @@ func TestTokenExpiresUnderThirtyRunsOnTwoWriters(t *testing.T) {
 	site := rig.NewSplit(t, rig.Shop, quick,
 		rig.Kho(`oauth2: {token_url: "${LOGIN}/token", client_id: motlan, client_secret: client-secret-91d2}`))
 	login, tokens := site.AddWarehouse("LOGIN"), &issuer{}
-	login.Follow(sandbox.Always(tokens.issue))
+	login.Follow(standin.Always(tokens.issue))
 	site.Warehouse.Follow(tokens.check)
 	site.Serve()
 	site.Serve("writer")

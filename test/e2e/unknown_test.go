@@ -6,25 +6,25 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // lostReplies names the orders whose first write lands and is never acknowledged.
-var lostReplies = map[string]sandbox.Fault{
-	"1": sandbox.Hang, "2": sandbox.Reset, "3": sandbox.Status(http.StatusGatewayTimeout),
+var lostReplies = map[string]standin.Fault{
+	"1": rig.Hang, "2": standin.Reset, "3": standin.Status(http.StatusGatewayTimeout),
 }
 
 func loseReplies(site *rig.Site) {
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
-		return sandbox.FirstWrites(sandbox.Commit(lostReplies[r.Order]))(r)
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
+		return standin.FirstWrites(standin.Commit(lostReplies[r.Order]))(r)
 	})
 	site.SendOrders("hoa-my", 1, len(lostReplies))
 }
 
 func TestLostReplyIsSettledByAKey(t *testing.T) {
 	site := alone(t, shortTimeout, rig.Kho("idempotency: {header: Idempotency-Key}"))
-	site.Warehouse.HonourKeys()
+	rig.HonourKeys(site.Warehouse)
 	site.Serve()
 	loseReplies(site)
 
@@ -66,7 +66,7 @@ func TestLostReplyWithNeitherWaitsForAPersonToConfirm(t *testing.T) {
 
 func TestLostRequestWithNeitherIsReplayedOnAPersonsWord(t *testing.T) {
 	site := alone(t, shortTimeout)
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault { return sandbox.FirstWrites(lostReplies[r.Order])(r) })
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault { return standin.FirstWrites(lostReplies[r.Order])(r) })
 	site.Serve()
 	site.SendOrders("hoa-my", 1, 3)
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -97,7 +97,7 @@ func TestWhatExpressionsSend(t *testing.T) {
 	site.Env = append(site.Env, "LIMIT=500000", "TZ=UTC")
 	site.Serve()
 	for i, name := range names {
-		site.Send(sandbox.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, textualOrder, i+1, name)})
+		site.Send(standin.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, textualOrder, i+1, name)})
 	}
 	site.AwaitIdle()
 	runs := map[string]rig.Run{}
@@ -126,7 +126,7 @@ func TestAFlowsWhenIsFalseForFalseAsText(t *testing.T) {
 	site := rig.New(t, rig.Shop, "flows: {stock-slip: {when: .paid}}")
 	site.Serve()
 	for i, paid := range []string{`"false"`, `"FALSE"`, `"0"`, `0`, `""`, `"true"`} {
-		site.Send(sandbox.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id": %d, "paid": %s}`, i+1, paid)})
+		site.Send(standin.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id": %d, "paid": %s}`, i+1, paid)})
 	}
 	site.RequireOnce(6, 6)
 	require.Equal(t, 1, site.Warehouse.Total())
@@ -146,7 +146,7 @@ func TestOrdersWithoutANumberShareNoKey(t *testing.T) {
 		strings.Join(names, ", "), strings.Join(flows, ", ")))
 	site.Serve()
 	for _, order := range []string{`{"id": 1}`, `{"id": 2, "number": null}`, `{"id": 3}`, `{"id": 4, "number": "4"}`} {
-		site.Send(sandbox.Webhook{Topic: "orders/create", Body: []byte(order)})
+		site.Send(standin.Webhook{Topic: "orders/create", Body: []byte(order)})
 	}
 	site.AwaitIdle()
 	require.Equal(t, len(keys), site.Warehouse.Total(), "only order 4 has a key")
@@ -160,7 +160,7 @@ func TestTypedKeysAreOneWithNormalize(t *testing.T) {
 	site := rig.New(t, rig.Shop, "flows: {stock-slip: {key: .code | normalize}}")
 	site.Serve()
 	for i, code := range []string{"ĐỀ-01", " đe\u0302\u0300-01 ", "Đề-01\u00a0"} {
-		site.Send(sandbox.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id": %d, "code": "%s"}`, i+1, code)})
+		site.Send(standin.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id": %d, "code": "%s"}`, i+1, code)})
 	}
 	site.AwaitIdle()
 	require.Equal(t, 1, site.Warehouse.Total())

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -35,7 +35,7 @@ flows:
 	const misspelled, correct = `when: .financial_staus == "paid"`, `when: .financial_status == "paid"`
 	site.Configure(slipFlow(misspelled))
 	site.Serve()
-	site.Send(sandbox.NewOrder(9000).Cancelled()) // its closed run is no start
+	site.Send(rig.Cancelled(standin.NewOrder(9000))) // its closed run is no start
 	sendUntil("firing", 1)
 	require.Empty(t, site.Warehouse.Slips("slips", ""))
 

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -29,11 +29,11 @@ const (
 )
 
 // orderWith announces an order that has these fields besides its id.
-func orderWith(id int, fields string) sandbox.Webhook {
-	return sandbox.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id":%d,%s}`, id, fields)}
+func orderWith(id int, fields string) standin.Webhook {
+	return standin.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id":%d,%s}`, id, fields)}
 }
 
-func orderCoded(id int, code string) sandbox.Webhook { return orderWith(id, `"code":"`+code+`"`) }
+func orderCoded(id int, code string) standin.Webhook { return orderWith(id, `"code":"`+code+`"`) }
 
 func TestEverySpellingOfAKeyIsWrittenOnce(t *testing.T) {
 	t.Parallel()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -29,7 +29,7 @@ func TestOAuth2AuthenticatesTheClientOnce(t *testing.T) {
 
 	site.Configure(rig.Kho("oauth2: {auth: basic}"))
 	site.Serve()
-	site.Send(sandbox.NewOrder(1).Created())
+	site.Send(standin.NewOrder(1).Created())
 	site.RequireOnce(1, 1)
 }
 
@@ -74,7 +74,7 @@ func TestALoginThatIsThrottledWithA403Waits(t *testing.T) {
 	})
 	site := rig.New(t, rig.Shop, rig.Kho(quickWaits+", login: {token: .token, url: "+issuer.URL+"}"))
 	site.Serve()
-	site.Send(sandbox.NewOrder(1).Created())
+	site.Send(standin.NewOrder(1).Created())
 	site.RequireOnce(1, 1)
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -19,19 +19,19 @@ func slipWithLookup(keys string) string {
 }
 
 // losesFirstReply makes each order's first write land unanswered, and lets lookup treat each lookup after that.
-func losesFirstReply(w *sandbox.Warehouse, lookup sandbox.Script) sandbox.Script {
-	return func(r sandbox.Request) sandbox.Fault {
+func losesFirstReply(w *standin.Warehouse, lookup standin.Script) standin.Script {
+	return func(r standin.Request) standin.Fault {
 		if !r.Writes() && len(w.Slips("slips", r.Order)) > 0 {
 			return lookup(r)
 		}
-		return sandbox.FirstWrites(sandbox.Commit(sandbox.Status(http.StatusBadGateway)))(r)
+		return standin.FirstWrites(standin.Commit(standin.Status(http.StatusBadGateway)))(r)
 	}
 }
 
 func TestAnotherOrdersSlipIsNotTakenForThisOnes(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flowsByNote(map[string]string{"plain": slipWithLookup("found: .slips")}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Writes() {
 			return nil
 		}
@@ -59,7 +59,7 @@ func TestNullIsNoRecord(t *testing.T) {
 	site := rig.New(t, rig.Shop, flowsByNote(map[string]string{
 		"field": slipWithLookup(`found: '[.data]'`), "whole": slipWithLookup(`found: '[.]'`),
 	}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Writes() {
 			return nil
 		}
@@ -77,7 +77,7 @@ func TestAnOrderNumberInTextIsTheSameNumber(t *testing.T) {
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flowsByNote(map[string]string{
 		"recipe": slipWithLookup(`found: '[.slips[] | select(.order == $record.id)]'`),
 	}))
-	site.Warehouse.Follow(losesFirstReply(site.Warehouse, sandbox.Always(nil)))
+	site.Warehouse.Follow(losesFirstReply(site.Warehouse, standin.Always(nil)))
 	site.Serve()
 	site.Send(orderNoted(31, "recipe"))
 	requireEnd(t, site, 31, "done", 1)
@@ -88,7 +88,7 @@ func TestInDoubtNotFoundMustComeFromTheDestination(t *testing.T) {
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flowsByNote(map[string]string{
 		"plain": slipWithLookup("found: .slips, not_found: [404]"),
 	}))
-	site.Warehouse.Follow(losesFirstReply(site.Warehouse, func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(losesFirstReply(site.Warehouse, func(r standin.Request) standin.Fault {
 		switch r.Order {
 		case "1":
 			return replying(http.StatusNotFound, "404 page not found")
@@ -138,18 +138,18 @@ func TestAReloadWhileAWriteIsInDoubt(t *testing.T) {
 			other := site.AddWarehouse("OTHER")
 			var arrived atomic.Bool
 			reloaded := make(chan struct{})
-			answer := func(x *sandbox.Exchange) {
+			answer := func(x *standin.Exchange) {
 				arrived.Store(true)
 				select {
 				case <-reloaded:
 				case <-x.Gone:
 				}
-				sandbox.Status(http.StatusBadGateway)(x)
+				standin.Status(http.StatusBadGateway)(x)
 			}
 			if c.lands {
-				answer = sandbox.Commit(answer)
+				answer = standin.Commit(answer)
 			}
-			site.Warehouse.Follow(sandbox.FirstWrites(answer))
+			site.Warehouse.Follow(standin.FirstWrites(answer))
 			site.Serve()
 			site.Post("/shops/hoa-my/destinations/other/pause", "{}")
 			site.Send(orderNoted(1, "plain"))
@@ -175,13 +175,13 @@ func TestNotFoundNeedsTheLastPage(t *testing.T) {
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flowsByNote(map[string]string{
 		"paged": slipWithLookup("found: .slips, match: .order == $record.id, next: .next"),
 	}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Writes() {
-			return sandbox.FirstWrites(sandbox.Commit(sandbox.Reset))(r)
+			return standin.FirstWrites(standin.Commit(standin.Reset))(r)
 		}
 		page, _ := strconv.Atoi(r.Book) // later pages are /1 and /2
 		if page == 2 {
-			return func(x *sandbox.Exchange) { x.Book = "slips"; sandbox.Serve(x) }
+			return func(x *standin.Exchange) { x.Book = "slips"; standin.Serve(x) }
 		}
 		return replying(http.StatusOK, fmt.Sprintf(`{"slips":[{"order":9%d}],"next":"/%[1]d?order=%s"}`, page+1, r.Order))
 	})

@@ -7,7 +7,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/test/internal/rig"
 )
@@ -41,7 +41,7 @@ func TestIntakeComesBackAfterNATSRefusedItsLogin(t *testing.T) {
 		require.NoError(t, outside.DisconnectClientByID(client.Cid))
 	}
 	site.Await("a login after the refusals", func() bool { return logins.toRefuse.Load() < 0 })
-	site.Send(sandbox.NewOrder(1).Created())
+	site.Send(standin.NewOrder(1).Created())
 	site.RequireOnce(1, 1)
 }
 

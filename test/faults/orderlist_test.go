@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -27,8 +27,8 @@ func datedOrder(id int, created time.Time, fields ...string) string {
 	return "{" + strings.Join(append(fields, fmt.Sprintf(`"id":%d,"name":"#%d"`, id, id)), ",") + "}"
 }
 
-func hookOf(topic, order string) sandbox.Webhook {
-	return sandbox.Webhook{Topic: topic, Body: []byte(order)}
+func hookOf(topic, order string) standin.Webhook {
+	return standin.Webhook{Topic: topic, Body: []byte(order)}
 }
 
 // An orderList stands in for Haravan's list of orders. It ignores the window that it is asked for.

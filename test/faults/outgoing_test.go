@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -73,8 +73,8 @@ func sayJSON(body string) http.HandlerFunc {
 const awkwardName = `Lê & "An" <b>`
 
 // awkwardOrder starts the flow that flowsByNote names note.
-func awkwardOrder(id int, note string) sandbox.Webhook {
-	return sandbox.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil,
+func awkwardOrder(id int, note string) standin.Webhook {
+	return standin.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil,
 		`{"id": %d, "note": %q, "name": %q, "ref": " ", "skus": ["A", "B 1"], "lines": [{"sku": "A"}, {"sku": "B"}]}`,
 		id, note, awkwardName)}
 }

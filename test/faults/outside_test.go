@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // An outsider stands in for an outside service, and keeps the body of each request that it accepts.
@@ -65,8 +65,8 @@ func flowsByNote(steps map[string]string) string {
 		strings.Join(names, ", "), strings.Join(flows, ", "))
 }
 
-func orderNoted(id int64, note string) sandbox.Webhook {
-	order := sandbox.NewOrder(id)
+func orderNoted(id int64, note string) standin.Webhook {
+	order := standin.NewOrder(id)
 	order.Note = note
 	return order.Created()
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -35,8 +35,8 @@ func TestBackfillReadsTheTargetFirst(t *testing.T) {
 	placed := time.Now()
 	list.holds(datedOrder(1, placed), datedOrder(2, placed))
 
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
-		return map[bool]sandbox.Fault{false: sandbox.Status(http.StatusBadRequest)}[r.Writes()]
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
+		return map[bool]standin.Fault{false: standin.Status(http.StatusBadRequest)}[r.Writes()]
 	})
 	require.False(t, reconcileUntil(t, site, placed).Complete)
 	requireBook(t, site, "slips", map[int]int{1: 1, 2: 0})

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -99,7 +99,7 @@ func TestAPausedDestinationStaysPausedUnderANewName(t *testing.T) {
 		slipFlow("steps: [{name: slip, to: depot, path: /slips, body: {order: .id}}]"),
 	}
 	reloadWith(t, site, renamed...)
-	site.Send(sandbox.NewOrder(1).Created())
+	site.Send(standin.NewOrder(1).Created())
 	site.AwaitRuns("key=1", 1)
 	require.Contains(t, site.Get("/status"), "stocktaking")
 	require.Zero(t, site.Warehouse.Total())
@@ -108,6 +108,6 @@ func TestAPausedDestinationStaysPausedUnderANewName(t *testing.T) {
 	site.RequireOnce(1, 1)
 	process.Stop()
 	site.Serve()
-	site.Send(sandbox.NewOrder(2).Created())
+	site.Send(standin.NewOrder(2).Created())
 	site.RequireOnce(1, 2)
 }

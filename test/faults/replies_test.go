@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -23,8 +23,8 @@ const (
 )
 
 // replying answers without doing anything. It takes headers as "Name: value".
-func replying(status int, body string, headers ...string) sandbox.Fault {
-	return func(x *sandbox.Exchange) {
+func replying(status int, body string, headers ...string) standin.Fault {
+	return func(x *standin.Exchange) {
 		for _, header := range headers {
 			name, value, _ := strings.Cut(header, ": ")
 			x.Reply.Header().Set(name, value)
@@ -58,7 +58,7 @@ func requireEnd(t *testing.T, site *rig.Site, id int, want string, slips int) ri
 	return r
 }
 
-func numberOf(r sandbox.Request) int {
+func numberOf(r standin.Request) int {
 	id, _ := strconv.Atoi(r.Order)
 	return id
 }
@@ -72,10 +72,10 @@ func TestA200ThatSaysItFailedIsNotDone(t *testing.T) {
 		{`{"error":0,"errors":[]}`, "done"},
 	}
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		reply := replies[numberOf(r)-1]
 		if reply.end == "done" {
-			return sandbox.Commit(replying(http.StatusOK, reply.body))
+			return standin.Commit(replying(http.StatusOK, reply.body))
 		}
 		return replying(http.StatusOK, reply.body)
 	})
@@ -93,9 +93,9 @@ func TestAnErrorInA200IsNoAnswerToAReadOrALookup(t *testing.T) {
 		"read":   `{name: stock, to: kho, method: GET, path: '/stock?order=\(.id)'}, ` + plainSlip,
 		"lookup": `{name: slip, to: kho, path: /slips, body: {order: .id}, lookup: {path: '/slips?order=\(.id)', found: .slips, first: false}}`,
 	}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Writes() {
-			return sandbox.FirstWrites(sandbox.Commit(sandbox.Reset))(r)
+			return standin.FirstWrites(standin.Commit(standin.Reset))(r)
 		}
 		return replying(http.StatusOK, `{"error":"the database is busy","slips":[]}`)
 	})
@@ -110,8 +110,8 @@ func TestOnlyFalseFromSuccessIsARefusal(t *testing.T) {
 	t.Parallel()
 	written := []string{`{"Success":true}`, `{"success":"FALSE"}`, `{"success":"0"}`, `{"success":0}`, `{"success":""}`}
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt+", success: .success"))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
-		return sandbox.Commit(replying(http.StatusOK, written[numberOf(r)-1]))
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
+		return standin.Commit(replying(http.StatusOK, written[numberOf(r)-1]))
 	})
 	site.Serve()
 	site.SendOrders("hoa-my", 1, len(written))
@@ -127,8 +127,8 @@ func TestAProxys503AfterTheWriteMakesNoSecondSlip(t *testing.T) {
 		"plain":  plainSlip,
 		"lookup": `{name: slip, to: kho, path: /slips, body: {order: .id}, lookup: {path: '/slips?order=\(.id)', found: .slips}}`,
 	}))
-	var writtenAt [4]atomic.Pointer[sandbox.Request]
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	var writtenAt [4]atomic.Pointer[standin.Request]
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		id := numberOf(r)
 		if !r.Writes() {
 			if write := writtenAt[id].Load(); write != nil && r.At.Sub(write.At).Milliseconds() < 900 {
@@ -137,9 +137,9 @@ func TestAProxys503AfterTheWriteMakesNoSecondSlip(t *testing.T) {
 			return nil
 		}
 		if writtenAt[id].Store(&r); id == 3 {
-			return sandbox.Commit(sandbox.Status(http.StatusServiceUnavailable))
+			return standin.Commit(standin.Status(http.StatusServiceUnavailable))
 		}
-		return sandbox.Commit(replying(http.StatusServiceUnavailable, "upstream connect error"))
+		return standin.Commit(replying(http.StatusServiceUnavailable, "upstream connect error"))
 	})
 	site.Serve()
 	site.Send(orderNoted(1, "plain"))
@@ -159,7 +159,7 @@ func TestAnOutageBehindAProxyAsksAboutAFewOrders(t *testing.T) {
 			"lookup": `{name: slip, to: kho, path: /slips, body: {order: .id}, lookup: {path: '/slips?order=\(.id)', found: .slips}}`,
 		}))
 	var guardedCalls atomic.Int64
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if numberOf(r) == orders {
 			guardedCalls.Add(1)
 		}
@@ -191,16 +191,16 @@ func TestAnOutageBehindAProxyAsksAboutAFewOrders(t *testing.T) {
 func TestNobodyIsAskedWhileTheWriteMayStillLand(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, rig.Kho("timeout: 1s, settle: 1h"))
-	site.Warehouse.Follow(sandbox.FirstWrites(sandbox.Commit(sandbox.Status(http.StatusGatewayTimeout))))
+	site.Warehouse.Follow(standin.FirstWrites(standin.Commit(standin.Status(http.StatusGatewayTimeout))))
 	process := site.Serve()
-	site.Send(sandbox.NewOrder(1).Created())
+	site.Send(standin.NewOrder(1).Created())
 	site.Await("the 504", func() bool { return len(process.Logged("attempt")) > 0 })
 	r := site.AwaitRuns("key=1", 1)[0]
 	require.Equal(t, http.StatusConflict, site.Call(http.MethodPost, "/runs/"+r.ID+"/replay", `{"not_done": true}`).Status)
 	site.Post("/runs/"+r.ID+"/replay", "{}") // try now
 	process.Stop()
 	site.Serve()
-	site.Send(sandbox.NewOrder(2).Created())
+	site.Send(standin.NewOrder(2).Created())
 	site.AwaitRuns("state=waiting", 2)
 	require.Empty(t, site.Channel.Notices("dead_letter"))
 	require.Len(t, site.Warehouse.Slips("slips", "1"), 1)
@@ -211,7 +211,7 @@ func TestAGETThatIsNotReadOnlyIsAWrite(t *testing.T) {
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flowsByNote(map[string]string{
 		"get": `{name: slip, to: kho, method: GET, read_only: false, path: '/slips?order=\(.id)'}`,
 	}))
-	site.Warehouse.Follow(sandbox.Always(sandbox.Commit(sandbox.Reset)))
+	site.Warehouse.Follow(standin.Always(standin.Commit(standin.Reset)))
 	site.Serve()
 	site.Send(orderNoted(1, "get"))
 	requireEnd(t, site, 1, "unknown", 1)
@@ -222,7 +222,7 @@ func TestA403ThatAsksToSlowDownWaits(t *testing.T) {
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flowsByNote(map[string]string{
 		"lookup": `{name: slip, to: kho, path: /slips, body: {order: .id}, lookup: {path: '/slips?order=\(.id)', found: .slips}}`,
 	}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		switch {
 		case r.Writes() && r.Nth == 1:
 			return replying(http.StatusForbidden, "", "Retry-After: 0.1")

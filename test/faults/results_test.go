@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -29,7 +29,7 @@ func TestAReadInTextIsKeptWhole(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, flowsByNote(map[string]string{"csv": `{name: list, to: kho, method: GET, path: /list},
 		{name: slip, to: kho, path: /slips, body: {order: .id, rows: '$steps.list | split("\n") | length'}}`}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Book == "list" {
 			return replying(http.StatusOK, strings.Repeat("SON-01,250\n", 200), "Content-Type: text/csv")
 		}
@@ -50,14 +50,14 @@ func TestAMissingReplyIsNeverSentAsNull(t *testing.T) {
 		"asks":     plainSlip + `, {name: invoice, when: $steps.slip.id != null, to: kho, path: /invoices, body: {order: .id}}`,
 		"optional": plainSlip + `, {name: invoice, to: kho, path: /invoices, body: {order: .id, slip: '$steps.slip.id?'}}`,
 	}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		switch {
 		case r.Book != "slips" || !r.Writes():
 			return nil
 		case r.Order == "2":
-			return sandbox.Commit(replying(http.StatusOK, fmt.Sprintf(`{"id":"PK","pad":%q}`, strings.Repeat("x", 1<<20))))
+			return standin.Commit(replying(http.StatusOK, fmt.Sprintf(`{"id":"PK","pad":%q}`, strings.Repeat("x", 1<<20))))
 		}
-		return sandbox.Commit(replying(http.StatusNoContent, ""))
+		return standin.Commit(replying(http.StatusNoContent, ""))
 	})
 	site.Serve()
 	for i, flow := range []string{"plain", "plain", "asks", "lookup", "optional"} {
@@ -81,9 +81,9 @@ func TestAMissingReplyIsNeverSentAsNull(t *testing.T) {
 func TestConfirmingAsksForTheResultThatALaterStepNeeds(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flowsByNote(map[string]string{"plain": plainSlip + ", " + invoiceOfSlip}))
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Book == "slips" {
-			return sandbox.Commit(sandbox.Reset)
+			return standin.Commit(standin.Reset)
 		}
 		return nil
 	})
@@ -106,14 +106,14 @@ func TestAReplayReadsAgain(t *testing.T) {
 	site := rig.New(t, rig.Shop, flowsByNote(map[string]string{"product": `{name: find, to: kho, method: GET, path: /products},
 		{name: slip, to: kho, path: /slips, body: {order: .id, products: $steps.find}}`}))
 	var added atomic.Bool
-	site.Warehouse.Follow(func(r sandbox.Request) sandbox.Fault {
+	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		switch {
 		case r.Book == "products" && added.Load():
 			return replying(http.StatusOK, "[7001]")
 		case r.Book == "products":
 			return replying(http.StatusOK, "[]")
 		case !strings.Contains(r.Body, "7001"):
-			return sandbox.Reject(http.StatusUnprocessableEntity, "no such product")
+			return standin.Reject(http.StatusUnprocessableEntity, "no such product")
 		}
 		return nil
 	})

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -14,7 +14,7 @@ func TestKeysThatAreNotUTF8DoNotMerge(t *testing.T) {
 	site := rig.New(t, rig.Shop)
 	site.Serve()
 	for _, key := range []string{"C\xe0-1", "C\xe1-1"} { // Cà and Cá in Windows-1252, which nothing declares
-		site.Send(sandbox.Webhook{Topic: "orders/create", Body: []byte(`{"id": "` + key + `"}`)})
+		site.Send(standin.Webhook{Topic: "orders/create", Body: []byte(`{"id": "` + key + `"}`)})
 	}
 	site.AwaitIdle()
 	require.Zero(t, site.Warehouse.Total())

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // Config is the pretend shop's.
@@ -45,12 +46,12 @@ func (d Demo) Run(ctx context.Context) (err error) {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}()
-	stage := &Stage{Shop: sandbox.Shop{Secret: rand.Text()}}
-	if stage.Warehouse, err = sandbox.OpenWarehouse(); err != nil {
+	stage := &Stage{Shop: standin.Shop{Secret: rand.Text()}}
+	if stage.Warehouse, err = standin.OpenWarehouse(); err != nil {
 		return err
 	}
 	defer stage.Warehouse.Close()
-	if stage.Channel, err = sandbox.OpenChannel(); err != nil {
+	if stage.Channel, err = standin.OpenChannel(); err != nil {
 		return err
 	}
 	defer stage.Channel.Close()

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 const (
@@ -34,14 +35,14 @@ var Failures = []Failure{
 }
 
 // variant is the order in other bytes, which only its key gives away.
-func variant(order sandbox.Order, n int) sandbox.Webhook {
+func variant(order standin.Order, n int) standin.Webhook {
 	order.Note = fmt.Sprint("delivery ", n)
 	return order.Created()
 }
 
 func playResend(ctx context.Context, s *Stage) (Verdict, error) {
-	order := sandbox.NewOrder(1001)
-	for _, hook := range []sandbox.Webhook{order.Created(), order.Created(), variant(order, 3)} {
+	order := standin.NewOrder(1001)
+	for _, hook := range []standin.Webhook{order.Created(), order.Created(), variant(order, 3)} {
 		if err := s.deliver(ctx, hook); err != nil {
 			return Verdict{}, err
 		}
@@ -50,7 +51,7 @@ func playResend(ctx context.Context, s *Stage) (Verdict, error) {
 }
 
 func playOverlap(ctx context.Context, s *Stage) (Verdict, error) {
-	order, hooks := sandbox.NewOrder(1002), make([]sandbox.Webhook, overlapping)
+	order, hooks := standin.NewOrder(1002), make([]standin.Webhook, overlapping)
 	for i := range hooks {
 		hooks[i] = variant(order, i)
 	}
@@ -59,7 +60,7 @@ func playOverlap(ctx context.Context, s *Stage) (Verdict, error) {
 }
 
 func playNetwork(ctx context.Context, s *Stage) (Verdict, error) {
-	before, after := sandbox.NewOrder(1003), sandbox.NewOrder(1004)
+	before, after := standin.NewOrder(1003), standin.NewOrder(1004)
 	s.Warehouse.Refuse()
 	err := s.send(ctx, before.Created())
 	if err == nil {
@@ -68,7 +69,7 @@ func playNetwork(ctx context.Context, s *Stage) (Verdict, error) {
 	if err := errors.Join(err, s.Warehouse.Accept()); err != nil {
 		return Verdict{}, err
 	}
-	s.Warehouse.Follow(firstWriteOf(after, sandbox.Commit(sandbox.Reset)))
+	s.Warehouse.Follow(firstWriteOf(after, standin.Commit(standin.Reset)))
 	err = s.deliver(ctx, after.Created())
 
 	var calls []string
@@ -85,20 +86,20 @@ func playNetwork(ctx context.Context, s *Stage) (Verdict, error) {
 	return s.count(1, before, after).and(settled, "#1003 was retried; #1004 got "+strings.Join(calls, ", then ")), err
 }
 
-func firstWriteOf(order sandbox.Order, fault sandbox.Fault) sandbox.Script {
-	return func(r sandbox.Request) sandbox.Fault {
+func firstWriteOf(order standin.Order, fault standin.Fault) standin.Script {
+	return func(r standin.Request) standin.Fault {
 		if r.Order != order.Key() {
 			return nil
 		}
-		return sandbox.FirstWrites(fault)(r)
+		return standin.FirstWrites(fault)(r)
 	}
 }
 
 func playWrongData(ctx context.Context, s *Stage) (Verdict, error) {
 	const reason = "unknown product KEM-99"
-	empty, unknown := sandbox.NewOrder(1005), sandbox.NewOrder(unstocked)
+	empty, unknown := standin.NewOrder(1005), standin.NewOrder(unstocked)
 	empty.Items[0].Quantity, unknown.Items[0].SKU = 0, "KEM-99"
-	s.Warehouse.Follow(firstWriteOf(unknown, sandbox.Reject(http.StatusUnprocessableEntity, reason)))
+	s.Warehouse.Follow(firstWriteOf(unknown, standin.Reject(http.StatusUnprocessableEntity, reason)))
 	if err := s.deliver(ctx, empty.Created(), unknown.Created()); err != nil {
 		return Verdict{}, err
 	}
@@ -114,7 +115,7 @@ func playWrongData(ctx context.Context, s *Stage) (Verdict, error) {
 }
 
 func playForgery(ctx context.Context, s *Stage) (Verdict, error) {
-	order, forger := sandbox.NewOrder(1007), sandbox.Shop{URL: s.Shop.URL, Secret: "another secret"}
+	order, forger := standin.NewOrder(1007), standin.Shop{URL: s.Shop.URL, Secret: "another secret"}
 	for n := range forgeries {
 		receipt, err := forger.Send(ctx, variant(order, n))
 		if err != nil || receipt.Status != http.StatusUnauthorized {
@@ -136,9 +137,9 @@ func playSilence(ctx context.Context, s *Stage) (Verdict, error) {
 	if err := sandbox.Await(ctx, "no alert came", func() bool { return s.Channel.Alerted("silence", "firing") }); err != nil {
 		return Verdict{}, err
 	}
-	order, early := sandbox.NewOrder(1008), s.Channel.Alerted("silence", "resolved")
+	order, early := standin.NewOrder(1008), s.Channel.Alerted("silence", "resolved")
 	speak := func(n int) error { return s.deliver(ctx, variant(order, n)) }
-	if err := s.Channel.AwaitAllClear(ctx, shortSilence, speak); err != nil {
+	if err := sandbox.AwaitAllClear(ctx, s.Channel, shortSilence, speak); err != nil {
 		return Verdict{}, err
 	}
 	return s.count(1, order).and(!early, "the owner got an alert, then the all-clear"), s.AllowSilence(usualSilence)

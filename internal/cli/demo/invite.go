@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/internal/cli/shell"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/datadir"
 )
@@ -23,7 +24,7 @@ func (d Demo) invite(ctx context.Context, stage *Stage, in *sandbox.Installation
 	if err != nil {
 		return err
 	}
-	hook := sandbox.NewOrder(2001).Created()
+	hook := standin.NewOrder(2001).Created()
 	var headers bytes.Buffer
 	err = errors.Join(
 		stage.Shop.Header(hook).Write(&headers),
@@ -65,8 +66,8 @@ func (d Demo) invite(ctx context.Context, stage *Stage, in *sandbox.Installation
 func openConsole(ctx context.Context, stage *Stage, in *sandbox.Installation) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	returned := sandbox.NewOrder(1009)
-	stage.Warehouse.Follow(firstWriteOf(returned, sandbox.Commit(sandbox.Reset)))
+	returned := standin.NewOrder(1009)
+	stage.Warehouse.Follow(firstWriteOf(returned, standin.Commit(standin.Reset)))
 	if err := stage.deliver(ctx, returned.Webhook("refunds/create")); err != nil {
 		return "", err
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // patience bounds one failure's play. Only a play that goes wrong reaches it.
@@ -19,9 +20,9 @@ const patience = time.Minute
 
 // A Stage is a running Motlan between its stand-ins.
 type Stage struct {
-	Shop      sandbox.Shop
-	Warehouse *sandbox.Warehouse
-	Channel   *sandbox.Channel
+	Shop      standin.Shop
+	Warehouse *standin.Warehouse
+	Channel   *standin.Channel
 	JetStream jetstream.JetStream
 	// Log returns what the services have logged.
 	Log func() string
@@ -57,7 +58,7 @@ func (s *Stage) Play(ctx context.Context, f Failure) Verdict {
 }
 
 // send delivers webhooks all at once. Each must get a 200.
-func (s *Stage) send(ctx context.Context, hooks ...sandbox.Webhook) error {
+func (s *Stage) send(ctx context.Context, hooks ...standin.Webhook) error {
 	var senders errgroup.Group
 	for _, hook := range hooks {
 		senders.Go(func() error {
@@ -72,7 +73,7 @@ func (s *Stage) send(ctx context.Context, hooks ...sandbox.Webhook) error {
 }
 
 // deliver sends webhooks, and waits until Motlan has nothing left to do.
-func (s *Stage) deliver(ctx context.Context, hooks ...sandbox.Webhook) error {
+func (s *Stage) deliver(ctx context.Context, hooks ...standin.Webhook) error {
 	if err := s.send(ctx, hooks...); err != nil {
 		return err
 	}
@@ -80,7 +81,7 @@ func (s *Stage) deliver(ctx context.Context, hooks ...sandbox.Webhook) error {
 }
 
 // count passes if the warehouse holds exactly so many slips for each order.
-func (s *Stage) count(want int, orders ...sandbox.Order) Verdict {
+func (s *Stage) count(want int, orders ...standin.Order) Verdict {
 	verdict, counts := Verdict{Passed: true}, make([]string, len(orders))
 	for i, order := range orders {
 		slips := len(s.Warehouse.Slips("slips", order.Key()))

@@ -216,7 +216,7 @@ func (d *Drill) silence(ctx context.Context, v *Verdict) error {
 		if s.people.Alerted("silence", "resolved") {
 			return errors.New("the alert was cleared before any event came")
 		}
-		if err := s.people.AwaitAllClear(ctx, shortSilence, func(attempt int) error {
+		if err := sandbox.AwaitAllClear(ctx, s.people, shortSilence, func(attempt int) error {
 			_, err := s.order.Resent(attempt).Post(ctx, s.Hooks)
 			return err
 		}); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // patience bounds one scene. Only one that goes wrong reaches it.
@@ -33,7 +34,7 @@ type scene struct {
 	setting
 	order    sample.Sample
 	standIns []*sandbox.StandIn // by step
-	people   *sandbox.Channel
+	people   *standin.Channel
 	console  api.Client
 	stops    []func()
 }
@@ -53,7 +54,7 @@ func (d *Drill) stage(ctx context.Context, with setting, play func(context.Conte
 		}
 		err = errors.Join(err, os.RemoveAll(dir))
 	}()
-	if s.people, err = sandbox.OpenChannel(); err != nil {
+	if s.people, err = standin.OpenChannel(); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.people.Close)

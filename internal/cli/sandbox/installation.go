@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/app"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/store/datadir"
 )
@@ -53,7 +54,7 @@ func Install(
 		defer close(in.ended)
 		defer log.Close()
 		in.err = app.Run(ctx, app.Options{
-			ConfigPath: filepath.Join(dir, "motlan.yaml"), Listen: FreePort, Admin: FreePort, Reload: in.reload,
+			ConfigPath: filepath.Join(dir, "motlan.yaml"), Listen: standin.FreePort, Admin: standin.FreePort, Reload: in.reload,
 			Log:   zerolog.New(log).Level(zerolog.InfoLevel).With().Timestamp().Logger(),
 			Adapt: adapt,
 			Ready: func(a app.Addresses) { ready <- a },

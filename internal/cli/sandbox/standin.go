@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // What a StandIn reads from an HTTP call.
@@ -95,7 +97,7 @@ func (s *StandIn) find(run string) string {
 
 // OpenHTTP serves the stand-in on a free port until stop is called.
 func (s *StandIn) OpenHTTP() (url string, stop func(), err error) {
-	p, err := openPort(FreePort, http.HandlerFunc(s.handle))
+	p, err := standin.OpenPort(standin.FreePort, http.HandlerFunc(s.handle))
 	if err != nil {
 		return "", nil, err
 	}
@@ -107,7 +109,7 @@ func (s *StandIn) handle(reply http.ResponseWriter, r *http.Request) {
 		return // the caller died before it had said what it wanted
 	}
 	reply.Header().Set("Content-Type", "application/json")
-	run, body, x := r.Header.Get(RunHeader), s.Reply, &Exchange{Reply: reply}
+	run, body, x := r.Header.Get(RunHeader), s.Reply, &standin.Exchange{Reply: reply}
 	switch {
 	case r.URL.Path == TokenPath:
 		body = `{"access_token": "stand-in-token"}`
@@ -122,8 +124,8 @@ func (s *StandIn) handle(reply http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(reply, body) // a caller that has gone is not the stand-in's trouble
 }
 
-var httpFaults = map[Trouble]Fault{
-	BrieflyDown: Status(http.StatusServiceUnavailable),
-	LosesReply:  Reset,
-	RefusesData: Reject(http.StatusUnprocessableEntity, RefusalReason),
+var httpFaults = map[Trouble]standin.Fault{
+	BrieflyDown: standin.Status(http.StatusServiceUnavailable),
+	LosesReply:  standin.Reset,
+	RefusesData: standin.Reject(http.StatusUnprocessableEntity, RefusalReason),
 }

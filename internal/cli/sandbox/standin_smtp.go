@@ -6,11 +6,13 @@ import (
 	"net"
 
 	"github.com/emersion/go-smtp"
+
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // OpenSMTP serves the stand-in as a mail server with no TLS and no login, on a free port until stop is called.
 func (s *StandIn) OpenSMTP() (address *net.TCPAddr, stop func(), err error) {
-	listener, err := net.Listen("tcp", FreePort)
+	listener, err := net.Listen("tcp", standin.FreePort)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -20,7 +20,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/demo"
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
@@ -70,17 +70,17 @@ func playAll(ctx context.Context) error {
 func (w *world) play(ctx context.Context, n int) (err error) {
 	slug, receiver := fmt.Sprint("shop-", n), w.receivers[n%len(w.receivers)]
 	stage := demo.Stage{
-		Shop:      sandbox.Shop{URL: "http://" + receiver + ":8080/hooks/" + slug + "/web", Secret: w.secret},
+		Shop:      standin.Shop{URL: "http://" + receiver + ":8080/hooks/" + slug + "/web", Secret: w.secret},
 		JetStream: w.bus.JS,
 		Log:       func() string { return logOf(slug) },
 		AllowSilence: func(silence time.Duration) error {
 			return w.set(ctx, fmt.Sprint("SILENCE_", n), silence.String())
 		},
 	}
-	if stage.Warehouse, err = sandbox.OpenWarehouseAt(fmt.Sprint(":900", n)); err != nil {
+	if stage.Warehouse, err = standin.OpenWarehouseAt(fmt.Sprint(":900", n)); err != nil {
 		return err
 	}
-	if stage.Channel, err = sandbox.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
+	if stage.Channel, err = standin.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
 		return err
 	}
 	for _, failure := range demo.Failures {

@@ -1,10 +1,10 @@
-// Package rig runs the built motlan binary as users do, between the stand-ins of internal/cli/sandbox.
+// Package rig runs the built motlan binary as users do, between the stand-ins of internal/cli/standin.
 //
 //	func TestMain(m *testing.M) { rig.Main(m) }
 //
 //	site := rig.New(t, rig.Shop)
 //	site.Serve()
-//	site.Send(sandbox.NewOrder(1).Created())
+//	site.Send(standin.NewOrder(1).Created())
 //	site.AwaitState("1", "done")
 package rig
 

@@ -9,7 +9,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // The credentials of every site.
@@ -83,7 +83,7 @@ func nameStores(config map[string]any) {
 	}
 	for _, source := range sources {
 		if len(sources) > 1 && source["store"] == nil {
-			source["store"] = sandbox.Store
+			source["store"] = standin.Store
 		}
 	}
 }

@@ -10,27 +10,28 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 const senders = 8
 
 // Shop returns the sender for a shop's source `web` on this process.
-func (p *Process) Shop(slug string) sandbox.Shop { return shopAt(p.Hooks, slug) }
+func (p *Process) Shop(slug string) standin.Shop { return shopAt(p.Hooks, slug) }
 
 // Shop returns the sender for a shop's source `web` on the newest receiver.
-func (s *Site) Shop(slug string) sandbox.Shop {
+func (s *Site) Shop(slug string) standin.Shop {
 	return shopAt(s.address("receiver", func(p *Process) string { return p.Hooks }), slug)
 }
 
-func shopAt(address, slug string) sandbox.Shop {
+func shopAt(address, slug string) standin.Shop {
 	if address == "" {
-		return sandbox.Shop{} // no receiver is up, so Send fails before it connects
+		return standin.Shop{} // no receiver is up, so Send fails before it connects
 	}
-	return sandbox.Shop{URL: "http://" + address + "/hooks/" + slug + "/web", Secret: Secret}
+	return standin.Shop{URL: "http://" + address + "/hooks/" + slug + "/web", Secret: Secret}
 }
 
 // Deliver sends a webhook as a platform does: again and again, until it gets a 200. Any goroutine may call it.
-func (s *Site) Deliver(slug string, hook sandbox.Webhook) (receipt sandbox.Receipt, err error) {
+func (s *Site) Deliver(slug string, hook standin.Webhook) (receipt standin.Receipt, err error) {
 	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Patience)
 	defer cancel()
 	answered := sandbox.Until(ctx, func() bool {
@@ -44,7 +45,7 @@ func (s *Site) Deliver(slug string, hook sandbox.Webhook) (receipt sandbox.Recei
 }
 
 // Send delivers a webhook to hoa-my.
-func (s *Site) Send(hook sandbox.Webhook) sandbox.Receipt {
+func (s *Site) Send(hook standin.Webhook) standin.Receipt {
 	s.tb.Helper()
 	receipt, err := s.Deliver("hoa-my", hook)
 	require.NoError(s.tb, err)
@@ -58,7 +59,7 @@ func (s *Site) SendOrders(slug string, first, last int) {
 	group.SetLimit(senders)
 	for id := first; id <= last && failed.Err() == nil; id++ {
 		group.Go(func() error {
-			_, err := s.Deliver(slug, sandbox.NewOrder(int64(id)).Created())
+			_, err := s.Deliver(slug, standin.NewOrder(int64(id)).Created())
 			return err
 		})
 	}
@@ -66,7 +67,7 @@ func (s *Site) SendOrders(slug string, first, last int) {
 }
 
 // Miscounted lists the orders from first to last that have no slip, and those that have several.
-func Miscounted(w *sandbox.Warehouse, first, last int) (lost, duplicated []int) {
+func Miscounted(w *standin.Warehouse, first, last int) (lost, duplicated []int) {
 	for id := first; id <= last; id++ {
 		switch slips := w.Slips("slips", strconv.Itoa(id)); {
 		case len(slips) == 0:
@@ -85,4 +86,10 @@ func (s *Site) RequireOnce(first, last int) {
 	lost, duplicated := Miscounted(s.Warehouse, first, last)
 	require.Empty(s.tb, lost, "orders with no slip")
 	require.Empty(s.tb, duplicated, "orders with several slips")
+}
+
+// Cancelled is the webhook that cancels an order.
+func Cancelled(order standin.Order) standin.Webhook {
+	order.CancelledAt = "2026-01-05T03:00:00Z"
+	return order.Webhook("orders/cancelled")
 }

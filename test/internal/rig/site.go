@@ -10,14 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // A Site is one installation and the world around it. All of it ends with the test.
 type Site struct {
 	// Dir holds motlan.yaml, the data and the logs. Commands run in it.
 	Dir       string
-	Warehouse *sandbox.Warehouse
-	Channel   *sandbox.Channel
+	Warehouse *standin.Warehouse
+	Channel   *standin.Channel
 	// Env is the processes' environment. It starts with WAREHOUSE, CHANNEL, SECRET and ADMIN_TOKEN.
 	Env []string
 	// Patience bounds every wait. It is long, since only a failing test reaches it.
@@ -34,7 +35,7 @@ type Site struct {
 // New returns a site on the embedded server, with its config merged from layers of YAML. Nothing runs yet.
 func New(tb testing.TB, layers ...string) *Site {
 	tb.Helper()
-	channel, err := sandbox.OpenChannel()
+	channel, err := standin.OpenChannel()
 	require.NoError(tb, err)
 	tb.Cleanup(channel.Close)
 	s := &Site{
@@ -47,9 +48,9 @@ func New(tb testing.TB, layers ...string) *Site {
 }
 
 // AddWarehouse starts a warehouse whose URL the config can read from this variable.
-func (s *Site) AddWarehouse(variable string) *sandbox.Warehouse {
+func (s *Site) AddWarehouse(variable string) *standin.Warehouse {
 	s.tb.Helper()
-	warehouse, err := sandbox.OpenWarehouse()
+	warehouse, err := standin.OpenWarehouse()
 	require.NoError(s.tb, err)
 	s.tb.Cleanup(warehouse.Close)
 	s.Env = append(s.Env, variable+"="+warehouse.URL)

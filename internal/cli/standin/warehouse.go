@@ -1,4 +1,6 @@
-package sandbox
+// Package standin has the stand-ins for the world around Motlan: a shop, a warehouse and a chat channel, all on HTTP.
+// The demo, the drill and the tests share them.
+package standin
 
 import (
 	"cmp"
@@ -19,13 +21,13 @@ const maxRequestBody = 4 << 20
 //	POST /{book} {"order": ID}   adds a slip and answers it
 //	GET  /{book}?order=ID        answers {"slips": [...]}; without an order, the whole book
 //
-// It ignores idempotency keys until told to honour them: every write that it serves is another slip.
+// It ignores idempotency keys: every write that it serves is another slip.
 type Warehouse struct {
-	*port
+	*Port
 
 	mu       sync.Mutex
 	script   Script
-	keys     map[string]Slip // nil while keys are ignored
+	guard    Guard
 	requests []Request
 	seen     map[route]int
 	slips    []Slip
@@ -66,7 +68,7 @@ func OpenWarehouseAt(address string) (*Warehouse, error) { return openScripted(a
 
 func openScripted(address string, script Script) (w *Warehouse, err error) {
 	w = &Warehouse{script: script, seen: map[route]int{}, byOrder: map[route][]Slip{}}
-	w.port, err = openPort(address, http.HandlerFunc(w.handle))
+	w.Port, err = OpenPort(address, http.HandlerFunc(w.handle))
 	return w, err
 }
 
@@ -77,11 +79,14 @@ func (w *Warehouse) Follow(script Script) {
 	w.script = script
 }
 
-// HonourKeys makes a write with a known Idempotency-Key answer the slip that the key first made.
-func (w *Warehouse) HonourKeys() {
+// A Guard decides what a write does: it calls add for a new slip, or returns an earlier one. Calls never overlap.
+type Guard func(r Request, add func() Slip) Slip
+
+// SetGuard puts a guard in front of every write.
+func (w *Warehouse) SetGuard(guard Guard) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.keys = map[string]Slip{}
+	w.guard = guard
 }
 
 // Slips returns an order's slips in a book or, with no order, the whole book.
@@ -158,15 +163,14 @@ func (w *Warehouse) leave() {
 func (w *Warehouse) commit(r Request) Slip {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	key := r.Header.Get("Idempotency-Key")
-	if slip, known := w.keys[key]; known {
+	add := func() Slip {
+		slip := Slip{"PK-" + strconv.Itoa(len(w.slips)+1), r.Order, r.Book, time.Now()}
+		page := route{book: r.Book, order: r.Order}
+		w.slips, w.byOrder[page] = append(w.slips, slip), append(w.byOrder[page], slip)
 		return slip
 	}
-	slip := Slip{"PK-" + strconv.Itoa(len(w.slips)+1), r.Order, r.Book, time.Now()}
-	page := route{book: r.Book, order: r.Order}
-	w.slips, w.byOrder[page] = append(w.slips, slip), append(w.byOrder[page], slip)
-	if w.keys != nil && key != "" {
-		w.keys[key] = slip
+	if w.guard != nil {
+		return w.guard(r, add)
 	}
-	return slip
+	return add()
 }

@@ -1,4 +1,4 @@
-package sandbox
+package standin
 
 import (
 	"encoding/json"
@@ -41,12 +41,6 @@ func (o Order) Key() string { return o.ID.String() }
 
 // Created is the webhook that announces the order.
 func (o Order) Created() Webhook { return o.Webhook("orders/create") }
-
-// Cancelled is the webhook that withdraws it.
-func (o Order) Cancelled() Webhook {
-	o.CancelledAt = "2026-01-05T03:00:00Z"
-	return o.Webhook("orders/cancelled")
-}
 
 // Webhook carries the order under any topic.
 func (o Order) Webhook(topic string) Webhook {

@@ -1,20 +1,17 @@
-package sandbox
+package standin
 
 import (
-	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 // A Channel stands in for the people: it collects what is posted to any `webhook` channel under its URL.
 type Channel struct {
-	*port
+	*Port
 
 	mu      sync.Mutex
 	notices []Notice
@@ -39,7 +36,7 @@ func OpenChannel() (*Channel, error) { return OpenChannelAt(FreePort) }
 // OpenChannelAt starts one where other containers can find it.
 func OpenChannelAt(address string) (c *Channel, err error) {
 	c = &Channel{}
-	c.port, err = openPort(address, http.HandlerFunc(c.handle))
+	c.Port, err = OpenPort(address, http.HandlerFunc(c.handle))
 	return c, err
 }
 
@@ -58,21 +55,6 @@ func (c *Channel) Heard(kind, text string) bool {
 // Alerted reports whether an alert of this kind has come as "firing" or as "resolved".
 func (c *Channel) Alerted(kind, state string) bool {
 	return slices.ContainsFunc(c.Notices(kind), func(n Notice) bool { return n.State == state })
-}
-
-// AwaitAllClear has the shop speak until the alert about its silence is cleared. Once may not do:
-// on a busy machine, the next silence can begin before the watchdog has looked.
-func (c *Channel) AwaitAllClear(ctx context.Context, allowed time.Duration, speak func(n int) error) error {
-	cleared := func() bool { return c.Alerted("silence", "resolved") }
-	for n := 1; !cleared(); n++ {
-		if err := speak(n); err != nil {
-			return fmt.Errorf("the alert was not cleared: %w", err)
-		}
-		noise, cancel := context.WithTimeout(ctx, allowed/2)
-		Until(noise, cleared)
-		cancel()
-	}
-	return nil
 }
 
 func (c *Channel) handle(reply http.ResponseWriter, r *http.Request) {

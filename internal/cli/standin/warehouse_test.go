@@ -1,4 +1,4 @@
-package sandbox
+package standin
 
 import (
 	"io"
@@ -21,7 +21,6 @@ func openWarehouse(t *testing.T) *Warehouse {
 func call(t *testing.T, method, url, body string) (int, string, error) {
 	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 	require.NoError(t, err)
-	request.Header.Set("Idempotency-Key", "same")
 	request.Close = true
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -30,21 +29,6 @@ func call(t *testing.T, method, url, body string) (int, string, error) {
 	defer response.Body.Close()
 	reply, err := io.ReadAll(response.Body)
 	return response.StatusCode, string(reply), err
-}
-
-func TestWarehouseWritesTwiceUnlessItHonoursKeys(t *testing.T) {
-	for honours, slips := range map[bool]int{false: 2, true: 1} {
-		w := openWarehouse(t)
-		if honours {
-			w.HonourKeys()
-		}
-		for range 2 {
-			_, _, err := call(t, http.MethodPost, w.URL+"/slips", `{"order": 8202522731445525543}`)
-			require.NoError(t, err)
-		}
-		require.Len(t, w.Slips("slips", "8202522731445525543"), slips)
-		require.Equal(t, 2, w.Posts("slips", "8202522731445525543"))
-	}
 }
 
 func TestWarehouseFaults(t *testing.T) {

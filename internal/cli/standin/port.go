@@ -1,4 +1,4 @@
-package sandbox
+package standin
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 // FreePort is the address that asks the system for any free port on loopback.
 const FreePort = "127.0.0.1:0"
 
-// A port is an HTTP server that can go away and come back at the same address.
-type port struct {
+// A Port is an HTTP server that can go away and come back at the same address.
+type Port struct {
 	// URL is the server's origin.
 	URL string
 
@@ -21,12 +21,13 @@ type port struct {
 	anchor [2]net.Conn
 }
 
-func openPort(address string, handler http.Handler) (*port, error) {
+// OpenPort serves a handler at an address.
+func OpenPort(address string, handler http.Handler) (*Port, error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	p := &port{URL: "http://" + listener.Addr().String(), address: listener.Addr().String(), handler: handler}
+	p := &Port{URL: "http://" + listener.Addr().String(), address: listener.Addr().String(), handler: handler}
 	if p.anchor[0], err = net.Dial("tcp", p.address); err == nil {
 		p.anchor[1], err = listener.Accept()
 	}
@@ -38,7 +39,7 @@ func openPort(address string, handler http.Handler) (*port, error) {
 	return p, nil
 }
 
-func (p *port) serve(listener net.Listener) {
+func (p *Port) serve(listener net.Listener) {
 	server, serving := &http.Server{Handler: p.handler}, make(chan struct{})
 	server.BaseContext = func(net.Listener) context.Context {
 		close(serving) // from here on, Close closes the listener
@@ -50,10 +51,10 @@ func (p *port) serve(listener net.Listener) {
 }
 
 // Refuse drops the open connections, and refuses new ones until Accept.
-func (p *port) Refuse() { _ = p.server.Close() }
+func (p *Port) Refuse() { _ = p.server.Close() }
 
 // Accept undoes Refuse.
-func (p *port) Accept() error {
+func (p *Port) Accept() error {
 	listener, err := net.Listen("tcp", p.address)
 	if err == nil {
 		p.serve(listener)
@@ -62,7 +63,7 @@ func (p *port) Accept() error {
 }
 
 // Close stops the server for good.
-func (p *port) Close() {
+func (p *Port) Close() {
 	p.Refuse()
 	for _, end := range p.anchor {
 		_ = end.Close()

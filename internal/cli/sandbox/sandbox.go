@@ -1,5 +1,4 @@
-// Package sandbox surrounds the real services with stand-ins for the outside world: a shop, a warehouse and a
-// chat channel, all on HTTP. The demo, the drill and the tests share it.
+// Package sandbox runs every service in this process, on a temporary folder, and waits for their work to end.
 package sandbox
 
 // The six failures that every flow must survive, as the demo and the drill name them.

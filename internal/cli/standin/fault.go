@@ -1,4 +1,4 @@
-package sandbox
+package standin
 
 import (
 	"encoding/json"
@@ -59,17 +59,6 @@ func Status(code int) Fault { return Reject(code, http.StatusText(code)) }
 func Reject(code int, reason string) Fault {
 	return func(x *Exchange) { answer(x.Reply, code, map[string]string{"error": reason}) }
 }
-
-// Throttle answers 429 with this Retry-After.
-func Throttle(retryAfter string) Fault {
-	return func(x *Exchange) {
-		x.Reply.Header().Set("Retry-After", retryAfter)
-		Status(http.StatusTooManyRequests)(x)
-	}
-}
-
-// Hang says nothing until the caller gives up.
-func Hang(x *Exchange) { <-x.Gone }
 
 // Reset breaks the connection.
 func Reset(x *Exchange) {

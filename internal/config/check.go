@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 const (
@@ -41,7 +43,7 @@ func (l *loader) check() {
 	l.checkSharedSecrets()
 	l.reportUnresolved()
 	l.checkVarsRead()
-	if len(l.problems) == 0 {
+	if len(l.Problems) == 0 {
 		l.checkCollisions()
 	}
 }
@@ -74,12 +76,9 @@ func (l *loader) checkNATS(n *NATS) {
 	}
 }
 
-// absent reports whether a field was left out, rather than misspelled.
-func (ps places) absent(field any) bool { return !ps.written(field) && ps.sound(field) }
-
 func (l *loader) needs(field, other any, hint string) {
 	if l.written(field) && l.absent(other) {
-		l.refuse(field, fmt.Sprintf("`%s` needs `%s`", l.places[field].key, l.places[other].key), hint)
+		l.refuse(field, fmt.Sprintf("`%s` needs `%s`", l.Places[field].Key, l.Places[other].Key), hint)
 	}
 }
 
@@ -90,14 +89,14 @@ func (l *loader) together(a, b any) {
 
 func (l *loader) excludes(field, other any, hint string) {
 	if l.written(field) && l.written(other) && l.sound(other) {
-		l.refuse(field, fmt.Sprintf("`%s` cannot go with `%s`", l.places[field].key, l.places[other].key), hint)
+		l.refuse(field, fmt.Sprintf("`%s` cannot go with `%s`", l.Places[field].Key, l.Places[other].Key), hint)
 	}
 }
 
 // checkChoice reports whether a field holds one of the choices.
 func (l *loader) checkChoice(field *string, choices []string) bool {
 	if l.sound(field) && !slices.Contains(choices, *field) {
-		l.refuse(field, fmt.Sprintf("`%s` cannot be %s", l.places[field].key, l.quote(field)), suggest(*field, choices))
+		l.refuse(field, fmt.Sprintf("`%s` cannot be %s", l.Places[field].Key, l.quote(field)), suggest(*field, choices))
 	}
 	return l.sound(field)
 }
@@ -108,7 +107,7 @@ func (l *loader) checkKind(target any, kind, subject string) {
 	var own []string
 	for field := range v.Type().Fields() {
 		if kinds := field.Tag.Get("kinds"); kinds != "" && takes(kinds, kind) {
-			own = append(own, keyOf(field))
+			own = append(own, decode.KeyOf(field))
 		}
 	}
 	hint := "remove it"
@@ -116,7 +115,7 @@ func (l *loader) checkKind(target any, kind, subject string) {
 		hint += "; its own keys are " + strings.Join(own, ", ")
 	}
 	for field, value := range v.Fields() {
-		switch key, address := keyOf(field), value.Addr().Interface(); {
+		switch key, address := decode.KeyOf(field), value.Addr().Interface(); {
 		case key == "":
 		case l.written(address) && !takes(field.Tag.Get("kinds"), kind):
 			l.refuse(address, fmt.Sprintf("%s takes no `%s`", subject, key), hint)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/textproto"
 	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 func (l *loader) checkDestination(d *Destination) {
@@ -27,15 +29,15 @@ func (l *loader) checkDestination(d *Destination) {
 		}
 	}
 	for i, recipient := range d.Recipients {
-		if m := formats["mailbox"]; !isMailbox(recipient) {
-			l.refuse(&d.Recipients[i], "this item of `recipients` "+m.cause, m.hint)
+		if m := decode.CheckFormat("mailbox", recipient); m != nil {
+			l.refuse(&d.Recipients[i], "this item of `recipients` "+m.Cause, m.Hint)
 		}
 	}
 }
 
 func (l *loader) checkCap(start, limit *Duration) {
 	if l.written(start) && l.sound(limit) && start.Duration > limit.Duration {
-		l.refuse(start, fmt.Sprintf("`%s` is longer than `%s`, which is %s", l.places[start].key, l.places[limit].key, limit),
+		l.refuse(start, fmt.Sprintf("`%s` is longer than `%s`, which is %s", l.Places[start].Key, l.Places[limit].Key, limit),
 			"shorten the one or lengthen the other")
 	}
 }
@@ -45,18 +47,19 @@ func (l *loader) checkHeaderNames(headers any) {
 		return
 	}
 	lines := map[string]int{}
-	for _, header := range l.places[headers].value.entries {
-		name := textproto.CanonicalMIMEHeaderKey(header.key)
+	for _, header := range l.Places[headers].Value.Entries {
+		name := textproto.CanonicalMIMEHeaderKey(header.Key)
+		invalid := decode.CheckFormat("header", name)
 		switch first, repeated := lines[name]; {
-		case header.value.shape == blank: // reported as having no value
-		case !headerName.MatchString(name):
-			l.reject(header.position, quote(header.key), formats["header"])
+		case header.Value.Shape == decode.Blank: // reported as having no value
+		case invalid != nil:
+			l.Problems.Add(header.Position, quote(header.Key)+" "+invalid.Cause, invalid.Hint)
 		case name == "Host" || name == "Content-Length" || name == "Transfer-Encoding":
-			l.problems.add(header.position, "the header "+name+" is set by Motlan", "remove it")
+			l.Problems.Add(header.Position, "the header "+name+" is set by Motlan", "remove it")
 		case repeated:
-			l.problems.add(header.position, fmt.Sprintf("the header %s is already set on line %d", name, first),
+			l.Problems.Add(header.Position, fmt.Sprintf("the header %s is already set on line %d", name, first),
 				"letter case does not tell headers apart; keep one of the two")
 		}
-		lines[name] = header.line
+		lines[name] = header.Line
 	}
 }

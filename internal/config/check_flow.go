@@ -51,12 +51,12 @@ func (l *loader) checkStepsRead(root any, names []string, done int) {
 		if !ok {
 			return
 		}
-		at := l.places[field].position
+		at := l.Places[field].Position
 		for _, name := range reader.StepNames() {
 			if i := slices.Index(names, name); i < 0 {
-				l.problems.add(at, "there is no step "+l.quotePart(field, name), suggest(name, names))
+				l.Problems.Add(at, "there is no step "+l.quotePart(field, name), suggest(name, names))
 			} else if i >= done {
-				l.problems.add(at, "the step "+l.quotePart(field, name)+" has not run yet at this point",
+				l.Problems.Add(at, "the step "+l.quotePart(field, name)+" has not run yet at this point",
 					"$steps holds only earlier steps")
 			}
 		}
@@ -133,7 +133,7 @@ func (l *loader) checkPath(path **expr.Template) {
 func (l *loader) checkNoBody(method *string, bodies ...**expr.Body) {
 	for _, body := range bodies {
 		if *body != nil && *method == "GET" && l.sound(method) {
-			l.refuse(body, fmt.Sprintf("a GET has no `%s`", l.places[body].key),
+			l.refuse(body, fmt.Sprintf("a GET has no `%s`", l.Places[body].Key),
 				"put the values in `query`, or write `method: POST`")
 		}
 	}

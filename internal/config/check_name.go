@@ -37,7 +37,7 @@ func (l *loader) checkIdentity(taken identities, s spelling, named any, id strin
 		l.checkName(s, named, id)
 	}
 	if other, clash := taken[id]; clash {
-		l.refuse(named, fmt.Sprintf("the name %s is also used at %s", l.quotePart(named, id), l.places[other].position),
+		l.refuse(named, fmt.Sprintf("the name %s is also used at %s", l.quotePart(named, id), l.Places[other].Position),
 			"work is stored under the first name, so a name and a `renamed_from` are each taken for good")
 	}
 	taken[id] = named

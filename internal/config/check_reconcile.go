@@ -9,7 +9,7 @@ func (l *loader) checkListedEvents(source *Source, f *Flow) {
 		return
 	}
 	if event := lifecycle.Unknown(source.Platform, f.On.Events); event != "" {
-		l.problems.add(l.places[f.Reconcile].position,
+		l.Problems.Add(l.Places[f.Reconcile].Position,
 			l.say("reconcile.needs_when", "Event", quote(event)), l.say("reconcile.needs_when_hint"))
 	}
 }

@@ -41,7 +41,7 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 		l.checkListedEvents(source, f)
 	}
 	if source != nil && l.absent(&r.Source) && l.absent(&source.API) && l.sound(&source.Platform) {
-		l.problems.add(l.places[r].position,
+		l.Problems.Add(l.Places[r].Position,
 			fmt.Sprintf("`reconcile` cannot list the orders of the shop %s", quote(shop.Slug)),
 			"add `source` here or, on haravan, sapo, kiotviet, shopify or woocommerce, give the shop's source an `api`")
 	}
@@ -95,7 +95,7 @@ func (l *loader) destination(shop *Shop, name *string) *Destination {
 func (l *loader) checkType(shop *Shop, name *string, types ...string) *Destination {
 	to := l.destination(shop, name)
 	if to != nil && !slices.Contains(types, to.Type) {
-		l.refuse(name, fmt.Sprintf("`%s` cannot use %s, whose type is %s", l.places[name].key, l.quote(name), to.Type),
+		l.refuse(name, fmt.Sprintf("`%s` cannot use %s, whose type is %s", l.Places[name].Key, l.quote(name), to.Type),
 			"name a destination of type "+strings.Join(types, ", "))
 		return nil
 	}
@@ -107,7 +107,7 @@ func (l *loader) unresolved(shop *Shop, name *string, noun string, known []strin
 	if !l.sound(name) || near != "" && !slugs.pattern.MatchString(near) { // then that name is the one to correct
 		return
 	}
-	at := l.places[name].entry
+	at := l.Places[name].Entry
 	if l.dangling[at] == nil {
 		l.dangling[at] = &dangling{noun: noun, known: known}
 	}
@@ -118,10 +118,10 @@ func (l *loader) unresolved(shop *Shop, name *string, noun string, known []strin
 
 func (l *loader) reportUnresolved() {
 	for at, d := range l.dangling {
-		message := fmt.Sprintf("there is no %s %s", d.noun, at.value.quote())
+		message := fmt.Sprintf("there is no %s %s", d.noun, at.Value.Quote())
 		if len(d.shops) > 0 {
 			message += " for " + strings.Join(d.shops, ", ")
 		}
-		l.problems.add(at.position, message, suggest(at.value.text, d.known))
+		l.Problems.Add(at.Position, message, suggest(at.Value.Text, d.known))
 	}
 }

@@ -43,7 +43,7 @@ func (l *loader) checkFields(fields **expr.Body) {
 	if *fields == nil || !l.sound(fields) {
 		return
 	}
-	if key := l.places[fields].key; (*fields).Items != nil {
+	if key := l.Places[fields].Key; (*fields).Items != nil {
 		l.refuse(fields, l.say("request.fields_list", "Key", key), l.say("request.fields_list_hint", "Key", key))
 	}
 	for _, leaf := range (*fields).LeafExprs() {

@@ -13,7 +13,7 @@ func (l *loader) checkShop(s *Shop) {
 	for name, destination := range s.Destinations {
 		l.checkDestination(destination)
 		if channel := l.config.Channels[name]; channel != nil {
-			l.refuse(destination, fmt.Sprintf("%s is also a channel, at %s", quote(name), l.places[channel].position),
+			l.refuse(destination, fmt.Sprintf("%s is also a channel, at %s", quote(name), l.Places[channel].Position),
 				"give one of the two another name")
 		}
 	}
@@ -26,7 +26,7 @@ func (l *loader) checkShop(s *Shop) {
 	if _, isMapping := s.Vars.Value.(map[string]any); !isMapping {
 		l.refuse(&s.Vars, "`vars` must be a mapping", "write vars: {warehouse: HN01}")
 	}
-	l.checkVarNumbers(l.places[&s.Vars].value)
+	l.checkVarNumbers(l.Places[&s.Vars].Value)
 	l.checkHours(s)
 	for i, name := range s.Flows {
 		switch field, flow := &s.Flows[i], l.config.Flows[name]; {
@@ -35,7 +35,7 @@ func (l *loader) checkShop(s *Shop) {
 			l.refuse(field, "the flow "+l.quote(field)+" is listed twice", "keep one of the two")
 		case flow != nil:
 			l.checkFlowIn(s, flow)
-		case !l.partial && l.sound(&l.config.Flows):
+		case !l.Partial && l.sound(&l.config.Flows):
 			l.unresolved(nil, field, "flow", sortedKeys(l.config.Flows))
 		}
 	}
@@ -65,19 +65,19 @@ func (l *loader) checkHours(s *Shop) {
 		return
 	}
 	var lines [7]int
-	for _, e := range l.places[&s.Hours].value.entries {
+	for _, e := range l.Places[&s.Hours].Value.Entries {
 		var days Weekdays
-		if days.UnmarshalText([]byte(e.key)) != nil {
+		if days.UnmarshalText([]byte(e.Key)) != nil {
 			continue
 		}
 		for weekday, open := range days {
 			if open && lines[weekday] > 0 {
-				l.problems.add(e.position, fmt.Sprintf("%s already has hours on line %d", time.Weekday(weekday), lines[weekday]),
+				l.Problems.Add(e.Position, fmt.Sprintf("%s already has hours on line %d", time.Weekday(weekday), lines[weekday]),
 					"name each day once; for a break, write '08:00-12:00,13:30-17:30'")
 				break
 			}
 			if open {
-				lines[weekday] = e.line
+				lines[weekday] = e.Line
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -14,8 +15,8 @@ type fieldRead struct {
 }
 
 // readsUnder lists what each expression and template under root reads.
-func (ps places) readsUnder(root any) (reads []fieldRead) {
-	ps.walk(root, func(field any) {
+func (l *loader) readsUnder(root any) (reads []fieldRead) {
+	l.walk(root, func(field any) {
 		reader, _ := field.(interface{ Reads() []expr.Read })
 		if cost, ok := field.(*Cost); ok && cost.FromReply != nil {
 			reader = cost.FromReply
@@ -60,7 +61,7 @@ func (l *loader) checkVarsRead() {
 		}
 	}
 	for absent, slugs := range shops {
-		l.problems.add(l.places[absent.field].position, l.say("vars.absent",
+		l.Problems.Add(l.Places[absent.field].Position, l.say("vars.absent",
 			"Path", l.quotePart(absent.field, absent.path), "Shops", strings.Join(slices.Compact(slugs), ", ")), hints[absent])
 	}
 }
@@ -98,18 +99,11 @@ func (l *loader) varHint(shop *Shop, read fieldRead, depth int) string {
 }
 
 // checkVarNumbers refuses a number in `vars` that reads as thousands in Vietnam and as a fraction in JSON.
-func (l *loader) checkVarNumbers(n *node) {
-	if n == nil {
-		return
-	}
-	if thousands, decimal, ambiguous := expr.AmbiguousNumber(n.text); ambiguous && !n.quoted && jsonNumber.MatchString(n.text) {
-		l.problems.add(n.position, l.say("vars.ambiguous", "Number", n.text),
-			l.say("vars.ambiguous_hint", "Thousands", thousands, "Decimal", decimal))
-	}
-	for _, e := range n.entries {
-		l.checkVarNumbers(e.value)
-	}
-	for _, item := range n.items {
-		l.checkVarNumbers(item)
-	}
+func (l *loader) checkVarNumbers(vars *decode.Node) {
+	vars.Each(func(n *decode.Node) {
+		if thousands, decimal, ambiguous := expr.AmbiguousNumber(n.Text); ambiguous && n.IsNumber() {
+			l.Problems.Add(n.Position, l.say("vars.ambiguous", "Number", n.Text),
+				l.say("vars.ambiguous_hint", "Thousands", thousands, "Decimal", decimal))
+		}
+	})
 }

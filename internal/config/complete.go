@@ -36,7 +36,7 @@ func (l *loader) resolve(paths ...*string) {
 		if *path == "" || filepath.IsAbs(*path) {
 			continue
 		}
-		absolute, err := filepath.Abs(filepath.Join(l.dir, *path))
+		absolute, err := filepath.Abs(filepath.Join(l.Dir, *path))
 		if err != nil {
 			l.refuse(path, "the working directory is unknown: "+err.Error(), "give --config an absolute path")
 		}

@@ -13,6 +13,16 @@ package config
 import (
 	"net"
 	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
+)
+
+// The types of package decode that a Config and its error are made of.
+type (
+	Secret   = decode.Secret
+	JSON     = decode.JSON
+	Problem  = decode.Problem
+	Problems = decode.Problems
 )
 
 // Config is one reading of motlan.yaml and the files it includes, with every default filled in.
@@ -34,7 +44,7 @@ type Config struct {
 	// Warnings lists what is allowed but probably not meant.
 	Warnings Problems `yaml:"-"`
 
-	places places // where each field was written
+	places decode.Places // where each field was written
 }
 
 // Server says where a process listens and keeps its files.

@@ -1,6 +1,9 @@
 package config
 
-import "github.com/motlan/motlan/internal/expr"
+import (
+	"github.com/motlan/motlan/internal/config/decode"
+	"github.com/motlan/motlan/internal/expr"
+)
 
 // DestinationTypes lists what a destination's `type` may be.
 var DestinationTypes = []string{"http", "email", "slack", "teams", "lark", "webhook", "telegram", "zalo", "ai"}
@@ -66,6 +69,9 @@ type Breaker struct {
 	MaxCooldown Duration `yaml:"max_cooldown" default:"10m" doc:"The longest pause."`
 }
 
+// Disable implements decode.Disabler.
+func (b *Breaker) Disable() { b.Off = true }
+
 // Cost is the price of one call: a number, or an expression over the reply.
 type Cost struct {
 	Fixed     float64
@@ -76,10 +82,15 @@ type Cost struct {
 func (c *Cost) UnmarshalText(text []byte) (err error) {
 	if !numberLike.Match(text) {
 		c.FromReply, err = expr.Compile(string(text))
-	} else if c.Fixed, err = parseAmount(string(text)); c.Fixed < 0 {
-		err = mistake{"is below zero", ""}
+	} else if c.Fixed, err = decode.ParseNumber(string(text)); c.Fixed < 0 {
+		err = decode.Invalid("is below zero", "")
 	}
 	return err
+}
+
+// SyntaxHint goes with the problem of a cost that cannot be read.
+func (*Cost) SyntaxHint() string {
+	return "write a number, or jq over the reply, such as .usage.total_tokens * 0.05"
 }
 
 // Budget limits one local day; zero means no limit.

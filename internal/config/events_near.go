@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 // meantEvent returns the platform's event of which name is a near miss, or "" if name may be real.
@@ -54,7 +54,7 @@ func sameStems(typed, known []string) bool {
 // misspelled allows one slip in each word. Real events differ by more, as opened and reopened do, or by a digit.
 func misspelled(typed, known []string) bool {
 	return slices.EqualFunc(typed, known, func(a, b string) bool {
-		return stem(a) == stem(b) || !strings.ContainsAny(a+b, digits) && (oneSlip(a, b) || oneSlip(stem(a), stem(b)))
+		return stem(a) == stem(b) || !strings.ContainsAny(a+b, digits) && (decode.OneTypo(a, b) || decode.OneTypo(stem(a), stem(b)))
 	})
 }
 
@@ -74,9 +74,4 @@ func stem(word string) string {
 		}
 	}
 	return word
-}
-
-func oneSlip(a, b string) bool {
-	distance := levenshtein.ComputeDistance(a, b)
-	return distance == 1 || distance == 2 && slices.Equal(letters(a), letters(b))
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 const namesFormat = 1
@@ -60,13 +62,13 @@ func (c *Config) Guard(before Names) (after Names, err error) {
 	now := c.Names()
 	var problems Problems
 	if before.Format > namesFormat {
-		problems.add(c.places[c].position, "a later Motlan stored this installation's names, so renames cannot be checked",
+		problems.Add(c.places[c].Position, "a later Motlan stored this installation's names, so renames cannot be checked",
 			"run that version again, or use --force")
 		return now, problems
 	}
 	check := func(noun string, item any, id string, before, now map[string]Named) {
 		if m := renamed(noun, id, before, now); m != nil {
-			problems.add(c.places[item].position, m.cause, m.hint+forceHint)
+			problems.Add(c.places[item].Position, m.Cause, m.Hint+forceHint)
 		}
 	}
 	for _, shop := range c.Shops {
@@ -80,14 +82,14 @@ func (c *Config) Guard(before Names) (after Names, err error) {
 		old, known := before.Flows[flow.ID()]
 		if at := c.places[flow.Key]; known && old.Key != flow.Key.Canonical() {
 			hint := "put back `key: " + old.Key + "`"
-			if reference.MatchString(at.value.text) {
+			if at.Value.HasVariable() {
 				hint = "put back the key and its variables"
 			}
-			problems.add(at.position,
+			problems.Add(at.Position,
 				fmt.Sprintf("the key of the flow `%s` has changed, so a record that was written could be written again", flow.Name),
 				hint+forceHint)
 		} else if known && !old.Zoned && flow.Key.UsesLocalZone() {
-			problems.add(at.position, say("guard.local_time", "Flow", quote(flow.Name)), say("guard.local_time_hint"))
+			problems.Add(at.Position, say("guard.local_time", "Flow", quote(flow.Name)), say("guard.local_time_hint"))
 		}
 		for _, step := range flow.Steps {
 			check("step", step, step.ID(), old.Steps, now.Flows[flow.ID()].Steps)
@@ -98,13 +100,13 @@ func (c *Config) Guard(before Names) (after Names, err error) {
 		traceRenames(before.Destinations, now.Destinations),
 	}
 	if len(problems) > 0 {
-		return after, problems.sorted()
+		return after, problems.Sorted()
 	}
 	return after, nil
 }
 
 // renamed says why an id that is in now looks like something in before under another name, or returns nil.
-func renamed(noun, id string, before, now map[string]Named) *mistake {
+func renamed(noun, id string, before, now map[string]Named) *decode.ValueError {
 	old, known := before[id]
 	if known && !old.Removed {
 		return nil
@@ -117,14 +119,14 @@ func renamed(noun, id string, before, now map[string]Named) *mistake {
 		switch {
 		case first == id:
 		case was.Name == name && (!known || !was.Removed):
-			return &mistake{
-				fmt.Sprintf("the %s `%s` has its work stored under `%s`, and would lose it", noun, name, first),
-				fmt.Sprintf("write `renamed_from: %s`, and keep it for good", first),
+			return &decode.ValueError{
+				Cause: fmt.Sprintf("the %s `%s` has its work stored under `%s`, and would lose it", noun, name, first),
+				Hint:  fmt.Sprintf("write `renamed_from: %s`, and keep it for good", first),
 			}
 		case was.Name == id && !known && !stays:
-			return &mistake{
-				fmt.Sprintf("`%s` was not the first name of the %s `%s`", id, noun, name),
-				fmt.Sprintf("write `renamed_from: %s`, the name that its work is stored under", first),
+			return &decode.ValueError{
+				Cause: fmt.Sprintf("`%s` was not the first name of the %s `%s`", id, noun, name),
+				Hint:  fmt.Sprintf("write `renamed_from: %s`, the name that its work is stored under", first),
 			}
 		case !stays && !was.Removed:
 			gone = append(gone, first)
@@ -133,9 +135,9 @@ func renamed(noun, id string, before, now map[string]Named) *mistake {
 	if len(gone) == 0 {
 		return nil
 	}
-	return &mistake{
-		fmt.Sprintf("the %s `%s` is new and `%s` is gone, which looks like a rename", noun, name, before[gone[0]].Name),
-		"if it is one, add `renamed_from: " + strings.Join(gone, "` or `renamed_from: ") +
+	return &decode.ValueError{
+		Cause: fmt.Sprintf("the %s `%s` is new and `%s` is gone, which looks like a rename", noun, name, before[gone[0]].Name),
+		Hint: "if it is one, add `renamed_from: " + strings.Join(gone, "` or `renamed_from: ") +
 			"`; if not, remove in one reload and add in the next",
 	}
 }

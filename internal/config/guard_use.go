@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/phrase"
 )
 
 // A Use is a flow as one shop last used it.
@@ -70,7 +68,7 @@ func (c *Config) guardUses(shop *Shop, before, now Names, problems *Problems) {
 	for i, f := range c.FlowsOf(shop) {
 		refuse := func(field any, id string, pairs ...any) {
 			pairs = append(pairs, "Shop", quote(shop.Slug), "Flow", quote(f.Name))
-			problems.add(c.places[field].position, say("guard."+id, pairs...), say("guard."+id+"_hint", pairs...))
+			problems.Add(c.places[field].Position, say("guard."+id, pairs...), say("guard."+id+"_hint", pairs...))
 		}
 		use := uses[f.ID()]
 		was, known := old[f.ID()]
@@ -160,11 +158,11 @@ func (c *Config) GuardReturns(before Names) error {
 	var problems Problems
 	for _, shop := range c.Shops {
 		if before.Shops[shop.ID()].Removed && !shop.Returning {
-			problems.add(c.places[shop].position, say("guard.returned", "Shop", quote(shop.ID())), say("guard.returned_hint"))
+			problems.Add(c.places[shop].Position, say("guard.returned", "Shop", quote(shop.ID())), say("guard.returned_hint"))
 		}
 	}
 	if len(problems) > 0 {
-		return problems.sorted()
+		return problems.Sorted()
 	}
 	return nil
 }
@@ -176,13 +174,13 @@ func (c *Config) Foresee(before *Names) (warnings Problems) {
 		for _, f := range c.Flows {
 			readsVars := slices.ContainsFunc(f.Key.Reads(), func(read expr.Read) bool { return read.From == "$vars" })
 			if readsVars {
-				warnings.add(c.places[f.Key].position, say("guard.reads_vars"), say("guard.reads_vars_hint"))
+				warnings.Add(c.places[f.Key].Position, say("guard.reads_vars"), say("guard.reads_vars_hint"))
 			}
 			if f.Key.UsesLocalZone() {
-				warnings.add(c.places[f.Key].position, say("guard.reads_zone"), say("guard.reads_zone_hint"))
+				warnings.Add(c.places[f.Key].Position, say("guard.reads_zone"), say("guard.reads_zone_hint"))
 			}
 		}
-		return warnings.sorted()
+		return warnings.Sorted()
 	}
 	_, err := c.Guard(*before)
 	for _, err := range []error{c.GuardReturns(*before), err} {
@@ -192,10 +190,5 @@ func (c *Config) Foresee(before *Names) (warnings Problems) {
 			warnings = append(warnings, p)
 		}
 	}
-	return warnings.sorted()
-}
-
-// say words a text of package phrase in the terminal's language.
-func say(id string, pairs ...any) string {
-	return phrase.New(id, pairs...).In(phrase.Locale(os.Getenv))
+	return warnings.Sorted()
 }

@@ -1,47 +1,45 @@
 package config
 
-import (
-	"os"
-	"path/filepath"
-	"reflect"
-
-	"github.com/motlan/motlan/internal/phrase"
-)
+import "github.com/motlan/motlan/internal/config/decode"
 
 // loader holds one reading while it is under way.
 type loader struct {
-	places
+	*decode.Decoder
 	config   *Config
-	dir      string
-	dotenv   map[string]variable
-	language string // of whoever reads the problems
-	problems Problems
-	dangling map[entry]*dangling
-	// partial means that some definitions could not be read, so a name that seems unknown may be among them.
-	partial bool
+	dangling map[decode.Entry]*dangling
 }
 
 // Load reads the config at path, with the files it includes and the .env beside it.
 // Its error is Problems, which lists everything that is wrong.
 func Load(path string) (*Config, error) {
-	c := &Config{places: places{}}
-	l := &loader{places: c.places, config: c, dir: filepath.Dir(path), dangling: map[entry]*dangling{}}
-	l.language = phrase.Locale(os.Getenv)
-	root := l.parseFile(path)
-	if l.readDotenv(filepath.Join(l.dir, ".env")) && root != nil {
-		root = l.withTemplates(l.withIncludes(root))
-		l.decode(entry{root.position, "", root}, reflect.ValueOf(c).Elem(), "")
+	c := new(Config)
+	d, filled := decode.File(path, c)
+	c.places = d.Places
+	l := &loader{Decoder: d, config: c, dangling: map[decode.Entry]*dangling{}}
+	if filled {
 		l.complete()
 		l.check()
 	}
-	if len(l.problems) > 0 {
-		return nil, l.problems.sorted()
+	if len(l.Problems) > 0 {
+		return nil, l.Problems.Sorted()
 	}
 	for _, flow := range c.Flows {
 		flow.On.expandEveryEvent()
 	}
 	l.traceSteps()
 	l.advise()
-	c.Secrets, c.Warnings = l.secrets(), c.Warnings.sorted()
+	c.Secrets, c.Warnings = l.secrets(), l.Warnings.Sorted()
 	return c, nil
 }
+
+func (l *loader) sound(fields ...any) bool                { return l.Valid(fields...) }
+func (l *loader) written(field any) bool                  { return l.Written(field) }
+func (l *loader) absent(field any) bool                   { return l.Absent(field) }
+func (l *loader) quote(field any) string                  { return l.Quote(field) }
+func (l *loader) quotePart(field any, part string) string { return l.QuotePart(field, part) }
+func (l *loader) refuse(field any, message, hint string)  { l.Refuse(field, message, hint) }
+func (l *loader) warn(field any, message, hint string)    { l.Warn(field, message, hint) }
+func (l *loader) walk(root any, visit func(field any))    { l.Walk(root, visit) }
+func (l *loader) say(id string, pairs ...any) string      { return say(id, pairs...) }
+
+var quote, say, nearest, suggest = decode.Quote, decode.Say, decode.Nearest, decode.Suggest

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 const (
@@ -18,8 +20,6 @@ const (
 )
 
 var (
-	decimal       = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
-	dottedGroups  = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
 	numberLike    = regexp.MustCompile(`^-?\d[\d.,_ ]*$`)
 	durationParts = regexp.MustCompile(`^(?:(\d+(?:\.\d+)?)d)?((?:\d+(?:\.\d+)?(?:ms|s|m|h))*)$`)
 	sizeParts     = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?[A-Za-z]*$`)
@@ -36,19 +36,6 @@ func squeeze(text []byte) string {
 	return strings.ToLower(strings.Join(strings.Fields(string(text)), ""))
 }
 
-// parseAmount refuses 500.000, which is half a million in Vietnam and five hundred to YAML.
-func parseAmount(text string) (float64, error) {
-	number, err := strconv.ParseFloat(text, 64)
-	switch {
-	case dottedGroups.MatchString(text):
-		return 0, mistake{"is ambiguous: the dot may mark thousands or decimals",
-			"write thousands with no separator (500000), and decimals with other than three digits (1.5, 1.1250)"}
-	case err != nil || !decimal.MatchString(text):
-		return 0, mistake{"is not a number", "write it with no separator between thousands, such as 500000 or 1.5"}
-	}
-	return number, nil
-}
-
 // Duration is written from 50ms to 400d.
 type Duration struct{ time.Duration }
 
@@ -57,29 +44,18 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	const units = "write it with ms, s, m, h or d, such as 10s, 1h30m or 2d"
 	parts := durationParts.FindStringSubmatch(squeeze(text))
 	switch {
-	case decimal.Match(text):
-		return mistake{"has no unit", units}
+	case decode.IsDecimal(string(text)):
+		return decode.Invalid("has no unit", units)
 	case strings.HasSuffix(string(text), "M"):
-		return mistake{"is ambiguous: M may be minutes or months", units}
+		return decode.Invalid("is ambiguous: M may be minutes or months", units)
 	case parts == nil || parts[0] == "":
-		return mistake{"is not a duration", units}
+		return decode.Invalid("is not a duration", units)
 	}
 	days, _ := strconv.ParseFloat(parts[1], 64)
 	rest, err := time.ParseDuration(cmp.Or(parts[2], "0"))
 	d.Duration = time.Duration(min(days, 401)*float64(day)) + min(rest, maxDuration+1)
 	if err != nil || d.Duration < minDuration || d.Duration > maxDuration {
-		return mistake{"is out of range", "a duration goes from 50ms to 400d"}
-	}
-	return nil
-}
-
-// off is the word that turns a setting off.
-type off bool
-
-func (o *off) UnmarshalText(text []byte) error {
-	truth, known := truths[squeeze(text)]
-	if *o = off(known && !truth); !*o {
-		return mistake{"is neither `off` nor a mapping", "leave it out to keep it on"}
+		return decode.Invalid("is out of range", "a duration goes from 50ms to 400d")
 	}
 	return nil
 }
@@ -89,7 +65,7 @@ type DurationOff struct{ time.Duration }
 
 // UnmarshalText reads a Duration, or off.
 func (d *DurationOff) UnmarshalText(text []byte) error {
-	if new(off).UnmarshalText(text) == nil {
+	if decode.IsOff(string(text)) {
 		d.Duration = 0
 		return nil
 	}
@@ -104,10 +80,10 @@ func (s *Size) UnmarshalText(text []byte) error {
 	parts := sizeParts.FindStringSubmatch(string(text)) // humanize alone reads 1,5MiB as 15MiB
 	bytes, err := humanize.ParseBytes(string(text))
 	if parts == nil || err != nil || bytes > math.MaxInt64 {
-		return mistake{"is not a size", "write it as 512KiB, 1.5MiB or 20GiB"}
+		return decode.Invalid("is not a size", "write it as 512KiB, 1.5MiB or 20GiB")
 	}
 	*s = Size(bytes)
-	_, err = parseAmount(parts[1])
+	_, err = decode.ParseNumber(parts[1])
 	return err
 }
 
@@ -117,9 +93,9 @@ type Percent float64
 // UnmarshalText reads 5% or 0.5%.
 func (p *Percent) UnmarshalText(text []byte) error {
 	digits, signed := strings.CutSuffix(squeeze(text), "%")
-	number, err := parseAmount(digits)
+	number, err := decode.ParseNumber(digits)
 	if !signed || err != nil || number <= 0 || number > 100 {
-		return mistake{"is not a percentage above 0% and up to 100%", "write it with its sign, such as 5% or 0.5%"}
+		return decode.Invalid("is not a percentage above 0% and up to 100%", "write it with its sign, such as 5% or 0.5%")
 	}
 	*p = Percent(number / 100)
 	return nil
@@ -147,7 +123,7 @@ func (r *Rate) UnmarshalText(text []byte) error {
 		r.Per = rateUnits[parts[2]]
 	}
 	if r.Count == 0 || r.Per == 0 {
-		return mistake{"is not a rate", "write a whole number above 0 per s, m or h, such as 2/s or 100/m"}
+		return decode.Invalid("is not a rate", "write a whole number above 0 per s, m or h, such as 2/s or 100/m")
 	}
 	return nil
 }

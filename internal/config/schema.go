@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -64,7 +65,7 @@ func schemaOf(t reflect.Type, partial bool) *schema {
 	case reflect.Slice:
 		return &schema{Type: []string{"array", "null"}, Items: schemaOf(t.Elem(), false)}
 	case reflect.Bool:
-		return orVariable(ofType("boolean"), &schema{Enum: sortedKeys(truths)})
+		return orVariable(ofType("boolean"), &schema{Enum: sortedKeys(decode.Switches)})
 	case reflect.Int:
 		return orVariable(ofType("integer"))
 	}
@@ -74,7 +75,7 @@ func schemaOf(t reflect.Type, partial bool) *schema {
 func structSchema(t reflect.Type, partial bool) *schema {
 	s := &schema{Type: []string{"object"}, Properties: map[string]*schema{}, Others: false}
 	for field := range t.Fields() {
-		key := keyOf(field)
+		key := decode.KeyOf(field)
 		if key == "" {
 			continue
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 const endOfDay TimeOfDay = 24 * 60
@@ -23,7 +25,7 @@ type Zone struct{ *time.Location }
 func (z *Zone) UnmarshalText(text []byte) (err error) {
 	name := string(text)
 	if z.Location, err = time.LoadLocation(name); err != nil || name == "" || name == "Local" {
-		return mistake{"is not a time zone", "write its IANA name, such as Asia/Ho_Chi_Minh or UTC"}
+		return decode.Invalid("is not a time zone", "write its IANA name, such as Asia/Ho_Chi_Minh or UTC")
 	}
 	return nil
 }
@@ -40,7 +42,7 @@ func (t *TimeOfDay) UnmarshalText(text []byte) error {
 		*t = TimeOfDay(hour*60 + minute)
 	}
 	if parts == nil || *t >= endOfDay {
-		return mistake{"is not a time of day", "write it from 00:00 to 23:59"}
+		return decode.Invalid("is not a time of day", "write it from 00:00 to 23:59")
 	}
 	return nil
 }
@@ -62,7 +64,7 @@ func (h *OpenHours) UnmarshalText(text []byte) error {
 		from, to, _ := strings.Cut(part, "-")
 		span := Span{To: endOfDay}
 		if span.From.UnmarshalText([]byte(from)) != nil || to != "24:00" && span.To.UnmarshalText([]byte(to)) != nil {
-			return mistake{"is not a span of hours", "write 08:00-21:00, '08:00-12:00,13:30-17:30' or closed"}
+			return decode.Invalid("is not a span of hours", "write 08:00-21:00, '08:00-12:00,13:30-17:30' or closed")
 		}
 		*h = append(*h, span)
 	}
@@ -82,7 +84,7 @@ func (w *Weekdays) UnmarshalText(text []byte) error {
 		}
 		first, last := weekday(from), weekday(to)
 		if first < 0 || last < 0 {
-			return mistake{"is not a set of weekdays", "use mon, tue, wed, thu, fri, sat and sun, as in mon-fri or 'sat,sun'"}
+			return decode.Invalid("is not a set of weekdays", "use mon, tue, wed, thu, fri, sat and sun, as in mon-fri or 'sat,sun'")
 		}
 		for i := range (last-first+7)%7 + 1 {
 			w[(first+i)%7] = true
@@ -110,7 +112,7 @@ func (d *Dates) UnmarshalText(text []byte) (err error) {
 		return err
 	}
 	if d.Last, err = parseDate(last); err == nil && d.Last.Before(d.First) {
-		return mistake{"ends before it begins", "put the earlier date first"}
+		return decode.Invalid("ends before it begins", "put the earlier date first")
 	}
 	return err
 }
@@ -127,9 +129,9 @@ func parseDate(text string) (time.Time, error) {
 	}
 	switch readings = slices.CompactFunc(readings, time.Time.Equal); len(readings) {
 	case 0:
-		return time.Time{}, mistake{"is not a date", hint}
+		return time.Time{}, decode.Invalid("is not a date", hint)
 	case 1:
 		return readings[0], nil
 	}
-	return time.Time{}, mistake{"is ambiguous: the day or the month may come first", hint}
+	return time.Time{}, decode.Invalid("is ambiguous: the day or the month may come first", hint)
 }

@@ -8,13 +8,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 // minSuspect is the shortest text that is hidden on suspicion alone. Hiding the 1 of ?v=1 would garble every reply.
 const minSuspect = 6
 
 var (
-	credentialName = regexp.MustCompile(`(?i)auth|token|secret|passw|credential|cookie|signature|session|key$`)
 	harmlessHeader = regexp.MustCompile(
 		`(?i)^(accept.*|content-.*|user-agent|cache-control|prefer|origin|referer|retailer|x-requested-with|.*-version)$`)
 )
@@ -40,12 +41,12 @@ func (l *loader) secrets() []string {
 		case *Secret:
 			v.secret(field, plainURLs[field])
 		case *Shop:
-			v.variables(l.places[&field.Vars].value)
+			v.variables(l.Places[&field.Vars].Value)
 		case *Login:
-			v.variables(l.places[&field.Body].value)
+			v.variables(l.Places[&field.Body].Value)
 			v.named("", field.Body.Value)
 		case *OAuth2:
-			v.variables(l.places[&field.Params].value)
+			v.variables(l.Places[&field.Params].Value)
 			if field.Auth == "basic" {
 				pair := url.QueryEscape(field.ClientID) + ":" + url.QueryEscape(string(field.ClientSecret))
 				v.add(base64.StdEncoding.EncodeToString([]byte(pair)))
@@ -82,12 +83,12 @@ func (v vault) secret(field *Secret, plainURL bool) {
 	}
 	for address := range strings.SplitSeq(strings.ReplaceAll(text, ",nats://", " nats://"), " ") {
 		if u, err := url.Parse(address); err == nil {
-			v.url(u, v.places[field].value, plainURL)
+			v.url(u, v.Places[field].Value, plainURL)
 		}
 	}
 }
 
-func (v vault) url(u *url.URL, written *node, plain bool) {
+func (v vault) url(u *url.URL, written *decode.Node, plain bool) {
 	if password, has := u.User.Password(); has {
 		v.add(password, u.User.String(), base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 		v.suspect(u.User.Username())
@@ -104,16 +105,16 @@ func (v vault) url(u *url.URL, written *node, plain bool) {
 		v.suspect(u.Path, u.EscapedPath())
 	}
 	origin := u.Scheme + "://" + u.Host
-	for _, variable := range v.variablesIn(written) {
-		if !strings.Contains(origin+"/", variable.value) {
-			v.suspect(variable.value, strings.TrimPrefix(variable.value, origin))
+	for _, variable := range v.Variables(written) {
+		if !strings.Contains(origin+"/", variable) {
+			v.suspect(variable, strings.TrimPrefix(variable, origin))
 		}
 	}
 }
 
 func (v vault) header(name, value string) {
 	_, withoutScheme, _ := strings.Cut(value, " ")
-	if credentialName.MatchString(name) {
+	if decode.IsCredentialName(name) {
 		v.add(value, withoutScheme)
 	} else if !harmlessHeader.MatchString(name) {
 		v.suspect(value, withoutScheme)
@@ -124,9 +125,9 @@ func (v vault) headerVariables(headers any) {
 	if !v.written(headers) {
 		return
 	}
-	for _, header := range v.places[headers].value.entries {
-		if !harmlessHeader.MatchString(header.key) {
-			v.variables(header.value)
+	for _, header := range v.Places[headers].Value.Entries {
+		if !harmlessHeader.MatchString(header.Key) {
+			v.variables(header.Value)
 		}
 	}
 }
@@ -134,18 +135,20 @@ func (v vault) headerVariables(headers any) {
 func (v vault) step(s *Step) {
 	v.headerVariables(&s.Headers)
 	for name, template := range s.Headers {
-		if text := template.String(); credentialName.MatchString(name) && !strings.Contains(text, `\(`) {
+		if text := template.String(); decode.IsCredentialName(name) && !strings.Contains(text, `\(`) {
 			v.header(name, text)
 		}
 	}
-	v.eachVariable(v.places[s].value, func(name, value string) { v.named(name, value) })
+	for name, value := range v.Variables(v.Places[s].Value) {
+		v.named(name, value)
+	}
 }
 
 // named adds the texts whose name says that they are credentials.
 func (v vault) named(name string, value any) {
 	switch value := value.(type) {
 	case string:
-		if credentialName.MatchString(name) {
+		if decode.IsCredentialName(name) {
 			v.add(value)
 		}
 	case []any:
@@ -160,24 +163,9 @@ func (v vault) named(name string, value any) {
 }
 
 // variables adds whatever came into a value from the environment.
-func (v vault) variables(n *node) {
-	v.eachVariable(n, func(name, value string) {
+func (v vault) variables(n *decode.Node) {
+	for name, value := range v.Variables(n) {
 		v.named(name, value)
 		v.suspect(value)
-	})
-}
-
-func (v vault) eachVariable(n *node, visit func(name, value string)) {
-	if n == nil {
-		return
-	}
-	for name, variable := range v.variablesIn(n) {
-		visit(name, variable.value)
-	}
-	for _, e := range n.entries {
-		v.eachVariable(e.value, visit)
-	}
-	for _, item := range n.items {
-		v.eachVariable(item, visit)
 	}
 }

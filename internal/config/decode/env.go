@@ -1,11 +1,13 @@
-package config
+package decode
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -20,44 +22,44 @@ var (
 // variable is a value from the environment or from .env.
 type variable struct {
 	value string
-	at    position // zero for the environment
-	doubt *mistake // why its line cannot be trusted, which matters only if the config uses it
+	at    Position    // zero for the environment
+	doubt *ValueError // why its line cannot be trusted, which matters only if the config uses it
 }
 
 // readDotenv reads line by line, because godotenv's errors have no line and quote the rest of the file.
-func (l *loader) readDotenv(path string) bool {
-	l.dotenv = map[string]variable{}
+func (d *Decoder) readDotenv(path string) bool {
+	d.dotenv = map[string]variable{}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return true
 	}
-	text, ok := l.readText(path)
+	text, ok := d.readText(path)
 	for i, line := range strings.Split(text, "\n") {
-		at := position{path, i + 1}
+		at := Position{path, i + 1}
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
 		parts := assignment.FindStringSubmatch(line)
 		if parts == nil {
-			l.problems.add(at, "this line is not NAME=value", "keep each value on one line, and begin a comment with #")
+			d.Problems.Add(at, "this line is not NAME=value", "keep each value on one line, and begin a comment with #")
 			continue
 		}
 		v := variable{at: at}
 		v.value, v.doubt = dotenvValue(parts[2])
-		if earlier, set := l.dotenv[parts[1]]; set && earlier.value != v.value {
-			v.doubt = &mistake{fmt.Sprintf("has another value on line %d", earlier.at.line), "keep one of the two"}
+		if earlier, set := d.dotenv[parts[1]]; set && earlier.value != v.value {
+			v.doubt = &ValueError{fmt.Sprintf("has another value on line %d", earlier.at.Line), "keep one of the two"}
 		}
-		l.dotenv[parts[1]] = v
+		d.dotenv[parts[1]] = v
 	}
 	return ok
 }
 
 // dotenvValue accepts only a value that reads as it is written. Unasked, godotenv
 // cuts $WORD out of a password, drops backslashes, and takes a lone comment for the value.
-func dotenvValue(written string) (string, *mistake) {
+func dotenvValue(written string) (string, *ValueError) {
 	const hint = "put the value in single quotes, inside which every character stands for itself"
 	trimmed := strings.TrimSpace(written)
 	if strings.IndexAny(trimmed, curlyQuotes) == 0 {
-		return "", &mistake{"is in curly quotes", curlyHint}
+		return "", &ValueError{"is in curly quotes", curlyHint}
 	}
 	if strings.HasPrefix(trimmed, "#") && trimmed != written {
 		return "", nil
@@ -70,52 +72,52 @@ func dotenvValue(written string) (string, *mistake) {
 			return value, nil
 		}
 	}
-	return "", &mistake{`has a $, \ or quote that can be read in two ways`, hint}
+	return "", &ValueError{`has a $, \ or quote that can be read in two ways`, hint}
 }
 
-func (l *loader) lookup(name string) (variable, bool) {
+func (d *Decoder) lookup(name string) (variable, bool) {
 	if value, set := os.LookupEnv(name); set {
 		return variable{value: value}, true
 	}
-	v, set := l.dotenv[name]
+	v, set := d.dotenv[name]
 	return v, set
 }
 
 // expand replaces the references in a scalar. What they bring in is not searched for more.
-func (l *loader) expand(e entry) (string, bool) {
-	known := len(l.problems)
-	text := reference.ReplaceAllStringFunc(e.value.text, func(match string) string {
+func (d *Decoder) expand(e Entry) (string, bool) {
+	known := len(d.Problems)
+	text := reference.ReplaceAllStringFunc(e.Value.Text, func(match string) string {
 		parts := reference.FindStringSubmatch(match)
 		name, fallback := parts[1], parts[2]
-		switch v, set := l.lookup(name); {
+		switch v, set := d.lookup(name); {
 		case match == "$${":
 			return "${"
 		case name == "":
-			l.problems.add(e.position, fmt.Sprintf("`%s` has a ${ that begins no variable", e.key),
+			d.Problems.Add(e.Position, fmt.Sprintf("`%s` has a ${ that begins no variable", e.Key),
 				"write ${NAME} or ${NAME:-default}; $${ stands for the two characters themselves")
 		case v.doubt != nil:
-			l.reject(v.at, name, *v.doubt)
+			d.reject(v.at, name, *v.doubt)
 		case v.value == "" && fallback != "":
 			return strings.TrimPrefix(fallback, ":-")
 		case !set:
 			hint := fmt.Sprintf("add %s=... to the .env beside the config, or to the environment", name)
-			if near := nearest(name, sortedKeys(l.dotenv)); near != "" {
+			if near := Nearest(name, slices.Sorted(maps.Keys(d.dotenv))); near != "" {
 				hint += "; .env has " + near
 			}
-			l.problems.add(e.position, "the variable "+name+" is not set", hint)
+			d.Problems.Add(e.Position, "the variable "+name+" is not set", hint)
 		default:
 			return v.value
 		}
 		return ""
 	})
-	return text, len(l.problems) == known
+	return text, len(d.Problems) == known
 }
 
 // variablesIn returns the variables that a scalar uses and that are set, by name.
-func (l *loader) variablesIn(n *node) map[string]variable {
+func (d *Decoder) variablesIn(n *Node) map[string]variable {
 	used := map[string]variable{}
-	for _, parts := range reference.FindAllStringSubmatch(n.text, -1) {
-		if v, set := l.lookup(parts[1]); set {
+	for _, parts := range reference.FindAllStringSubmatch(n.Text, -1) {
+		if v, set := d.lookup(parts[1]); set {
 			used[parts[1]] = v
 		}
 	}
@@ -123,14 +125,25 @@ func (l *loader) variablesIn(n *node) map[string]variable {
 }
 
 // origins says where a scalar's variables were set, to end a message with.
-func (l *loader) origins(n *node) (text string) {
-	used := l.variablesIn(n)
-	for _, name := range sortedKeys(used) {
+func (d *Decoder) origins(n *Node) (text string) {
+	used := d.variablesIn(n)
+	for _, name := range slices.Sorted(maps.Keys(used)) {
 		origin := "the environment"
-		if at := used[name].at; at.line > 0 {
+		if at := used[name].at; at.Line > 0 {
 			origin = at.String()
 		}
 		text += fmt.Sprintf(" (%s comes from %s)", name, origin)
 	}
 	return text
+}
+
+// Variables gives, by name, the values of the variables that are used anywhere in n, which may be nil.
+func (d *Decoder) Variables(n *Node) map[string]string {
+	values := map[string]string{}
+	n.Each(func(n *Node) {
+		for name, v := range d.variablesIn(n) {
+			values[name] = v.value
+		}
+	})
+	return values
 }

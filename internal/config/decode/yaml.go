@@ -1,4 +1,4 @@
-package config
+package decode
 
 import (
 	"errors"
@@ -19,38 +19,38 @@ const (
 )
 
 // parseFile returns the mapping that a file holds, or nil after reporting why there is none.
-func (l *loader) parseFile(path string) *node {
-	text, ok := l.readText(path)
+func (d *Decoder) parseFile(path string) *Node {
+	text, ok := d.readText(path)
 	if !ok {
 		return nil
 	}
 	tokens := lexer.Tokenize(text)
 	if deep := tooDeep(tokens); deep != nil {
-		l.problems.add(position{path, deep.Position.Line}, fmt.Sprintf("values are nested more than %d deep", maxDepth), "")
+		d.Problems.Add(Position{path, deep.Position.Line}, fmt.Sprintf("values are nested more than %d deep", maxDepth), "")
 		return nil
 	}
 	file, err := parse(tokens)
 	if err != nil {
-		l.problems = append(l.problems, syntaxProblem(path, text, err))
+		d.Problems = append(d.Problems, syntaxProblem(path, text, err))
 		return nil
 	}
-	tree := treeBuilder{file: path, anchors: map[string]*node{}, problems: &l.problems}
-	root := &node{position: position{path, 1}, shape: mapping}
+	tree := treeBuilder{file: path, anchors: map[string]*Node{}, problems: &d.Problems}
+	root := &Node{Position: Position{path, 1}, Shape: Mapping}
 	for _, document := range file.Docs {
 		if _, directive := document.Body.(*ast.DirectiveNode); directive || document.Body == nil {
 			continue
 		}
 		if root.size > 0 {
-			l.problems.add(tree.at(document.Body), "a second YAML document begins here", "remove the `---` above it")
+			d.Problems.Add(tree.at(document.Body), "a second YAML document begins here", "remove the `---` above it")
 			return nil
 		}
 		root = tree.build(document.Body)
 	}
 	switch {
 	case root.size > maxValues:
-		l.problems.add(root.position, "the aliases in this file expand to more than a million values", "")
-	case root.shape != mapping:
-		l.problems.add(root.position, "the file must hold keys and their values", "it begins with `version: 1`")
+		d.Problems.Add(root.Position, "the aliases in this file expand to more than a million values", "")
+	case root.Shape != Mapping:
+		d.Problems.Add(root.Position, "the file must hold keys and their values", "it begins with `version: 1`")
 	default:
 		return root
 	}
@@ -93,25 +93,25 @@ var innerTab = regexp.MustCompile(`\S\t+\S`)
 // treeBuilder turns one file's syntax tree into nodes.
 type treeBuilder struct {
 	file     string
-	anchors  map[string]*node
+	anchors  map[string]*Node
 	problems *Problems
 }
 
-func (b treeBuilder) at(syntax ast.Node) position {
-	return position{b.file, syntax.GetToken().Position.Line}
+func (b treeBuilder) at(syntax ast.Node) Position {
+	return Position{b.file, syntax.GetToken().Position.Line}
 }
 
-func (b treeBuilder) build(syntax ast.Node) *node {
-	n := &node{position: b.at(syntax), size: 1}
+func (b treeBuilder) build(syntax ast.Node) *Node {
+	n := &Node{Position: b.at(syntax), size: 1}
 	switch syntax := syntax.(type) {
 	case *ast.MappingNode:
 		b.fillMapping(n, syntax.Values)
 	case *ast.MappingValueNode:
 		b.fillMapping(n, []*ast.MappingValueNode{syntax})
 	case *ast.SequenceNode:
-		n.shape = list
+		n.Shape = List
 		for _, item := range syntax.Values {
-			n.items = append(n.items, n.count(b.build(item)))
+			n.Items = append(n.Items, n.count(b.build(item)))
 		}
 	case *ast.AnchorNode:
 		n = b.build(syntax.Value)
@@ -120,68 +120,68 @@ func (b treeBuilder) build(syntax ast.Node) *node {
 		if anchored := b.anchors[syntax.Value.GetToken().Value]; anchored != nil {
 			return anchored
 		}
-		b.problems.add(n.position, "this *alias has no &anchor above it", "if it is text that begins with *, put it in quotes")
+		b.problems.Add(n.Position, "this *alias has no &anchor above it", "if it is text that begins with *, put it in quotes")
 	case *ast.TagNode:
 		if syntax.Start.Value == "!!str" && syntax.Value != nil {
 			*n = *b.build(syntax.Value)
-			n.quoted = true
+			n.Quoted = true
 			break
 		}
-		b.problems.add(n.position, "a value that begins with ! is a YAML tag", "put the value in single quotes")
+		b.problems.Add(n.Position, "a value that begins with ! is a YAML tag", "put the value in single quotes")
 	case *ast.LiteralNode:
-		n.shape, n.text, n.quoted = scalar, syntax.Value.Value, true
+		n.Shape, n.Text, n.Quoted = Scalar, syntax.Value.Value, true
 	case ast.ScalarNode:
 		t := syntax.GetToken()
-		n.shape, n.text = scalar, t.Value
-		n.quoted = t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType
+		n.Shape, n.Text = Scalar, t.Value
+		n.Quoted = t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType
 		if t.Type == token.ImplicitNullType || t.Type == token.NullType && !strings.Contains(t.Origin, t.Value) {
-			n.shape, n.text = blank, ""
+			n.Shape, n.Text = Blank, ""
 		}
-		if !n.quoted && innerTab.MatchString(t.Origin) { // the parser would drop it, and join two words
-			n.shape = unreadable
-			b.problems.add(n.position, "this value has a tab in it", "use a space, or put the value in quotes")
+		if !n.Quoted && innerTab.MatchString(t.Origin) { // the parser would drop it, and join two words
+			n.Shape = Unreadable
+			b.problems.Add(n.Position, "this value has a tab in it", "use a space, or put the value in quotes")
 		}
 	default:
-		b.problems.add(n.position, "this is not a plain key or value", "put it in single quotes")
+		b.problems.Add(n.Position, "this is not a plain key or value", "put it in single quotes")
 	}
 	return n
 }
 
-func (n *node) count(child *node) *node {
+func (n *Node) count(child *Node) *Node {
 	n.size = min(n.size+child.size, maxValues+1)
 	return child
 }
 
-func (b treeBuilder) fillMapping(n *node, pairs []*ast.MappingValueNode) {
-	n.shape = mapping
-	var merged []*node
+func (b treeBuilder) fillMapping(n *Node, pairs []*ast.MappingValueNode) {
+	n.Shape = Mapping
+	var merged []*Node
 	lines := map[string]int{}
 	for _, pair := range pairs {
 		at, key, value := b.at(pair.Key), b.build(pair.Key), n.count(b.build(pair.Value))
-		switch first, repeated := lines[key.text]; {
-		case pair.Key.IsMergeKey() && value.shape == list:
-			merged = append(merged, value.items...)
+		switch first, repeated := lines[key.Text]; {
+		case pair.Key.IsMergeKey() && value.Shape == List:
+			merged = append(merged, value.Items...)
 		case pair.Key.IsMergeKey():
 			merged = append(merged, value)
-		case key.shape == unreadable:
+		case key.Shape == Unreadable:
 		case repeated:
-			b.problems.add(at, fmt.Sprintf("%s is already set on line %d", key.quote(), first), "keep one of the two")
+			b.problems.Add(at, fmt.Sprintf("%s is already set on line %d", key.Quote(), first), "keep one of the two")
 		default:
-			lines[key.text] = at.line
-			n.entries = append(n.entries, entry{at, key.text, value})
+			lines[key.Text] = at.Line
+			n.Entries = append(n.Entries, Entry{at, key.Text, value})
 		}
 	}
 	if n.size > maxValues {
 		return
 	}
 	for _, other := range merged {
-		if other.shape != mapping && other.shape != unreadable {
-			b.problems.add(n.position, "`<<` merges mappings, and this is "+other.describe(), "")
+		if other.Shape != Mapping && other.Shape != Unreadable {
+			b.problems.Add(n.Position, "`<<` merges mappings, and this is "+other.describe(), "")
 		}
-		for _, e := range other.entries {
-			if _, set := lines[e.key]; !set {
-				lines[e.key] = e.line
-				n.entries = append(n.entries, e)
+		for _, e := range other.Entries {
+			if _, set := lines[e.Key]; !set {
+				lines[e.Key] = e.Line
+				n.Entries = append(n.Entries, e)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package config
+package decode
 
 import (
 	"encoding/json"
@@ -18,10 +18,10 @@ var (
 	}
 )
 
-func (l *loader) fillExpr(e entry, target *expr.Expr) bool {
+func (d *Decoder) fillExpr(e Entry, target *expr.Expr) bool {
 	source, ok := "null", true
-	if e.value.shape == blank || !e.value.isNull() {
-		source, ok = l.text(e)
+	if e.Value.Shape == Blank || !e.Value.isNull() {
+		source, ok = d.text(e)
 	}
 	if !ok {
 		return false
@@ -31,10 +31,10 @@ func (l *loader) fillExpr(e entry, target *expr.Expr) bool {
 	}
 	err := target.UnmarshalText([]byte(source))
 	if numberLikeText.MatchString(source) {
-		err = mistake{"would be worked out as a number", literalHint(e.value.text)}
+		err = ValueError{"would be worked out as a number", literalHint(e.Value.Text)}
 	}
 	if err != nil {
-		l.rejectValue(e, err, jqHint(e.value.text))
+		d.rejectValue(e, err, jqHint(e.Value.Text))
 	}
 	return err == nil
 }
@@ -61,26 +61,26 @@ func literalHint(text string) string {
 	return `this is jq, where a field is .name and literal text needs both quotes: '"` + text + `"'`
 }
 
-func (l *loader) fillBody(e entry, body *expr.Body) bool {
+func (d *Decoder) fillBody(e Entry, body *expr.Body) bool {
 	ok := true
-	child := func(e entry) *expr.Body {
+	child := func(e Entry) *expr.Body {
 		b := new(expr.Body)
-		ok = l.fillBody(e, b) && ok
+		ok = d.fillBody(e, b) && ok
 		return b
 	}
-	switch n := e.value; n.shape {
-	case mapping:
+	switch n := e.Value; n.Shape {
+	case Mapping:
 		body.Fields = map[string]*expr.Body{}
-		for _, field := range n.entries {
-			body.Fields[field.key] = child(field)
+		for _, field := range n.Entries {
+			body.Fields[field.Key] = child(field)
 		}
-	case list:
+	case List:
 		body.Items = []*expr.Body{}
-		for _, item := range n.items {
-			body.Items = append(body.Items, child(entry{item.position, e.key, item}))
+		for _, item := range n.Items {
+			body.Items = append(body.Items, child(Entry{item.Position, e.Key, item}))
 		}
 	default:
-		return l.decode(e, reflect.ValueOf(&body.Leaf).Elem(), "")
+		return d.decode(e, reflect.ValueOf(&body.Leaf).Elem(), "")
 	}
 	return ok
 }
@@ -90,29 +90,29 @@ type JSON struct{ Value any }
 
 // literal reads a value as expr.Decode would. What is not spelled as JSON spells a number stays text,
 // and so does whatever comes from a variable.
-func (l *loader) literal(e entry) any {
-	n := e.value
-	truth, boolean := booleans[n.text]
+func (d *Decoder) literal(e Entry) any {
+	n := e.Value
+	truth, boolean := booleans[n.Text]
 	switch {
 	case n.isNull():
 		return nil
-	case n.shape == mapping:
-		object := make(map[string]any, len(n.entries))
-		for _, field := range n.entries {
-			object[field.key] = l.literal(field)
+	case n.Shape == Mapping:
+		object := make(map[string]any, len(n.Entries))
+		for _, field := range n.Entries {
+			object[field.Key] = d.literal(field)
 		}
 		return object
-	case n.shape == list:
-		items := make([]any, len(n.items))
-		for i, item := range n.items {
-			items[i] = l.literal(entry{item.position, e.key, item})
+	case n.Shape == List:
+		items := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = d.literal(Entry{item.Position, e.Key, item})
 		}
 		return items
-	case !n.quoted && boolean:
+	case !n.Quoted && boolean:
 		return truth
-	case !n.quoted && jsonNumber.MatchString(n.text):
-		return json.Number(n.text)
+	case n.IsNumber():
+		return json.Number(n.Text)
 	}
-	text, _ := l.text(e)
+	text, _ := d.text(e)
 	return text
 }

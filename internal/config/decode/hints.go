@@ -1,4 +1,4 @@
-package config
+package decode
 
 import (
 	"errors"
@@ -18,16 +18,16 @@ const (
 // slips are the usual reasons why a line is not YAML, the likeliest first.
 var slips = []struct {
 	pattern *regexp.Regexp
-	mistake
+	ValueError
 }{
-	{regexp.MustCompile(`^ *\t`), mistake{"this line is indented with a tab", "indent with spaces"}},
-	{regexp.MustCompile(`(^ *|:)[\x{a0}\x{3000}]`), mistake{"this line has non-breaking spaces", spaceHint}},
-	{regexp.MustCompile("^```"), mistake{"this line is a Markdown fence", "remove it, and the one at the other end"}},
-	{regexp.MustCompile(`^[^']*[:,\[-] *"(?:[^"\\]|\\[^(])*\\\(`), mistake{
+	{regexp.MustCompile(`^ *\t`), ValueError{"this line is indented with a tab", "indent with spaces"}},
+	{regexp.MustCompile(`(^ *|:)[\x{a0}\x{3000}]`), ValueError{"this line has non-breaking spaces", spaceHint}},
+	{regexp.MustCompile("^```"), ValueError{"this line is a Markdown fence", "remove it, and the one at the other end"}},
+	{regexp.MustCompile(`^[^']*[:,\[-] *"(?:[^"\\]|\\[^(])*\\\(`), ValueError{
 		`\( cannot stand inside double quotes`, `use single quotes: '/orders/\(.id)'`}},
-	{regexp.MustCompile(`[:,\[-] *[` + curlyQuotes + `]|^[^"']*["'][^"']*[` + curlyQuotes + `][^"']*$`), mistake{
+	{regexp.MustCompile(`[:,\[-] *[` + curlyQuotes + `]|^[^"']*["'][^"']*[` + curlyQuotes + `][^"']*$`), ValueError{
 		"this line has curly quotes", curlyHint}},
-	{regexp.MustCompile(`[\[{](?:[^"']|"[^"]*"|'[^']*')*\$\{`), mistake{
+	{regexp.MustCompile(`[\[{](?:[^"']|"[^"]*"|'[^']*')*\$\{`), ValueError{
 		"${...} needs quotes inside { } or [ ]", `write "${NAME}"`}},
 }
 
@@ -47,7 +47,7 @@ func syntaxProblem(path, text string, err error) Problem {
 	problem.Line = min(max(syntax.GetToken().Position.Line, 1), len(lines))
 	for _, slip := range slips {
 		if slip.pattern.MatchString(lines[problem.Line-1]) {
-			problem.Message, problem.Hint = slip.cause, slip.hint
+			problem.Message, problem.Hint = slip.Cause, slip.Hint
 			return problem
 		}
 	}
@@ -57,8 +57,8 @@ func syntaxProblem(path, text string, err error) Problem {
 
 var quotedText = regexp.MustCompile(`(?s):? "..+"`)
 
-// nearest returns the name that word is probably a slip for, or "".
-func nearest(word string, names []string) string {
+// Nearest returns the name that word is probably a slip for, or "".
+func Nearest(word string, names []string) string {
 	const longest = 128 // twice the longest name; the distance takes quadratic time
 	if len(word) > longest {
 		return ""
@@ -66,23 +66,31 @@ func nearest(word string, names []string) string {
 	word = strings.ToLower(strings.TrimSpace(word))
 	best, least := "", min(len(word)/3, 2)+1
 	for _, name := range names {
-		distance := levenshtein.ComputeDistance(word, strings.ToLower(name))
-		if distance == 2 && slices.Equal(letters(word), letters(name)) {
-			distance = 1 // two letters swapped
-		}
-		if distance < least {
+		if distance := typos(word, strings.ToLower(name)); distance < least {
 			best, least = name, distance
 		}
 	}
 	return best
 }
 
+// OneTypo reports whether two words differ by one letter, or by two letters swapped.
+func OneTypo(a, b string) bool { return typos(a, b) == 1 }
+
+// typos is the edit distance, with two swapped letters counted as one.
+func typos(a, b string) int {
+	distance := levenshtein.ComputeDistance(a, b)
+	if distance == 2 && slices.Equal(letters(a), letters(b)) {
+		return 1
+	}
+	return distance
+}
+
 func letters(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }
 
-// suggest is the hint for a word that is none of names.
-func suggest(word string, names []string) string {
+// Suggest is the hint for a word that is none of names.
+func Suggest(word string, names []string) string {
 	const mostShown = 40
-	switch near := nearest(word, names); {
+	switch near := Nearest(word, names); {
 	case near != "":
 		return "did you mean `" + near + "`?"
 	case len(names) == 0:

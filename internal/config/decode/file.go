@@ -1,4 +1,4 @@
-package config
+package decode
 
 import (
 	"bytes"
@@ -19,27 +19,27 @@ const (
 )
 
 // readText returns a file's text with \n at the end of each line, or reports why it cannot.
-func (l *loader) readText(path string) (string, bool) {
+func (d *Decoder) readText(path string) (string, bool) {
 	data, err := readUpTo(path, maxFileSize+1)
 	if failure := (*fs.PathError)(nil); errors.As(err, &failure) {
 		hint := "check the path, and that this user may read it"
 		if errors.Is(err, fs.ErrNotExist) {
 			hint = "name the file with --config, or write one with `motlan init`"
 		}
-		l.problems.add(position{file: path}, "cannot be read: "+failure.Err.Error(), hint)
+		d.Problems.Add(Position{File: path}, "cannot be read: "+failure.Err.Error(), hint)
 		return "", false
 	}
 	if len(data) > maxFileSize {
-		l.problems.add(position{file: path}, "the file is larger than 1 MiB", splitHint)
+		d.Problems.Add(Position{File: path}, "the file is larger than 1 MiB", splitHint)
 		return "", false
 	}
 	if data = transcode.ToUTF8(data, ""); !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		l.problems.add(position{file: path}, "the file is not UTF-8 text", "save it again with the encoding UTF-8")
+		d.Problems.Add(Position{File: path}, "the file is not UTF-8 text", "save it again with the encoding UTF-8")
 		return "", false
 	}
 	text := strings.TrimSuffix(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") + "\n"
 	if strings.Count(text, "\n") > maxLines {
-		l.problems.add(position{file: path}, "the file has more than 20,000 lines", splitHint)
+		d.Problems.Add(Position{File: path}, "the file has more than 20,000 lines", splitHint)
 		return "", false
 	}
 	return text, true

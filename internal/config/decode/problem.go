@@ -1,10 +1,13 @@
-package config
+package decode
 
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // Problem is one thing to correct in a config file. Line is zero when it concerns the whole file.
@@ -27,7 +30,7 @@ func (p Problem) String() string {
 	return text
 }
 
-// Problems is the error that Load and Guard return, in the order of the files' lines.
+// Problems is the error that lists everything wrong with a config.
 type Problems []Problem
 
 func (ps Problems) Error() string {
@@ -38,12 +41,13 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func (ps *Problems) add(at position, message, hint string) {
-	*ps = append(*ps, Problem{at.file, at.line, message, hint})
+// Add appends a problem.
+func (ps *Problems) Add(at Position, message, hint string) {
+	*ps = append(*ps, Problem{at.File, at.Line, message, hint})
 }
 
-// sorted also drops the repeats that come from a template or an anchor being used many times.
-func (ps Problems) sorted() Problems {
+// Sorted orders the problems by file and line. It drops the repeats that come from a template or an anchor being used many times.
+func (ps Problems) Sorted() Problems {
 	slices.SortFunc(ps, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
 			cmp.Compare(a.Message, b.Message), cmp.Compare(a.Hint, b.Hint))
@@ -53,8 +57,16 @@ func (ps Problems) sorted() Problems {
 	})
 }
 
-// mistake is what is wrong with a value. Its cause continues a sentence that begins with the value,
+// ValueError is what is wrong with a value. Its Cause continues a sentence that begins with the value,
 // and quotes none of it, since it may be a secret.
-type mistake struct{ cause, hint string }
+type ValueError struct{ Cause, Hint string }
 
-func (m mistake) Error() string { return m.cause }
+func (m ValueError) Error() string { return m.Cause }
+
+// Invalid returns a ValueError.
+func Invalid(cause, hint string) error { return ValueError{cause, hint} }
+
+// Say gives a text of package phrase in the terminal's language.
+func Say(id string, pairs ...any) string { return phrase.New(id, pairs...).In(language()) }
+
+func language() string { return phrase.Locale(os.Getenv) }

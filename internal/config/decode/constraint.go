@@ -1,4 +1,4 @@
-package config
+package decode
 
 import (
 	"errors"
@@ -15,14 +15,13 @@ import (
 
 var (
 	constraints = newValidator()
+	ownFormats  = map[string]func(string) bool{"address": isAddress, "header": headerName.MatchString, "mailbox": isMailbox}
 	headerName  = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
 )
 
 func newValidator() *validator.Validate {
 	v := validator.New()
-	for tag, holds := range map[string]func(string) bool{
-		"address": isAddress, "header": headerName.MatchString, "mailbox": isMailbox,
-	} {
+	for tag, holds := range ownFormats {
 		check := func(f validator.FieldLevel) bool { return holds(f.Field().String()) }
 		_ = v.RegisterValidation(tag, check) // fails only on an empty or reserved tag
 	}
@@ -42,7 +41,7 @@ func isMailbox(text string) bool {
 }
 
 // satisfies applies a field's validate tag. It never quotes the value.
-func (l *loader) satisfies(e entry, v reflect.Value, rules string) bool {
+func (d *Decoder) satisfies(e Entry, v reflect.Value, rules string) bool {
 	if v.Kind() == reflect.Slice {
 		rules = strings.Replace(rules, "required", "min=1", 1)
 	}
@@ -50,36 +49,44 @@ func (l *loader) satisfies(e entry, v reflect.Value, rules string) bool {
 	if rules == "" || v.Kind() == reflect.Struct || !errors.As(constraints.Var(v.Interface(), rules), &failures) {
 		return true
 	}
-	m := explain(failures[0], e.value.text)
-	l.problems.add(e.position, fmt.Sprintf("`%s` %s", e.key, m.cause), m.hint)
+	m := explain(failures[0], e.Value.Text)
+	d.Problems.Add(e.Position, fmt.Sprintf("`%s` %s", e.Key, m.Cause), m.Hint)
 	return false
 }
 
-func explain(failure validator.FieldError, written string) mistake {
+func explain(failure validator.FieldError, written string) ValueError {
 	limit := failure.Param()
 	switch tag, counted := failure.Tag(), failure.Kind() == reflect.Slice || failure.Kind() == reflect.String; {
 	case tag == "required", tag == "min" && counted:
-		return mistake{"must not be empty", ""}
+		return ValueError{"must not be empty", ""}
 	case tag == "max" && counted:
-		return mistake{"may have at most " + limit + " items", ""}
+		return ValueError{"may have at most " + limit + " items", ""}
 	case tag == "min":
-		return mistake{"must be at least " + limit, ""}
+		return ValueError{"must be at least " + limit, ""}
 	case tag == "max":
-		return mistake{"must be at most " + limit, ""}
+		return ValueError{"must be at most " + limit, ""}
 	case tag == "eq":
-		return mistake{"must be " + limit, "a later number needs a later Motlan"}
+		return ValueError{"must be " + limit, "a later number needs a later Motlan"}
 	case tag == "oneof":
-		return mistake{"cannot be " + quote(written), suggest(written, strings.Fields(limit))}
+		return ValueError{"cannot be " + Quote(written), Suggest(written, strings.Fields(limit))}
 	}
 	return formats[failure.Tag()]
 }
 
-var formats = map[string]mistake{
+var formats = map[string]ValueError{
 	"http_url":            {"is not an http or https URL", "write it in full, such as https://example.vn/api"},
 	"address":             {"is not a host and a port", `write 127.0.0.1:8080, or ":8080" for every interface`},
 	"header":              {"is not a header's name", "use letters, digits and dashes, such as X-Api-Key"},
 	"mailbox":             {"is not an email address", "write kho@example.vn, or Kho <kho@example.vn>"},
 	"hostname_rfc1123|ip": {"is not a host's name", "write the name alone, such as smtp.example.vn, and the port in `port`"},
+}
+
+// CheckFormat tests text against the validate tag address, header or mailbox. It returns nil if text passes.
+func CheckFormat(tag, text string) *ValueError {
+	if ownFormats[tag](text) {
+		return nil
+	}
+	return new(formats[tag])
 }
 
 // spelledAsIn gives text the letter case that it has among the choices of a oneof rule.

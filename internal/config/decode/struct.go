@@ -1,0 +1,99 @@
+package decode
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+func (d *Decoder) fillStruct(e Entry, v reflect.Value) bool {
+	keys := keysOf(v.Type())
+	if !d.expect(e, Mapping, mappingHint+"; it takes "+strings.Join(keys, ", ")) {
+		d.leaveOut(Place{e, true}, v, "")
+		return false
+	}
+	meant := d.refuseUnknownKeys(e, keys)
+	for field, value := range v.Fields() {
+		key, rules := KeyOf(field), field.Tag.Get("validate")
+		if key == "" {
+			continue
+		}
+		if child, written := e.Value.find(key); written {
+			d.decode(child, value, rules)
+			continue
+		}
+		missing := strings.HasPrefix(rules, "required")
+		if missing && !slices.Contains(meant, key) {
+			d.Problems.Add(e.Position, fmt.Sprintf("%s needs `%s`", describeEntry(e), key), needHints[key])
+		}
+		d.leaveOut(Place{Entry{e.Position, key, nil}, missing || slices.Contains(meant, key)}, value, field.Tag.Get("default"))
+	}
+	return true
+}
+
+var needHints = map[string]string{
+	"version": "begin the file with `version: 1`",
+	"key":     "name the thing that must be written once, such as `key: .id`",
+	"on":      "say where its records come from: `on: {source: web, events: [orders/create]}`",
+	"secrets": `write secrets: ["${NAME}"], and put NAME=... in .env`,
+	"found":   "pick the list of matches out of the reply, such as `found: .slips`",
+}
+
+func describeEntry(e Entry) string {
+	switch {
+	case e.Key == "":
+		return "the file"
+	case slices.Contains([]string{"steps", "replies", "rules"}, e.Key):
+		return "this item of `" + e.Key + "`"
+	}
+	return Quote(e.Key)
+}
+
+// refuseUnknownKeys returns the keys that the unknown ones were probably meant to be.
+func (d *Decoder) refuseUnknownKeys(e Entry, keys []string) (meant []string) {
+	for _, child := range e.Value.Entries {
+		switch {
+		case slices.Contains(keys, child.Key):
+		case child.Value.Shape == Blank && Nearest(child.Key, keys) == "":
+			d.Problems.Add(child.Position, describeEntry(e)+" has an unknown key with no value", commaHint)
+		case strings.HasPrefix(child.Key, "\u00a0"):
+			d.Problems.Add(child.Position, "this line is indented with non-breaking spaces", spaceHint)
+			meant = keys
+		default:
+			d.Problems.Add(child.Position, "unknown key "+Quote(child.Key), Suggest(child.Key, keys))
+			meant = append(meant, Nearest(child.Key, keys))
+		}
+	}
+	return meant
+}
+
+// leaveOut gives a field that the file does not have, and the fields inside it, their defaults.
+func (d *Decoder) leaveOut(at Place, v reflect.Value, fallback string) {
+	d.Places[v.Addr().Interface()] = &at
+	if fallback != "" {
+		if err := setText(v, fallback); err != nil {
+			panic(fmt.Sprintf("config: the default of %s %v", at.Key, err))
+		}
+	}
+	if v.Kind() != reflect.Struct {
+		return
+	}
+	for field, value := range v.Fields() {
+		if key := KeyOf(field); key != "" {
+			d.leaveOut(Place{Entry{at.Position, key, nil}, at.broken}, value, field.Tag.Get("default"))
+		}
+	}
+}
+
+// KeyOf is a field's key in the file, or "" if it has none.
+func KeyOf(field reflect.StructField) string { return strings.TrimPrefix(field.Tag.Get("yaml"), "-") }
+
+func keysOf(t reflect.Type) (keys []string) {
+	for field := range t.Fields() {
+		if key := KeyOf(field); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

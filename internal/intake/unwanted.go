@@ -1,11 +1,12 @@
 package intake
 
 import (
-	"fmt"
+	"strconv"
 
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -18,10 +19,11 @@ const (
 // unwanted is the finding about a record that no flow takes. It has the key and label that the source's
 // flows would give the record, or else its id, so that a search for the order finds the reason.
 func (r Route) unwanted(input *pb.Input, record any) *pb.Finding {
-	finding := &pb.Finding{Effect: run.Ignored, Position: input.Position, Reason: "no flow listens to " + r.Event.Source}
+	reason := phrase.New("ignored.no_flow_for_source", "Source", r.Event.Source)
 	if len(r.Flows) > 0 {
-		finding.Reason = fmt.Sprintf("no flow takes %q events from %s", input.EventType, r.Event.Source)
+		reason = phrase.New("ignored.no_flow_for_event", "Event", strconv.Quote(input.EventType), "Source", r.Event.Source)
 	}
+	finding := findingOf(run.Arrival{Input: input, Unwanted: reason}, run.Ignored)
 	object, isObject := record.(map[string]any)
 	if !isObject {
 		return finding

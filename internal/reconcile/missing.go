@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
 )
 
@@ -26,8 +27,8 @@ func (s *survey) admitMissing(ctx context.Context, a run.Arrival, forms []string
 		s.note("backfill waits for the target's list", err)
 		return nil
 	}
-	effect, err := s.Ledger.Admit(ctx, a)
-	if effect == run.Started { // else its webhook has just come
+	finding, err := intake.Admit(ctx, s.Ledger, a)
+	if finding.GetEffect() == run.Started { // else its webhook has just come
 		s.missing[a.RunID()] = a.Key.Text
 	}
 	return err

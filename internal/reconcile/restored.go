@@ -98,7 +98,7 @@ func (c *RestoreCheck) Pass(ctx context.Context, cfg *config.Config) (done bool,
 	if !done {
 		return false, nil
 	}
-	return true, c.Ledger.NoteRunsChecked(ctx)
+	return true, c.Ledger.MarkRunsChecked(ctx)
 }
 
 func (c *RestoreCheck) unchecked(ctx context.Context, cfg *config.Config) (map[group][]string, error) {
@@ -200,7 +200,7 @@ func judgeRestored(f flow.Flow, r *pb.Run, listed run.Arrival, record any, now t
 		run.PassCheck(r, true, now)
 	case listed.Refusal != nil && listed.Refusal.Class == run.ClassConfig: // it may be `cancel_when` that failed
 		run.FailCheck(r, listed.Refusal.Reason, now)
-	case listed.Unwanted != "":
+	case !listed.Wanted():
 		run.FailCheck(r, phrase.New("restore.no_longer_wanted"), now)
 	case cancelled(record) && !cancelled(flow.Stored(r.Input.Record)):
 		run.FailCheck(r, phrase.New("restore.shown_cancelled"), now)
@@ -227,7 +227,7 @@ func (c *RestoreCheck) change(ctx context.Context, id string, edit func(*pb.Run)
 		edit(r)
 		return nil
 	})
-	if errors.Is(err, kv.ErrNotFound) || errors.Is(err, ledger.ErrUnannounced) {
+	if errors.Is(err, kv.ErrNotFound) || errors.Is(err, ledger.ErrUnpublished) {
 		return nil
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/lifecycle"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -78,7 +79,7 @@ func (s *survey) checkAll(ctx context.Context, orders []order) error {
 		}
 		a := classifyListed(s.flow, event, o.record, s.Bus.Now())
 		if had == lifecycle.No {
-			a.Unwanted = "it has had none of the flow's events"
+			a.Unwanted = phrase.New("ignored.no_such_event")
 		}
 		switch {
 		case a.Key.Kind == run.EventKey && had != lifecycle.No:
@@ -111,9 +112,9 @@ func (s *survey) check(ctx context.Context, a run.Arrival, placed time.Time) err
 		return err
 	case a.Cancels && !r.GetCancelled():
 		delete(s.missing, id)
-		_, err = s.Ledger.Admit(ctx, a)
+		_, err = intake.Admit(ctx, s.Ledger, a)
 		return err
-	case r != nil || a.Unwanted != "":
+	case r != nil || !a.Wanted():
 		return nil
 	}
 	if forgotten, err := s.forgotten(ctx, placed); err != nil || forgotten {

@@ -44,21 +44,13 @@ func (c *classifier) admitAll(ctx context.Context, entries []intake.Entry, turns
 	return findings, group.Wait()
 }
 
-func (c *classifier) admit(ctx context.Context, a run.Arrival) (*pb.Finding, error) {
-	finding := &pb.Finding{Flow: a.Flow, Position: a.Input.Position, Key: a.Key.Text, Label: a.Label}
-	err := c.persist(ctx, func() (err error) {
-		if a, err = c.Ledger.Locate(ctx, a); err == nil {
-			finding.Effect, err = c.Ledger.Admit(ctx, a)
-		}
+func (c *classifier) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, err error) {
+	err = c.persist(ctx, func() (err error) {
+		finding, err = intake.Admit(ctx, c.Ledger, a)
 		return err
 	})
 	if err != nil {
 		return nil, err
-	}
-	if finding.Effect == run.Ignored {
-		finding.Reason = a.Unwanted
-	} else {
-		finding.Run = a.RunID()
 	}
 	c.Log.Debug().Str("shop", a.Shop).Str("flow", a.Flow).Str("event", a.Input.EventId).Str("run", finding.Run).
 		Str("effect", finding.Effect.Name()).Msg("classified")
@@ -71,7 +63,7 @@ func deadLetter(a run.Arrival, cause error) run.Arrival {
 	if len(a.Input.Record) > maxKept {
 		a.Input.Record = ""
 	}
-	a.Key, a.Unwanted, a.Cancels = flow.EventKey(a.Input), "", false
+	a.Key, a.Unwanted, a.Cancels = flow.EventKey(a.Input), phrase.Phrase{}, false
 	a.Refusal = &run.Refusal{Class: run.ClassExhausted, Reason: phrase.New("run.not_stored").Because(cause)}
 	return a
 }

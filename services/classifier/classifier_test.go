@@ -43,7 +43,7 @@ func TestAnEventThatDoesNothingSaysWhy(t *testing.T) {
 		s.publish("web", "products/create", `{`):  `no flow takes "products/create" events from web`,
 		s.publish("idle", "", `[{},{}]`):          "no flow listens to idle",
 		s.create(`{"id":1,"test":true}`):          "`.test != true` does not hold",
-		s.update(`{"id":2}`):                      "orders/updated only informs a run, and there is none",
+		s.update(`{"id":2}`):                      "orders/updated updates an existing run, and this key has none",
 	}
 	s.settle()
 	for event, reason := range reasons {

@@ -79,7 +79,7 @@ func (c *classifier) runsOf(ctx context.Context, sequence uint64) (ids []string,
 		if entry.Key == (run.Key{}) || slices.Contains(ids, id) {
 			continue
 		}
-		if entry.Unwanted != "" && !entry.Cancels { // it opens no run, but there may be one
+		if !entry.Opens() { // it opens no run, but there may be one
 			if _, err := c.Ledger.Get(ctx, id); errors.Is(err, kv.ErrNotFound) {
 				continue
 			}

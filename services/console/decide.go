@@ -42,7 +42,7 @@ func (d *desk) decide(
 		return e, conflict("%s", refused)
 	case errors.Is(err, kv.ErrNotFound):
 		return e, errNoRun
-	case errors.Is(err, ledger.ErrUnannounced):
+	case errors.Is(err, ledger.ErrUnpublished):
 		d.Log.Warn().Err(err).Str("run", id).Msg("the sweep will take it from here")
 	case err != nil:
 		return e, err

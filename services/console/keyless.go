@@ -61,7 +61,7 @@ func (d *desk) classifyAfresh(
 	e, err = d.decide(ctx, who, id, request.Grounds, func(r *pb.Run, act run.Act) error {
 		replay := run.Replay{Act: act, Corrected: present(request.Record), Arrival: run.Arrival{
 			Shop: r.Shop, Flow: r.Flow, Key: run.Key{Kind: run.EventKey, Text: r.Key}, Input: r.Input,
-			Unwanted: "it was classified afresh",
+			Unwanted: phrase.New("ignored.replaced"),
 		}}
 		if self >= 0 {
 			replay.Arrival = arrivals[self]

@@ -30,9 +30,9 @@ func (r *rerun) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, 
 	case a.Cancels:
 		r.result.Cancelled++
 		finding, told.Effect, told.Run = told, run.Cancelled, a.RunID()
-	case a.Unwanted != "":
+	case !a.Wanted():
 		r.result.Ignored++
-		told.Effect, told.Reason = run.Ignored, a.Unwanted
+		told.Effect, told.Reason = run.Ignored, a.Unwanted.String()
 		return told, nil
 	default:
 		if r.result.Count++; len(r.result.Keys) < rerunListed {

@@ -48,7 +48,7 @@ func (d *desk) resumeAll(ctx context.Context, who person, request api.ResumeAll)
 
 // endGapDoubt covers the runs still to come, and those that have begun since the restore.
 func (d *desk) endGapDoubt(ctx context.Context) (restored bool, err error) {
-	if restored, err = d.Ledger.NoteGapChecked(ctx); err != nil || !restored {
+	if restored, err = d.Ledger.MarkGapChecked(ctx); err != nil || !restored {
 		return false, err
 	}
 	if err := d.Index.CatchUp(ctx); err != nil {

@@ -115,7 +115,7 @@ func resultOf(r *pb.Run, step *pb.Step, record any) any {
 		return d.Corrected && d.Action == pb.Action_ACTION_REPLAY
 	})
 	if run.Finished(r) && (record == nil || corrected) {
-		return mask.WithoutProse(result)
+		return mask.WithoutFreeText(result)
 	}
 	return result
 }

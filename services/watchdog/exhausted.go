@@ -47,7 +47,7 @@ func (w *watchdog) bury(ctx context.Context, job bus.StoredJob) error {
 	case err == nil && current:
 		w.logRun(e.Run).Msg("a job ran out of deliveries")
 	case err == nil:
-		err = w.Ledger.Announce(ctx, e.Run) // its writer may have stopped before it queued the next job
+		err = w.Ledger.Publish(ctx, e.Run) // its writer may have stopped before it queued the next job
 	}
 	if err = unlessGone(err); err != nil {
 		return err

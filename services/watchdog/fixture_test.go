@@ -163,7 +163,7 @@ func (f *fixture) store(key int, edit func(*pb.Run)) *pb.Run {
 // admit is store, and then publishes the run's job or dead letter.
 func (f *fixture) admit(key int, edit func(*pb.Run)) *pb.Run {
 	r := f.store(key, edit)
-	require.NoError(f, f.Ledger.Announce(f.Context(), r))
+	require.NoError(f, f.Ledger.Publish(f.Context(), r))
 	return r
 }
 

@@ -107,7 +107,7 @@ func (r *round) announceUntold(ctx context.Context) {
 	for _, id := range ids {
 		e, err := r.Ledger.Get(ctx, id)
 		if err == nil && e.Death != nil {
-			err = r.Ledger.Announce(ctx, e.Run)
+			err = r.Ledger.Publish(ctx, e.Run)
 		}
 		r.note(unlessGone(err))
 	}

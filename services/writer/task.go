@@ -60,7 +60,7 @@ func (t *task) run(ctx context.Context) {
 		return err
 	})
 	if err == nil && !t.current() {
-		err = t.persist(ctx, func() error { return t.Ledger.Announce(context.WithoutCancel(ctx), t.entry.Run) })
+		err = t.persist(ctx, func() error { return t.Ledger.Publish(context.WithoutCancel(ctx), t.entry.Run) })
 	}
 	release()
 	switch {

@@ -130,7 +130,7 @@ func (w *world) buryExhausted() {
 			run.Kill(r, run.ClassExhausted, phrase.Verbatim("out of deliveries"), time.Now())
 			return nil
 		})
-		_ = w.ledger.Announce(w.ctx, e.Run)
+		_ = w.ledger.Publish(w.ctx, e.Run)
 	}
 }
 

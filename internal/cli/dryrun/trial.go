@@ -58,8 +58,8 @@ func Of(f flow.Flow, event bus.Event) Report {
 			record.Outcome, record.Reason = Cancels, "`"+f.CancelWhen.String()+"` holds"
 		case entry.Refusal != nil:
 			record.die(*entry.Refusal)
-		case entry.Unwanted != "":
-			record.Outcome, record.Reason = Ignored, entry.Unwanted
+		case !entry.Wanted():
+			record.Outcome, record.Reason = Ignored, entry.Unwanted.String()
 		case seen[entry.Key]:
 			record.Outcome, record.Reason = Duplicate, "an earlier record has the same key"
 		default:

@@ -70,7 +70,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 		scope.Key, a.CreatedAt = a.Key.Text, lifecycle.KeyCreatedAt(f.Platform(), record, a.Key.Text)
 	}
 	if !starts {
-		a.Unwanted = input.EventType + " only informs a run, and there is none"
+		a.Unwanted = phrase.New("ignored.update_without_run", "Event", input.EventType)
 	}
 	err := f.examine(&a, record, scope)
 	if err != nil {
@@ -78,9 +78,9 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	}
 	switch {
 	case !starts && errors.Is(err, errCancelWhen): // its run would take it for a copy, and go on to write
-		a.Key, a.OldKeys, a.Unwanted = EventKey(input), nil, ""
-	case keyless != nil && (a.Unwanted == "" || a.Cancels): // a cancellation that names no order needs a person too
-		a.Key, a.Refusal, a.Cancels, a.Unwanted = EventKey(input), keyless, false, ""
+		a.Key, a.OldKeys, a.Unwanted = EventKey(input), nil, phrase.Phrase{}
+	case keyless != nil && a.Opens(): // a cancellation that names no order needs a person too
+		a.Key, a.Refusal, a.Cancels, a.Unwanted = EventKey(input), keyless, false, phrase.Phrase{}
 	}
 	if a.Refusal != nil {
 		a.Refusal.Reason = f.Masker(record).Phrase(a.Refusal.Reason)
@@ -121,13 +121,13 @@ func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (failure err
 			failure = fmt.Errorf("%w: %w", errCancelWhen, err)
 		}
 	}
-	if f.When != nil && a.Unwanted == "" {
+	if f.When != nil && a.Wanted() {
 		if holds, err := f.When.Holds(record, scope); note("when", err) && !holds {
-			a.Unwanted = fmt.Sprintf("`%s` does not hold", f.When)
+			a.Unwanted = phrase.New("ignored.when_false", "When", f.When)
 		}
 	}
 	a.Label = mask.Clip(f.LabelOf(record, scope, a.Key), maxLabel)
-	if a.Unwanted == "" {
+	if a.Wanted() {
 		if broken, err := Broken(f.Rules, record, scope); note("rules", err) && !broken.IsZero() {
 			a.Refusal = &run.Refusal{Class: run.ClassBusiness, Reason: broken}
 		}

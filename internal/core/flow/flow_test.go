@@ -81,7 +81,7 @@ func verdict(a run.Arrival) string {
 	switch {
 	case a.Cancels:
 		return "cancels"
-	case a.Unwanted != "":
+	case !a.Wanted():
 		return "unwanted"
 	case a.Refusal != nil:
 		return a.Refusal.Class.Name() + ": " + a.Refusal.Reason.String()

@@ -132,9 +132,9 @@ func Fields(value any) any {
 	})
 }
 
-// WithoutProse returns a copy of users' JSON with each text of several words hidden, and its codes left.
+// WithoutFreeText returns a copy of users' JSON with each text of several words hidden, and its codes left.
 // It is for a reply whose record is gone, and with it the names to look for.
-func WithoutProse(value any) any {
+func WithoutFreeText(value any) any {
 	return walk(value, false, func(leaf any, _ bool) any {
 		if text, ok := leaf.(string); ok && strings.ContainsFunc(text, unicode.IsSpace) {
 			return Hidden

@@ -33,8 +33,8 @@ type Arrival struct {
 	CreatedAt time.Time
 	// AtTarget says that reconciliation found the order at the target.
 	AtTarget bool
-	// Unwanted says why the record may not start a run; empty if it may.
-	Unwanted string
+	// Unwanted says why the record may not start a run. It is zero if the record may.
+	Unwanted phrase.Phrase
 	Cancels  bool
 	// Refusal, if set, is why the run is born dead.
 	Refusal *Refusal
@@ -49,9 +49,16 @@ type Refusal struct {
 // RunID names the run that the record belongs to.
 func (a Arrival) RunID() string { return ID(a.Shop, a.Flow, a.Key) }
 
+// Wanted reports whether the record may start a run.
+func (a Arrival) Wanted() bool { return a.Unwanted.IsZero() }
+
+// Opens reports whether a run is stored for the record if its key has none. A cancellation is stored as a closed
+// run, so that the order is not written if it arrives later.
+func (a Arrival) Opens() bool { return a.Wanted() || a.Cancels }
+
 // Open returns the run that a starts when its key is new, or nil if it starts none.
 func Open(a Arrival, now time.Time) (*pb.Run, pb.Effect) {
-	if a.Unwanted != "" && !a.Cancels {
+	if !a.Opens() {
 		return nil, Ignored
 	}
 	r := &pb.Run{
@@ -81,7 +88,7 @@ func Inform(r *pb.Run, a Arrival, now time.Time) (effect pb.Effect, changed bool
 	switch {
 	case a.Cancels:
 		return Cancelled, cancel(r, now)
-	case r.Death.GetClass() == ClassMissed && a.Unwanted == "" && a.Input.EventSequence != 0:
+	case r.Death.GetClass() == ClassMissed && a.Wanted() && a.Input.EventSequence != 0:
 		start(r, a, now)
 		return Started, true
 	case a.Input.EventSequence == 0: // read from the platform's list, not sent: no news of its own

@@ -57,7 +57,7 @@ func TestACancellationWaitsForTheWriteInFlightOrInDoubt(t *testing.T) {
 	s.is("closed")
 
 	first := s.arrival(1, `{}`)
-	first.Cancels, first.Unwanted = true, "an update"
+	first.Cancels, first.Unwanted = true, phrase.Verbatim("an update")
 	s.Run, _ = Open(first, s.now)
 	Inform(s.Run, s.arrival(2, `{"v":1}`), s.now)
 	s.is("closed")

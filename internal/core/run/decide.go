@@ -62,7 +62,7 @@ func (p Replay) Apply(r *pb.Run) error {
 	switch {
 	case p.Arrival.RunID() != r.Id:
 		return NotAllowedError("the record has another key, and a replay may not change it; dismiss this run instead")
-	case doubted != nil && !p.NotDone && (!p.Lookup || p.Arrival.Unwanted != ""):
+	case doubted != nil && !p.NotDone && (!p.Lookup || !p.Arrival.Wanted()):
 		return NotAllowedError(fmt.Sprintf("step %s may have happened: look in the destination, "+
 			"then confirm it, or replay with not_done", doubted.Name))
 	case p.NotDone && MayLandFor(r, p.At) > 0:
@@ -85,7 +85,7 @@ func (p Replay) Apply(r *pb.Run) error {
 			rewind(step)
 		}
 	}
-	if p.Arrival.Unwanted != "" {
+	if !p.Arrival.Wanted() {
 		finish(r, Closed, p.At)
 		return nil
 	}

@@ -62,7 +62,7 @@ func TestAReplayChecksTheRecordAgain(t *testing.T) {
 	require.NoError(t, s.replay(func(r *Replay) { r.Arrival.Refusal = &Refusal{ClassBusiness, phrase.Verbatim("no goods")} }))
 	s.is("dead business")
 	require.ErrorContains(t, Confirm(s.Run, s.plan, Act{}, "", false), "before any step")
-	require.NoError(t, s.replay(func(r *Replay) { r.Arrival.Unwanted = "free order" }))
+	require.NoError(t, s.replay(func(r *Replay) { r.Arrival.Unwanted = phrase.Verbatim("free order") }))
 	s.is("closed")
 	require.Empty(t, s.Input.Record)
 }

@@ -51,7 +51,7 @@ func storeVerdicts(tx *sql.Tx, batch []message, skip func(message, error)) error
 		}
 		for _, f := range v.Findings {
 			_, err := insert.Exec(v.EventSequence, f.Position, f.Flow, v.EventId, f.Effect, f.Key, f.Label,
-				searchText(f.Key, f.Label), f.Run, storedPhrase(phrase.Verbatim(f.Reason)))
+				searchText(f.Key, f.Label), f.Run, storedPhrase(phrase.From(f)))
 			if err != nil {
 				return err
 			}

@@ -63,12 +63,12 @@ func (l *Ledger) open(ctx context.Context, a run.Arrival, past *snapshot, trimmi
 	if err != nil {
 		return effect, err
 	}
-	return effect, l.Announce(ctx, e.Run)
+	return effect, l.Publish(ctx, e.Run)
 }
 
 func (l *Ledger) inform(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 	e, err := l.Get(ctx, a.RunID())
-	if errors.Is(err, kv.ErrNotFound) && a.Unwanted != "" && !a.Cancels {
+	if errors.Is(err, kv.ErrNotFound) && !a.Opens() {
 		return run.Ignored, nil
 	}
 	if err != nil {
@@ -83,5 +83,5 @@ func (l *Ledger) inform(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 	if effect != run.Started {
 		return effect, nil
 	}
-	return effect, l.Announce(ctx, e.Run)
+	return effect, l.Publish(ctx, e.Run)
 }

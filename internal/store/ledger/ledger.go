@@ -105,9 +105,9 @@ func (l *Ledger) Save(ctx context.Context, e *Entry) error {
 // ErrUnchanged is what an edit returns to leave the run as it is.
 var ErrUnchanged = errors.New("unchanged")
 
-// ErrUnannounced marks a change that is stored, although its message could not be published.
+// ErrUnpublished marks a change that is stored, although its message could not be published.
 // The watchdog's sweep will publish it.
-var ErrUnannounced = errors.New("the change is stored but not yet announced")
+var ErrUnpublished = errors.New("the change is stored but not yet published")
 
 // Change applies edit to the newest revision of a run, again after each conflict, and publishes the
 // job or dead letter that the edit brought about. An error from edit leaves the run as it was.
@@ -128,8 +128,8 @@ func (l *Ledger) Change(ctx context.Context, id string, edit func(*pb.Run) error
 		} else if err != nil || e.Tickets == tickets && e.Deaths == deaths {
 			return e, err
 		}
-		if err := l.Announce(ctx, e.Run); err != nil {
-			return e, fmt.Errorf("%w: %w", ErrUnannounced, err)
+		if err := l.Publish(ctx, e.Run); err != nil {
+			return e, fmt.Errorf("%w: %w", ErrUnpublished, err)
 		}
 		return e, nil
 	}

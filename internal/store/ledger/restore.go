@@ -21,8 +21,8 @@ func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
 	return restore, err
 }
 
-// NoteRestore tells every ledger that is opened from now on what it may have missed.
-func (l *Ledger) NoteRestore(ctx context.Context, restore *pb.Restore) error {
+// SaveRestore tells every ledger that is opened from now on what it may have missed.
+func (l *Ledger) SaveRestore(ctx context.Context, restore *pb.Restore) error {
 	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
 		if last.Until != nil {
 			earlier := &pb.Restore{
@@ -54,8 +54,8 @@ func (l *Ledger) requireCheck(r *pb.Run) {
 	run.RequireCheck(r, known && f.HasOrderList(), l.Now())
 }
 
-// NoteRunsChecked stores that no restored run is left to check against a platform's list.
-func (l *Ledger) NoteRunsChecked(ctx context.Context) error {
+// MarkRunsChecked stores that no restored run is left to check against a platform's list.
+func (l *Ledger) MarkRunsChecked(ctx context.Context) error {
 	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
 		last.RunsChecked = true
 		return last.Until != nil
@@ -63,9 +63,9 @@ func (l *Ledger) NoteRunsChecked(ctx context.Context) error {
 	return err
 }
 
-// NoteGapChecked ends the restores' doubt about new runs, and returns once every process has heard of it.
+// MarkGapChecked ends the restores' doubt about new runs, and returns once every process has heard of it.
 // It reports whether there has been a restore.
-func (l *Ledger) NoteGapChecked(ctx context.Context) (restored bool, err error) {
+func (l *Ledger) MarkGapChecked(ctx context.Context) (restored bool, err error) {
 	_, _, err = l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
 		if last.GapChecked = true; last.Earlier != nil {
 			last.Earlier.GapChecked = true

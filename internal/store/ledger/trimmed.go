@@ -92,9 +92,9 @@ func (s *snapshot) trimming(a run.Arrival) (t run.Trimming) {
 	return t
 }
 
-// ListTrimmed lists runs that are about to be removed, the newest of which was changed at reach.
+// AddTrimmed lists runs that are about to be removed, the newest of which was changed at reach.
 // Once it returns, no process opens another run for their orders.
-func (l *Ledger) ListTrimmed(ctx context.Context, ids []string, reach time.Time) error {
+func (l *Ledger) AddTrimmed(ctx context.Context, ids []string, reach time.Time) error {
 	s, err := l.past.read(ctx)
 	if err != nil {
 		return err

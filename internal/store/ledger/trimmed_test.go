@@ -36,7 +36,7 @@ func TestTheListOfTrimmedRunsIsBoundedAndReachesOtherProcesses(t *testing.T) {
 		for n := from; n < to; n++ {
 			ids = append(ids, numbered(n).RunID())
 		}
-		require.NoError(t, trimmer.ListTrimmed(ctx, ids, reach))
+		require.NoError(t, trimmer.AddTrimmed(ctx, ids, reach))
 	}
 	admit := func(n int, created time.Time) (effect pb.Effect, doubted bool) {
 		a := numbered(n)

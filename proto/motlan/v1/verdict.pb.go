@@ -167,8 +167,10 @@ type Finding struct {
 	Key      string `protobuf:"bytes,4,opt,name=key,proto3" json:"key,omitempty"`
 	Label    string `protobuf:"bytes,5,opt,name=label,proto3" json:"label,omitempty"`
 	Run      string `protobuf:"bytes,6,opt,name=run,proto3" json:"run,omitempty"`
-	// Free of secrets and personal data.
-	Reason        string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Why the record was ignored, in English. Free of secrets and personal data.
+	Reason string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The reason as data. Absent in a finding of an earlier release.
+	Phrase        *Phrase `protobuf:"bytes,8,opt,name=phrase,proto3" json:"phrase,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,16 +254,23 @@ func (x *Finding) GetReason() string {
 	return ""
 }
 
+func (x *Finding) GetPhrase() *Phrase {
+	if x != nil {
+		return x.Phrase
+	}
+	return nil
+}
+
 var File_motlan_v1_verdict_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_verdict_proto_rawDesc = "" +
 	"\n" +
-	"\x17motlan/v1/verdict.proto\x12\tmotlan.v1\"\x93\x01\n" +
+	"\x17motlan/v1/verdict.proto\x12\tmotlan.v1\x1a\x16motlan/v1/phrase.proto\"\x93\x01\n" +
 	"\aVerdict\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x19\n" +
 	"\bevent_id\x18\x02 \x01(\tR\aeventId\x12%\n" +
 	"\x0eevent_sequence\x18\x03 \x01(\x04R\reventSequence\x12.\n" +
-	"\bfindings\x18\x04 \x03(\v2\x12.motlan.v1.FindingR\bfindings\"\xb6\x01\n" +
+	"\bfindings\x18\x04 \x03(\v2\x12.motlan.v1.FindingR\bfindings\"\xe1\x01\n" +
 	"\aFinding\x12)\n" +
 	"\x06effect\x18\x01 \x01(\x0e2\x11.motlan.v1.EffectR\x06effect\x12\x12\n" +
 	"\x04flow\x18\x02 \x01(\tR\x04flow\x12\x1a\n" +
@@ -269,7 +278,8 @@ const file_motlan_v1_verdict_proto_rawDesc = "" +
 	"\x03key\x18\x04 \x01(\tR\x03key\x12\x14\n" +
 	"\x05label\x18\x05 \x01(\tR\x05label\x12\x10\n" +
 	"\x03run\x18\x06 \x01(\tR\x03run\x12\x16\n" +
-	"\x06reason\x18\a \x01(\tR\x06reason*\x99\x01\n" +
+	"\x06reason\x18\a \x01(\tR\x06reason\x12)\n" +
+	"\x06phrase\x18\b \x01(\v2\x11.motlan.v1.PhraseR\x06phrase*\x99\x01\n" +
 	"\x06Effect\x12\x16\n" +
 	"\x12EFFECT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eEFFECT_STARTED\x10\x01\x12\x14\n" +
@@ -297,15 +307,17 @@ var file_motlan_v1_verdict_proto_goTypes = []any{
 	(Effect)(0),     // 0: motlan.v1.Effect
 	(*Verdict)(nil), // 1: motlan.v1.Verdict
 	(*Finding)(nil), // 2: motlan.v1.Finding
+	(*Phrase)(nil),  // 3: motlan.v1.Phrase
 }
 var file_motlan_v1_verdict_proto_depIdxs = []int32{
 	2, // 0: motlan.v1.Verdict.findings:type_name -> motlan.v1.Finding
 	0, // 1: motlan.v1.Finding.effect:type_name -> motlan.v1.Effect
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	3, // 2: motlan.v1.Finding.phrase:type_name -> motlan.v1.Phrase
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_verdict_proto_init() }
@@ -313,6 +325,7 @@ func file_motlan_v1_verdict_proto_init() {
 	if File_motlan_v1_verdict_proto != nil {
 		return
 	}
+	file_motlan_v1_phrase_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

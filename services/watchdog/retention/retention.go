@@ -48,7 +48,7 @@ func (t Trimmer) trimRuns(ctx context.Context, before time.Time) error {
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
-	if err := t.Ledger.ListTrimmed(ctx, ids, newestChange(rows)); err != nil {
+	if err := t.Ledger.AddTrimmed(ctx, ids, newestChange(rows)); err != nil {
 		return err
 	}
 	for batch := range slices.Chunk(rows, batchSize) {

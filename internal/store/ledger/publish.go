@@ -13,8 +13,8 @@ import (
 // maxLetterRecord keeps the dead-letter stream small; the ledger holds the whole record.
 const maxLetterRecord = 64 << 10
 
-// Announce publishes the job or the dead letter that r may still owe. Doing so twice is harmless.
-func (l *Ledger) Announce(ctx context.Context, r *pb.Run) error {
+// Publish sends the job or the dead letter of r, unless r shows that it has arrived. Sending it twice is harmless.
+func (l *Ledger) Publish(ctx context.Context, r *pb.Run) error {
 	switch {
 	case run.OwesJob(r):
 		return l.bus.PublishJob(ctx, r)

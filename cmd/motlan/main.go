@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/config"
 )
 
@@ -21,7 +22,7 @@ func main() {
 // globals are the flags that every command takes.
 type globals struct{ config string }
 
-func (g *globals) load() (*config.Config, error) { return config.Load(g.config) }
+func (g *globals) load() (*config.Config, error) { return config.Load(g.config, app.Catalog) }
 
 func rootCommand() *cobra.Command {
 	var g globals

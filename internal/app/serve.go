@@ -94,7 +94,7 @@ func Run(ctx context.Context, o Options) error {
 }
 
 func (o Options) load() (*config.Config, error) {
-	c, err := config.Load(o.ConfigPath)
+	c, err := config.Load(o.ConfigPath, Catalog)
 	if err != nil {
 		return nil, err
 	}

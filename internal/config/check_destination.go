@@ -10,8 +10,8 @@ import (
 
 func (l *loader) checkDestination(d *Destination) {
 	l.checkName(slugs, d, d.Name)
-	if l.checkChoice(&d.Type, DestinationTypes) {
-		l.checkKind(d, d.Type, "a destination of type "+d.Type)
+	if l.checkChoice(&d.Type, l.catalog.driverTypes(anyDriver)) {
+		l.checkKeys(d, d.Type, "a destination of type "+d.Type)
 	}
 	if strings.Contains(string(d.URL), `\(`) {
 		l.refuse(&d.URL, "`url` cannot have holes", "put the part that varies in the step's `path`")

@@ -5,7 +5,7 @@ import "net/url"
 // checkLogin checks how a destination proves who is calling.
 func (l *loader) checkLogin(d *Destination) {
 	l.excludes(&d.Login, &d.OAuth2, "keep the one that this system uses")
-	if d.Type == "email" && l.written(&d.OAuth2) {
+	if d.Driver != nil && d.Driver.Spec().Keys.Has("password") && l.written(&d.OAuth2) {
 		l.excludes(&d.Password, &d.OAuth2, l.say("login.password_or_oauth2"))
 	} else if l.sound(&d.Username, &d.Password, &d.OAuth2) {
 		l.together(&d.Username, &d.Password)

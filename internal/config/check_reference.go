@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -34,7 +33,7 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 	}
 	for _, listing := range []*Listing{r.Source, r.Target} {
 		if listing != nil {
-			l.checkType(shop, &listing.To, "http")
+			l.checkAble(shop, &listing.To, func(d *DriverSpec) bool { return d.ServesLists })
 		}
 	}
 	if source != nil {
@@ -48,9 +47,9 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 }
 
 func (l *loader) checkStepTo(s *Step, to *Destination) {
-	l.checkKind(s, to.Type, "a step to a destination of type "+to.Type)
+	l.checkKeys(s, to.Type, "a step to a destination of type "+to.Type)
 	l.checkContentType(s, to)
-	if to.Type == "email" {
+	if to.Driver.Spec().AddressesPeople {
 		if l.absent(&s.Text) && l.absent(&s.HTML) {
 			l.refuse(&s.Text, "an email needs `text` or `html`", "")
 		}
@@ -91,12 +90,12 @@ func (l *loader) destination(shop *Shop, name *string) *Destination {
 	return nil
 }
 
-// checkType is destination, for a name that must lead to one of some types.
-func (l *loader) checkType(shop *Shop, name *string, types ...string) *Destination {
+// checkAble is destination, for a name that must lead to a driver with some ability.
+func (l *loader) checkAble(shop *Shop, name *string, able func(*DriverSpec) bool) *Destination {
 	to := l.destination(shop, name)
-	if to != nil && !slices.Contains(types, to.Type) {
+	if to != nil && !able(to.Driver.Spec()) {
 		l.refuse(name, fmt.Sprintf("`%s` cannot use %s, whose type is %s", l.Places[name].Key, l.quote(name), to.Type),
-			"name a destination of type "+strings.Join(types, ", "))
+			"name a destination of type "+strings.Join(l.catalog.driverTypes(able), ", "))
 		return nil
 	}
 	return to

@@ -78,7 +78,7 @@ func (l *loader) checkHoles(path **expr.Template) {
 
 // checkContentType checks a step's body against the Content-Type that it is sent under.
 func (l *loader) checkContentType(s *Step, to *Destination) {
-	if to.Type != "http" || !l.sound(&s.Headers, &s.Body, &s.Raw, &to.Headers) {
+	if !to.Driver.Spec().StepKeys.Has("body") || !l.sound(&s.Headers, &s.Body, &s.Raw, &to.Headers) {
 		return
 	}
 	contentType := ""

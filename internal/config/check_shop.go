@@ -21,7 +21,7 @@ func (l *loader) checkShop(s *Shop) {
 		l.checkNotify(s, &s.Notify[i])
 	}
 	if l.written(&s.Mail) {
-		l.checkType(s, &s.Mail, "email")
+		l.checkAble(s, &s.Mail, func(d *DriverSpec) bool { return d.AddressesPeople })
 	}
 	if _, isMapping := s.Vars.Value.(map[string]any); !isMapping {
 		l.refuse(&s.Vars, "`vars` must be a mapping", "write vars: {warehouse: HN01}")
@@ -85,8 +85,8 @@ func (l *loader) checkHours(s *Shop) {
 
 // checkNotify checks a name under a shop's `notify` or, with no shop, the watchdog's.
 func (l *loader) checkNotify(s *Shop, name *string) {
-	to := l.checkType(s, name, "slack", "teams", "lark", "webhook", "telegram", "zalo", "email")
-	if to != nil && to.Type == "email" && len(to.Recipients) == 0 {
+	to := l.checkAble(s, name, func(d *DriverSpec) bool { return d.TakesNotices })
+	if to != nil && to.Driver.Spec().AddressesPeople && len(to.Recipients) == 0 {
 		l.refuse(&to.Recipients, quote(to.Name)+" is under `notify`, so it needs `recipients`",
 			"write recipients: [it@example.vn]")
 	}

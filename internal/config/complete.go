@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-var smtpPorts = map[string]int{"starttls": 587, "implicit": 465, "none": 25}
-
 // complete fills in names, and the defaults that depend on another field.
 func (l *loader) complete() {
 	c := l.config
@@ -65,8 +63,4 @@ func (s *Shop) complete(slug string) {
 
 func (d *Destination) complete(owner, name string, zone Zone) {
 	d.Name, d.ID, d.Zone, d.Type = name, owner+"."+name, zone, strings.ToLower(d.Type)
-	if d.Type == "email" {
-		d.TLS = cmp.Or(d.TLS, "starttls")
-		d.Port = cmp.Or(d.Port, smtpPorts[d.TLS])
-	}
 }

@@ -5,9 +5,6 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// DestinationTypes lists what a destination's `type` may be.
-var DestinationTypes = []string{"http", "email", "slack", "teams", "lark", "webhook", "telegram", "zalo", "ai"}
-
 // Destination is a system that Motlan calls: one of a shop's own, or a channel that all shops share.
 type Destination struct {
 	Name string `yaml:"-"`
@@ -16,9 +13,11 @@ type Destination struct {
 	ID string `yaml:"-"`
 	// Zone is where the budget's day begins: the shop's, or Asia/Ho_Chi_Minh for a channel.
 	Zone Zone `yaml:"-"`
+	// Driver is the one that Type names.
+	Driver Driver `yaml:"-"`
 
 	Type        string     `yaml:"type" validate:"required" doc:"What kind of system it is."`
-	URL         Secret     `yaml:"url" kinds:"!email" needed:"http slack teams lark webhook ai" validate:"http_url" doc:"Its address. A step's path is added to it."`
+	URL         Secret     `yaml:"url" validate:"http_url" doc:"Its address. A step's path is added to it."`
 	Timeout     Duration   `yaml:"timeout" default:"10s" doc:"The time limit of one call. For ai the default is 2m."`
 	Settle      Duration   `yaml:"settle" default:"30s" doc:"How long after the timeout a write may still land."`
 	Retry       Retry      `yaml:"retry" doc:"How failed calls are tried again."`
@@ -28,30 +27,30 @@ type Destination struct {
 	Rate        Rate       `yaml:"rate" doc:"The most calls, such as 2/s or 100/m. A chat has its service's by default."` // zero: no limit
 	Cost        Cost       `yaml:"cost" doc:"The price of a call: a number, or jq over the reply."`
 	Budget      Budget     `yaml:"budget" doc:"Limits for one local day."`
-	Success     *expr.Expr `yaml:"success" kinds:"!email" doc:"jq that must hold for a 2xx reply; true takes any. By default, one that reads as an error is no success."`
-	Replies     []Reply    `yaml:"replies" kinds:"!email" doc:"What certain replies mean. The first match wins."`
+	Success     *expr.Expr `yaml:"success" doc:"jq that must hold for a 2xx reply; true takes any. By default, one that reads as an error is no success."`
+	Replies     []Reply    `yaml:"replies" doc:"What certain replies mean. The first match wins."`
 
 	// For http.
-	Headers     map[string]Secret `yaml:"headers" kinds:"http" doc:"Sent with each call."`
-	Idempotency *Idempotency      `yaml:"idempotency" kinds:"http" doc:"Only if the system truly honours idempotency keys."`
-	OAuth2      *OAuth2           `yaml:"oauth2" kinds:"http email" doc:"Fetches a token with client credentials."`
-	Login       *Login            `yaml:"login" kinds:"http" doc:"Fetches a token by posting JSON."`
-	Redirect    string            `yaml:"redirect" kinds:"http" validate:"oneof=get" doc:"Reads the reply behind a 302 or 303, as Apps Script needs."`
+	Headers     map[string]Secret `yaml:"headers" doc:"Sent with each call."`
+	Idempotency *Idempotency      `yaml:"idempotency" doc:"Only if the system truly honours idempotency keys."`
+	OAuth2      *OAuth2           `yaml:"oauth2" doc:"Fetches a token with client credentials."`
+	Login       *Login            `yaml:"login" doc:"Fetches a token by posting JSON."`
+	Redirect    string            `yaml:"redirect" validate:"oneof=get" doc:"Reads the reply behind a 302 or 303, as Apps Script needs."`
 
 	// For email.
-	Host       string   `yaml:"host" kinds:"email" needed:"email" validate:"hostname_rfc1123|ip" doc:"The mail server."`
-	Port       int      `yaml:"port" kinds:"email" validate:"min=1,max=65535" doc:"By default 587, 465 or 25, according to tls."`
-	TLS        string   `yaml:"tls" kinds:"email" validate:"oneof=starttls implicit none" doc:"How the connection is secured; starttls by default."`
-	Username   string   `yaml:"username" kinds:"email" doc:"The login's name."`
-	Password   Secret   `yaml:"password" kinds:"email" doc:"The login's password."`
-	From       string   `yaml:"from" kinds:"email" needed:"email" validate:"mailbox" doc:"The sender's address."`
-	Recipients []string `yaml:"recipients" kinds:"email" doc:"Who is written to, unless a step says."`
+	Host       string   `yaml:"host" validate:"hostname_rfc1123|ip" doc:"The mail server."`
+	Port       int      `yaml:"port" validate:"min=1,max=65535" doc:"By default 587, 465 or 25, according to tls."`
+	TLS        string   `yaml:"tls" validate:"oneof=starttls implicit none" doc:"How the connection is secured; starttls by default."`
+	Username   string   `yaml:"username" doc:"The login's name."`
+	Password   Secret   `yaml:"password" doc:"The login's password."`
+	From       string   `yaml:"from" validate:"mailbox" doc:"The sender's address."`
+	Recipients []string `yaml:"recipients" doc:"Who is written to, unless a step says."`
 
 	// For the chat kinds and ai.
-	Secret Secret `yaml:"secret" kinds:"lark" doc:"The bot's signing secret."`
-	Token  Secret `yaml:"token" kinds:"telegram zalo ai" needed:"telegram zalo" doc:"The bot's or the API's token."`
-	Chat   string `yaml:"chat" kinds:"telegram zalo" needed:"telegram zalo" doc:"The chat's id."`
-	Model  string `yaml:"model" kinds:"ai" needed:"ai" doc:"The model's name."`
+	Secret Secret `yaml:"secret" doc:"The bot's signing secret."`
+	Token  Secret `yaml:"token" doc:"The bot's or the API's token."`
+	Chat   string `yaml:"chat" doc:"The chat's id."`
+	Model  string `yaml:"model" doc:"The model's name."`
 }
 
 // Retry is an exponential backoff. The defaults outlast a two-hour outage.

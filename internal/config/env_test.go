@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
 )
 
 func TestVariables(t *testing.T) {
@@ -34,7 +35,7 @@ func TestEachLoadReadsDotenvAgain(t *testing.T) {
 	path := folder(t, edit("#destination", "concurrency: ${TEST_N}"))
 	for text, want := range map[string]int{"TEST_N=1": 1, "TEST_N=2": 2} {
 		require.NoError(t, os.WriteFile(filepath.Join(filepath.Dir(path), ".env"), []byte(text), 0o600))
-		c, err := config.Load(path)
+		c, err := config.Load(path, configtest.Catalog)
 		require.NoError(t, err)
 		require.Equal(t, want, c.Shops["hoa-my"].Destinations["kho"].Concurrency)
 	}

@@ -73,8 +73,9 @@ func (c *Config) DestinationsOf(shop *Shop) []*Destination {
 
 // Reads reports whether the step changes nothing at its destination.
 func (s *Step) Reads(to *Destination) bool {
-	if s.ReadOnly != nil && to.Type != "ai" {
+	spec := to.Driver.Spec()
+	if s.ReadOnly != nil && !spec.ReadsOnly {
 		return *s.ReadOnly
 	}
-	return to.Type == "ai" || to.Type == "http" && s.Method == "GET" //nolint:usestdlibvars // config imports no net/http
+	return spec.ReadsOnly || spec.StepKeys.Has("method") && s.Method == "GET" //nolint:usestdlibvars // config imports no net/http
 }

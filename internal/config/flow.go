@@ -52,33 +52,33 @@ type Step struct {
 	Repeatable  bool       `yaml:"repeatable" doc:"Twice is better than never."`
 	Each        *expr.Expr `yaml:"each" doc:"jq: one call for each value, as $item. Only on a step that reads."`
 	Rules       []Rule     `yaml:"rules" doc:"Over the result. Only on a step that reads."`
-	Success     *expr.Expr `yaml:"success" kinds:"!email" doc:"jq that must hold for a 2xx reply, in place of the destination's."`
+	Success     *expr.Expr `yaml:"success" doc:"jq that must hold for a 2xx reply, in place of the destination's."`
 	Example     JSON       `yaml:"example" doc:"What a stand-in answers in motlan try and motlan drill."`
 	// Needs is what the step reads of earlier results and has no default for, and WhenNeeds the part that When reads.
 	Needs, WhenNeeds []Need `yaml:"-"`
 
 	// For http.
-	Method  string                    `yaml:"method" default:"POST" kinds:"http" validate:"oneof=GET POST PUT PATCH DELETE" doc:"The HTTP method."` // upper case once loaded
-	Path    *expr.Template            `yaml:"path" kinds:"http" doc:"Added to the destination's url. Text with \\(jq) holes."`
-	Query   *expr.Body                `yaml:"query" kinds:"http" doc:"The URL's parameters: a mapping with jq at each leaf. A list repeats its name."`
-	Headers map[string]*expr.Template `yaml:"headers" kinds:"http" doc:"Each is text with \\(jq) holes."`
-	Body    *expr.Body                `yaml:"body" kinds:"http" doc:"JSON: jq, or a mapping with jq at each leaf."`
-	Form    *expr.Body                `yaml:"form" kinds:"http" doc:"Form fields: jq, or a mapping with jq at each leaf."`
-	Raw     *expr.Template            `yaml:"raw" kinds:"http" doc:"XML or other text with \\(jq) holes, each escaped for the Content-Type."`
-	Lookup  *Lookup                   `yaml:"lookup" kinds:"http" doc:"Asks whether the write is already there."`
+	Method  string                    `yaml:"method" default:"POST" validate:"oneof=GET POST PUT PATCH DELETE" doc:"The HTTP method."` // upper case once loaded
+	Path    *expr.Template            `yaml:"path" doc:"Added to the destination's url. Text with \\(jq) holes."`
+	Query   *expr.Body                `yaml:"query" doc:"The URL's parameters: a mapping with jq at each leaf. A list repeats its name."`
+	Headers map[string]*expr.Template `yaml:"headers" doc:"Each is text with \\(jq) holes."`
+	Body    *expr.Body                `yaml:"body" doc:"JSON: jq, or a mapping with jq at each leaf."`
+	Form    *expr.Body                `yaml:"form" doc:"Form fields: jq, or a mapping with jq at each leaf."`
+	Raw     *expr.Template            `yaml:"raw" doc:"XML or other text with \\(jq) holes, each escaped for the Content-Type."`
+	Lookup  *Lookup                   `yaml:"lookup" doc:"Asks whether the write is already there."`
 	// RawFormats is Raw.HoleFormats, worked out once.
 	RawFormats []string `yaml:"-"`
 
 	// For email and the chat kinds.
-	Recipients *expr.Expr     `yaml:"recipients" kinds:"email" doc:"jq that gives the addresses."`
-	Subject    *expr.Template `yaml:"subject" kinds:"email" needed:"email" doc:"Text with \\(jq) holes."`
-	Text       *expr.Template `yaml:"text" kinds:"!http !ai" needed:"slack teams lark webhook telegram zalo" doc:"Text with \\(jq) holes."`
-	HTML       *expr.Template `yaml:"html" kinds:"email" doc:"HTML with \\(jq) holes."`
+	Recipients *expr.Expr     `yaml:"recipients" doc:"jq that gives the addresses."`
+	Subject    *expr.Template `yaml:"subject" doc:"Text with \\(jq) holes."`
+	Text       *expr.Template `yaml:"text" doc:"Text with \\(jq) holes."`
+	HTML       *expr.Template `yaml:"html" doc:"HTML with \\(jq) holes."`
 
 	// For ai.
-	Prompt string     `yaml:"prompt" kinds:"ai" needed:"ai" doc:"The model's instructions."`
-	Input  *expr.Expr `yaml:"input" kinds:"ai" doc:"jq: what the model reads. By default the record."`
-	Schema JSON       `yaml:"schema" kinds:"ai" needed:"ai" doc:"The JSON Schema of the model's answer."`
+	Prompt string     `yaml:"prompt" doc:"The model's instructions."`
+	Input  *expr.Expr `yaml:"input" doc:"jq: what the model reads. By default the record."`
+	Schema JSON       `yaml:"schema" doc:"The JSON Schema of the model's answer."`
 }
 
 // Lookup asks the destination whether a step's write is already there.

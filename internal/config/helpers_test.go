@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
 )
 
 // base is a valid config. Each comment is a slot that a test may fill.
@@ -78,14 +79,14 @@ func folder(t *testing.T, yaml string, files ...string) string {
 
 func load(t *testing.T, yaml string, files ...string) *config.Config {
 	t.Helper()
-	c, err := config.Load(folder(t, yaml, files...))
+	c, err := config.Load(folder(t, yaml, files...), configtest.Catalog)
 	require.NoError(t, err)
 	return c
 }
 
 func problems(t *testing.T, yaml string, files ...string) config.Problems {
 	t.Helper()
-	c, err := config.Load(folder(t, yaml, files...))
+	c, err := config.Load(folder(t, yaml, files...), configtest.Catalog)
 	var found config.Problems
 	require.ErrorAs(t, err, &found)
 	require.Nil(t, c)

@@ -6,16 +6,17 @@ import "github.com/motlan/motlan/internal/config/decode"
 type loader struct {
 	*decode.Decoder
 	config   *Config
+	catalog  Catalog
 	dangling map[decode.Entry]*dangling
 }
 
 // Load reads the config at path, with the files it includes and the .env beside it.
 // Its error is Problems, which lists everything that is wrong.
-func Load(path string) (*Config, error) {
+func Load(path string, catalog Catalog) (*Config, error) {
 	c := new(Config)
 	d, filled := decode.File(path, c)
 	c.places = d.Places
-	l := &loader{Decoder: d, config: c, dangling: map[decode.Entry]*dangling{}}
+	l := &loader{Decoder: d, config: c, catalog: catalog, dangling: map[decode.Entry]*dangling{}}
 	if filled {
 		l.complete()
 		l.check()

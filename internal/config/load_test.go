@@ -11,12 +11,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/expr"
 )
 
 func TestDefaultsAndNames(t *testing.T) {
 	path := folder(t, edit("#shop", "renamed_from: hm", "#step", "lookup: {path: /slips, found: .slips}"))
-	c, err := config.Load(path)
+	c, err := config.Load(path, configtest.Catalog)
 	require.NoError(t, err)
 	require.Equal(t, config.Server{
 		Listen: ":8080", Admin: "127.0.0.1:8081", DataDir: filepath.Join(filepath.Dir(path), "data"), MaxBody: 2 << 20,

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
 )
 
 var debris = []string{
@@ -60,7 +61,7 @@ func TestADamagedConfigLoadsWholeOrHasProblems(t *testing.T) {
 		}
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 		require.NotPanics(t, func() {
-			c, err := config.Load(path)
+			c, err := config.Load(path, configtest.Catalog)
 			if err != nil {
 				var found config.Problems
 				require.ErrorAs(t, err, &found)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
 )
 
 // slip is an edit to base that must bring one problem, on the edited line, whose text contains want.
@@ -244,7 +245,7 @@ func TestProblemsAsText(t *testing.T) {
 	found := config.Problems{{File: "a.yaml", Line: 3, Message: "cause", Hint: "fix"}, {File: "b.yaml", Message: "gone"}}
 	require.EqualError(t, found, "a.yaml:3: cause\n    hint: fix\nb.yaml: gone")
 
-	_, err := config.Load("missing.yaml")
+	_, err := config.Load("missing.yaml", configtest.Catalog)
 	require.ErrorContains(t, err, "motlan init")
 }
 

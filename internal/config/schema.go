@@ -29,8 +29,8 @@ type schema struct {
 }
 
 // Schema describes motlan.yaml to editors. It knows keys, shapes and choices; the rest is for Load.
-func Schema() []byte {
-	root := schemaOf(reflect.TypeFor[Config](), false)
+func Schema(c Catalog) []byte {
+	root := c.schemaOf(reflect.TypeFor[Config](), false)
 	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "motlan.yaml"
 	root.Required = nil // an included file has no `version`
 	root.Properties["templates"].Others = &schema{Ref: "#/properties/shops/additionalProperties"}
@@ -46,24 +46,24 @@ func orVariable(choices ...*schema) *schema {
 }
 
 // schemaOf describes a type. In a partial one, which a template may complete, any key may be absent or null.
-func schemaOf(t reflect.Type, partial bool) *schema {
+func (c Catalog) schemaOf(t reflect.Type, partial bool) *schema {
 	switch {
 	case t.Kind() == reflect.Pointer:
-		return schemaOf(t.Elem(), partial)
+		return c.schemaOf(t.Elem(), partial)
 	case t == reflect.TypeFor[JSON](), t == reflect.TypeFor[expr.Body]():
 		return &schema{}
 	case t == reflect.TypeFor[Breaker]():
-		return &schema{AnyOf: []*schema{structSchema(t, partial), {Enum: []string{"off", "no"}}, orVariable(ofType("boolean"))}}
+		return &schema{AnyOf: []*schema{c.structSchema(t, partial), {Enum: []string{"off", "no"}}, orVariable(ofType("boolean"))}}
 	case t.Kind() == reflect.String, reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
 		return ofType("string", "number", "boolean") // text keeps its spelling, whatever YAML takes it for
 	}
 	switch t.Kind() {
 	case reflect.Struct:
-		return structSchema(t, partial || t == reflect.TypeFor[Shop]())
+		return c.structSchema(t, partial || t == reflect.TypeFor[Shop]())
 	case reflect.Map:
-		return &schema{Type: []string{"object", "null"}, Others: schemaOf(t.Elem(), partial).nullIf(partial)}
+		return &schema{Type: []string{"object", "null"}, Others: c.schemaOf(t.Elem(), partial).nullIf(partial)}
 	case reflect.Slice:
-		return &schema{Type: []string{"array", "null"}, Items: schemaOf(t.Elem(), false)}
+		return &schema{Type: []string{"array", "null"}, Items: c.schemaOf(t.Elem(), false)}
 	case reflect.Bool:
 		return orVariable(ofType("boolean"), &schema{Enum: sortedKeys(decode.Switches)})
 	case reflect.Int:
@@ -72,18 +72,18 @@ func schemaOf(t reflect.Type, partial bool) *schema {
 	return orVariable(ofType("number"))
 }
 
-func structSchema(t reflect.Type, partial bool) *schema {
+func (c Catalog) structSchema(t reflect.Type, partial bool) *schema {
 	s := &schema{Type: []string{"object"}, Properties: map[string]*schema{}, Others: false}
 	for field := range t.Fields() {
 		key := decode.KeyOf(field)
 		if key == "" {
 			continue
 		}
-		property := schemaOf(field.Type, partial)
-		if choices := choicesOf(t, field); choices != nil {
+		property := c.schemaOf(field.Type, partial)
+		if choices := c.choicesOf(t, field); choices != nil {
 			property = orVariable(&schema{Enum: choices})
 		}
-		property.Description = field.Tag.Get("doc") + kindsNote(field.Tag.Get("kinds"))
+		property.Description = field.Tag.Get("doc") + c.keyTable(t).note(key) + kindsNote(field.Tag.Get("kinds"))
 		if fallback := field.Tag.Get("default"); json.Valid([]byte(fallback)) {
 			property.Default = json.RawMessage(fallback)
 		} else if fallback != "" {
@@ -108,14 +108,14 @@ func (s *schema) nullIf(allowed bool) *schema {
 	return s
 }
 
-func choicesOf(t reflect.Type, field reflect.StructField) []string {
+func (c Catalog) choicesOf(t reflect.Type, field reflect.StructField) []string {
 	switch _, choices, limited := strings.Cut(field.Tag.Get("validate"), "oneof="); {
 	case limited:
 		return strings.Fields(choices)
 	case t == reflect.TypeFor[Source]() && field.Name == "Platform":
 		return Platforms
 	case t == reflect.TypeFor[Destination]() && field.Name == "Type":
-		return DestinationTypes
+		return c.driverTypes(anyDriver)
 	}
 	return nil
 }

@@ -12,12 +12,13 @@ import (
 
 	"github.com/motlan/motlan/internal/cli/starter"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/expr"
 )
 
 // editor returns what checks a config's text as an editor would.
 func editor(t *testing.T) func(text string) error {
-	document, err := expr.Decode(config.Schema())
+	document, err := expr.Decode(config.Schema(configtest.Catalog))
 	require.NoError(t, err)
 	schema, err := config.CompileSchema(document)
 	require.NoError(t, err)
@@ -63,7 +64,7 @@ func TestTheSchemaRefusesTypos(t *testing.T) {
 }
 
 func TestTheSchemaDescribesEveryKey(t *testing.T) {
-	document, err := expr.Decode(config.Schema())
+	document, err := expr.Decode(config.Schema(configtest.Catalog))
 	require.NoError(t, err)
 	keys, err := expr.MustCompile(`.. | objects | select(.additionalProperties == false) | .properties | to_entries[] |
 		"\(.key): \(.value.description)"`).All(document, expr.Scope{})

@@ -33,7 +33,7 @@ func (l *loader) secrets() []string {
 	l.walk(l.config, func(field any) {
 		switch field := field.(type) {
 		case *Destination:
-			plainURLs[&field.URL] = field.Type == "http" || field.Type == "ai"
+			plainURLs[&field.URL] = field.Driver.Spec().PlainURL
 			for name, value := range field.Headers {
 				v.header(name, string(value))
 			}

@@ -40,7 +40,7 @@ func (l *loader) adviseOnFlow(shop *Shop, flow *Flow) {
 			continue
 		}
 		hint := "if twice is better than never, add `repeatable: true`"
-		if to.Type == "http" {
+		if to.Driver.Spec().StepKeys.Has("lookup") {
 			hint = "add a `lookup`, or `idempotency` to a destination that honours keys; " + hint
 		}
 		l.warn(step, "the step "+quote(step.Name)+

@@ -12,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/phrase"
 )
 
@@ -32,7 +33,7 @@ type platformClient struct {
 func newPlatformClient(caller *destination.Client, f flow.Flow, p preset) *platformClient {
 	to := &config.Destination{
 		ID:   "_sources." + f.Shop.ID() + "." + f.On.Source, // under which its token is shared
-		Type: "http", Headers: p.headers, OAuth2: p.grant,
+		Type: "http", Driver: drivers.All[0], Headers: p.headers, OAuth2: p.grant,
 	}
 	to.Timeout.Duration, to.MaxWait.Duration = callTimeout, dailyWithin
 	return &platformClient{

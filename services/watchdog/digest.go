@@ -143,7 +143,7 @@ func (s *survey) addFlows(ctx context.Context, f *alert.Figures, due time.Time) 
 		} else if used.Reconcile != nil {
 			f.Reconciliations = append(f.Reconciliations, notice.For(s.config, f.Shop).NotReconciled(used.Name))
 		}
-		if !slices.ContainsFunc(used.Steps, func(step *config.Step) bool { return used.To(step).Type == "ai" }) {
+		if !slices.ContainsFunc(used.Steps, func(step *config.Step) bool { return used.To(step).Driver.Spec().IsModel }) {
 			continue
 		}
 		week, err := s.Index.Outputs(ctx, f.Shop.ID(), used.ID(), alert.Midnight(f.Shop, due, -7), alert.Midnight(f.Shop, due, 0))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/config"
 )
 
@@ -82,7 +83,7 @@ func TestExamplesLoadAsShippedAndNameTheRealServices(t *testing.T) {
 		dir := t.TempDir()
 		require.NoError(t, os.CopyFS(dir, os.DirFS(root+name)))
 		require.NoError(t, os.Rename(filepath.Join(dir, ".env.example"), filepath.Join(dir, ".env")))
-		c, err := config.Load(filepath.Join(dir, "motlan.yaml"))
+		c, err := config.Load(filepath.Join(dir, "motlan.yaml"), app.Catalog)
 		require.NoError(t, err)
 		require.Len(t, c.Warnings, want.warnings, name)
 		require.ElementsMatch(t, want.hosts, outsideHosts(c), name)

@@ -16,6 +16,7 @@ import (
 	"github.com/joho/godotenv"
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/platform"
@@ -73,7 +74,7 @@ func load(t *testing.T, site *rig.Site, variables env) *config.Config {
 		dotenv += name + "='" + value + "'\n"
 	}
 	site.WriteFile(".env", dotenv)
-	c, err := config.Load(filepath.Join(site.Dir, "motlan.yaml"))
+	c, err := config.Load(filepath.Join(site.Dir, "motlan.yaml"), app.Catalog)
 	require.NoError(t, err)
 	return c
 }

@@ -73,7 +73,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 // replace returns a destination that behaves as actual does, but without its waits, at a stand-in.
 func (s *scene) replace(actual *config.Destination, name string, standIn *sandbox.StandIn) (*config.Destination, error) {
 	to := &config.Destination{
-		Name: name, ID: s.Flow.Shop.ID() + "." + name, Zone: actual.Zone, Type: actual.Type,
+		Name: name, ID: s.Flow.Shop.ID() + "." + name, Zone: actual.Zone, Type: actual.Type, Driver: actual.Driver,
 		Timeout: config.Duration{Duration: callTimeout}, Settle: moment, MaxWait: config.Duration{Duration: time.Hour},
 		Retry:       config.Retry{Attempts: actual.Retry.Attempts, First: moment, Factor: 1, Max: moment},
 		Concurrency: actual.Concurrency, Breaker: config.Breaker{Off: true}, Idempotency: actual.Idempotency,

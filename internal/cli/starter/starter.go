@@ -14,6 +14,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/config"
 )
 
@@ -94,7 +95,7 @@ func filesFor(platform string) ([]file, error) {
 		{ConfigFile, yaml.Bytes(), 0o644},
 		{".env", env, 0o600},
 		{SampleFile, sample, 0o644},
-		{"motlan.schema.json", config.Schema(), 0o644},
+		{"motlan.schema.json", config.Schema(app.Catalog), 0o644},
 	}, err
 }
 

@@ -9,14 +9,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination/drivers"
 )
+
+// Catalog repeats app.Catalog, which the tests of the packages that app imports cannot import.
+var Catalog = config.Catalog{Drivers: drivers.All}
 
 // Load reads yaml from a folder of the test's own, where the default data_dir then lies.
 func Load(tb testing.TB, yaml string) *config.Config {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "motlan.yaml")
 	require.NoError(tb, os.WriteFile(path, []byte(yaml), 0o600))
-	c, err := config.Load(path)
+	c, err := config.Load(path, Catalog)
 	require.NoError(tb, err)
 	return c
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (d *Decoder) fillStruct(e Entry, v reflect.Value) bool {
-	keys := keysOf(v.Type())
+	keys := KeysOf(v.Type())
 	if !d.expect(e, Mapping, mappingHint+"; it takes "+strings.Join(keys, ", ")) {
 		d.leaveOut(Place{e, true}, v, "")
 		return false
@@ -89,7 +89,8 @@ func (d *Decoder) leaveOut(at Place, v reflect.Value, fallback string) {
 // KeyOf is a field's key in the file, or "" if it has none.
 func KeyOf(field reflect.StructField) string { return strings.TrimPrefix(field.Tag.Get("yaml"), "-") }
 
-func keysOf(t reflect.Type) (keys []string) {
+// KeysOf lists the keys of a struct.
+func KeysOf(t reflect.Type) (keys []string) {
 	for field := range t.Fields() {
 		if key := KeyOf(field); key != "" {
 			keys = append(keys, key)

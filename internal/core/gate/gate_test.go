@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -102,7 +103,7 @@ func TestOnlyAHoldForCreditCanBeEndedEarly(t *testing.T) {
 
 func TestACrashDoesNotKeepAModelsSlotsForItsWholeTimeout(t *testing.T) {
 	g := newGate(t, ", timeout: 2m")
-	g.To.Type = "ai"
+	g.To.Driver = &config.DriverSpec{IsModel: true}
 	g.Renew(Renewal{Writer: "crashes"}, noon)
 	require.Equal(t, g.To.Concurrency, g.Renew(Renewal{Writer: "next"}, noon.Add(modelLease+leaseSlack)).Share)
 }

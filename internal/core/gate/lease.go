@@ -138,7 +138,7 @@ func (g Gate) schedule(n int, notBefore time.Time) []time.Time {
 
 // LongestCall is how long a call may keep its slot once its writer has stopped renewing the lease.
 func (g Gate) LongestCall() time.Duration {
-	if g.To.Type == "ai" {
+	if g.To.Driver.Spec().IsModel {
 		return min(g.To.Timeout.Duration, modelLease)
 	}
 	return g.To.Timeout.Duration

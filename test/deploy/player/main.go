@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/cli/demo"
 	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/config"
@@ -46,7 +47,7 @@ func playAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c, err := config.Load("motlan.yaml")
+	c, err := config.Load("motlan.yaml", app.Catalog)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,9 @@
+package app
+
+import (
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination/drivers"
+)
+
+// Catalog is every integration that a config may name.
+var Catalog = config.Catalog{Drivers: drivers.All}

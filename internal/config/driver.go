@@ -1,0 +1,82 @@
+package config
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Driver is one `type` of destination. This is the part that Load needs; package destination has the rest.
+type Driver interface {
+	Spec() *DriverSpec
+}
+
+// A DriverSpec declares a driver's keys, abilities and defaults. Code asks it, and never compares a `type`.
+type DriverSpec struct {
+	// Type is the driver's name in a config.
+	Type string
+	// Keys are those of a destination, and StepKeys those of a step that calls one.
+	Keys, StepKeys Keys
+
+	// ReadsOnly means that no step can change anything there.
+	ReadsOnly bool
+	// IsModel means that a language model writes the results.
+	IsModel bool
+	// TakesNotices lets a destination be named under `notify`.
+	TakesNotices bool
+	// AddressesPeople means that each message names its recipients, so a destination can be a shop's `mail`.
+	AddressesPeople bool
+	// ServesLists lets reconciliation read a paged list from a destination.
+	ServesLists bool
+	// PlainURL means that `url` is not itself a credential, so an error may name its host and path.
+	PlainURL bool
+
+	// Timeout, if set, replaces the usual default of `timeout`.
+	Timeout time.Duration
+	// Rate is the default of `rate`. Zero is no limit.
+	Rate Rate
+	// Complete, if set, fills in the defaults that depend on another key. It runs before Rate is applied.
+	Complete func(*Destination)
+}
+
+// Spec makes a Driver of whatever embeds a DriverSpec.
+func (s *DriverSpec) Spec() *DriverSpec { return s }
+
+// driverTypes lists the types of the drivers for which able is true.
+func (c Catalog) driverTypes(able func(*DriverSpec) bool) (types []string) {
+	for _, driver := range c.Drivers {
+		if spec := driver.Spec(); able(spec) {
+			types = append(types, spec.Type)
+		}
+	}
+	return types
+}
+
+func anyDriver(*DriverSpec) bool { return true }
+
+// driver is nil for an unknown type.
+func (c Catalog) driver(name string) Driver {
+	if i := slices.Index(c.driverTypes(anyDriver), strings.ToLower(name)); i >= 0 {
+		return c.Drivers[i]
+	}
+	return nil
+}
+
+// completeDestinations fills in the defaults that depend on a destination's driver.
+func (l *loader) completeDestinations(destinations map[string]*Destination) {
+	for _, d := range destinations {
+		if d.Driver = l.catalog.driver(d.Type); d.Driver == nil {
+			continue
+		}
+		spec := d.Driver.Spec()
+		if spec.Complete != nil {
+			spec.Complete(d)
+		}
+		if spec.Timeout > 0 && !l.written(&d.Timeout) {
+			d.Timeout.Duration = spec.Timeout
+		}
+		if d.Rate.Count == 0 {
+			d.Rate = spec.Rate
+		}
+	}
+}

@@ -3,6 +3,7 @@ package phrase
 import (
 	"cmp"
 	"embed"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -15,6 +16,9 @@ import (
 
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
+
+// A Language words texts, numbers and times. It is a tag such as "vi".
+type Language string
 
 // The languages of the texts.
 const (
@@ -37,6 +41,35 @@ var bundle = sync.OnceValue(func() *i18n.Bundle {
 	return b
 })
 
+// Fill returns the text with this id, or "" if there is none. Its holes are the fields or keys of data.
+// count, unless it is nil, picks the singular or the plural.
+func (l Language) Fill(id string, data, count any) string {
+	// A text with no singular comes with an error, in its general form.
+	text, _ := l.localize(id, data, count)
+	return strings.TrimSpace(text)
+}
+
+// Text is Fill with pairs of a hole's name and its value. An int is written as a Number, and Count picks the plural.
+func (l Language) Text(id string, pairs ...any) string {
+	var count any
+	holes := map[string]any{}
+	for pair := range slices.Chunk(pairs, 2) {
+		name, value := fmt.Sprint(pair[0]), pair[1]
+		if name == "Count" {
+			count = value
+		}
+		if n, isNumber := value.(int); isNumber {
+			value = l.Number(n)
+		}
+		holes[name] = value
+	}
+	return l.Fill(id, holes, count)
+}
+
+func (l Language) localize(id string, data, count any) (string, error) {
+	return i18n.NewLocalizer(bundle(), string(l)).Localize(&i18n.LocalizeConfig{MessageID: id, TemplateData: data, PluralCount: count})
+}
+
 // In words p in a language, which may be given as in Accept-Language. One that has no texts gets English.
 func (p Phrase) In(language string) string {
 	if p.IsZero() || p.ID() == verbatim {
@@ -48,17 +81,12 @@ func (p Phrase) In(language string) string {
 	}
 	holes := map[string]string{"Cause": strings.Join(causes, "; ")}
 	maps.Copy(holes, p.stored.Values)
-	text, _ := localize(language, p.ID(), holes)
-	return cmp.Or(strings.TrimSpace(text), p.ID())
-}
-
-func localize(language, id string, holes map[string]string) (string, error) {
-	return i18n.NewLocalizer(bundle(), language).Localize(&i18n.LocalizeConfig{MessageID: id, TemplateData: holes})
+	return cmp.Or(Language(language).Fill(p.ID(), holes, nil), p.ID())
 }
 
 // known reports whether this release has every text of a phrase that another may have stored.
 func known(p *pb.Phrase) bool {
-	_, err := localize(English, p.Id, nil)
+	_, err := Language(English).localize(p.Id, map[string]string{}, nil)
 	return (err == nil || p.Id == verbatim) && !slices.ContainsFunc(p.Causes, func(cause *pb.Phrase) bool { return !known(cause) })
 }
 

@@ -1,4 +1,5 @@
 // Package phrase keeps a message as data, so that whoever shows it can word it in the reader's language.
+// It also holds the texts of the pages and the notices, and formats their numbers, spans and times.
 // The texts are in text/, two files for each topic.
 package phrase
 
@@ -90,6 +91,19 @@ func (p Phrase) Value(name string) string {
 		value = cmp.Or(value, Phrase{cause}.Value(name))
 	}
 	return value
+}
+
+// Key is the same for two phrases that have the same ids and values, whatever their wording.
+// The Key of a Verbatim is its text.
+func (p Phrase) Key() string {
+	if p.IsZero() || p.ID() == verbatim {
+		return p.Value("Text")
+	}
+	causes := make([]string, len(p.stored.Causes))
+	for i, cause := range p.stored.Causes {
+		causes[i] = Phrase{cause}.Key()
+	}
+	return fmt.Sprintf("%s %q %q", p.ID(), p.stored.Values, causes) // fmt sorts a map's keys
 }
 
 // IsZero reports whether p says nothing.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/goccy/go-yaml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
@@ -31,9 +32,12 @@ func holes(t *testing.T, language string) map[string][]string {
 		require.NoError(t, err)
 		for _, m := range file.Messages {
 			require.NotContains(t, all, m.ID)
-			_, err := localize(language, m.ID, nil)
-			require.NoError(t, err, m.ID)
-			all[m.ID] = slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`{{\.\w+}}`).FindAllString(m.Other, -1))))
+			require.NotEmpty(t, m.Other, m.ID)
+			if !strings.HasPrefix(m.ID, "notice.") { // those compare numbers, so their package's test fills them
+				_, err := Language(language).localize(m.ID, map[string]string{}, nil)
+				require.NoError(t, err, m.ID)
+			}
+			all[m.ID] = slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`{{\.\w+}}`).FindAllString(m.One+m.Other, -1))))
 		}
 	}
 	return all
@@ -78,4 +82,25 @@ func TestARecordShowsItsTextWhenItsPhraseIsMissingOrUnknown(t *testing.T) {
 	require.Equal(t, "as stored", From(&pb.Death{Reason: "as stored"}).In(Vietnamese))
 	require.Equal(t, "as stored", From(&pb.Death{Reason: "as stored", Phrase: &pb.Phrase{Id: "later.text"}}).In(Vietnamese))
 	require.True(t, From((*pb.Death)(nil)).IsZero())
+}
+
+func TestTheKeyIsMadeOfIDsAndValues(t *testing.T) {
+	failed := func(step, why string) Phrase { return New("run.in_step", "Step", step).Because(Verbatim(why)) }
+	require.Equal(t, `run.in_step map["Step":"slip"] ["no stock"]`, failed("slip", "no stock").Key())
+	require.NotEqual(t, failed("slip", "no stock").Key(), failed("slip", "no price").Key())
+	require.Equal(t, "as stored", From(&pb.Death{Reason: "as stored"}).Key())
+	require.Empty(t, Phrase{}.Key())
+}
+
+func TestSpans(t *testing.T) {
+	for d, want := range map[time.Duration][2]string{
+		0:                {"under a second", "0 s"},
+		time.Millisecond: {"under a second", "under 1 s"},
+		time.Second:      {"1 second", "1 s"},
+		90 * time.Second: {"1 minute 30 seconds", "90 s"},
+		47 * time.Hour:   {"1 day 23 hours", "47 hours"},
+		48 * time.Hour:   {"2 days", "2 days"},
+	} {
+		require.Equal(t, want, [2]string{Language(English).Span(d), Language(English).ShortSpan(d)})
+	}
 }

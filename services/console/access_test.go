@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,7 +16,6 @@ import (
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
-	"github.com/motlan/motlan/services/console/pages"
 )
 
 // The shop zeta has a dead run, an event, a rejected request and an alert. It shares a channel with hoa.
@@ -44,6 +45,18 @@ func setUpNeighbours(t *testing.T) neighbours {
 	return n
 }
 
+// privatePages lists the routes of the pages that need a signed-in user, as their package's source has them.
+func (n neighbours) privatePages() (routes []string) {
+	source, err := os.ReadFile("pages/pages.go")
+	require.NoError(n, err)
+	table := regexp.MustCompile(`(?s)\nvar private = .*?\n}`).Find(source)
+	for _, match := range regexp.MustCompile(`"([A-Z]+ /\S*)":`).FindAllSubmatch(table, -1) {
+		routes = append(routes, string(match[1]))
+	}
+	require.Contains(n, routes, "GET /inbox")
+	return routes
+}
+
 // routes lists every route of the API and of the pages, as they are registered.
 func (n neighbours) routes() []string {
 	_, document := n.curl(http.MethodGet, api.Prefix+"/openapi.json", "", "")
@@ -51,7 +64,7 @@ func (n neighbours) routes() []string {
 		Paths map[string]map[string]json.RawMessage
 	}
 	require.NoError(n, json.Unmarshal([]byte(document), &spec))
-	all := pages.Patterns()
+	all := n.privatePages()
 	for path, methods := range spec.Paths {
 		for method := range methods {
 			all = append(all, strings.ToUpper(method)+" "+api.Prefix+path)

@@ -10,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/notice"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/index"
 )
 
@@ -46,7 +47,7 @@ func (p pass) escalateShop(ctx context.Context, shop *config.Shop, deaths []inde
 				continue
 			}
 			group.First = append(group.First, notice.Mention(p.config, e.Run))
-			group.Mixed = group.Mixed || e.Death.Reason != group.First[0].Reason
+			group.Mixed = group.Mixed || phrase.From(e.Death).Key() != phrase.From(group.First[0]).Key()
 		}
 		group.Count++
 		m.Through = timestamppb.New(death.At)

@@ -12,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -168,6 +169,18 @@ func TestDeadLettersMakeAHandfulOfMessagesWhateverTheirReasons(t *testing.T) {
 		require.Equal(t, c.messages, messages, name)
 		require.Empty(t, memo.Causes, "a cause that has stopped is forgotten")
 	}
+}
+
+func TestACauseIsThePhraseAndNotItsWording(t *testing.T) {
+	var memo pb.Memo
+	for i, reason := range []phrase.Phrase{
+		phrase.New("run.step_gone", "Step", "slip-1"), phrase.New("run.step_gone", "Step", "slip-2"),
+		phrase.New("run.step_gone", "Step", "invoice"), phrase.New("run.flow_gone", "Flow", "slip-1"),
+	} {
+		require.True(t, alert.Count(&memo, &pb.Mention{Run: fmt.Sprint(i), Reason: strings.Repeat("x", i), Phrase: reason.Stored()}))
+	}
+	require.Len(t, memo.Causes, 3)
+	require.EqualValues(t, 2, memo.Causes[0].Untold)
 }
 
 // digests lists the local times at which a watchdog sends the digest, if it looks whenever awake says.

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -25,6 +26,9 @@ const (
 
 var numbered = regexp.MustCompile(`[\pL\pN_-]*\pN[\pL\pN_-]*`)
 
+// withoutNumbers hides each word that has a digit, such as an order's code, so that it does not make a new cause.
+func withoutNumbers(value string) string { return numbered.ReplaceAllString(value, "#") }
+
 // A Group is dead letters of one cause, to be told in one message.
 type Group struct {
 	Count int
@@ -40,7 +44,7 @@ func Count(memo *pb.Memo, death *pb.Mention) bool {
 	if slices.ContainsFunc(memo.Causes, func(c *pb.Cause) bool { return slices.Contains(c.Counted, id) }) {
 		return false
 	}
-	cause := causeOf(memo, numbered.ReplaceAllString(death.Reason, "#"))
+	cause := causeOf(memo, phrase.From(death).Map(withoutNumbers).Key())
 	cause.Counted = append(cause.Counted[max(len(cause.Counted)+1-remembered, 0):], id)
 	if cause.Untold++; len(cause.Mentions) < Named {
 		cause.Mentions = append(cause.Mentions, death)

@@ -19,8 +19,8 @@ func (a Author) Alert(f alert.Finding, now time.Time) *pb.Alert {
 		id += "_" + f.Variant
 	}
 	w := words{
-		About: f.About, Time: a.time(f.Since), Span: a.span(f.Limit), Count: f.Count, Total: f.Total, Detail: f.Detail,
-		Share: a.percent(f.Share),
+		About: f.About, Time: a.time(f.Since), Span: a.language.Span(f.Limit), Count: f.Count, Total: f.Total, Detail: f.Detail,
+		Share: a.language.Percent(f.Share),
 	}
 	link := a.overviewLink()
 	if f.Kind == alert.DeadLetters || f.Kind == alert.Oldest || f.Kind == alert.ErrorRate {
@@ -41,7 +41,7 @@ func (a Author) Firing(firing *pb.Alert) *pb.Notice {
 // Resolved tells that an alert is over.
 func (a Author) Resolved(over *pb.Alert, now time.Time) *pb.Notice {
 	kind, since := alert.Kind(over.Kind), over.Since.AsTime()
-	w := words{Title: over.Title, Time: a.time(since), Span: a.span(now.Sub(since))}
+	w := words{Title: over.Title, Time: a.time(since), Span: a.language.Span(now.Sub(since))}
 	n := a.notice(kind, kind.Audience(), over.Link, a.say("resolved.title", w), a.say("resolved.text", w))
 	n.State = alert.Resolved
 	return n

@@ -3,42 +3,20 @@ package notice
 
 import (
 	"cmp"
-	"embed"
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml"
-	"github.com/nicksnyder/go-i18n/v2/i18n"
-	"golang.org/x/text/language"
-
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
-
-//go:embed *.yaml
-var texts embed.FS
-
-var localizers = loadTexts("vi", "en")
-
-func loadTexts(languages ...string) map[string]*i18n.Localizer {
-	bundle := i18n.NewBundle(language.English)
-	bundle.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
-	loaded := map[string]*i18n.Localizer{}
-	for _, name := range languages {
-		if _, err := bundle.LoadMessageFileFS(texts, name+".yaml"); err != nil {
-			panic(err) // the files are compiled in
-		}
-		loaded[name] = i18n.NewLocalizer(bundle, name)
-	}
-	return loaded
-}
 
 // An Author writes notices about one shop, or about the whole installation.
 type Author struct {
 	config   *config.Config
 	shop     *config.Shop
-	language string
+	language phrase.Language
 	zone     *time.Location
 }
 
@@ -49,9 +27,9 @@ func For(c *config.Config, shop *config.Shop) Author {
 		model = alert.MainShop(c)
 	}
 	if model == nil {
-		return Author{c, nil, "vi", time.UTC}
+		return Author{c, nil, phrase.Vietnamese, time.UTC}
 	}
-	return Author{c, shop, model.Language, model.Timezone.Location}
+	return Author{c, shop, phrase.Language(model.Language), model.Timezone.Location}
 }
 
 // words fill the holes of a text.
@@ -68,10 +46,14 @@ func (a Author) say(id string, w words) string {
 	if a.shop != nil {
 		w.Shop, w.ShopName = a.shop.Slug, a.shop.Name
 	}
-	// A text with no singular comes with an error, in its general form.
-	text, _ := localizers[a.language].Localize(&i18n.LocalizeConfig{MessageID: id, TemplateData: w, PluralCount: w.Count})
-	return cmp.Or(strings.TrimSpace(text), id) // the id stands in for a class that a newer Motlan wrote
+	return cmp.Or(a.language.Fill("notice."+id, w, w.Count), id) // a class that a newer Motlan wrote has no text
 }
+
+func (a Author) time(at time.Time) string { return a.language.Time(at.In(a.zone), phrase.InSentence) }
+
+func (a Author) day(at time.Time) string { return a.language.Time(at.In(a.zone), phrase.Date) }
+
+func (a Author) word(p phrase.Phrase) string { return p.In(string(a.language)) }
 
 // notice puts the title first in the message too, since most channels have no subject.
 func (a Author) notice(kind alert.Kind, to alert.Audience, link, title string, lines ...string) *pb.Notice {

@@ -43,15 +43,15 @@ func (a Author) DigestOfAll(day time.Time, shops []alert.Figures) *pb.Notice {
 
 func (a Author) figures(f alert.Figures) []string {
 	ratio := func(id string, part, whole int) string {
-		return a.say(id, words{Count: part, Total: whole, Share: a.percent(float64(part) / float64(max(whole, 1)))})
+		return a.say(id, words{Count: part, Total: whole, Share: a.language.Percent(float64(part) / float64(max(whole, 1)))})
 	}
 	lines := []string{ratio("digest.runs", f.Manual, f.Runs)}
 	if f.LongestWait > 0 {
-		lines = append(lines, a.say("digest.wait", words{Span: a.span(f.LongestWait)}))
+		lines = append(lines, a.say("digest.wait", words{Span: a.language.Span(f.LongestWait)}))
 	}
 	lines = append(lines, a.say("digest.awaiting", words{Count: f.Awaiting, Time: a.time(f.Oldest)}))
 	if f.Money > 0 {
-		lines = append(lines, a.say("digest.cost", words{Count: f.Calls, Money: a.amount(f.Money)}))
+		lines = append(lines, a.say("digest.cost", words{Count: f.Calls, Money: a.language.Amount(f.Money)}))
 	}
 	if f.AIRuns > 0 {
 		lines = append(lines, ratio("digest.ai", f.BadAIRuns, f.AIRuns))

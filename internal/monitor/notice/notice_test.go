@@ -2,7 +2,9 @@ package notice
 
 import (
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,15 +42,16 @@ var morning = time.Date(2027, 3, 1, 2, 5, 0, 0, time.UTC)
 
 func TestBothLanguagesHaveEveryTextAndEachRenders(t *testing.T) {
 	ids := map[string][]string{}
-	for language := range localizers {
-		data, err := texts.ReadFile(language + ".yaml")
+	for _, language := range []string{phrase.English, phrase.Vietnamese} {
+		data, err := os.ReadFile("../../phrase/text/notice." + language + ".yaml")
 		require.NoError(t, err)
 		file, err := i18n.ParseMessageFileBytes(data, language+".yaml", map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
 		require.NoError(t, err)
 		for _, message := range file.Messages {
-			ids[language] = append(ids[language], message.ID)
+			id := strings.TrimPrefix(message.ID, "notice.")
+			ids[language] = append(ids[language], id)
 			for count := range 3 {
-				require.NotEqual(t, message.ID, Author{language: language}.say(message.ID, words{Count: count}))
+				require.NotEqual(t, id, Author{language: phrase.Language(language)}.say(id, words{Count: count}))
 			}
 		}
 	}

@@ -67,7 +67,7 @@ func (a Author) DeadLetters(group alert.Group) *pb.Notice {
 // Escalation tells the technical audience of dead letters that nobody in the shop has taken.
 func (a Author) Escalation(group alert.Group) *pb.Notice {
 	w := a.about(group)
-	w.Span = a.span(a.shop.Alerts.Escalate.Duration)
+	w.Span = a.language.Span(a.shop.Alerts.Escalate.Duration)
 	n := a.notice(alert.DeadLetter, alert.Technical, a.deadLink(url.Values{}),
 		a.say("escalation.title", w), a.say("dead.facts", w), a.say("escalation.text", w))
 	n.Channels = alert.Uninformed(a.config, a.shop)
@@ -82,7 +82,7 @@ func (a Author) about(group alert.Group) words {
 	}
 	w := words{
 		Shop: first.Shop, Flow: first.Flow, Step: first.Step, Class: first.Class.Name(), Run: first.Run,
-		Order: strings.Join(orders, ", "), Reason: phrase.From(first).In(a.language),
+		Order: strings.Join(orders, ", "), Reason: a.word(phrase.From(first)),
 		Owner: first.Owner, Time: a.time(first.At.AsTime()),
 		Count: group.Count, More: group.Count - len(orders), Total: int(first.Tries),
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // A chart is stacked bars. Places and sizes are percentages, so it fits any width.
@@ -36,7 +37,7 @@ func lastDays(now time.Time) (starts []time.Time) {
 }
 
 // plot sums hours into one bar for each start.
-func plot(title string, hours []api.Hour, starts []time.Time, layout string) chart {
+func (v *visit) plot(title string, hours []api.Hour, starts []time.Time, layout phrase.Layout) chart {
 	c := chart{Title: title, Bars: make([]bar, len(starts))}
 	for _, hour := range hours {
 		i, exact := slices.BinarySearchFunc(starts, hour.Start, time.Time.Compare)
@@ -60,7 +61,7 @@ func plot(title string, hours []api.Hour, starts []time.Time, layout string) cha
 	slot := 1 / float64(len(starts))
 	for i, start := range starts {
 		b := &c.Bars[i]
-		b.Label, b.X, b.Width = start.Format(layout), percent((float64(i)+0.14)*slot), percent(0.72*slot)
+		b.Label, b.X, b.Width = v.Time(start, layout), percent((float64(i)+0.14)*slot), percent(0.72*slot)
 		b.Top, b.Handled = top(b.Runs), top(b.Manual)
 	}
 	c.First, c.Last = c.Bars[0].Label, c.Bars[len(starts)-1].Label

@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 type correction struct {
@@ -125,7 +126,7 @@ func (v *visit) jsonParam(name string) (json.RawMessage, error) {
 	}
 	value, err := expr.Decode([]byte(v.Param(name)))
 	if err != nil {
-		return nil, &api.Error{Status: http.StatusUnprocessableEntity, Detail: "the " + name + ": " + err.Error()}
+		return nil, &api.Error{Status: http.StatusUnprocessableEntity, Detail: v.T("trouble.json_"+name, "Cause", phrase.Of(err).In(string(v.Language)))}
 	}
 	return json.RawMessage(expr.Encode(value)), nil
 }

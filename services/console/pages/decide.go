@@ -37,7 +37,7 @@ func decide(v *visit) (err error) {
 	case "assign":
 		after, err = v.client.Assign(v.ctx(), id, api.Assign{Grounds: grounds, Owner: v.Param("owner")})
 	default:
-		err = &api.Error{Status: http.StatusBadRequest, Detail: "the form names no action"}
+		err = &api.Error{Status: http.StatusBadRequest, Detail: v.T("trouble.no_action")}
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 type summary struct {
@@ -32,7 +33,7 @@ func overview(v *visit) error {
 	}
 	now := time.Now().In(v.zone(v.Shop))
 	return v.render("overview", summary{status, alerts.Alerts, activity.Sources, []chart{
-		plot(v.T("chart.day"), activity.Hours, lastHours(now), "15:04"),
-		plot(v.T("chart.month"), activity.Hours, lastDays(now), v.T("time.day")),
+		v.plot(v.T("chart.day"), activity.Hours, lastHours(now), phrase.Clock),
+		v.plot(v.T("chart.month"), activity.Hours, lastDays(now), phrase.Day),
 	}})
 }

@@ -6,9 +6,7 @@ package pages
 
 import (
 	"embed"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/alexedwards/scs/v2"
@@ -20,7 +18,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-//go:embed assets templates/* words
+//go:embed assets templates/*
 var files embed.FS
 
 const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; " +
@@ -71,9 +69,6 @@ var private = map[string]page{
 	"POST /shops/{shop}/flows/{name}/reconcile":     reconcile,
 }
 
-// Patterns lists the routes that need a signed-in user.
-func Patterns() []string { return slices.Sorted(maps.Keys(private)) }
-
 // Handler serves every page.
 func Handler(o Options) http.Handler {
 	mux := http.NewServeMux()
@@ -98,12 +93,12 @@ func Handler(o Options) http.Handler {
 
 func (o Options) serve(p page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{Options: o, w: w, r: r, voice: chooseVoice(r, o.Config.Get())}
+		v := &visit{Options: o, w: w, r: r, Language: languageBeforeSignIn(r, o.Config.Get())}
 		sessions := *o.Sessions
 		sessions.Cookie.Secure = v.overTLS()
 		sessions.ErrorFunc = func(_ http.ResponseWriter, _ *http.Request, err error) { v.fail(err) }
 		sessions.LoadAndSave(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			v := &visit{Options: o, w: w, r: r, voice: v.voice}
+			v := &visit{Options: o, w: w, r: r, Language: v.Language}
 			if err := p(v); err != nil {
 				v.fail(err)
 			}

@@ -61,7 +61,7 @@ func (v *visit) renderAs(status int, name string, it any) error {
 	return nil
 }
 
-// A trouble is a refusal in the visitor's words. Detail is the API's, in English.
+// A trouble is a refusal in the visitor's words. Detail is the API's, which words it in the same language.
 type trouble struct{ Title, Text, Detail string }
 
 func (v *visit) explain(refused *api.Error) *trouble {

@@ -38,7 +38,7 @@ type field struct {
 func (f field) Lines() bool { return strings.Contains(f.Text, "\n") }
 
 // Sheet lays users' JSON out. It has no fields if the JSON is too large for them, or is a plain value.
-func (v voice) Sheet(data json.RawMessage) sheet {
+func (v *visit) Sheet(data json.RawMessage) sheet {
 	s := sheet{JSON: string(data)}
 	s.value, _ = expr.Decode(data) // the API wrote it, or left it out
 	if !s.add(v, s.value, nil, nil) {
@@ -49,14 +49,14 @@ func (v voice) Sheet(data json.RawMessage) sheet {
 	return s
 }
 
-func (s *sheet) add(v voice, value any, path []string, set func(any)) (fits bool) {
+func (s *sheet) add(v *visit, value any, path []string, set func(any)) (fits bool) {
 	if len(path) > maxDepth || len(s.Fields) >= maxFields {
 		return false
 	}
 	switch value := value.(type) {
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			label := cmp.Or(v.lookUp("field."+name), mask.Clip(name, maxLabel))
+			label := cmp.Or(v.Text("page.field."+name), mask.Clip(name, maxLabel))
 			if !s.add(v, value[name], append(path, label), func(edited any) { value[name] = edited }) {
 				return false
 			}

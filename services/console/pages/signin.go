@@ -32,9 +32,9 @@ func signedIn(p page) page {
 			return err
 		}
 		if len(v.Me.Shops) > 0 {
-			v.voice = cmp.Or(chosenVoice(v.r), voices[v.Me.Shops[0].Language], v.voice)
+			v.Language = cmp.Or(chosenLanguage(v.r), languages[v.Me.Shops[0].Language], v.Language)
 		}
-		v.client.Language = v.Language
+		v.client.Language = string(v.Language)
 		if err := v.readForm(maxRecordForm); err != nil {
 			return err
 		}

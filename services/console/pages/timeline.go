@@ -7,6 +7,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // An entry is one line of a timeline. Its tone is ok, warn, bad, person or nothing.
@@ -42,7 +43,7 @@ func (v *visit) timeline(r api.RunDetail) []entry {
 	}
 	slices.SortStableFunc(all[1:], func(a, b entry) int { return a.at.Compare(b.at) })
 	for i := range all {
-		all[i].Time = all[i].at.In(v.zone(r.Shop)).Format(v.T("time.exact"))
+		all[i].Time = v.Time(all[i].at.In(v.zone(r.Shop)), phrase.ToSecond)
 	}
 	return all
 }
@@ -60,7 +61,7 @@ func (v *visit) attempt(step api.Step, a api.Attempt) entry {
 		e.Text = v.T("timeline.status", "Status", a.Status)
 	}
 	if a.DelaySeconds > 0 {
-		e.Aside = v.T("timeline.wait", "Span", v.Span(a.DelaySeconds))
+		e.Aside = v.T("timeline.wait", "Span", v.Seconds(a.DelaySeconds))
 	}
 	return e
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/user"
 )
 
@@ -24,7 +25,7 @@ const (
 // A visit is one request. Its exported names are for the templates.
 type visit struct {
 	Options
-	voice
+	phrase.Language
 	w      http.ResponseWriter
 	r      *http.Request
 	client api.Client
@@ -40,7 +41,7 @@ func (v *visit) ctx() context.Context { return v.r.Context() }
 func (v *visit) readForm(limit int64) error {
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	if v.r.ParseForm() != nil {
-		return &api.Error{Status: http.StatusBadRequest, Detail: "the form is damaged or too large"}
+		return &api.Error{Status: http.StatusBadRequest, Detail: v.T("trouble.form")}
 	}
 	return nil
 }
@@ -147,7 +148,7 @@ func (v *visit) zone(shop string) *time.Location {
 
 // When is a time on a shop's clock.
 func (v *visit) When(shop string, t time.Time) string {
-	return v.moment(t, time.Now().In(v.zone(shop)))
+	return v.RelativeTime(t, time.Now().In(v.zone(shop)))
 }
 
 // done goes on to a page, which says what was done.

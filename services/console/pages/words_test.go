@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,20 +15,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
+var vietnamese = &visit{Language: phrase.Vietnamese}
+
 // holes lists, for each of a language's messages, the holes in it.
 func holes(t *testing.T, language string) map[string][]string {
-	path := "words/" + language + ".yaml"
-	data, err := files.ReadFile(path)
+	path := "../../../internal/phrase/text/page." + language + ".yaml"
+	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	file, err := i18n.ParseMessageFileBytes(data, path, map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
 	require.NoError(t, err)
 	all := map[string][]string{}
 	for _, m := range file.Messages {
 		require.NotEmpty(t, m.Other, m.ID)
-		all[m.ID] = slices.Sorted(slices.Values(regexp.MustCompile(`{{.*?}}`).FindAllString(m.Other, -1)))
+		all[strings.TrimPrefix(m.ID, "page.")] = slices.Sorted(slices.Values(regexp.MustCompile(`{{.*?}}`).FindAllString(m.Other, -1)))
 	}
 	return all
 }
@@ -67,19 +71,19 @@ func TestBothLanguagesHaveEveryMessage(t *testing.T) {
 func TestDaysAreTheShops(t *testing.T) {
 	now := time.Date(2027, 3, 2, 8, 0, 0, 0, time.FixedZone("", 7*60*60))
 	midnight := time.Date(2027, 3, 1, 17, 0, 0, 0, time.UTC)
-	require.Equal(t, "00:00 hôm nay", voices["vi"].moment(midnight, now))
-	require.Equal(t, "23:00 yesterday", voices["en"].moment(midnight.Add(-time.Hour), now))
+	require.Equal(t, "00:00 hôm nay", vietnamese.RelativeTime(midnight, now))
+	require.Equal(t, "23:00 yesterday", phrase.Language(phrase.English).RelativeTime(midnight.Add(-time.Hour), now))
 
-	c := plot("", []api.Hour{
+	c := vietnamese.plot("", []api.Hour{
 		{Start: midnight.AddDate(0, 0, -30), Runs: 100},
 		{Start: midnight.Add(-time.Hour), Runs: 4, Manual: 1}, {Start: midnight, Runs: 2},
-	}, lastDays(now), "02/01")
+	}, lastDays(now), phrase.Day)
 	require.Equal(t, 6, c.Runs)
 	require.Equal(t, []string{"01/03", "0.00%", "75.00%"}, []string{c.Bars[28].Label, c.Bars[28].Top, c.Bars[28].Handled})
 	require.Equal(t, "50.00%", c.Bars[29].Top)
 }
 
 func TestAReasonIsCutToWhatTheDestinationSaid(t *testing.T) {
-	require.Equal(t, "Nơi nhận báo: “hết hàng”", voices["vi"].Why(api.Run{Class: "business", Reason: "trả lời 422", Said: "hết hàng"}))
-	require.Equal(t, "Đơn không có hàng", voices["vi"].Why(api.Run{Class: "business", Reason: "Đơn không có hàng"}))
+	require.Equal(t, "Nơi nhận báo: “hết hàng”", vietnamese.Why(api.Run{Class: "business", Reason: "trả lời 422", Said: "hết hàng"}))
+	require.Equal(t, "Đơn không có hàng", vietnamese.Why(api.Run{Class: "business", Reason: "Đơn không có hàng"}))
 }

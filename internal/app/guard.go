@@ -26,7 +26,7 @@ func (p *process) adopt(ctx context.Context, c *config.Config, force bool) error
 		return err
 	}
 	for {
-		err := bus.Patiently(ctx, p.Log, func() error { return p.guard(ctx, meta, c, force) })
+		err := bus.RetryTransient(ctx, p.Log, func() error { return p.guard(ctx, meta, c, force) })
 		if !errors.Is(err, kv.ErrConflict) {
 			return err
 		}

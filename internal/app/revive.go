@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -22,7 +22,7 @@ const (
 
 // wireRevival opens what reviveJobs needs, whichever services run here.
 func (p *process) wireRevival(ctx context.Context) error {
-	if !p.bus.LostJobs() {
+	if !p.bus.JobsInMemory() {
 		return nil
 	}
 	if _, err := p.sharedLedger(ctx); err != nil {
@@ -46,7 +46,7 @@ func (p *process) reviveJobs(ctx context.Context) bool {
 
 // keepRevivingJobs outlasts an index that is being rebuilt, or a full disk.
 func (p *process) keepRevivingJobs(ctx context.Context) error {
-	for sleep.For(ctx, retryRevivalTime) {
+	for retry.Sleep(ctx, retryRevivalTime) {
 		if p.reviveJobs(ctx) {
 			break
 		}
@@ -63,7 +63,7 @@ func (p *process) reviveJobless(ctx context.Context) (int, error) {
 	if err != nil || len(actives) == 0 {
 		return 0, err
 	}
-	lanes, err := p.bus.Census(ctx)
+	lanes, err := p.bus.LaneStates(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -83,7 +83,7 @@ func Run(ctx context.Context, o Options) error {
 	for _, task := range p.tasks {
 		group.Go(func() error { return task(ctx) })
 	}
-	if b.LostJobs() && !p.reviveJobs(ctx) {
+	if b.JobsInMemory() && !p.reviveJobs(ctx) {
 		group.Go(func() error { return p.keepRevivingJobs(ctx) })
 	}
 	o.Log.Info().Str("hooks", p.addresses.Hooks).Str("admin", p.addresses.Admin).Str("nats", p.addresses.NATS).Msg("ready")

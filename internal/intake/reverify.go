@@ -27,7 +27,7 @@ type Reverified struct {
 func Reverify(
 	ctx context.Context, b *bus.Bus, c *config.Config, shop *config.Shop, source *config.Source,
 ) (count Reverified, _ error) {
-	room, err := b.Room(ctx, c.NATS.MaxStorage)
+	room, err := b.Capacity(ctx, c.NATS.MaxStorage)
 	if err != nil {
 		return count, err
 	}

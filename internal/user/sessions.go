@@ -56,5 +56,5 @@ func (s sessionStore) Delete(cookie string) error {
 	} else if err != nil {
 		return err
 	}
-	return s.bus.Forget(context.Background(), bus.Sessions, digest(cookie), revision)
+	return s.bus.DeleteRevision(context.Background(), bus.Sessions, digest(cookie), revision)
 }

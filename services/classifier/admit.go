@@ -9,7 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -70,7 +70,7 @@ func deadLetter(a run.Arrival, cause error) run.Arrival {
 
 // persist repeats do for as long as NATS is away or full, and a few times after any other failure.
 func (c *classifier) persist(ctx context.Context, do func() error) error {
-	for failures := 0; ctx.Err() == nil; sleep.For(ctx, retryTime) {
+	for failures := 0; ctx.Err() == nil; retry.Sleep(ctx, retryTime) {
 		err := do()
 		if bus.Unavailable(err) {
 			c.outage.Warn().Err(err).Msg("cannot write to the ledger; events wait")

@@ -12,8 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/monitor/health"
-	"github.com/motlan/motlan/internal/sleep"
-	"github.com/motlan/motlan/internal/stack"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/ledger"
 )
@@ -68,13 +67,12 @@ func Run(ctx context.Context, o Options) error {
 			t := task{d, c.sources.take(d.Event.Shop + "." + d.Event.Source), c.streak.extend(d)}
 			inHand.Go(func() {
 				defer c.places.Release(1)
-				stack.Reserve()
 				c.handle(work, t)
 			})
 		})
 		if ctx.Err() == nil {
 			c.outage.Warn().Err(err).Msg("cannot pull events; trying again")
-			sleep.For(ctx, retryTime)
+			retry.Sleep(ctx, retryTime)
 		}
 	}
 	defer time.AfterFunc(drainTime, abandon).Stop()

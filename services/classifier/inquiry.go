@@ -9,7 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -21,7 +21,7 @@ const (
 
 // answerInquiries serves `?wait=`, so that the receiver need not read the ledger.
 func (c *classifier) answerInquiries(ctx context.Context) {
-	for ; ctx.Err() == nil; sleep.For(ctx, retryTime) {
+	for ; ctx.Err() == nil; retry.Sleep(ctx, retryTime) {
 		_ = c.Bus.AnswerInquiries(ctx, func(inquiry *pb.Inquiry) (*pb.Report, error) { return c.answer(ctx, inquiry) })
 	}
 }

@@ -34,7 +34,7 @@ func (d *desk) activity(ctx context.Context, who person, q api.ActivityQuery) (a
 		}
 		for _, name := range slices.Sorted(maps.Keys(shop.Sources)) {
 			heard := api.Heard{Shop: shop.Slug, Source: name, Platform: shop.Sources[name].Platform}
-			if heard.LastEventAt, err = d.Bus.LastHeard(ctx, shop.ID(), name); err != nil {
+			if heard.LastEventAt, err = d.Bus.LastEventTime(ctx, shop.ID(), name); err != nil {
 				return out, err
 			}
 			out.Sources = append(out.Sources, heard)

@@ -84,7 +84,7 @@ func (r *rerun) pass(ctx context.Context, cancellations bool) error {
 		if err := r.remembers(ctx, rows[0].ReceivedAt); err != nil {
 			return err
 		}
-		if room, err := r.Bus.Room(ctx, r.flow.Config.NATS.MaxStorage); err != nil {
+		if room, err := r.Bus.Capacity(ctx, r.flow.Config.NATS.MaxStorage); err != nil {
 			return err
 		} else if room.Full() && !r.dryRun {
 			return refusal(http.StatusServiceUnavailable,

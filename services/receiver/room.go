@@ -18,7 +18,7 @@ const (
 type room struct {
 	mu       sync.Mutex
 	measured bool
-	reading  bus.Room
+	reading  bus.Capacity
 	taken    int64 // ever
 	counted  int64 // of that, what the reading includes
 }
@@ -53,7 +53,7 @@ func (r *room) limit() int64 {
 }
 
 // update replaces the reading with what measure gives, and returns the old one and the new.
-func (r *room) update(measure func() (bus.Room, error)) (old, reading bus.Room, err error) {
+func (r *room) update(measure func() (bus.Capacity, error)) (old, reading bus.Capacity, err error) {
 	r.mu.Lock()
 	old, taken := r.reading, r.taken
 	r.mu.Unlock()
@@ -86,8 +86,8 @@ func (rc *receiver) followRoom(ctx context.Context) {
 func (rc *receiver) measureRoom(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, storeTime)
 	defer cancel()
-	old, reading, err := rc.room.update(func() (bus.Room, error) {
-		return rc.Bus.Room(ctx, rc.Config.Get().NATS.MaxStorage)
+	old, reading, err := rc.room.update(func() (bus.Capacity, error) {
+		return rc.Bus.Capacity(ctx, rc.Config.Get().NATS.MaxStorage)
 	})
 	switch {
 	case err != nil:

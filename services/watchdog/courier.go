@@ -17,7 +17,7 @@ import (
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -47,7 +47,7 @@ func (w *watchdog) sendNotices(ctx context.Context) {
 						// A call in flight ends within its timeout. Cutting it short would mean sending it again.
 						w.deliver(context.WithoutCancel(ctx), c, to, msg)
 						// Notices keep to `rate`, but not through the gate: they must also tell that it is shut.
-						sleep.For(ctx, to.Rate.Interval())
+						retry.Sleep(ctx, to.Rate.Interval())
 					})
 				})
 			})

@@ -42,7 +42,7 @@ func TestADutyThatKeepsFailingFiresOnceAndResolvesOnce(t *testing.T) {
 			}
 			f.eventually("it fires", func() bool { return len(states()) > 0 })
 
-			require.NoError(t, f.Bus.Forget(t.Context(), bus.Meta, damaged, ack.Sequence))
+			require.NoError(t, f.Bus.DeleteRevision(t.Context(), bus.Meta, damaged, ack.Sequence))
 			f.eventually("it resolves", func() bool { return len(states()) > 1 })
 			require.Equal(t, []string{"firing", "resolved"}, states())
 		})

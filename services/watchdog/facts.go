@@ -12,7 +12,7 @@ import (
 // Each function here and in sources.go gathers facts and puts them before alert.Rules.
 
 func (p pass) storage(ctx context.Context, rules *alert.Rules) error {
-	room, err := p.Bus.Room(ctx, p.config.NATS.MaxStorage)
+	room, err := p.Bus.Capacity(ctx, p.config.NATS.MaxStorage)
 	rules.Storage(room.Share(), room.Full(), room.LimitedBy)
 	return err
 }

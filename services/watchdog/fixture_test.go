@@ -100,7 +100,7 @@ func (f *fixture) load(edits ...string) *config.Config {
 func (f *fixture) connect(b *bus.Bus) {
 	var err error
 	f.Bus = b
-	require.NoError(f, b.MarkNewLedgerTold(f.Context())) // the tests count their own notices
+	require.NoError(f, b.MarkNewLedgerAnnounced(f.Context())) // the tests count their own notices
 	f.Ledger, err = ledger.Open(f.Context(), b, f.Config)
 	require.NoError(f, err)
 	gates, err := b.Store(f.Context(), bus.Gates)

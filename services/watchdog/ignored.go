@@ -67,7 +67,7 @@ func (p pass) ignoredEvents(ctx context.Context, shop *config.Shop, flow *config
 		return first, last, p.store.Save(ctx, m)
 	}
 	p.hearing.searched[key] = p.now.Add(-searchOverlap)
-	last, err := p.Bus.LastHeard(ctx, shop.ID(), flow.On.Source)
+	last, err := p.Bus.LastEventTime(ctx, shop.ID(), flow.On.Source)
 	if m.Through != nil {
 		return m.Through.AsTime(), last, err
 	} else if err != nil || !last.After(changed) {

@@ -16,7 +16,7 @@ import (
 )
 
 // mendRuns deals with the active runs that cannot go on by themselves.
-func (r *round) mendRuns(ctx context.Context, actives []index.Active, lanes map[bus.Lane]bus.Census) {
+func (r *round) mendRuns(ctx context.Context, actives []index.Active, lanes map[bus.Lane]bus.LaneState) {
 	routes := map[index.Route][]index.Active{}
 	for _, a := range actives {
 		routes[a.Route] = append(routes[a.Route], a)
@@ -43,7 +43,7 @@ func destinationOf(c *config.Config, route index.Route) *config.Destination {
 	return nil
 }
 
-func (r *round) mendRoute(ctx context.Context, to *config.Destination, runs []index.Active, lane bus.Census) {
+func (r *round) mendRoute(ctx context.Context, to *config.Destination, runs []index.Active, lane bus.LaneState) {
 	g, err := r.Gates.Read(ctx, to)
 	if r.note(err); err != nil {
 		return

@@ -34,7 +34,7 @@ func (w *watchdog) watchBus(ctx context.Context) {
 	l := &lookout{watchdog: w, unsent: map[string][]*pb.Notice{}}
 	for {
 		c, asked := w.Config.Get(), w.Bus.Now()
-		err := w.Bus.Reach(ctx)
+		err := w.Bus.Ping(ctx)
 		if ctx.Err() != nil {
 			return
 		}

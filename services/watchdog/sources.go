@@ -55,7 +55,7 @@ func (p pass) lastHeard(ctx context.Context, shop *config.Shop, source *config.S
 	}
 	heard, asked := p.hearing.heard[key]
 	if !asked {
-		if heard, err = p.Bus.LastHeard(ctx, shop.ID(), source.Name); err != nil {
+		if heard, err = p.Bus.LastEventTime(ctx, shop.ID(), source.Name); err != nil {
 			return noted, err
 		}
 		p.hearing.heard[key] = heard

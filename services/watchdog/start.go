@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/monitor/notice"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 // The pauses between the tries of a task that is done once.
@@ -21,7 +21,7 @@ func (w *watchdog) untilDone(ctx context.Context, name string, task func(context
 		if err != nil && !failing && ctx.Err() == nil {
 			w.Log.Warn().Err(err).Msgf("cannot %s; trying again", name)
 		}
-		if failing = err != nil; done && !failing || !sleep.For(ctx, pause) {
+		if failing = err != nil; done && !failing || !retry.Sleep(ctx, pause) {
 			return
 		}
 	}
@@ -29,14 +29,14 @@ func (w *watchdog) untilDone(ctx context.Context, name string, task func(context
 
 // tellNewLedger tells the technical channels of a start on an empty store, which may be the wrong one.
 func (w *watchdog) tellNewLedger(ctx context.Context) (done bool, err error) {
-	at, err := w.Bus.UntoldNewLedger(ctx)
+	at, err := w.Bus.UnannouncedNewLedger(ctx)
 	if err != nil || at == nil {
 		return true, err
 	}
 	if err := w.store.Publish(ctx, notice.For(w.Config.Get(), nil).NewLedger(at.AsTime())); err != nil {
 		return false, err
 	}
-	return true, w.Bus.MarkNewLedgerTold(ctx)
+	return true, w.Bus.MarkNewLedgerAnnounced(ctx)
 }
 
 // checkRestoredRuns compares the runs that came out of a backup with their platforms' lists.

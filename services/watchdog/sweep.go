@@ -46,7 +46,7 @@ func (s *sweeper) sweep(ctx context.Context, c *config.Config) error {
 	if err != nil {
 		return err
 	}
-	lanes, err := s.Bus.Census(ctx)
+	lanes, err := s.Bus.LaneStates(ctx)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (r *round) ago(ackWaits time.Duration) time.Time {
 }
 
 // buryExhausted does what a lost advisory would have brought about.
-func (r *round) buryExhausted(ctx context.Context, lanes map[bus.Lane]bus.Census) {
+func (r *round) buryExhausted(ctx context.Context, lanes map[bus.Lane]bus.LaneState) {
 	for lane, census := range lanes {
 		jobs, err := r.Bus.ExhaustedJobs(ctx, lane, census)
 		r.note(err)
@@ -77,7 +77,7 @@ func (r *round) buryExhausted(ctx context.Context, lanes map[bus.Lane]bus.Census
 }
 
 // clearLanes removes what is left of the lanes that no step uses any more.
-func (r *round) clearLanes(ctx context.Context, lanes map[bus.Lane]bus.Census) {
+func (r *round) clearLanes(ctx context.Context, lanes map[bus.Lane]bus.LaneState) {
 	used := map[bus.Lane]bool{}
 	for _, shop := range r.config.Shops {
 		for _, to := range r.config.DestinationsOf(shop) {

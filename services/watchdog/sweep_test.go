@@ -87,7 +87,7 @@ func TestOnlyJobsOutOfDeliveriesCountAsExhausted(t *testing.T) {
 		return taken
 	}
 	exhausted := func() (runs []string) {
-		lanes, err := f.Bus.Census(t.Context())
+		lanes, err := f.Bus.LaneStates(t.Context())
 		require.NoError(t, err)
 		jobs, err := f.Bus.ExhaustedJobs(t.Context(), kho, lanes[kho])
 		require.NoError(t, err)
@@ -199,7 +199,7 @@ func TestRunsFollowAReload(t *testing.T) {
 				return
 			}
 			f.eventually("only the new lane is left", func() bool {
-				lanes, err := f.Bus.Census(t.Context())
+				lanes, err := f.Bus.LaneStates(t.Context())
 				return err == nil && len(lanes) == 1 && lanes[bus.Lane{Shop: "hoa", Destination: "spare"}].Queued[r.Id]
 			})
 		})

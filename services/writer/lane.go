@@ -9,8 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/monitor/health"
-	"github.com/motlan/motlan/internal/sleep"
-	"github.com/motlan/motlan/internal/stack"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
@@ -51,7 +50,7 @@ func (w *writer) startLane(ctx context.Context, name bus.Lane, r *route) *lane {
 				w.Log.Warn().Err(err).Str("shop", name.Shop).Str("destination", name.Destination).Msg("cannot pull jobs")
 			}
 			failing = true
-			sleep.For(ctx, retryBusAfter)
+			retry.Sleep(ctx, retryBusAfter)
 		}
 	})
 	return l
@@ -109,7 +108,6 @@ func (l *lane) start(ctx context.Context, job bus.Job) {
 	})
 	l.busy.Go(func() {
 		defer t.freeWorker()
-		stack.Reserve()
 		t.run(ctx)
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 const (
@@ -75,6 +75,6 @@ func (t *task) giveWay(ctx context.Context, turn probeTurn) error {
 	if turn == goToBack {
 		return t.handBack(ctx)
 	}
-	sleep.For(ctx, awaitGuardedFor) // keeping its worker, or the lane would pull every other job to wait here too
+	retry.Sleep(ctx, awaitGuardedFor) // keeping its worker, or the lane would pull every other job to wait here too
 	return errAgain
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 // readGrace is how long a stopping writer waits for a read. A model may take minutes, during which a
@@ -31,7 +31,7 @@ func (a *attempt) askOnce(ctx context.Context, request *destination.Request) (ru
 	defer cancel()
 	if a.policy.Timeout > readGrace {
 		defer context.AfterFunc(ctx, func() {
-			sleep.For(calling, readGrace)
+			retry.Sleep(calling, readGrace)
 			cancel()
 		})()
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
@@ -196,7 +196,7 @@ func (t *task) park(ctx context.Context, wait time.Duration, done func()) error 
 		return err
 	}
 	t.freeWorker()
-	if sleep.For(ctx, wait) && done != nil {
+	if retry.Sleep(ctx, wait) && done != nil {
 		done()
 	}
 	return errAgain

@@ -125,7 +125,7 @@ func TestFullStoreRefusesThroughARestartAndRecovers(t *testing.T) {
 		site.AwaitClassified()
 		account, err := js.AccountInfo(t.Context())
 		require.NoError(t, err)
-		return bus.Room{Used: int64(account.Store), Limit: 8 << 20}.Full()
+		return bus.Capacity{Used: int64(account.Store), Limit: 8 << 20}.Full()
 	})
 	require.Positive(t, accepted)
 	process.Kill()

@@ -6,10 +6,10 @@ import (
 	"context"
 	"crypto/rand"
 	"sync"
-	"time"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/kv"
 )
@@ -54,15 +54,11 @@ func (g *Limiters) For(to *config.Destination) *Limiter {
 }
 
 func (g *Limiters) watch() {
-	for {
-		// Without the watch a limiter still learns of a change, from the conflict at its next renewal.
+	retry.Until(g.ctx, gate.RenewEvery, func() bool {
+		// Without the watch, a limiter still sees a change when its next renewal conflicts.
 		_ = g.gates.Table.Store.Watch(g.ctx, g.deliver)
-		select {
-		case <-g.ctx.Done():
-			return
-		case <-time.After(gate.RenewEvery):
-		}
-	}
+		return false
+	})
 }
 
 func (g *Limiters) deliver(entry kv.Entry) {

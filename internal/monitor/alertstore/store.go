@@ -120,7 +120,7 @@ func (s *Store) flush(ctx context.Context, e *Entry) error {
 	e.Owed = nil
 	if revision := e.revision; revision != 0 && proto.Equal(e.Memo, &pb.Memo{Format: e.Format}) {
 		e.revision = 0
-		return s.bus.Forget(ctx, bus.Alerts, e.key, revision)
+		return s.bus.DeleteRevision(ctx, bus.Alerts, e.key, revision)
 	}
 	if len(pending) == 0 {
 		return nil

@@ -119,7 +119,7 @@ func (r restorer) fill(ctx context.Context, file io.ReadSeeker) (Report, error) 
 		return report, err
 	}
 	report.DisabledUsers, err = r.disableUsers(ctx)
-	err = errors.Join(err, r.pause(ctx, report.Paused), runs.SaveRestore(ctx, restore), r.bus.MarkNewLedgerTold(ctx))
+	err = errors.Join(err, r.pause(ctx, report.Paused), runs.SaveRestore(ctx, restore), r.bus.MarkNewLedgerAnnounced(ctx))
 	if err == nil {
 		err = r.markRuns(ctx, runs, restore, &report)
 	}

@@ -55,7 +55,7 @@ func (n Bucket) streamConfig() jetstream.StreamConfig {
 // Store opens a bucket, and waits out an election to do so.
 func (b *Bus) Store(ctx context.Context, name Bucket) (kv.Store, error) {
 	var bucket jetstream.KeyValue
-	err := Patiently(ctx, zerolog.Nop(), func() (err error) {
+	err := RetryTransient(ctx, zerolog.Nop(), func() (err error) {
 		bucket, err = b.JS.KeyValue(ctx, string(name))
 		return err
 	})

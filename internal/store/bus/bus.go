@@ -15,7 +15,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 // requestTimeout bounds one request, so that a lost reply costs a retry and not the caller's whole deadline.
@@ -151,16 +151,12 @@ func (b *Bus) Close() {
 }
 
 // publish stores one message and waits for the stream's acknowledgement.
-func (b *Bus) publish(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, error) {
+func (b *Bus) publish(ctx context.Context, msg *nats.Msg) (ack *jetstream.PubAck, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	for {
-		ack, err := b.JS.PublishMsg(ctx, msg)
-		if !hasCode(err, codeDuplicateInProcess) {
-			return ack, err
-		}
-		if !sleep.For(ctx, 5*time.Millisecond) { // a copy is being replicated, and may yet fail
-			return nil, err
-		}
-	}
+	retry.Until(ctx, 5*time.Millisecond, func() bool {
+		ack, err = b.JS.PublishMsg(ctx, msg)
+		return !hasCode(err, codeDuplicateInProcess) // a copy is being replicated, and may still fail
+	})
+	return ack, err
 }

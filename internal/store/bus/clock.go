@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 // Now is the time on the NATS server. Every stored time comes from here, so that no host
@@ -12,7 +12,7 @@ import (
 func (b *Bus) Now() time.Time { return time.Now().Add(time.Duration(b.skew.Load())) }
 
 func (b *Bus) followClock(ctx context.Context) {
-	for sleep.For(ctx, time.Minute) {
+	for retry.Sleep(ctx, time.Minute) {
 		b.measureSkew(ctx)
 	}
 }

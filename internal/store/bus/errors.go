@@ -11,11 +11,11 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 )
 
-// clusterPatience is how long a start waits for a cluster that is forming or electing.
-const clusterPatience = 2 * time.Minute
+// ClusterTimeout is how long a start waits for a cluster that is forming or electing.
+const ClusterTimeout = 2 * time.Minute
 
 // The server's error codes.
 const (
@@ -50,23 +50,20 @@ func Unavailable(err error) bool {
 	}, func(away error) bool { return errors.Is(err, away) })
 }
 
-// Patiently repeats do while it fails in a way that an election, or another process's start, would explain.
-func Patiently(ctx context.Context, log zerolog.Logger, do func() error) error {
-	for began, told := time.Now(), false; ; told = true {
-		err := do()
-		if !passing(err) || time.Since(began) > clusterPatience {
-			return err
+// RetryTransient repeats do while it fails in a way that an election, or another process's start, would explain.
+func RetryTransient(ctx context.Context, log zerolog.Logger, do func() error) (err error) {
+	began, once := time.Now(), log.Sample(&zerolog.BurstSampler{Burst: 1, Period: ClusterTimeout})
+	retry.Until(ctx, 250*time.Millisecond, func() bool {
+		if err = do(); !transient(err) || time.Since(began) > ClusterTimeout {
+			return true
 		}
-		if !told {
-			log.Info().Err(err).Msgf("waiting up to %s for NATS", clusterPatience)
-		}
-		if !sleep.For(ctx, 250*time.Millisecond) {
-			return err
-		}
-	}
+		once.Info().Err(err).Msgf("waiting up to %s for NATS", ClusterTimeout)
+		return false
+	})
+	return err
 }
 
-func passing(err error) bool {
+func transient(err error) bool {
 	if _, answered := errors.AsType[*jetstream.APIError](err); answered {
 		return hasCode(err, codeNoPeers, codeNoLeader, codeStreamOffline, jetstream.JSErrCodeStreamNameInUse)
 	}

@@ -112,7 +112,7 @@ func (b *Bus) Walk(ctx context.Context, name string, visit func(Message) error) 
 		}
 		if _, err := stream.GetMsg(ctx, at+1, jetstream.WithGetMsgSubject(">")); errors.Is(err, jetstream.ErrMsgNotFound) {
 			break
-		} else if time.Since(heard) > clusterPatience {
+		} else if time.Since(heard) > ClusterTimeout {
 			return errors.Join(errors.New("NATS has stopped delivering"), err)
 		}
 	}

@@ -61,7 +61,7 @@ func (b *Bus) Import(ctx context.Context, outline Outline, messages iter.Seq2[Me
 	if _, err := b.importRequest(ctx, subject, nil); err != nil {
 		return err
 	}
-	return Patiently(ctx, zerolog.Nop(), func() error { return b.replicated(ctx, outline) })
+	return RetryTransient(ctx, zerolog.Nop(), func() error { return b.replicated(ctx, outline) })
 }
 
 // importRequest returns the subject that the answer names for the chunks, if it names one.

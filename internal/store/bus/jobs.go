@@ -34,9 +34,9 @@ func (l Lane) Subject(runID string) string {
 // RunOfJob returns the run's id from a job's subject.
 func RunOfJob(subject string) string { return subject[strings.LastIndexByte(subject, '.')+1:] }
 
-// LostJobs reports whether the jobs of earlier starts are gone, and have to be revived from the ledger. The embedded
+// JobsInMemory reports whether the jobs of earlier starts are gone, and have to be revived from the ledger. The embedded
 // server keeps JOBS in memory, since each job on disk would cost two syncs to say what the ledger says already.
-func (b *Bus) LostJobs() bool { return b.embedded != nil }
+func (b *Bus) JobsInMemory() bool { return b.embedded != nil }
 
 // PublishJob queues the run's current job.
 func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {

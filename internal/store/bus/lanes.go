@@ -53,29 +53,29 @@ func (b *Bus) RemoveJob(ctx context.Context, sequence uint64) error {
 	return err
 }
 
-// A Census is the state of one lane.
-type Census struct {
+// A LaneState is the state of one lane.
+type LaneState struct {
 	// Queued holds the runs that have a message in the lane.
 	Queued map[string]bool
 	// Settled is the sequence up to which the lane's consumer will deliver nothing again.
 	Settled uint64
 }
 
-// Census lists every lane that has a job or a consumer. It reads no message.
+// LaneStates lists every lane that has a job or a consumer. It reads no message.
 //
 // A cluster leaves a slow consumer out of its list without an error. So Queued comes from the stream alone,
 // and such a lane counts as having settled nothing.
-func (b *Bus) Census(ctx context.Context) (map[Lane]Census, error) {
+func (b *Bus) LaneStates(ctx context.Context) (map[Lane]LaneState, error) {
 	stream, err := b.JS.Stream(ctx, Jobs)
 	if err != nil {
 		return nil, err
 	}
-	lanes := map[Lane]Census{}
+	lanes := map[Lane]LaneState{}
 	consumers := stream.ListConsumers(ctx)
 	for consumer := range consumers.Info() {
 		shop, destination, _ := strings.Cut(consumer.Name, "_")
 		if lane := (Lane{shop, destination}); consumer.Config.FilterSubject == lane.Subject("*") {
-			lanes[lane] = Census{map[string]bool{}, settled(consumer)}
+			lanes[lane] = LaneState{map[string]bool{}, settled(consumer)}
 		}
 	}
 	if err := consumers.Err(); err != nil {
@@ -85,7 +85,7 @@ func (b *Bus) Census(ctx context.Context) (map[Lane]Census, error) {
 		tokens := strings.Split(subject, ".")
 		lane := Lane{tokens[2], tokens[3]}
 		if lanes[lane].Queued == nil {
-			lanes[lane] = Census{Queued: map[string]bool{}}
+			lanes[lane] = LaneState{Queued: map[string]bool{}}
 		}
 		lanes[lane].Queued[tokens[4]] = true
 	})
@@ -106,8 +106,8 @@ func settled(consumer *jetstream.ConsumerInfo) uint64 {
 
 // ExhaustedJobs lists the lane's jobs that will never be delivered again. In a lane where other jobs
 // are pending, one may be listed only after those have ended.
-func (b *Bus) ExhaustedJobs(ctx context.Context, lane Lane, census Census) (jobs []StoredJob, err error) {
-	if len(census.Queued) == 0 || census.Settled == 0 {
+func (b *Bus) ExhaustedJobs(ctx context.Context, lane Lane, state LaneState) (jobs []StoredJob, err error) {
+	if len(state.Queued) == 0 || state.Settled == 0 {
 		return nil, nil
 	}
 	stream, err := b.JS.Stream(ctx, Jobs)
@@ -115,10 +115,10 @@ func (b *Bus) ExhaustedJobs(ctx context.Context, lane Lane, census Census) (jobs
 		return nil, err
 	}
 	err = scan(ctx, stream, lane.Subject("*"), func(msg *jetstream.RawStreamMsg) bool {
-		if msg.Sequence <= census.Settled {
+		if msg.Sequence <= state.Settled {
 			jobs = append(jobs, storedJob(msg))
 		}
-		return msg.Sequence < census.Settled
+		return msg.Sequence < state.Settled
 	})
 	return jobs, err
 }

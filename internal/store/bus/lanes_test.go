@@ -37,7 +37,7 @@ func TestACensusOfSeveralPagesEndsWhileJobsKeepComing(t *testing.T) {
 		}
 	})
 
-	lanes, err := b.Census(t.Context())
+	lanes, err := b.LaneStates(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, waiting, len(lanes[stuck].Queued))
 }

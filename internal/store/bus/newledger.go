@@ -28,8 +28,8 @@ func (b *Bus) noteNewLedger(ctx context.Context, found map[string]*jetstream.Str
 	return err
 }
 
-// UntoldNewLedger returns when the ledger was created empty, or nil if people have been told of that.
-func (b *Bus) UntoldNewLedger(ctx context.Context) (*timestamppb.Timestamp, error) {
+// UnannouncedNewLedger returns when the ledger was created empty, or nil if people have been told of that.
+func (b *Bus) UnannouncedNewLedger(ctx context.Context) (*timestamppb.Timestamp, error) {
 	note, err := b.changeNewLedger(ctx, func(*pb.NewLedger) bool { return false })
 	if err != nil || note.Told {
 		return nil, err
@@ -37,8 +37,8 @@ func (b *Bus) UntoldNewLedger(ctx context.Context) (*timestamppb.Timestamp, erro
 	return note.At, nil
 }
 
-// MarkNewLedgerTold stores that no notice is due.
-func (b *Bus) MarkNewLedgerTold(ctx context.Context) error {
+// MarkNewLedgerAnnounced stores that no notice is due.
+func (b *Bus) MarkNewLedgerAnnounced(ctx context.Context) error {
 	_, err := b.changeNewLedger(ctx, func(note *pb.NewLedger) bool {
 		due := note.At != nil && !note.Told
 		note.Told = true

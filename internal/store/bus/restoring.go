@@ -35,7 +35,7 @@ func (b *Bus) BeginRestore(ctx context.Context, log zerolog.Logger) error {
 	if err := b.AnswerRollCall(); err != nil {
 		return err
 	}
-	return Patiently(ctx, log, func() error {
+	return RetryTransient(ctx, log, func() error {
 		found, err := b.survey(ctx)
 		if err != nil {
 			return err
@@ -72,7 +72,7 @@ func mustBeEmpty(found map[string]*jetstream.StreamInfo) error {
 
 // CreateRest creates the streams that a restore has not imported.
 func (b *Bus) CreateRest(ctx context.Context, log zerolog.Logger) error {
-	return Patiently(ctx, log, func() error {
+	return RetryTransient(ctx, log, func() error {
 		found, err := b.survey(ctx)
 		if err != nil {
 			return err

@@ -47,8 +47,8 @@ func (b *Bus) Entries(ctx context.Context, bucket Bucket, pattern string) (map[s
 	})
 }
 
-// Forget removes one revision of a key and leaves no marker. A newer revision stays.
-func (b *Bus) Forget(ctx context.Context, bucket Bucket, key string, revision uint64) error {
+// DeleteRevision removes one revision of a key and leaves no marker. A newer revision stays.
+func (b *Bus) DeleteRevision(ctx context.Context, bucket Bucket, key string, revision uint64) error {
 	stream, err := b.JS.Stream(ctx, bucket.Stream())
 	if err != nil {
 		return err

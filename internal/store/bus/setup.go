@@ -20,7 +20,7 @@ const formatKey = "motlan.format"
 // setUp creates and updates the streams, unless the store is not this release's to change. It sends nothing but
 // questions when all is as it should be, so a service needs no right to change streams if another has it.
 func (b *Bus) setUp(ctx context.Context, log zerolog.Logger) error {
-	return Patiently(ctx, log, func() error {
+	return RetryTransient(ctx, log, func() error {
 		found, err := b.survey(ctx)
 		if err != nil {
 			return err
@@ -90,7 +90,7 @@ func (b *Bus) cannotSetUp(stream string, err error) error {
 
 func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wanted jetstream.StreamConfig) (err error) {
 	if have != nil && wanted.Name == Jobs && have.Config.Storage != wanted.Storage {
-		if !b.LostJobs() {
+		if !b.JobsInMemory() {
 			wanted.Storage = have.Config.Storage // a guest on another process's embedded server
 		} else if have, err = nil, b.JS.DeleteStream(ctx, Jobs); err != nil { // a store from when they were on disk
 			return err
@@ -109,7 +109,7 @@ func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wan
 func (b *Bus) complete(c jetstream.StreamConfig) jetstream.StreamConfig {
 	c.Storage, c.Discard, c.Replicas = jetstream.FileStorage, jetstream.DiscardNew, b.Settings.Replicas
 	c.AllowAtomicPublish = b.groups[c.Name] != nil
-	if c.Name == Jobs && b.LostJobs() {
+	if c.Name == Jobs && b.JobsInMemory() {
 		c.Storage = jetstream.MemoryStorage
 	}
 	c.Metadata = map[string]string{formatKey: strconv.Itoa(kv.Format)}

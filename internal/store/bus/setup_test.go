@@ -163,11 +163,11 @@ func TestTheEmbeddedServerMovesJobsIntoMemoryAndAGuestLeavesThemThere(t *testing
 	b.Close()
 
 	b = bustest.Open(t, c)
-	require.True(t, b.LostJobs())
+	require.True(t, b.JobsInMemory())
 	url, err := bus.EmbeddedURL(c.Server.DataDir)
 	require.NoError(t, err)
 	guest, err := new(startLog).open(t, at(string(url), 1))
 	require.NoError(t, err)
-	require.False(t, guest.LostJobs())
+	require.False(t, guest.JobsInMemory())
 	require.Equal(t, jetstream.MemoryStorage, streamConfig(t, guest, bus.Jobs).Storage)
 }

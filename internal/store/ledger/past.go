@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -46,7 +46,7 @@ type snapshot struct {
 }
 
 func outlastSnapshots(ctx context.Context) error {
-	sleep.For(ctx, snapshotLife)
+	retry.Sleep(ctx, snapshotLife)
 	return ctx.Err()
 }
 

@@ -163,7 +163,7 @@ func (p *past) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, error)
 	if err != nil || revision == 0 {
 		return mark, err
 	}
-	return mark, p.bus.Forget(ctx, bus.Meta, pageKey(number), revision)
+	return mark, p.bus.DeleteRevision(ctx, bus.Meta, pageKey(number), revision)
 }
 
 func later(stored *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {

@@ -105,7 +105,7 @@ func (t Trimmer) remove(ctx context.Context, row index.Run) error {
 	case err != nil || !run.Finished(e.Run) || run.OwesChangeNotice(e.Run):
 		return err
 	}
-	return t.Bus.Forget(ctx, bus.Runs, run.LedgerKey(row.ID), row.Revision)
+	return t.Bus.DeleteRevision(ctx, bus.Runs, run.LedgerKey(row.ID), row.Revision)
 }
 
 func later(stored *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {

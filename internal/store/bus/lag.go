@@ -8,8 +8,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// LastHeard is when a source's newest stored event came, or zero if it has none.
-func (b *Bus) LastHeard(ctx context.Context, shop, source string) (time.Time, error) {
+// LastEventTime is when a source's newest stored event came, or zero if it has none.
+func (b *Bus) LastEventTime(ctx context.Context, shop, source string) (time.Time, error) {
 	stream, err := b.JS.Stream(ctx, Events)
 	if err != nil {
 		return time.Time{}, err
@@ -62,8 +62,8 @@ func (b *Bus) Unclassified(ctx context.Context, shops []string, before time.Time
 	return oldest, nil
 }
 
-// Reach proves that JetStream answers.
-func (b *Bus) Reach(ctx context.Context) error {
+// Ping proves that JetStream answers.
+func (b *Bus) Ping(ctx context.Context) error {
 	_, err := b.JS.Stream(ctx, Runs.Stream())
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 
-	"github.com/motlan/motlan/internal/sleep"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 // leaveStrandedServers moves to another server when this one is cut off from its cluster. Such a server
 // still answers pings, so the client would stay with it, and store nothing, for as long as the cut lasts.
 func (b *Bus) leaveStrandedServers(ctx context.Context, log zerolog.Logger) {
-	for sleep.For(ctx, checkEvery) {
+	for retry.Sleep(ctx, checkEvery) {
 		reconnects := b.Conn.Stats().Reconnects
 		if !b.seesQuorum(ctx) && ctx.Err() == nil && b.Conn.IsConnected() && b.Conn.Stats().Reconnects == reconnects {
 			log.Warn().Str("server", b.Conn.ConnectedServerName()).Msg("this NATS server reaches no quorum; trying another")

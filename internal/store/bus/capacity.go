@@ -19,8 +19,8 @@ const (
 	runOverhead = 2 << 10
 )
 
-// Room is a reading of the store, in bytes.
-type Room struct {
+// Capacity is a reading of the store, in bytes.
+type Capacity struct {
 	Used int64
 	// Reserved is an estimate of what the events not yet classified will need in the ledger.
 	Reserved int64
@@ -31,7 +31,7 @@ type Room struct {
 }
 
 // Share is how much of the limit is used or reserved, from 0. Without a limit it is 0.
-func (r Room) Share() float64 {
+func (r Capacity) Share() float64 {
 	if r.Limit == 0 {
 		return 0
 	}
@@ -39,9 +39,9 @@ func (r Room) Share() float64 {
 }
 
 // Full reports whether intake must stop.
-func (r Room) Full() bool { return r.Share() >= fullAt }
+func (r Capacity) Full() bool { return r.Share() >= fullAt }
 
-func (r *Room) bound(limit int64, name string) {
+func (r *Capacity) bound(limit int64, name string) {
 	if limit > 0 && (r.Limit == 0 || limit < r.Limit) {
 		r.Limit, r.LimitedBy = limit, name
 	}
@@ -55,13 +55,13 @@ func (b *Bus) Footprint(size int) int64 {
 // reserve allows for a record doubling when it is stored as text.
 func (b *Bus) reserve(size int64) int64 { return (2*size + runOverhead) * int64(b.Settings.Replicas) }
 
-// Room measures the store. maxStorage is nats.max_storage as the config has it now.
-func (b *Bus) Room(ctx context.Context, maxStorage config.Size) (Room, error) {
+// Capacity measures the store. maxStorage is nats.max_storage as the config has it now.
+func (b *Bus) Capacity(ctx context.Context, maxStorage config.Size) (Capacity, error) {
 	account, err := b.JS.AccountInfo(ctx)
 	if err != nil {
-		return Room{}, err
+		return Capacity{}, err
 	}
-	room := Room{Used: int64(account.Store)}
+	room := Capacity{Used: int64(account.Store)}
 	room.bound(int64(maxStorage), "nats.max_storage")
 	room.bound(account.Limits.MaxStore, "the NATS account")
 	// A tier's limit counts one replica.
@@ -70,7 +70,7 @@ func (b *Bus) Room(ctx context.Context, maxStorage config.Size) (Room, error) {
 	if b.embedded != nil {
 		free, size, err := diskSpace(b.embedded.server.StoreDir())
 		if err != nil {
-			return Room{}, fmt.Errorf("cannot measure the disk: %w", err)
+			return Capacity{}, fmt.Errorf("cannot measure the disk: %w", err)
 		}
 		room.bound(max(1, room.Used+free-min(diskMargin, size/10)), "the disk")
 	}

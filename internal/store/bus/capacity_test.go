@@ -17,9 +17,9 @@ import (
 
 const roomConfig = "version: 1\nshops: {a: {sources: {web: {platform: token, secrets: [the-secret]}}}}\n"
 
-func measure(t *testing.T, b *bus.Bus, maxStorage config.Size) bus.Room {
+func measure(t *testing.T, b *bus.Bus, maxStorage config.Size) bus.Capacity {
 	t.Helper()
-	room, err := b.Room(t.Context(), maxStorage)
+	room, err := b.Capacity(t.Context(), maxStorage)
 	require.NoError(t, err)
 	return room
 }
@@ -30,7 +30,7 @@ func storeEvent(t *testing.T, b *bus.Bus, size int) {
 	require.NoError(t, err)
 }
 
-func TestRoomReservesForAnEventUntilItIsClassified(t *testing.T) {
+func TestCapacityReservesForAnEventUntilItIsClassified(t *testing.T) {
 	b := bustest.Open(t, configtest.Load(t, roomConfig))
 	require.Equal(t, "the disk", measure(t, b, 0).LimitedBy)
 	storeEvent(t, b, 300_000)
@@ -45,7 +45,7 @@ func TestRoomReservesForAnEventUntilItIsClassified(t *testing.T) {
 	require.Eventually(t, func() bool { return !measure(t, b, 1<<20).Full() }, time.Minute, 10*time.Millisecond)
 }
 
-func TestRoomMindsAnOutsideAccountsLimit(t *testing.T) {
+func TestCapacityMindsAnOutsideAccountsLimit(t *testing.T) {
 	s, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
 	})

@@ -6,6 +6,7 @@ go 1.26.8
 
 require (
 	github.com/dop251/goja v0.0.0-20261118204651-8dfece3d1e1d
+	github.com/joho/godotenv v1.5.1
 	github.com/larksuite/oapi-sdk-go/v3 v3.13.0
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0
 	github.com/stripe/stripe-go/v85 v85.0.0

@@ -46,12 +46,15 @@ func TestDotenvIsReadAsWrittenOrRefused(t *testing.T) {
 	for written, want := range map[string]string{
 		`ab#cd`: "ab#cd", `ab # note`: "ab", `#ab`: "#ab", `'a$B\n #c' # note`: `a$B\n #c`, `"a b"`: "a b",
 		`YQ==`: "YQ==", `pa$$word`: "pa$$word", `a\b`: `a\b`, ` ab `: "ab", `it's`: "it's",
+		`ab # note #2`: "ab", `ab # in $USD`: "ab", `"a #b" # note`: "a #b", `'ab\'`: `ab\`, `'a\'b'`: `a\'b`,
 	} {
 		c := load(t, yaml, ".env", "TEST_S="+written)
 		require.EqualValues(t, want, c.Shops["hoa-my"].Sources["web"].Secrets[0], written)
 	}
 	for dotenv, want := range map[string]string{
 		`TEST_S=hush$WORD`:          "single quotes",
+		`TEST_S="hush${WORD}"`:      "single quotes",
+		`TEST_S=hush\$a`:            "single quotes",
 		`TEST_S="hush\word"`:        "single quotes",
 		`TEST_S="hush`:              "single quotes",
 		`TEST_S='hush'more`:         "single quotes",

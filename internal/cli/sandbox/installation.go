@@ -3,12 +3,12 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"syscall"
 
-	"github.com/joho/godotenv"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
@@ -96,11 +96,11 @@ func (in *Installation) Set(variable, value string) error {
 }
 
 func (in *Installation) writeEnv() error {
-	text, err := godotenv.Marshal(in.env)
-	if err == nil {
-		err = in.Write(".env.new", []byte(text+"\n"))
+	var text []byte
+	for name, value := range in.env {
+		text = fmt.Appendf(text, "%s='%s'\n", name, value)
 	}
-	if err != nil {
+	if err := in.Write(".env.new", text); err != nil {
 		return err
 	}
 	return os.Rename(filepath.Join(in.Dir, ".env.new"), filepath.Join(in.Dir, ".env")) // a reload may be reading

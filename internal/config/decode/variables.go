@@ -1,78 +1,23 @@
 package decode
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/joho/godotenv"
 )
 
-var (
-	// reference matches ${NAME}, ${NAME:-default}, the escape $${, and any other ${, which is a slip.
-	reference  = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`)
-	assignment = regexp.MustCompile(`^\s*(?:export\s+)?([\w.]+)\s*=(.*)$`)
-)
+// reference matches ${NAME}, ${NAME:-default}, the escape $${, and any other ${, which is a mistake.
+var reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`)
 
 // variable is a value from the environment or from .env.
 type variable struct {
 	value string
-	at    Position    // zero for the environment
-	doubt *ValueError // why its line cannot be trusted, which matters only if the config uses it
-}
-
-// readDotenv reads line by line, because godotenv's errors have no line and quote the rest of the file.
-func (d *Decoder) readDotenv(path string) bool {
-	d.dotenv = map[string]variable{}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return true
-	}
-	text, ok := d.readText(path)
-	for i, line := range strings.Split(text, "\n") {
-		at := Position{path, i + 1}
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		parts := assignment.FindStringSubmatch(line)
-		if parts == nil {
-			d.Problems.Add(at, "this line is not NAME=value", "keep each value on one line, and begin a comment with #")
-			continue
-		}
-		v := variable{at: at}
-		v.value, v.doubt = dotenvValue(parts[2])
-		if earlier, set := d.dotenv[parts[1]]; set && earlier.value != v.value {
-			v.doubt = &ValueError{fmt.Sprintf("has another value on line %d", earlier.at.Line), "keep one of the two"}
-		}
-		d.dotenv[parts[1]] = v
-	}
-	return ok
-}
-
-// dotenvValue accepts only a value that reads as it is written. Unasked, godotenv
-// cuts $WORD out of a password, drops backslashes, and takes a lone comment for the value.
-func dotenvValue(written string) (string, *ValueError) {
-	const hint = "put the value in single quotes, inside which every character stands for itself"
-	trimmed := strings.TrimSpace(written)
-	if strings.IndexAny(trimmed, curlyQuotes) == 0 {
-		return "", &ValueError{"is in curly quotes", curlyHint}
-	}
-	if strings.HasPrefix(trimmed, "#") && trimmed != written {
-		return "", nil
-	}
-	values, err := godotenv.Unmarshal("V=" + trimmed)
-	value := values["V"]
-	for _, mark := range []string{"", "'", `"`} {
-		rest, found := strings.CutPrefix(trimmed, mark+value+mark)
-		if err == nil && found && (rest == "" || strings.HasPrefix(strings.TrimSpace(rest), "#")) {
-			return value, nil
-		}
-	}
-	return "", &ValueError{`has a $, \ or quote that can be read in two ways`, hint}
+	at    Position // zero for the environment
+	// invalid says why its line of .env cannot be trusted. It is reported only if the config uses the variable.
+	invalid *ValueError
 }
 
 func (d *Decoder) lookup(name string) (variable, bool) {
@@ -95,8 +40,8 @@ func (d *Decoder) expand(e Entry) (string, bool) {
 		case name == "":
 			d.Problems.Add(e.Position, fmt.Sprintf("`%s` has a ${ that begins no variable", e.Key),
 				"write ${NAME} or ${NAME:-default}; $${ stands for the two characters themselves")
-		case v.doubt != nil:
-			d.reject(v.at, name, *v.doubt)
+		case v.invalid != nil:
+			d.reject(v.at, name, *v.invalid)
 		case v.value == "" && fallback != "":
 			return strings.TrimPrefix(fallback, ":-")
 		case !set:

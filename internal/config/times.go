@@ -11,7 +11,8 @@ import (
 	"github.com/motlan/motlan/internal/config/decode"
 )
 
-const endOfDay TimeOfDay = 24 * 60
+// EndOfDay is 24:00.
+const EndOfDay TimeOfDay = 24 * 60
 
 var (
 	clockParts = regexp.MustCompile(`^(\d\d?)(?::([0-5]\d)|h([0-5]\d)?)$`)
@@ -41,7 +42,7 @@ func (t *TimeOfDay) UnmarshalText(text []byte) error {
 		minute, _ := strconv.Atoi(parts[2] + parts[3])
 		*t = TimeOfDay(hour*60 + minute)
 	}
-	if parts == nil || *t >= endOfDay {
+	if parts == nil || *t >= EndOfDay {
 		return decode.Invalid("is not a time of day", "write it from 00:00 to 23:59")
 	}
 	return nil
@@ -62,7 +63,7 @@ func (h *OpenHours) UnmarshalText(text []byte) error {
 	}
 	for part := range strings.SplitSeq(spans, ",") {
 		from, to, _ := strings.Cut(part, "-")
-		span := Span{To: endOfDay}
+		span := Span{To: EndOfDay}
 		if span.From.UnmarshalText([]byte(from)) != nil || to != "24:00" && span.To.UnmarshalText([]byte(to)) != nil {
 			return decode.Invalid("is not a span of hours", "write 08:00-21:00, '08:00-12:00,13:30-17:30' or closed")
 		}

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/calendar"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -57,7 +57,7 @@ func (r *Reconciler) noteFirstStart(ctx context.Context, f flow.Flow) (*pb.Recon
 
 // Due returns when a flow's daily reconciliation last fell due, and whether it still waits for a watchdog.
 func Due(f flow.Flow, s *pb.ReconcileSchedule, now time.Time) (time.Time, bool) {
-	due, owed := alert.DailyDue(f.Shop, f.Reconcile.At, s.FirstStart.AsTime(), s.DoneFor.AsTime(), now)
+	due, owed := calendar.DailyDue(f.Shop, f.Reconcile.At, s.FirstStart.AsTime(), s.DoneFor.AsTime(), now)
 	return due, owed && !now.Before(s.HeldUntil.AsTime())
 }
 

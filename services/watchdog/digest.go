@@ -10,6 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/calendar"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/notice"
@@ -30,7 +31,7 @@ func (p pass) sendDigests(ctx context.Context, dead deadRuns) (err error) {
 		}
 		err = errors.Join(err, p.daily(ctx, "digest."+shop.ID(), shop, func(due time.Time) (*pb.Notice, error) {
 			f, err := s.figures(ctx, shop, due)
-			return notice.For(p.config, shop).Digest(alert.Midnight(shop, due, -1), f), err
+			return notice.For(p.config, shop).Digest(calendar.Midnight(shop, due, -1), f), err
 		}))
 	}
 	main := alert.MainShop(p.config)
@@ -46,7 +47,7 @@ func (p pass) sendDigests(ctx context.Context, dead deadRuns) (err error) {
 			}
 			all = append(all, f)
 		}
-		return notice.For(p.config, nil).DigestOfAll(alert.Midnight(main, due, -1), all), nil
+		return notice.For(p.config, nil).DigestOfAll(calendar.Midnight(main, due, -1), all), nil
 	}))
 }
 
@@ -57,7 +58,7 @@ func (p pass) daily(ctx context.Context, key string, shop *config.Shop, write fu
 		m.At = timestamppb.New(p.now)
 		return p.store.Save(ctx, m)
 	}
-	due, unsent := alert.DailyDue(shop, shop.Alerts.Digest, m.At.AsTime(), m.Through.AsTime(), p.now)
+	due, unsent := calendar.DailyDue(shop, shop.Alerts.Digest, m.At.AsTime(), m.Through.AsTime(), p.now)
 	if !unsent {
 		return nil
 	}
@@ -89,7 +90,7 @@ func (s *survey) figures(ctx context.Context, shop *config.Shop, due time.Time) 
 	if f.Awaiting > 0 {
 		f.Oldest = s.dead[shop][0].At
 	}
-	day, err := s.Index.Period(ctx, shop.ID(), alert.Midnight(shop, due, -1), alert.Midnight(shop, due, 0))
+	day, err := s.Index.Period(ctx, shop.ID(), calendar.Midnight(shop, due, -1), calendar.Midnight(shop, due, 0))
 	f.Runs, f.Manual, f.LongestWait = day.Runs, day.Manual, day.Slowest
 	s.addPresent(&f)
 	return f, errors.Join(err, s.addCost(&f, due), s.addFlows(ctx, &f, due))
@@ -146,7 +147,7 @@ func (s *survey) addFlows(ctx context.Context, f *alert.Figures, due time.Time) 
 		if !slices.ContainsFunc(used.Steps, func(step *config.Step) bool { return used.To(step).Driver.Spec().IsModel }) {
 			continue
 		}
-		week, err := s.Index.Outputs(ctx, f.Shop.ID(), used.ID(), alert.Midnight(f.Shop, due, -7), alert.Midnight(f.Shop, due, 0))
+		week, err := s.Index.Outputs(ctx, f.Shop.ID(), used.ID(), calendar.Midnight(f.Shop, due, -7), calendar.Midnight(f.Shop, due, 0))
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/calendar"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/phrase"
@@ -35,7 +36,7 @@ func (p pass) escalateShop(ctx context.Context, shop *config.Shop, deaths []inde
 		if !death.At.After(through) || death.Assignee != "" || alert.AudienceOf(death.Class) != alert.Business {
 			continue
 		}
-		if shop.BusinessTime(death.At, p.now) < patience {
+		if calendar.BusinessTime(shop, death.At, p.now) < patience {
 			break
 		}
 		if len(group.First) < alert.Named {

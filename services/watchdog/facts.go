@@ -6,6 +6,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/calendar"
 	"github.com/motlan/motlan/internal/store/index"
 )
 
@@ -63,7 +64,7 @@ func (dead deadRuns) judge(_ context.Context, rules *alert.Rules) error {
 
 func (p pass) errorRates(ctx context.Context, rules *alert.Rules) error {
 	for _, shop := range p.config.Shops {
-		today, err := p.openedSince(ctx, shop, alert.Midnight(shop, p.now, 0))
+		today, err := p.openedSince(ctx, shop, calendar.Midnight(shop, p.now, 0))
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/core/calendar"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
@@ -50,7 +51,7 @@ func (p pass) lastHeard(ctx context.Context, shop *config.Shop, source *config.S
 	key := "heard." + shop.ID() + "." + source.Name
 	m := p.known.Get(key)
 	noted := m.At.AsTime()
-	if p.now.Sub(noted) < p.config.Retention.Events.Duration/2 && shop.BusinessTime(noted, p.now) < source.Silence.Duration {
+	if p.now.Sub(noted) < p.config.Retention.Events.Duration/2 && calendar.BusinessTime(shop, noted, p.now) < source.Silence.Duration {
 		return noted, nil
 	}
 	heard, asked := p.hearing.heard[key]

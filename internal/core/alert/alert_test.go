@@ -182,35 +182,3 @@ func TestACauseIsThePhraseAndNotItsWording(t *testing.T) {
 	require.Len(t, memo.Causes, 3)
 	require.EqualValues(t, 2, memo.Causes[0].Untold)
 }
-
-// digests lists the local times at which a watchdog sends the digest, if it looks whenever awake says.
-func digests(shop *config.Shop, from, to string, awake func(string) bool) (times []string) {
-	var sent time.Time
-	for now := local(shop, from); now.Before(local(shop, to)); now = now.Add(5 * time.Minute) {
-		if due, unsent := alert.DailyDue(shop, shop.Alerts.Digest, local(shop, from), sent, now); unsent && awake(now.Format(minute)) {
-			times, sent = append(times, now.Format("02 15:04")), due
-		}
-	}
-	return times
-}
-
-func TestTheDigestComesOnceInEachLocalDay(t *testing.T) {
-	always := func(string) bool { return true }
-	_, shop := load(t)
-	require.Equal(t, []string{"13 08:00", "14 08:00"}, digests(shop, "2027-01-12 09:00", "2027-01-14 12:00", always),
-		"none for the time before the first start")
-	require.Equal(t, []string{"15 11:00", "16 08:00"},
-		digests(shop, "2027-01-12 09:00", "2027-01-16 12:00", func(now string) bool { return now >= "2027-01-15 11:00" }),
-		"a missed one catches up, once")
-
-	_, shop = load(t, "Asia/Ho_Chi_Minh", "America/New_York", `"08:00"`, `"02:30"`)
-	require.Equal(t, []string{"13 02:30", "14 03:30", "15 02:30"}, digests(shop, "2027-03-13 00:00", "2027-03-15 12:00", always))
-	_, shop = load(t, "Asia/Ho_Chi_Minh", "America/New_York", `"08:00"`, `"01:30"`)
-	require.Equal(t, []string{"06 01:30", "07 01:30", "08 01:30"}, digests(shop, "2027-11-06 00:00", "2027-11-08 12:00", always))
-	_, shop = load(t, "Asia/Ho_Chi_Minh", "America/Havana", `"08:00"`, `"00:00"`)
-	require.Equal(t, []string{"14 01:00", "15 00:00"}, digests(shop, "2027-03-13 06:00", "2027-03-15 12:00", always))
-
-	_, shop = load(t, `"08:00"`, `"09:00"`)
-	_, unsent := alert.DailyDue(shop, shop.Alerts.Digest, time.Time{}, local(shop, "2027-01-12 08:00"), local(shop, "2027-01-12 09:30"))
-	require.False(t, unsent, "moving the hour does not send today's again")
-}

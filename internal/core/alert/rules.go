@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/calendar"
 	"github.com/motlan/motlan/internal/core/gate"
 )
 
@@ -53,7 +54,7 @@ func (r *Rules) exceeds(t Topic, share, threshold float64) bool {
 // Silence judges a source by the business time since it was last heard.
 func (r *Rules) Silence(shop *config.Shop, source *config.Source, heard time.Time) {
 	t, limit := Topic{Silence, shop, source.Name}, source.Silence.Duration
-	r.add(limit > 0 && shop.BusinessTime(r.counted(t, heard), r.Now) >= limit, Finding{Topic: t, Since: heard, Limit: limit})
+	r.add(limit > 0 && calendar.BusinessTime(shop, r.counted(t, heard), r.Now) >= limit, Finding{Topic: t, Since: heard, Limit: limit})
 }
 
 // Ignored judges a flow that has not started by the business time between the first and the last event that passed
@@ -61,7 +62,7 @@ func (r *Rules) Silence(shop *config.Shop, source *config.Source, heard time.Tim
 func (r *Rules) Ignored(shop *config.Shop, flow *config.Flow, first, last time.Time) {
 	source := shop.Sources[flow.On.Source]
 	t, limit := Topic{Ignored, shop, flow.Name}, source.Silence.Duration
-	r.add(last.After(first) && shop.BusinessTime(first, last) >= limit, Finding{Topic: t, Since: first, Limit: limit, Detail: source.Name})
+	r.add(last.After(first) && calendar.BusinessTime(shop, first, last) >= limit, Finding{Topic: t, Since: first, Limit: limit, Detail: source.Name})
 }
 
 // DeadLetters judges how many runs await a person, and since when the oldest has.

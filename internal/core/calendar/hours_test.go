@@ -1,4 +1,4 @@
-package config_test
+package calendar_test
 
 import (
 	"math/rand/v2"
@@ -8,11 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/core/calendar"
 )
 
 func shopWith(t *testing.T, fields string) *config.Shop {
 	t.Helper()
-	return load(t, "version: 1\nshops: {a: {"+fields+"}}").Shops["a"]
+	return configtest.Load(t, "version: 1\nshops: {a: {"+fields+"}}").Shops["a"]
 }
 
 func TestBusinessTime(t *testing.T) {
@@ -47,10 +49,10 @@ func TestBusinessTime(t *testing.T) {
 			}
 			want, err := time.ParseDuration(c.want)
 			require.NoError(t, err)
-			require.Equal(t, want, shop.BusinessTime(at(c.from), at(c.to)))
+			require.Equal(t, want, calendar.BusinessTime(shop, at(c.from), at(c.to)))
 		})
 	}
-	require.Positive(t, shopWith(t, "").BusinessTime(time.Time{}, time.Now()))
+	require.Positive(t, calendar.BusinessTime(shopWith(t, ""), time.Time{}, time.Now()))
 }
 
 func TestOpenAgreesWithTheWallClock(t *testing.T) {
@@ -58,7 +60,8 @@ func TestOpenAgreesWithTheWallClock(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 5000 {
 		at := time.Date(2027, 1, 1, random.IntN(365*24), 0, -random.IntN(2), 0, time.UTC)
+		open := calendar.BusinessTime(shop, at, at.Add(time.Nanosecond)) > 0
 		local := at.In(shop.Timezone.Location)
-		require.Equal(t, local.Weekday() != time.Sunday && local.Hour() >= 8 && local.Hour() < 21, shop.Open(at), local)
+		require.Equal(t, local.Weekday() != time.Sunday && local.Hour() >= 8 && local.Hour() < 21, open, local)
 	}
 }

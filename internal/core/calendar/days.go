@@ -1,4 +1,4 @@
-package alert
+package calendar
 
 import (
 	"time"
@@ -6,10 +6,10 @@ import (
 	"github.com/motlan/motlan/internal/config"
 )
 
-// Midnight is when the shop's day began, some days after that of at.
+// Midnight is the start of the shop's local day that lies `days` days after the day of at.
 func Midnight(shop *config.Shop, at time.Time, days int) time.Time { return onDay(shop, at, days, 0) }
 
-// onDay is a time of day, some days after at. One that daylight saving skips moves forward.
+// onDay is a local time of day, `days` days after at. A time that daylight saving skips moves forward.
 func onDay(shop *config.Shop, at time.Time, days int, clock config.TimeOfDay) time.Time {
 	year, month, day := at.In(shop.Timezone.Location).Date()
 	wanted := time.Date(year, month, day+days, 0, int(clock), 0, 0, time.UTC)
@@ -20,8 +20,8 @@ func onDay(shop *config.Shop, at time.Time, days int, clock config.TimeOfDay) ti
 }
 
 // DailyDue returns the newest time at which a shop's daily job fell due, and whether it is still to be done.
-// started is the first start, and done is when the last one that was done had fallen due. After days
-// without a watchdog it is done once, not once for each day.
+// started is the installation's first start, and done is the due time of the last job that was done. After
+// days without a watchdog the job is done once, not once for each day.
 func DailyDue(shop *config.Shop, clock config.TimeOfDay, started, done, now time.Time) (time.Time, bool) {
 	due := onDay(shop, now, 0, clock)
 	if due.After(now) {

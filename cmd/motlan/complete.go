@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/platform"
 )
 
 // addCompletion completes each argument that a command's Use calls SHOP, FLOW, SOURCE or DESTINATION,
@@ -41,7 +41,7 @@ func addCompletion(g *globals, cmd *cobra.Command) {
 // complete lists the names of one sort that a shop has or, with no shop, that any has.
 func (g *globals) complete(sort, only string) (names []string, _ cobra.ShellCompDirective) {
 	if sort == "platform" {
-		return config.Platforms, cobra.ShellCompDirectiveNoFileComp
+		return platform.Names(), cobra.ShellCompDirectiveNoFileComp
 	}
 	c, err := g.load()
 	if err != nil || !slices.Contains([]string{"shop", "flow", "source", "destination"}, sort) {

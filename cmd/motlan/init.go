@@ -12,10 +12,10 @@ import (
 
 	"github.com/motlan/motlan/internal/cli/shell"
 	"github.com/motlan/motlan/internal/cli/starter"
-	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/platform"
 )
 
-const usualPlatform = "haravan"
+var usualPlatform = platform.Names()[0]
 
 const nextCommands = `  motlan check
   motlan try %[1]s %[2]s
@@ -28,7 +28,7 @@ Then see it work, with each of these in a terminal of its own, in the same folde
 `
 
 func initCommand() *cobra.Command {
-	var platform string
+	var name string
 	cmd := &cobra.Command{
 		Use: "init [DIR]", Short: "Write a working config, its .env and a sample", Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -36,20 +36,20 @@ func initCommand() *cobra.Command {
 			if cmd.Flags().Changed("config") {
 				return usageError{errors.New("init always writes motlan.yaml; name its folder, as in `motlan init shop`")}
 			}
-			if platform == "" && isTerminal(os.Stdin) {
-				platform = askPlatform(cmd)
+			if name == "" && isTerminal(os.Stdin) {
+				name = askPlatform(cmd)
 			}
 			if err := cmd.Context().Err(); err != nil {
 				return errors.New("stopped, and nothing was written")
 			}
-			platform = cmp.Or(platform, usualPlatform)
-			names, err := starter.Write(dir, platform)
+			name = cmp.Or(name, usualPlatform)
+			names, err := starter.Write(dir, name)
 			if errors.Is(err, starter.ErrPlatform) {
 				return usageError{err}
 			} else if err != nil {
 				return err
 			}
-			fmt.Fprintf(out, "Wrote %s, for %s.\n\nNext, test the flow. Nothing is sent:\n", strings.Join(names, ", "), platform)
+			fmt.Fprintf(out, "Wrote %s, for %s.\n\nNext, test the flow. Nothing is sent:\n", strings.Join(names, ", "), name)
 			if dir != "." {
 				fmt.Fprintln(out, "  cd", shell.Quote(dir))
 			}
@@ -57,13 +57,13 @@ func initCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&platform, "platform", "", "the `name` of what sends the webhooks: "+strings.Join(config.Platforms, ", "))
+	cmd.Flags().StringVar(&name, "platform", "", "the `name` of what sends the webhooks: "+strings.Join(platform.Names(), ", "))
 	return cmd
 }
 
 func askPlatform(cmd *cobra.Command) string {
 	fmt.Fprintf(cmd.OutOrStdout(), "Platforms: %s\nWhich one sends your webhooks? [%s] ",
-		strings.Join(config.Platforms, ", "), usualPlatform)
+		strings.Join(platform.Names(), ", "), usualPlatform)
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // no answer means the usual one

@@ -11,7 +11,8 @@ import (
 
 // A Catalog lists the integrations that a config may name.
 type Catalog struct {
-	Drivers []Driver
+	Drivers   []Driver
+	Platforms []*Platform
 }
 
 // Keys says which keys of one mapping a driver or a platform takes. A key that none of them lists is for all of them.
@@ -42,6 +43,13 @@ func (c Catalog) keyTable(t reflect.Type) (table keyTable) {
 			table = append(table, kindKeys{spec.Type, spec.Keys})
 		case reflect.TypeFor[Step]():
 			table = append(table, kindKeys{spec.Type, spec.StepKeys})
+		}
+	}
+	for _, p := range c.Platforms {
+		if t == reflect.TypeFor[Source]() {
+			table = append(table, kindKeys{p.Name, p.Keys})
+		} else if t == reflect.TypeFor[SourceAPI]() && p.Keys.Has("api") {
+			table = append(table, kindKeys{p.Name, p.APIKeys})
 		}
 	}
 	return table

@@ -5,12 +5,9 @@ import (
 	"maps"
 	"net"
 	"net/netip"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/motlan/motlan/internal/config/decode"
 )
 
 const (
@@ -99,37 +96,6 @@ func (l *loader) checkChoice(field *string, choices []string) bool {
 		l.refuse(field, fmt.Sprintf("`%s` cannot be %s", l.Places[field].Key, l.quote(field)), suggest(*field, choices))
 	}
 	return l.sound(field)
-}
-
-// checkKind applies the `kinds` and `needed` tags of a struct, which a sentence calls subject.
-func (l *loader) checkKind(target any, kind, subject string) {
-	v := reflect.ValueOf(target).Elem()
-	var own []string
-	for field := range v.Type().Fields() {
-		if kinds := field.Tag.Get("kinds"); kinds != "" && takes(kinds, kind) {
-			own = append(own, decode.KeyOf(field))
-		}
-	}
-	hint := "remove it"
-	if len(own) > 0 {
-		hint += "; its own keys are " + strings.Join(own, ", ")
-	}
-	for field, value := range v.Fields() {
-		switch key, address := decode.KeyOf(field), value.Addr().Interface(); {
-		case key == "":
-		case l.written(address) && !takes(field.Tag.Get("kinds"), kind):
-			l.refuse(address, fmt.Sprintf("%s takes no `%s`", subject, key), hint)
-		case value.IsZero() && slices.Contains(strings.Fields(field.Tag.Get("needed")), kind):
-			l.refuse(address, fmt.Sprintf("%s needs `%s`", subject, key), "")
-		}
-	}
-}
-
-func takes(kinds, kind string) bool {
-	if strings.HasPrefix(kinds, "!") {
-		return !slices.Contains(strings.Fields(kinds), "!"+kind)
-	}
-	return kinds == "" || slices.Contains(strings.Fields(kinds), kind)
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -7,13 +7,6 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// hostedIDs has the ids that a platform gives out once over all its stores. Each WooCommerce site counts by itself.
-var hostedIDs = map[string][]string{
-	"haravan": {".id"}, "sapo": {".id"}, "shopify": {".id", ".admin_graphql_api_id"}, "kiotviet": {".Id"}, "sepay": {".id"},
-	"stripe": {".id", ".data.object.id"}, "zalo": {".message.msg_id"}, "lark": {".event.message.message_id"},
-	"github": {".issue.id", ".pull_request.id"},
-}
-
 // A lookupUse is one step's lookup as one shop sends it.
 type lookupUse struct {
 	config *Config
@@ -49,7 +42,7 @@ func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]st
 	if slices.ContainsFunc(reads, u.neverRepeats) {
 		return
 	}
-	request, id := expr.Encode([]any{u.request(), u.shopValues(inReply)}), u.hostedID(reads)
+	request, id := expr.Encode([]any{u.request(), u.shopValues(inReply)}), u.uniqueID(reads)
 	if firstShops[request] == nil {
 		firstShops[request] = map[string]string{}
 	}
@@ -108,11 +101,11 @@ func (u lookupUse) neverRepeats(read expr.Read) bool {
 		!echoed(earlier.Body) && !echoed(earlier.Form)
 }
 
-// hostedID names the platform if the lookup asks by one of its hostedIDs.
-func (u lookupUse) hostedID(reads []expr.Read) string {
-	platform := u.shop.Sources[u.flow.On.Source].Platform
-	if slices.ContainsFunc(reads, func(r expr.Read) bool { return r.Intact && slices.Contains(hostedIDs[platform], recordPath(r)) }) {
-		return platform
+// uniqueID names the platform if the lookup asks by one of its UniqueIDs.
+func (u lookupUse) uniqueID(reads []expr.Read) string {
+	platform := u.shop.Sources[u.flow.On.Source].Descriptor
+	if slices.ContainsFunc(reads, func(r expr.Read) bool { return r.Intact && slices.Contains(platform.UniqueIDs, recordPath(r)) }) {
+		return platform.Name
 	}
 	return ""
 }

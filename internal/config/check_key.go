@@ -7,9 +7,6 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// deliveryFields has the paths in a preset's record that describe the delivery, and not what it is about.
-var deliveryFields = map[string][]string{"lark": {".header", ".header.event_id", ".header.create_time", ".uuid", ".ts"}}
-
 // checkKey refuses a key that a second delivery of the same record would not have.
 func (l *loader) checkKey(f *Flow) {
 	if f.Key != nil && l.sound(&f.Key) {
@@ -37,7 +34,7 @@ func operandsOf(key *expr.Expr) []expr.Read {
 
 // checkKeyFrom does the same for what one platform puts in a record.
 func (l *loader) checkKeyFrom(source *Source, f *Flow) {
-	l.refuseKeyThat(f, func(read expr.Read) bool { return slices.Contains(deliveryFields[source.Platform], recordPath(read)) })
+	l.refuseKeyThat(f, func(read expr.Read) bool { return slices.Contains(source.Descriptor.DeliveryFields, recordPath(read)) })
 }
 
 func (l *loader) refuseKeyThat(f *Flow, varies func(expr.Read) bool) {
@@ -53,12 +50,9 @@ func (l *loader) refuseKeyThat(f *Flow, varies func(expr.Read) bool) {
 	}
 }
 
-// adviseOnKey warns of Stripe's event id. It is the same on a resend, so it is not refused.
-func (l *loader) adviseOnKey(source *Source, f *Flow) {
-	namesEvent := func(read expr.Read) bool { return recordPath(read) == ".id" }
-	if source.Platform == "stripe" && !f.PerDelivery && slices.ContainsFunc(f.Key.Reads(), namesEvent) {
-		l.warn(f.Key, l.say("key.stripe_event"), l.say("key.stripe_event_hint"))
-	}
+// KeyReads reports whether the flow's key reads the record's field at a path, such as ".id".
+func (f *Flow) KeyReads(path string) bool {
+	return slices.ContainsFunc(f.Key.Reads(), func(read expr.Read) bool { return recordPath(read) == path })
 }
 
 // recordPath spells a read of the record as .a.b, where the input is the record. Any other read gives "".

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 )
 
@@ -40,9 +41,11 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 		l.checkListedEvents(source, f)
 	}
 	if source != nil && l.absent(&r.Source) && l.absent(&source.API) && l.sound(&source.Platform) {
+		withAPI, _ := l.catalog.keyTable(reflect.TypeFor[Source]()).kinds("api")
+		names := strings.Join(withAPI[:len(withAPI)-1], ", ") + " or " + withAPI[len(withAPI)-1]
 		l.Problems.Add(l.Places[r].Position,
 			fmt.Sprintf("`reconcile` cannot list the orders of the shop %s", quote(shop.Slug)),
-			"add `source` here or, on haravan, sapo, kiotviet, shopify or woocommerce, give the shop's source an `api`")
+			"add `source` here or, on "+names+", give the shop's source an `api`")
 	}
 }
 

@@ -41,25 +41,6 @@ func (l *loader) checkShop(s *Shop) {
 	}
 }
 
-func (l *loader) checkSource(s *Source) {
-	l.checkName(slugs, s, s.Name)
-	if !l.checkChoice(&s.Platform, Platforms) {
-		return
-	}
-	l.checkKind(s, s.Platform, "a source on "+s.Platform)
-	api := s.API
-	if api == nil || !l.sound(&s.API) {
-		return
-	}
-	l.checkKind(api, s.Platform, "the `api` of "+s.Platform)
-	switch s.Platform {
-	case "sapo":
-		l.checkCredentials(s, &api.Key, &api.Secret, "key", "secret")
-	case "shopify":
-		l.checkCredentials(s, &api.ClientID, &api.ClientSecret, "client_id", "client_secret")
-	}
-}
-
 func (l *loader) checkHours(s *Shop) {
 	if !l.written(&s.Hours) {
 		return

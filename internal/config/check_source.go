@@ -1,36 +1,56 @@
 package config
 
 import (
+	"os"
+	"reflect"
 	"slices"
-	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-// StorePlaces says where each platform names the store that a webhook is for. The others name none.
-var StorePlaces = map[string]string{
-	"haravan": "X-Haravan-Org-Id", "sapo": "X-Sapo-Shop-Domain", "shopify": "X-Shopify-Shop-Domain",
-	"woocommerce": "X-WC-Webhook-Source", "kiotviet": "Notifications[].Action", "misa": "org_company_code",
-	"lark": "header.tenant_key", "zalo": "recipient.id", "sepay": "accountNumber", "stripe": "account",
-	"github": "repository.full_name",
+func (l *loader) checkSource(s *Source) {
+	l.checkName(slugs, s, s.Name)
+	if !l.checkChoice(&s.Platform, l.catalog.platformNames()) {
+		return
+	}
+	l.checkKeys(s, s.Platform, "a source on "+s.Platform)
+	if s.API == nil || !l.sound(&s.API) {
+		return
+	}
+	l.checkKeys(s.API, s.Platform, "the `api` of "+s.Platform)
+	if keys := s.Descriptor.TokenOr; keys[0] != "" {
+		l.checkCredentials(s, keys[0], keys[1])
+	}
 }
 
-// TestEvent is the name of what a platform's test button sends.
-const TestEvent = "test"
-
-// HasTestButton reports whether the source's platform marks the webhooks that only test a URL.
-func (s *Source) HasTestButton() bool { return s.Platform == "haravan" || s.Platform == "shopify" }
+// checkCredentials checks an `api` that takes either a token, or an id and a secret under these keys.
+func (l *loader) checkCredentials(s *Source, idKey, secretKey string) {
+	fields := map[string]any{}
+	for field, value := range reflect.ValueOf(s.API).Elem().Fields() {
+		fields[decode.KeyOf(field)] = value.Addr().Interface()
+	}
+	token, id, secret := &s.API.Token, fields[idKey], fields[secretKey]
+	either := l.say("reconcile.no_credentials_hint", "ID", idKey, "Secret", secretKey)
+	l.excludes(id, token, either)
+	l.together(id, secret)
+	if l.absent(token) && l.absent(id) && l.absent(secret) {
+		l.refuse(token, l.say("reconcile.no_credentials", "Platform", s.Platform), either)
+	}
+}
 
 // checkSharedSecrets refuses sources that would take each other's webhooks, and have no `store` to tell them apart.
 func (l *loader) checkSharedSecrets() {
-	type proof struct {
+	type platformSecret struct {
 		platform string
 		secret   Secret
 	}
-	sharers, names := map[proof][]*Source{}, map[*Source]string{}
+	sharers, names := map[platformSecret][]*Source{}, map[*Source]string{}
 	for _, shop := range inOrder(l.config.Shops) {
 		for _, source := range inOrder(shop.Sources) {
 			names[source] = shop.Slug + "/" + source.Name
 			for i, secret := range source.Secrets {
-				if key := (proof{source.Platform, secret}); l.sound(&source.Secrets[i]) && slices.Index(source.Secrets, secret) == i {
+				if key := (platformSecret{source.Platform, secret}); l.sound(&source.Secrets[i]) && slices.Index(source.Secrets, secret) == i {
 					sharers[key] = append(sharers[key], source)
 				}
 			}
@@ -38,9 +58,9 @@ func (l *loader) checkSharedSecrets() {
 	}
 	for _, shop := range inOrder(l.config.Shops) {
 		for _, source := range inOrder(shop.Sources) {
-			place := StorePlaces[source.Platform]
+			place := source.Descriptor.StoreField
 			for _, secret := range source.Secrets {
-				all := sharers[proof{source.Platform, secret}]
+				all := sharers[platformSecret{source.Platform, secret}]
 				if place == "" || len(all) < 2 || source.Store != "" || !l.sound(&source.Store) {
 					continue
 				}
@@ -52,21 +72,14 @@ func (l *loader) checkSharedSecrets() {
 	}
 }
 
-// adviseOnWooCommerce names the two ways in which a shop's orders are lost without a trace at the platform.
-func (l *loader) adviseOnWooCommerce(shop *Shop) {
+// adviseOnSources adds the warnings that are particular to a platform.
+func (l *loader) adviseOnSources(shop *Shop) {
+	language := phrase.Locale(os.Getenv)
+	warn := func(field any, message, hint phrase.Phrase) { l.warn(field, message.In(language), hint.In(language)) }
 	for _, source := range shop.Sources {
-		if source.Platform != "woocommerce" {
-			continue
-		}
-		for i, secret := range source.Secrets {
-			if strings.ContainsAny(string(secret), `&<>'"`) {
-				l.warn(&source.Secrets[i], l.say("source.woo_secret"), l.say("source.woo_secret_hint"))
-			}
-		}
-		for _, flow := range l.config.FlowsOf(shop) {
-			if flow.On.Source == source.Name && flow.Reconcile == nil {
-				l.warn(flow, l.say("source.woo_resend", "Flow", quote(flow.Name)), l.say("source.woo_resend_hint"))
-			}
+		if source.Descriptor.Warn != nil {
+			flows := slices.DeleteFunc(l.config.FlowsOf(shop), func(f *Flow) bool { return f.On.Source != source.Name })
+			source.Descriptor.Warn(source, flows, warn)
 		}
 	}
 }

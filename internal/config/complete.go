@@ -20,7 +20,7 @@ func (l *loader) complete() {
 	}
 	l.completeDestinations(c.Channels)
 	for slug, shop := range c.Shops {
-		shop.complete(slug)
+		shop.complete(slug, l.catalog)
 		l.completeDestinations(shop.Destinations)
 	}
 	for name, flow := range c.Flows {
@@ -42,7 +42,7 @@ func (l *loader) resolve(paths ...*string) {
 	}
 }
 
-func (s *Shop) complete(slug string) {
+func (s *Shop) complete(slug string, catalog Catalog) {
 	s.Slug, s.Name = slug, cmp.Or(s.Name, slug)
 	if slug != s.ID() {
 		s.LaterNames = []string{slug}
@@ -52,8 +52,8 @@ func (s *Shop) complete(slug string) {
 	}
 	for name, source := range s.Sources {
 		source.Name, source.Platform, source.Zone = name, strings.ToLower(source.Platform), s.Timezone
-		if source.Platform == "hmac" {
-			source.Algorithm, source.Encoding = cmp.Or(source.Algorithm, "sha256"), cmp.Or(source.Encoding, "hex")
+		if source.Descriptor = catalog.platform(source.Platform); source.Descriptor.SetDefaults != nil {
+			source.Descriptor.SetDefaults(source)
 		}
 	}
 	for name, destination := range s.Destinations {

@@ -5,8 +5,6 @@
 //	yaml      the key
 //	default   the value of a key that is left out, as a user would write it
 //	validate  validator's constraints on a value that is written
-//	kinds     the destination types or platforms that take the key; "!email" is all but email
-//	needed    those that cannot do without it
 //	doc       what an editor shows for the key
 package config
 
@@ -44,7 +42,8 @@ type Config struct {
 	// Warnings lists what is allowed but probably not meant.
 	Warnings Problems `yaml:"-"`
 
-	places decode.Places // where each field was written
+	places  decode.Places // where each field was written
+	catalog Catalog
 }
 
 // Server says where a process listens and keeps its files.

@@ -9,17 +9,15 @@ import (
 )
 
 // meantEvent returns the platform's event of which name is a near miss, or "" if name may be real.
-func meantEvent(platform, name string) string {
+func (p *Platform) meantEvent(name string) string {
 	const longest = 128 // the distance takes quadratic time
-	known, typed := presetEvents[platform], eventWords(name)
+	known, typed := p.Events, eventWords(name)
 	if hasEvent(known, name) || len(name) > longest || len(typed) == 0 {
 		return ""
 	}
-	if platform == "kiotviet" { // it has no create event, and its update event also tells of what is new
-		for i, word := range typed {
-			if stem(word) == stem("create") {
-				typed[i] = "update"
-			}
+	for i, word := range typed {
+		if p.CreateEventWord != "" && stem(word) == stem("create") {
+			typed[i] = p.CreateEventWord
 		}
 	}
 	for _, near := range []func(typed, known []string) bool{sameLetters, sameStems, misspelled, cutShort} {

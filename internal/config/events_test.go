@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/platform"
 )
 
 func listening(platform, on string) string {
@@ -19,7 +19,7 @@ func TestAPresetNeedsEvents(t *testing.T) {
 		assert.Contains(t, problem.Message, "`on` needs `events`")
 		assert.Contains(t, problem.Hint, `events: ["orders/create"]`)
 	}
-	for _, platform := range config.Platforms {
+	for _, platform := range platform.Names() {
 		if platform != "hmac" && platform != "token" {
 			assert.Contains(t, onlyProblem(t, listening(platform, "")).Hint, `events: ["*"]`, platform)
 		}

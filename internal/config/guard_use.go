@@ -80,7 +80,7 @@ func (c *Config) guardUses(shop *Shop, before, now Names, problems *Problems) {
 		case !known:
 		case was.Source != use.Source:
 			refuse(&f.On.Source, "source", "Old", was.Source)
-		case was.otherSender(use):
+		case was.otherSender(use, c.catalog):
 			refuse(shop.Sources[use.Source], "sender", "Source", quote(use.Source))
 		case sameKey && was.Vars != use.Vars:
 			refuse(&shop.Vars, "vars")
@@ -102,9 +102,10 @@ func leftFor(use Use, before, now map[string]Use) string {
 }
 
 // otherSender reports whether a source that kept its name now stands for another platform or store.
-// A change to or from hmac or token is only another way to verify the sender.
-func (u Use) otherSender(now Use) bool {
-	return u.Platform != now.Platform && len(presetEvents[u.Platform]) > 0 && len(presetEvents[now.Platform]) > 0 ||
+// A change to or from a platform with no events of its own, such as hmac, is only another way to verify the sender.
+func (u Use) otherSender(now Use, c Catalog) bool {
+	isVendor := func(platform string) bool { return len(c.platform(platform).Events) > 0 }
+	return u.Platform != now.Platform && isVendor(u.Platform) && isVendor(now.Platform) ||
 		u.Store != "" && now.Store != "" && !strings.EqualFold(u.Store, now.Store)
 }
 

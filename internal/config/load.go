@@ -15,7 +15,7 @@ type loader struct {
 func Load(path string, catalog Catalog) (*Config, error) {
 	c := new(Config)
 	d, filled := decode.File(path, c)
-	c.places = d.Places
+	c.places, c.catalog = d.Places, catalog
 	l := &loader{Decoder: d, config: c, catalog: catalog, dangling: map[decode.Entry]*dangling{}}
 	if filled {
 		l.complete()

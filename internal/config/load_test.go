@@ -67,8 +67,9 @@ func TestWrittenValuesOverrideDefaults(t *testing.T) {
 	}}, shop.Holidays)
 	require.Equal(t, &config.Source{
 		Name: "x", Platform: "hmac", Secrets: []config.Secret{"s"}, Header: "X-Sign", Prefix: new(""),
-		Algorithm: "sha256", Encoding: "base64", Zone: shop.Timezone,
+		Algorithm: "sha256", Encoding: "base64", Zone: shop.Timezone, Descriptor: shop.Sources["x"].Descriptor,
 	}, shop.Sources["x"])
+	require.Equal(t, "hmac", shop.Sources["x"].Descriptor.Name)
 
 	kho := shop.Destinations["kho"]
 	require.True(t, kho.Breaker.Off)

@@ -83,7 +83,7 @@ func (c Catalog) structSchema(t reflect.Type, partial bool) *schema {
 		if choices := c.choicesOf(t, field); choices != nil {
 			property = orVariable(&schema{Enum: choices})
 		}
-		property.Description = field.Tag.Get("doc") + c.keyTable(t).note(key) + kindsNote(field.Tag.Get("kinds"))
+		property.Description = field.Tag.Get("doc") + c.keyTable(t).note(key)
 		if fallback := field.Tag.Get("default"); json.Valid([]byte(fallback)) {
 			property.Default = json.RawMessage(fallback)
 		} else if fallback != "" {
@@ -113,20 +113,9 @@ func (c Catalog) choicesOf(t reflect.Type, field reflect.StructField) []string {
 	case limited:
 		return strings.Fields(choices)
 	case t == reflect.TypeFor[Source]() && field.Name == "Platform":
-		return Platforms
+		return c.platformNames()
 	case t == reflect.TypeFor[Destination]() && field.Name == "Type":
 		return c.driverTypes(anyDriver)
 	}
 	return nil
-}
-
-func kindsNote(kinds string) string {
-	list := strings.Join(strings.Fields(strings.ReplaceAll(kinds, "!", "")), ", ")
-	switch {
-	case kinds == "":
-		return ""
-	case kinds[0] == '!':
-		return " Not for: " + list + "."
-	}
-	return " Only for: " + list + "."
 }

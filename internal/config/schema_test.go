@@ -14,6 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/platform"
 )
 
 // editor returns what checks a config's text as an editor would.
@@ -45,7 +46,7 @@ func TestTheSchemaTakesTheManualsAndTheStartersConfigs(t *testing.T) {
 	for _, example := range examples(t) {
 		require.NoError(t, validate(example), example)
 	}
-	for _, platform := range config.Platforms {
+	for _, platform := range platform.Names() {
 		require.NoError(t, validate(starterText(t, platform)), platform)
 	}
 	require.NoError(t, validate(`shops: {a: {destinations: {b: {breaker: off, concurrency: "${N}", type: "${T}"}}}}`))

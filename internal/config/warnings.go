@@ -15,7 +15,7 @@ func (l *loader) advise() {
 			l.warn(&c.Watchdog.Notify, "alerts and dead letters are sent to nobody",
 				"add a channel, and name it under `watchdog.notify` or each shop's `notify`")
 		}
-		l.adviseOnWooCommerce(shop)
+		l.adviseOnSources(shop)
 		for _, flow := range c.FlowsOf(shop) {
 			used[flow] = true
 			l.adviseOnFlow(shop, flow)
@@ -29,7 +29,6 @@ func (l *loader) advise() {
 }
 
 func (l *loader) adviseOnFlow(shop *Shop, flow *Flow) {
-	l.adviseOnKey(shop.Sources[flow.On.Source], flow)
 	if flow.Creator != nil && shop.Mail == "" {
 		l.warn(shop, "the shop "+quote(shop.Slug)+" has no `mail`, so no `creator` is written to",
 			"set `mail` to the name of an email destination")

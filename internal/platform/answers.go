@@ -2,11 +2,12 @@ package platform
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/motlan/motlan/internal/config"
 )
 
-// A HandshakeReply answers a handshake.
+// A HandshakeReply answers a request that only tests a URL.
 type HandshakeReply struct {
 	Status            int
 	ContentType, Body string
@@ -18,37 +19,50 @@ func plain(status int, text string) HandshakeReply {
 
 // Handshake answers r if it only tests the source's URL.
 func Handshake(s *config.Source, r Request) (HandshakeReply, bool) {
-	if handshake := platforms[s.Platform].handshake; handshake != nil {
+	if handshake := Of(s).webhook.handshake; handshake != nil {
 		return handshake(s, r)
 	}
 	return HandshakeReply{}, false
 }
 
-// Answers are the answers that keep a platform's subscription alive.
+// knowsVerifyToken compares with verify_token or, where the source has none, with its secrets.
+func knowsVerifyToken(s *config.Source, offered string) bool {
+	tokens := s.Secrets
+	if s.VerifyToken != "" {
+		tokens = []config.Secret{s.VerifyToken}
+	}
+	return slices.ContainsFunc(tokens, func(token config.Secret) bool { return same(offered, string(token)) })
+}
+
+// Answers say how the receiver must answer a platform, so that the platform keeps sending.
 type Answers struct {
-	// Receipt holds what the platform looks for in the answer to a stored event.
+	// Receipt holds the fields that the platform looks for in the answer to a stored event.
 	Receipt map[string]any
 	// Waits is set where the sender may ask for the runs' results.
 	Waits bool
-
-	instead func(status int) int
+	// refusal returns the status to send in place of a 4xx.
+	refusal func(status int) int
+	// recognize reports whether a request is from this platform, for a URL that names no source.
+	recognize func(http.Header) bool
 }
 
 // AnswersOf says how to answer the source's platform.
-func AnswersOf(s *config.Source) Answers { return platforms[s.Platform].answers }
+func AnswersOf(s *config.Source) Answers { return Of(s).Answers }
 
 // GuessAnswers says how to answer a request whose URL names no source, and so no platform.
 func GuessAnswers(header http.Header) Answers {
-	if header.Get(kiotvietSignature) != "" && header.Get(githubEvent) == "" { // GitHub sends that signature too
-		return kiotviet.answers
+	for _, p := range all {
+		if p.Answers.recognize != nil && p.Answers.recognize(header) {
+			return p.Answers
+		}
 	}
 	return Answers{}
 }
 
 // Status is the code to send for a refusal that any other sender would get as status.
-func (m Answers) Status(status int) int {
-	if m.instead == nil || status >= http.StatusInternalServerError {
+func (a Answers) Status(status int) int {
+	if a.refusal == nil || status >= http.StatusInternalServerError {
 		return status
 	}
-	return m.instead(status)
+	return a.refusal(status)
 }

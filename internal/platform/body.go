@@ -3,6 +3,7 @@ package platform
 import (
 	"bytes"
 	"mime"
+	"slices"
 	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
@@ -81,16 +82,20 @@ func (r Request) decoded() any {
 	return body
 }
 
-// at follows a path of field names, and gives nil where it ends early.
-func at(value any, path ...string) any {
-	for _, name := range path {
+// at follows a dotted path of field names, and gives nil where it ends early.
+func at(value any, path string) any {
+	for name := range strings.SplitSeq(path, ".") {
 		object, _ := value.(map[string]any)
 		value = object[name]
 	}
 	return value
 }
 
-func textAt(value any, path ...string) string { return expr.Text(at(value, path...)) }
+func textAt(value any, path string) string { return expr.Text(at(value, path)) }
+
+func anyTextAt(value any, paths []string, matches func(string) bool) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return matches(textAt(value, path)) })
+}
 
 // edited returns the request's body as edit leaves it, or nothing if that is not an object.
 func edited(r Request, edit func(map[string]any)) []byte {

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -15,23 +16,34 @@ import (
 var algorithms = map[string]func() hash.Hash{"sha1": sha1.New, "sha256": sha256.New, "sha512": sha512.New}
 
 // anyHMAC is a sender that signs the body in the way that the source describes.
-var anyHMAC = platform{
-	presented: func(s *config.Source, r Request) []string {
-		signature := after(prefix(s, ""), r.Header.Get(s.Header))
-		if s.Encoding == "hex" {
-			signature = strings.ToLower(signature)
-		}
-		return []string{signature}
+var anyHMAC = Platform{
+	Name: "hmac",
+	config: config.Platform{
+		Keys: config.Keys{Optional: []string{"prefix", "algorithm", "encoding", "event", "records"}, Required: []string{"header"}},
+		SetDefaults: func(s *config.Source) {
+			s.Algorithm, s.Encoding = cmp.Or(s.Algorithm, "sha256"), cmp.Or(s.Encoding, "hex")
+		},
+		EventsOptional: true,
 	},
-	expected: func(s *config.Source, secret string, r Request) []string {
-		return []string{describedSignature(s, secret, r.Body)}
+	webhook: webhook{
+		presented: func(s *config.Source, r Request) []string {
+			signature := after(prefix(s, ""), r.Header.Get(s.Header))
+			if s.Encoding == "hex" {
+				signature = strings.ToLower(signature)
+			}
+			return []string{signature}
+		},
+		expected: func(s *config.Source, secret string, r Request) []string {
+			return []string{describedSignature(s, secret, r.Body)}
+		},
+		sign: func(s *config.Source, secret string, _ Event, _ time.Time, r *Request) {
+			r.Header.Set(s.Header, prefix(s, "")+describedSignature(s, secret, r.Body))
+		},
+		name:  nameByExpression,
+		split: splitByExpression,
 	},
-	sign: func(s *config.Source, secret string, _ Event, _ time.Time, r *Request) {
-		r.Header.Set(s.Header, prefix(s, "")+describedSignature(s, secret, r.Body))
-	},
-	name:    nameByExpression,
-	split:   splitByExpression,
-	answers: Answers{Waits: true},
+	Answers: Answers{Waits: true},
+	Starter: genericStarter("header: X-Signature   # the body's HMAC-SHA256, in hex", "event: .type"),
 }
 
 func describedSignature(s *config.Source, secret string, body []byte) string {

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/motlan/motlan/internal/config"
 )
@@ -17,35 +21,78 @@ const (
 )
 
 // kiotviet documents HMAC-SHA256 but neither its label, nor its encoding, nor the form of its key.
-var kiotviet = platform{
-	presented: func(_ *config.Source, r Request) []string {
-		value := r.Header.Get(kiotvietSignature)
-		value = cmp.Or(after("sha1=", value), after("sha256=", value), value)
-		return []string{value, strings.ToLower(value)}
+var kiotviet = Platform{
+	Name: "kiotviet",
+	config: config.Platform{
+		APIKeys: config.Keys{Optional: []string{"url", "token_url"}, Required: []string{"retailer", "client_id", "client_secret"}},
+		Events: slices.Concat(
+			events("", "order.update invoice.update stock.update delete"), events("customer.", "update delete"),
+			events("product.", "update delete"), events("category.", "update delete"), events("branch.", "update delete"),
+			events("pricebook.", "update delete"), events("pricebookdetail.", "update delete")),
+		CreateEventWord: "update", // there is no create event
+		UniqueIDs:       []string{".Id"},
 	},
-	expected: func(_ *config.Source, secret string, r Request) (signatures []string) {
-		for _, key := range append(decodedKey(secret), secret) {
-			signature := mac(key, r.Body)
-			signatures = append(signatures, hexOf(signature), base64Of(signature))
-		}
-		return signatures
+	webhook: webhook{
+		presented: func(_ *config.Source, r Request) []string {
+			value := r.Header.Get(kiotvietSignature)
+			value = cmp.Or(after("sha1=", value), after("sha256=", value), value)
+			return []string{value, strings.ToLower(value)}
+		},
+		expected: func(_ *config.Source, secret string, r Request) (signatures []string) {
+			for _, key := range append(decodedKey(secret), secret) {
+				signature := mac(key, r.Body)
+				signatures = append(signatures, hexOf(signature), base64Of(signature))
+			}
+			return signatures
+		},
+		name: func(_ *config.Source, r Request) (eventType, delivery string) {
+			body := r.decoded()
+			if notifications, _ := at(body, "Notifications").([]any); len(notifications) > 0 {
+				eventType = kiotvietType(notifications[0])
+			} else if at(body, "RemoveId") != nil {
+				eventType = kiotvietDelete
+			}
+			return eventType, textAt(body, "Id")
+		},
+		split: kiotvietSplit,
+		store: storeField{name: "Notifications[].Action", matches: kiotvietFromStore},
+		sign: func(_ *config.Source, secret string, _ Event, _ time.Time, r *Request) {
+			r.Header.Set(kiotvietSignature, hexOf(mac(secret, r.Body)))
+		},
 	},
-	name: func(_ *config.Source, r Request) (eventType, delivery string) {
-		body := r.decoded()
-		if notifications, _ := at(body, "Notifications").([]any); len(notifications) > 0 {
-			eventType = kiotvietType(notifications[0])
-		} else if at(body, "RemoveId") != nil {
-			eventType = kiotvietDelete
-		}
-		return eventType, textAt(body, "Id")
+	Answers: Answers{
+		refusal: func(int) int { return http.StatusServiceUnavailable }, // a 4xx ends the subscription
+		recognize: func(h http.Header) bool {
+			return h.Get(kiotvietSignature) != "" && h.Get(githubEvent) == "" // GitHub sends that signature too
+		},
 	},
-	split:     kiotvietSplit,
-	fromStore: kiotvietFromStore,
-	sign: func(_ *config.Source, secret string, _ Event, _ time.Time, r *Request) {
-		r.Header.Set(kiotvietSignature, hexOf(mac(secret, r.Body)))
+	History: History{
+		created: []string{"CreatedDate", "PurchaseDate"}, parseTime: dateIn(vietnam), ids: []string{"Id", "Code"},
+		events:    map[string]condition{"order.update": {}, "invoice.update": {}},
+		cancelled: func(record any) bool { return textAt(record, "StatusValue") == "Đã hủy" },
 	},
-	// A 4xx ends the subscription.
-	answers: Answers{instead: func(int) int { return http.StatusServiceUnavailable }},
+	orderList: kiotvietOrders,
+	Starter: Starter{
+		Event: "order.update", Key: ".Id", Label: ".Code", Rules: quantityRules(".OrderDetails[].Quantity"),
+		BodyLine: `items: "[.OrderDetails[] | {sku: .ProductCode, quantity: .Quantity}]"`,
+		Sample: `{
+  "Id": "5b1c7a52-0d3e-4f60-9a11-2c8e6f4d7b90",
+  "Attempt": 1,
+  "Notifications": [
+    {
+      "Action": "order.update.100200",
+      "Data": [
+        {
+          "Id": 999000000000001,
+          "Code": "DHTEST1",
+          "Total": 380000,
+          "OrderDetails": [{"ProductCode": "TRA-SEN-100", "Quantity": 2, "Price": 190000}]
+        }
+      ]
+    }
+  ]
+}`,
+	},
 }
 
 // kiotvietType drops the retailer's id from an Action such as order.update.500123. A deletion of bare ids is named as
@@ -65,8 +112,8 @@ func kiotvietAction(notification any) []string {
 }
 
 // kiotvietFromStore refuses only an Action that names another retailer, since the documented forms name none.
-func kiotvietFromStore(body any, own func(string) bool) bool {
-	notifications, _ := at(body, "Notifications").([]any)
+func kiotvietFromStore(r Request, own func(string) bool) bool {
+	notifications, _ := at(r.decoded(), "Notifications").([]any)
 	return !slices.ContainsFunc(notifications, func(notification any) bool {
 		parts := kiotvietAction(notification)
 		return len(parts) == 3 && !own(parts[2])
@@ -93,4 +140,82 @@ func kiotvietSplit(_ *config.Source, eventType string, body any) (records []Reco
 		}
 	}
 	return records, nil
+}
+
+const kiotvietOrigin = "https://public.kiotapi.com"
+
+// kiotvietOrders describes an API that allows 5,000 calls an hour. Its times are Vietnam's, and name no zone.
+func kiotvietOrders(api *config.SourceAPI, on config.On, p period) OrderList {
+	l := OrderList{
+		origin:  strings.TrimRight(cmp.Or(api.URL, kiotvietOrigin), "/"),
+		Headers: map[string]config.Secret{"Retailer": config.Secret(api.Retailer)},
+		OAuth2: &config.OAuth2{
+			TokenURL: config.Secret(cmp.Or(api.TokenURL, "https://id.kiotviet.vn/connect/token")),
+			ClientID: api.ClientID, ClientSecret: api.ClientSecret, Params: map[string]string{"scopes": "PublicApi.Access"},
+		},
+		Interval: time.Second, field: "data", next: nextByOffset, zone: vietnam, asWebhook: pascalCase,
+		placed: []string{"createdDate", "purchaseDate", "modifiedDate"},
+	}
+	if l.origin != kiotvietOrigin && api.TokenURL == "" { // another origin has tokens of its own
+		l.OAuth2.TokenURL = config.Secret(l.origin + "/connect/token")
+	}
+	// No upper bound: it would apply to the last change, and hide an order that was edited since.
+	since := func(path, filter string) query {
+		return query{path, url.Values{
+			filter:    {p.widened(ZoneMargin).from.In(vietnam).Format(localTime)},
+			"orderBy": {"id"}, "orderDirection": {"Asc"}, "pageSize": {"100"}, "currentItem": {"0"},
+		}}
+	}
+	startsOn := func(prefix string) bool {
+		return slices.ContainsFunc(on.Events, func(e string) bool { return strings.HasPrefix(strings.ToLower(e), prefix) })
+	}
+	if startsOn("order.") || !startsOn("invoice.") {
+		l.queries = append(l.queries, since("/orders", "lastModifiedFrom"))
+	}
+	if startsOn("invoice.") { // the first may leave out one that was never edited, the second one that is backdated
+		for _, filter := range []string{"lastModifiedFrom", "fromPurchaseDate"} {
+			q := since("/invoices", filter)
+			q.values.Set("includePayment", "true") // a webhook has these, and a list only if it is asked
+			q.values.Set("includeInvoiceDelivery", "true")
+			l.queries = append(l.queries, q)
+		}
+	}
+	return l
+}
+
+func nextByOffset(p listPage) (*url.URL, error) {
+	read := p.number("currentItem") + len(p.items)
+	switch total, err := strconv.Atoi(textAt(p.body, "total")); {
+	case len(p.items) > 0:
+		return p.with("currentItem", read), nil
+	case err == nil && read < total:
+		return nil, errListEndedEarly
+	}
+	return nil, nil
+}
+
+// pascalCase names the API's fields as the webhooks do, so that one flow reads both.
+func pascalCase(record map[string]any) map[string]any {
+	renamed := make(map[string]any, len(record))
+	for name, value := range record {
+		if first, size := utf8.DecodeRuneInString(name); size > 0 {
+			name = string(unicode.ToUpper(first)) + name[size:]
+		}
+		renamed[name] = pascalCaseWithin(value)
+	}
+	return renamed
+}
+
+func pascalCaseWithin(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return pascalCase(value)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = pascalCaseWithin(item)
+		}
+		return items
+	}
+	return value
 }

@@ -1,11 +1,16 @@
 package platform
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"net/http"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
@@ -19,42 +24,65 @@ const (
 )
 
 // lark's secret is the Encrypt Key, which signs and encrypts, or else the Verification Token in a plain body.
-var lark = platform{
-	headers: []string{larkTimestamp, larkNonce},
-	presented: func(_ *config.Source, r Request) []string {
-		if token := larkToken(r.decoded()); token != "" {
-			return []string{token}
-		}
-		return []string{r.Header.Get(larkHeader)}
+var lark = Platform{
+	Name: "lark",
+	config: config.Platform{
+		Events:         events("im.message.", "receive_v1 message_read_v1 recalled_v1"),
+		UniqueIDs:      []string{".event.message.message_id"},
+		DeliveryFields: []string{".header", ".header.event_id", ".header.create_time", ".uuid", ".ts"},
 	},
-	expected: func(_ *config.Source, secret string, r Request) []string {
-		return []string{larkSignature(secret, r), secret}
+	webhook: webhook{
+		headers: []string{larkTimestamp, larkNonce},
+		presented: func(_ *config.Source, r Request) []string {
+			if token := larkToken(r.decoded()); token != "" {
+				return []string{token}
+			}
+			return []string{r.Header.Get(larkHeader)}
+		},
+		expected: func(_ *config.Source, secret string, r Request) []string {
+			return []string{larkSignature(secret, r), secret}
+		},
+		redact: func(_ *config.Source, r Request) []byte { return larkRedact(r) },
+		open: func(secret string, body []byte) []byte {
+			if text, ok := larkDecrypt(secret, Request{Body: body}.decoded()); ok {
+				return larkRedact(Request{Body: text})
+			}
+			return body
+		},
+		name: func(_ *config.Source, r Request) (string, string) {
+			body := r.decoded()
+			return cmp.Or(textAt(body, "header.event_type"), textAt(body, "event.type")),
+				cmp.Or(textAt(body, "header.event_id"), textAt(body, "uuid"))
+		},
+		split: func(_ *config.Source, eventType string, body any) ([]Record, error) {
+			if at(body, "encrypt") != nil {
+				return nil, errUndecrypted
+			}
+			return []Record{{Type: eventType, Value: body}}, nil
+		},
+		store:     storeInBody("header.tenant_key", "event.tenant_key"),
+		handshake: larkHandshake,
+		sign: func(_ *config.Source, secret string, e Event, now time.Time, r *Request) {
+			r.Body = []byte(expr.Encode(map[string]any{"encrypt": larkEncrypt(secret, r.Body)}))
+			r.Header.Set(larkTimestamp, unix(now))
+			r.Header.Set(larkNonce, deliveryOf(e))
+			r.Header.Set(larkHeader, larkSignature(secret, *r))
+		},
 	},
-	redact: func(_ *config.Source, r Request) []byte { return larkRedact(r) },
-	open: func(secret string, body []byte) []byte {
-		if text, ok := larkDecrypt(secret, Request{Body: body}.decoded()); ok {
-			return larkRedact(Request{Body: text})
-		}
-		return body
+	History: History{
+		created: []string{"header.create_time"}, parseTime: unixIn(time.Millisecond),
+		ids: []string{"header.event_id", "event.message.message_id"},
 	},
-	name: func(_ *config.Source, r Request) (string, string) {
-		body := r.decoded()
-		return cmp.Or(textAt(body, "header", "event_type"), textAt(body, "event", "type")),
-			cmp.Or(textAt(body, "header", "event_id"), textAt(body, "uuid"))
-	},
-	split: func(_ *config.Source, eventType string, body any) ([]Record, error) {
-		if at(body, "encrypt") != nil {
-			return nil, errUndecrypted
-		}
-		return []Record{{Type: eventType, Value: body}}, nil
-	},
-	fromStore: storeAt("header.tenant_key", "event.tenant_key"),
-	handshake: larkHandshake,
-	sign: func(_ *config.Source, secret string, e Event, now time.Time, r *Request) {
-		r.Body = []byte(expr.Encode(map[string]any{"encrypt": larkEncrypt(secret, r.Body)}))
-		r.Header.Set(larkTimestamp, unix(now))
-		r.Header.Set(larkNonce, deliveryOf(e))
-		r.Header.Set(larkHeader, larkSignature(secret, *r))
+	Starter: Starter{
+		Event: "im.message.receive_v1", Key: ".event.message.message_id", Rules: textRules(".event.message.content"),
+		BodyLine: "content: .event.message.content",
+		Sample: `{
+  "schema": "2.0",
+  "header": {"event_id": "e-999000000000001", "event_type": "im.message.receive_v1"},
+  "event": {
+    "message": {"message_id": "om_999000000000001", "message_type": "text", "content": "{\"text\":\"2 hộp trà sen\"}"}
+  }
+}`,
 	},
 }
 
@@ -65,7 +93,7 @@ func larkSignature(secret string, r Request) string {
 }
 
 func larkToken(body any) string {
-	return cmp.Or(textAt(body, "header", "token"), textAt(body, "token"))
+	return cmp.Or(textAt(body, "header.token"), textAt(body, "token"))
 }
 
 // larkTokenField finds the token in a body that is not whole JSON.
@@ -105,3 +133,33 @@ func larkHandshake(s *config.Source, r Request) (HandshakeReply, bool) {
 	}
 	return HandshakeReply{http.StatusOK, "application/json", expr.Encode(map[string]any{"challenge": challenge})}, true
 }
+
+// Lark encrypts with AES-256-CBC under the SHA-256 of the Encrypt Key. The IV comes first, and the padding is PKCS #7.
+
+func larkCipher(secret string) cipher.Block {
+	block, _ := aes.NewCipher(digest(secret)) // fails only on a key of another length
+	return block
+}
+
+func larkDecrypt(secret string, body any) ([]byte, bool) {
+	data, err := base64.StdEncoding.DecodeString(textAt(body, "encrypt"))
+	if err != nil || len(data) < 2*aes.BlockSize || len(data)%aes.BlockSize != 0 {
+		return nil, false
+	}
+	iv, text := data[:aes.BlockSize], data[aes.BlockSize:]
+	cipher.NewCBCDecrypter(larkCipher(secret), iv).CryptBlocks(text, text)
+	n := int(text[len(text)-1])
+	if n == 0 || n > aes.BlockSize || !bytes.HasSuffix(text, padding(n)) {
+		return nil, false
+	}
+	return text[:len(text)-n], true
+}
+
+func larkEncrypt(secret string, text []byte) string {
+	iv := mac(secret, text)[:aes.BlockSize]
+	data := slices.Concat(iv, text, padding(aes.BlockSize-len(text)%aes.BlockSize))
+	cipher.NewCBCEncrypter(larkCipher(secret), iv).CryptBlocks(data[aes.BlockSize:], data[aes.BlockSize:])
+	return base64Of(data)
+}
+
+func padding(n int) []byte { return bytes.Repeat([]byte{byte(n)}, n) }

@@ -20,7 +20,8 @@ const secret = "bW90LWxhbi1iaS1tYXQ="
 var now = time.Unix(1_800_000_000, 0)
 
 func source(name string, secrets ...config.Secret) *config.Source {
-	s := &config.Source{Platform: name, Secrets: secrets}
+	i := slices.Index(platform.Names(), name)
+	s := &config.Source{Platform: name, Descriptor: platform.ForConfig()[i], Secrets: secrets}
 	if len(secrets) == 0 {
 		s.Secrets = []config.Secret{secret}
 	}
@@ -100,7 +101,12 @@ func (s sample) signed(by *config.Source) platform.Request {
 }
 
 func TestNamesAreThoseTheConfigAllows(t *testing.T) {
-	require.ElementsMatch(t, config.Platforms, platform.Names())
+	var allowed []string
+	for _, p := range platform.ForConfig() {
+		require.NotContains(t, allowed, p.Name)
+		allowed = append(allowed, p.Name)
+	}
+	require.Equal(t, allowed, platform.Names())
 }
 
 func TestEveryPlatformReadsWhatItSigns(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -14,24 +15,44 @@ const (
 
 // sepay signs, or shows an API key. It resends for five hours, perhaps with the first timestamp,
 // so the age of that is not checked.
-var sepay = platform{
-	headers: []string{sepayTimestamp},
-	presented: func(_ *config.Source, r Request) []string {
-		return []string{
-			strings.ToLower(after("sha256=", r.Header.Get(sepaySignature))), after("Apikey ", r.Header.Get("Authorization")),
-		}
+var sepay = Platform{
+	Name:   "sepay",
+	config: config.Platform{Events: []string{"in", "out"}, UniqueIDs: []string{".id"}},
+	webhook: webhook{
+		headers: []string{sepayTimestamp},
+		presented: func(_ *config.Source, r Request) []string {
+			return []string{
+				strings.ToLower(after("sha256=", r.Header.Get(sepaySignature))), after("Apikey ", r.Header.Get("Authorization")),
+			}
+		},
+		expected: func(_ *config.Source, secret string, r Request) []string {
+			return []string{timedSignature(secret, r.Header.Get(sepayTimestamp), r.Body), secret}
+		},
+		name: func(_ *config.Source, r Request) (string, string) {
+			body := r.decoded()
+			return textAt(body, "transferType"), textAt(body, "id")
+		},
+		sign: func(_ *config.Source, secret string, _ Event, now time.Time, r *Request) {
+			r.Header.Set(sepayTimestamp, unix(now))
+			r.Header.Set(sepaySignature, "sha256="+timedSignature(secret, unix(now), r.Body))
+		},
+		store: storeInBody("accountNumber", "subAccount"),
 	},
-	expected: func(_ *config.Source, secret string, r Request) []string {
-		return []string{timedSignature(secret, r.Header.Get(sepayTimestamp), r.Body), secret}
+	Answers: Answers{Receipt: map[string]any{"success": true}},
+	History: History{
+		created: []string{"transactionDate"}, parseTime: dateIn(vietnam), ids: []string{"id", "referenceCode"},
+		events: map[string]condition{"in": {"transferType", []string{"in"}}, "out": {"transferType", []string{"out"}}},
 	},
-	name: func(_ *config.Source, r Request) (string, string) {
-		body := r.decoded()
-		return textAt(body, "transferType"), textAt(body, "id")
+	DoctorNotes: []phrase.Phrase{phrase.New("doctor.sepay_resend"), phrase.New("doctor.sepay_verification")},
+	Starter: Starter{
+		Event: "in", Key: ".id", Label: ".referenceCode", Rules: amountRules(".transferAmount"),
+		BodyLine: "amount: .transferAmount",
+		Sample: `{
+  "id": 999000000000001,
+  "transferType": "in",
+  "transferAmount": 380000,
+  "content": "thanh toan DHTEST1",
+  "referenceCode": "FTTEST1"
+}`,
 	},
-	sign: func(_ *config.Source, secret string, _ Event, now time.Time, r *Request) {
-		r.Header.Set(sepayTimestamp, unix(now))
-		r.Header.Set(sepaySignature, "sha256="+timedSignature(secret, unix(now), r.Body))
-	},
-	fromStore: storeAt("accountNumber", "subAccount"),
-	answers:   Answers{Receipt: map[string]any{"success": true}},
 }

@@ -28,7 +28,7 @@ func Split(s *config.Source, e Event) ([]Record, error) {
 	if err != nil {
 		return nil, phrase.New("body.unreadable").Because(err)
 	}
-	if failure := platforms[s.Platform].failure; failure != nil {
+	if failure := Of(s).webhook.failure; failure != nil {
 		if err := failure(e.Body); err != nil {
 			return nil, err
 		}
@@ -48,7 +48,7 @@ func recordsIn(s *config.Source, e Event, body any) ([]Record, error) {
 	if list, isList := body.([]any); body == nil || isList && len(list) == 0 {
 		return nil, errNoRecord
 	}
-	split := platforms[s.Platform].split
+	split := Of(s).webhook.split
 	if split == nil {
 		return []Record{{Type: e.Type, Value: body}}, nil
 	}

@@ -1,23 +1,40 @@
 package platform
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// checkStore fails unless a verified request is for the source's `store`, where it has one.
-func (p platform) checkStore(s *config.Source, r Request) error {
-	if s.Store == "" {
-		return nil
-	}
+// A storeField is where a platform's requests name the store that they are for.
+type storeField struct {
+	// name is how messages refer to the field.
+	name string
+	// header is set if the field is a header.
+	header string
+	// matches reports whether the request names a store for which own is true.
+	matches func(r Request, own func(store string) bool) bool
+}
+
+func storeInHeader(name string) storeField {
+	return storeField{name, name, func(r Request, own func(string) bool) bool { return own(r.Header.Get(name)) }}
+}
+
+// storeInBody is for a body that names its store under any of these dotted paths.
+func storeInBody(paths ...string) storeField {
+	return storeField{name: paths[0], matches: func(r Request, own func(string) bool) bool {
+		return anyTextAt(r.decoded(), paths, own)
+	}}
+}
+
+// check fails unless a verified request is for the source's `store`, where the source has one.
+func (f storeField) check(s *config.Source, r Request) error {
 	own := func(name string) bool { return storeID(name) == storeID(s.Store) }
-	if p.storeHeader != "" && own(r.Header.Get(p.storeHeader)) || p.fromStore != nil && p.fromStore(r.decoded(), own) {
+	if s.Store == "" || f.matches != nil && f.matches(r, own) {
 		return nil
 	}
-	return phrase.New("body.other_store", "Store", s.Store, "Place", config.StorePlaces[s.Platform])
+	return phrase.New("body.other_store", "Store", s.Store, "Place", f.name)
 }
 
 // storeID drops what differs between the ways to write one store's address.
@@ -27,11 +44,4 @@ func storeID(name string) string {
 		name = address
 	}
 	return strings.TrimSuffix(name, "/")
-}
-
-// storeAt is a fromStore for a body that names its store under any of these paths, whose fields have dots between them.
-func storeAt(paths ...string) func(any, func(string) bool) bool {
-	return func(body any, own func(string) bool) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return own(textAt(body, strings.Split(path, ".")...)) })
-	}
 }

@@ -20,7 +20,12 @@ func TestOnlyTheSourcesStoreIsTaken(t *testing.T) {
 		"stripe":   `{"account":"ID"}`,
 		"github":   `{"repository":{"full_name":"ID"}}`,
 	}
-	for name, place := range config.StorePlaces {
+	for _, p := range platform.ForConfig() {
+		name, place := p.Name, p.StoreField
+		if place == "" {
+			require.Empty(t, bodies[name], name)
+			continue
+		}
 		ours := with(source(name), func(s *config.Source) { s.Store = "hoa-my" })
 		from := func(store string) error {
 			r := sample{body: order}.signed(source(name))
@@ -45,7 +50,7 @@ func TestOnlyTheSourcesStoreIsTaken(t *testing.T) {
 
 func TestTheTestButtonsEventIsNamedTest(t *testing.T) {
 	for name, header := range map[string]string{"haravan": "X-Haravan-Test", "shopify": "X-Shopify-Test"} {
-		require.True(t, source(name).HasTestButton())
+		require.True(t, source(name).Descriptor.HasTestButton)
 		for mark, want := range map[string]string{"true": "test", "True": "test", "1": "test", "False": "orders/create"} {
 			r := samples[name].signed(source(name))
 			r.Header.Set(header, mark)

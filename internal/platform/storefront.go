@@ -1,36 +1,30 @@
 package platform
 
 import (
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
 )
 
-// storefront describes the commonest habit: the body's HMAC-SHA256 in base64, the topic and perhaps
-// a delivery id, each in a header.
+// storefront describes the commonest kind of webhook: the body's HMAC-SHA256 in base64, the topic, the store and
+// perhaps a delivery id, each in a header.
 type storefront struct {
-	signature, topic, delivery, store string
-	// test is the header that marks what the platform's test button sends.
-	test      string
+	signature, topic, delivery, store, test string
+
 	failure   func(body []byte) error
 	handshake func(*config.Source, Request) (HandshakeReply, bool)
 }
 
-func (f storefront) platform() platform {
-	return platform{
-		headers:     []string{f.topic, f.delivery, f.test},
-		storeHeader: f.store,
-		failure:     f.failure,
-		handshake:   f.handshake,
-		presented:   func(_ *config.Source, r Request) []string { return []string{r.Header.Get(f.signature)} },
+func (f storefront) webhook() webhook {
+	return webhook{
+		headers: []string{f.topic, f.delivery}, testHeader: f.test, store: storeInHeader(f.store),
+		failure: f.failure, handshake: f.handshake,
+		presented: func(_ *config.Source, r Request) []string { return []string{r.Header.Get(f.signature)} },
 		expected: func(_ *config.Source, secret string, r Request) []string {
 			return []string{base64Of(mac(secret, r.Body))}
 		},
 		name: func(_ *config.Source, r Request) (string, string) {
-			if mark := strings.ToLower(r.Header.Get(f.test)); mark != "" && mark != "false" && mark != "0" {
-				return config.TestEvent, r.Header.Get(f.delivery)
-			}
 			return r.Header.Get(f.topic), r.Header.Get(f.delivery)
 		},
 		sign: func(_ *config.Source, secret string, e Event, _ time.Time, r *Request) {
@@ -41,4 +35,42 @@ func (f storefront) platform() platform {
 			}
 		},
 	}
+}
+
+// Haravan and Sapo copy Shopify's events and orders.
+
+var storefrontEvents = slices.Concat(
+	events("orders/", "create updated paid cancelled fulfilled partially_fulfilled delete"),
+	events("refunds/", "create"), events("fulfillments/", "create update"),
+	events("products/", "create update delete"), events("collections/", "create update delete"),
+	events("customers/", "create update delete enable disable"),
+	events("carts/", "create update"), events("checkouts/", "create update delete"), events("app/", "uninstalled"))
+
+func storefrontHistory(createdField, cancelledField string) History {
+	return History{
+		created: []string{createdField}, parseTime: dateIn(time.UTC),
+		ids: []string{"id", "name", "number", "order_number", "token"},
+		events: map[string]condition{
+			"orders/create": {}, "orders/updated": {}, "orders/update": {},
+			"orders/paid":                {"financial_status", []string{"paid", "partially_refunded"}},
+			"orders/fulfilled":           {"fulfillment_status", []string{"fulfilled"}},
+			"orders/partially_fulfilled": {"fulfillment_status", []string{"partial"}},
+			CancelledEvent:               {field: cancelledField},
+		},
+		cancelled: func(record any) bool { return textAt(record, cancelledField) != "" },
+	}
+}
+
+var storefrontStarter = Starter{
+	Event: "orders/create", Key: ".id", Label: ".name", Rules: quantityRules(".line_items[].quantity"),
+	BodyLine: `items: "[.line_items[] | {sku, quantity}]"`,
+	Sample: `{
+  "id": 999000000000001,
+  "name": "#TEST-1",
+  "total_price": 380000,
+  "cancelled_at": null,
+  "line_items": [
+    {"sku": "TRA-SEN-100", "title": "Trà sen 100 g", "quantity": 2, "price": 190000}
+  ]
+}`,
 }

@@ -1,10 +1,12 @@
 package platform
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -13,25 +15,60 @@ const (
 	stripeTime = "Stripe-Signature-Time"
 )
 
-var stripe = platform{
-	derived: func(r Request) (name, value string) {
-		return stripeTime, append(stripeParts(r, "t="), "")[0]
+var stripe = Platform{
+	Name: "stripe",
+	config: config.Platform{
+		Events: slices.Concat(
+			events("payment_intent.", "succeeded created canceled processing payment_failed requires_action"),
+			events("charge.", "succeeded captured failed refunded updated dispute.created"),
+			events("checkout.session.", "completed expired async_payment_succeeded async_payment_failed"),
+			events("invoice.", "paid created updated finalized voided payment_succeeded payment_failed"),
+			events("customer.", "created updated deleted"), events("customer.subscription.", "created updated deleted"),
+			events("refund.", "created updated failed"), events("payout.", "paid failed")),
+		UniqueIDs: []string{".id", ".data.object.id"},
+		Warn:      stripeWarn,
 	},
-	presented: func(_ *config.Source, r Request) []string { return stripeParts(r, "v1=") },
-	expected: func(_ *config.Source, secret string, r Request) []string {
-		return []string{timedSignature(secret, r.Header.Get(stripeTime), r.Body)}
+	webhook: webhook{
+		derived: func(r Request) (name, value string) {
+			return stripeTime, append(stripeParts(r, "t="), "")[0]
+		},
+		presented: func(_ *config.Source, r Request) []string { return stripeParts(r, "v1=") },
+		expected: func(_ *config.Source, secret string, r Request) []string {
+			return []string{timedSignature(secret, r.Header.Get(stripeTime), r.Body)}
+		},
+		signedAt: func(r Request) string { return r.Header.Get(stripeTime) },
+		name: func(_ *config.Source, r Request) (string, string) {
+			body := r.decoded()
+			return textAt(body, "type"), textAt(body, "id")
+		},
+		store: storeInBody("account"),
+		sign: func(_ *config.Source, secret string, _ Event, now time.Time, r *Request) {
+			r.Header.Set(stripeSignature, "t="+unix(now)+",v1="+timedSignature(secret, unix(now), r.Body))
+		},
 	},
-	signedAt: func(r Request) string { return r.Header.Get(stripeTime) },
-	name: func(_ *config.Source, r Request) (string, string) {
-		body := r.decoded()
-		return textAt(body, "type"), textAt(body, "id")
+	History: History{
+		created: []string{"data.object.created"}, parseTime: unixIn(time.Second), ids: []string{"id", "data.object.id"},
 	},
-	fromStore: storeAt("account"),
-	sign: func(_ *config.Source, secret string, _ Event, now time.Time, r *Request) {
-		r.Header.Set(stripeSignature, "t="+unix(now)+",v1="+timedSignature(secret, unix(now), r.Body))
+	Starter: Starter{
+		Event: "payment_intent.succeeded", Key: ".data.object.id", Rules: amountRules(".data.object.amount_received"),
+		BodyLine: "amount: .data.object.amount_received   # less than .amount after a partial capture",
+		Sample: `{
+  "id": "evt_999000000000001",
+  "type": "payment_intent.succeeded",
+  "data": {"object": {"id": "pi_999000000000001", "amount": 380000, "amount_received": 380000, "currency": "vnd"}}
+}`,
 	},
 }
 
 func stripeParts(r Request, label string) []string {
 	return labelled(label, strings.Split(r.Header.Get(stripeSignature), ","))
+}
+
+// stripeWarn warns of a key that is the event's id. That id is the same on a resend, so the key is not refused.
+func stripeWarn(_ *config.Source, flows []*config.Flow, warn config.WarnFunc) {
+	for _, f := range flows {
+		if !f.PerDelivery && f.KeyReads(".id") {
+			warn(f.Key, phrase.New("key.stripe_event"), phrase.New("key.stripe_event_hint"))
+		}
+	}
 }

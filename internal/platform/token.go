@@ -17,17 +17,22 @@ const (
 )
 
 // token is a sender that shows the secret itself.
-var token = platform{
-	presented: func(s *config.Source, r Request) []string { return []string{tokenIn(s, r)} },
-	expected:  func(_ *config.Source, secret string, _ Request) []string { return []string{secret} },
-	redact:    withoutToken,
-	sign: func(s *config.Source, secret string, _ Event, _ time.Time, r *Request) {
-		header, prefix := tokenPlace(s)
-		r.Header.Set(header, prefix+secret)
+var token = Platform{
+	Name:   "token",
+	config: config.Platform{Keys: config.Keys{Optional: []string{"header", "prefix", "event", "records"}}, EventsOptional: true},
+	webhook: webhook{
+		presented: func(s *config.Source, r Request) []string { return []string{tokenIn(s, r)} },
+		expected:  func(_ *config.Source, secret string, _ Request) []string { return []string{secret} },
+		redact:    withoutToken,
+		sign: func(s *config.Source, secret string, _ Event, _ time.Time, r *Request) {
+			header, prefix := tokenPlace(s)
+			r.Header.Set(header, prefix+secret)
+		},
+		name:  nameByExpression,
+		split: splitByExpression,
 	},
-	name:    nameByExpression,
-	split:   splitByExpression,
-	answers: Answers{Waits: true},
+	Answers: Answers{Waits: true},
+	Starter: genericStarter("event: .type          # the sender adds the header Authorization: Bearer SECRET"),
 }
 
 func tokenPlace(s *config.Source) (header, before string) {

@@ -38,9 +38,9 @@ type RedactedRequest struct {
 
 // Redact takes the credentials out of a request.
 func Redact(s *config.Source, r Request) RedactedRequest {
-	p := platforms[s.Platform]
+	p := Of(s).webhook
 	c := RedactedRequest{Header: http.Header{}, Body: r.Body, Salt: rand.Text()}
-	for _, name := range append([]string{contentType, p.storeHeader}, p.headers...) {
+	for _, name := range append([]string{contentType, p.store.header, p.testHeader}, p.headers...) {
 		if value := r.Header.Get(name); value != "" {
 			c.Header.Set(name, fact(value))
 		}
@@ -70,7 +70,7 @@ func Verify(s *config.Source, c RedactedRequest) (Event, error) {
 	if len(c.Proofs) == 0 {
 		return Event{}, ErrUnsigned
 	}
-	p, r := platforms[s.Platform], c.request()
+	p, r := Of(s).webhook, c.request()
 	for _, secret := range s.Secrets {
 		if secret == "" || !c.offers(p.expected(s, string(secret), r)) {
 			continue
@@ -78,10 +78,13 @@ func Verify(s *config.Source, c RedactedRequest) (Event, error) {
 		if p.open != nil {
 			r.Body = p.open(string(secret), r.Body)
 		}
-		if err := p.checkStore(s, r); err != nil {
+		if err := p.store.check(s, r); err != nil {
 			return Event{}, err
 		}
 		eventType, delivery := p.name(s, r)
+		if mark := strings.ToLower(r.Header.Get(p.testHeader)); mark != "" && mark != "false" && mark != "0" {
+			eventType = config.TestEvent
+		}
 		if p.failure != nil && p.failure(r.Body) != nil {
 			delivery = c.Salt // each stands for another record, so none may be dropped as a copy
 		}
@@ -102,7 +105,7 @@ func (c RedactedRequest) offers(expected []string) (found bool) {
 
 // CheckAge fails if the platform signs the time of sending and that is more than five minutes from now.
 func CheckAge(s *config.Source, c RedactedRequest, now time.Time) error {
-	signedAt := platforms[s.Platform].signedAt
+	signedAt := Of(s).webhook.signedAt
 	if signedAt == nil {
 		return nil
 	}

@@ -8,16 +8,24 @@ import (
 
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/lifecycle"
+	"github.com/motlan/motlan/internal/platform"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
+
+// An order is one item of the source's list. placed is known only for a platform's own list.
+type order struct {
+	record any
+	placed time.Time
+}
+
+func historyOf(f flow.Flow) *platform.History { return &platform.Of(f.Source()).History }
 
 // readOrders passes the window's orders to take, a page at a time: from `reconcile.source`, or else from the platform.
 func (r *Reconciler) readOrders(ctx context.Context, f flow.Flow, w window, take func([]order) error) error {
 	if f.Reconcile == nil || f.Reconcile.Source == nil {
 		return readPlatform(ctx, r.Caller, f, w, take)
 	}
-	return r.readListing(ctx, f, f.Reconcile.Source, scopeOf(f, w.widened(0)), func(items []any) error {
+	return r.readListing(ctx, f, f.Reconcile.Source, scopeOf(f, w.wholeSeconds()), func(items []any) error {
 		if w.empty() { // it was asked only to see that it answers
 			return nil
 		}
@@ -33,9 +41,9 @@ func (r *Reconciler) readOrders(ctx context.Context, f flow.Flow, w window, take
 // that has been cancelled has had that event too, by which alone a `cancel_when` may know it.
 func classifyListed(f flow.Flow, event string, record any, now time.Time) run.Arrival {
 	a := f.Reclassify(listedInput(f, event, now), record)
-	had, _ := lifecycle.Had(f.Platform(), []string{lifecycle.CancelledEvent}, record)
-	if had == lifecycle.Yes && f.CancelWhen != nil && !a.Cancels {
-		if last := f.Reclassify(listedInput(f, lifecycle.CancelledEvent, now), record); last.Cancels && last.Key == a.Key {
+	had, _ := historyOf(f).Had([]string{platform.CancelledEvent}, record)
+	if had == platform.Occurred && f.CancelWhen != nil && !a.Cancels {
+		if last := f.Reclassify(listedInput(f, platform.CancelledEvent, now), record); last.Cancels && last.Key == a.Key {
 			return last
 		}
 	}

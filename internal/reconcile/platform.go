@@ -2,83 +2,58 @@ package reconcile
 
 import (
 	"context"
-	"encoding/base64"
-	"errors"
-	"fmt"
-	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/destination/drivers"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/platform"
 )
 
-// zoneDoubt widens the request to a platform that may read its times in another zone than was meant.
-const zoneDoubt = 7 * time.Hour
+const (
+	callTimeout = time.Minute
+	// burst is a quarter of the smallest burst that a platform allows.
+	burst = 10
+)
 
-var presets = map[string]func(*config.SourceAPI, config.On, window) preset{
-	"haravan": haravan, "sapo": sapo, "kiotviet": kiotviet, "shopify": shopify, "woocommerce": woocommerce,
-}
-
-// A preset is how one platform lists the orders of a window.
-type preset struct {
-	origin  string
-	headers map[string]config.Secret
-	// grant, if set, obtains a token. It is sent as a bearer token, or by itself in tokenHeader.
-	grant       *config.OAuth2
-	tokenHeader string
-	// pace is the time between calls. It leaves part of the shop's allowance to its other apps.
-	pace    time.Duration
-	queries []query
-	// list names the reply's field that holds the orders; with none, the reply is the list.
-	list string
-	// next gives the address of the page after this one, or nil.
-	next func(reply) (*url.URL, error)
-	// placed names the fields that may say when an order was placed, the best first.
-	placed []string
-	// zone is that of a time which names none.
-	zone *time.Location
-	// asSent, if set, gives an order as its webhook has it, or nil if it would have had none.
-	asSent func(map[string]any) map[string]any
-}
-
-// A query is the first page of one list.
-type query struct {
-	path   string
-	values url.Values
-}
-
-// A reply is one page as the platform sent it.
-type reply struct {
-	url    *url.URL
-	header http.Header
-	body   any
-	items  []any
-}
-
-// An order is one item of the source's list. Only a preset knows when it was placed.
-type order struct {
-	record any
-	placed time.Time
+// A platformList is a platform's list of orders. It is read as an http destination, within the platform's rate limit.
+type platformList struct {
+	platform.OrderList
+	caller  *destination.Client
+	api     destination.ListAPI
+	limiter *rate.Limiter
 }
 
 // readPlatform passes the window's orders to take, a page at a time.
 func readPlatform(ctx context.Context, caller *destination.Client, f flow.Flow, w window, take func([]order) error) error {
-	source := f.Shop.Sources[f.On.Source]
-	p := presets[source.Platform](source.API, f.On, w)
-	client := newPlatformClient(caller, f, p)
-	pages := pager{fetch: client.fetch, identify: func(item any) any { return field(item, "id") }}
+	asked := w.wholeSeconds()
+	list := platform.Orders(f.Source(), f.On, asked.from, asked.to)
+	to := &config.Destination{
+		ID:   "_sources." + f.Shop.ID() + "." + f.On.Source, // under which its token is shared
+		Type: "http", Driver: drivers.All[0], Headers: list.Headers, OAuth2: list.OAuth2,
+	}
+	to.Timeout.Duration, to.MaxWait.Duration = callTimeout, dailyWithin
+	l := platformList{
+		OrderList: list, caller: caller, api: destination.ListAPI{Destination: to, TokenHeader: list.TokenHeader},
+		limiter: rate.NewLimiter(rate.Every(list.Interval), burst),
+	}
+	pages := pager{fetch: l.fetch, identify: idOf}
 	var undated error
-	for _, q := range p.queries {
-		first := strings.TrimRight(p.origin, "/") + q.path + "?" + q.values.Encode()
+	for _, first := range list.FirstPages() {
 		err := pages.walk(ctx, first, func(items []any) error {
-			orders, err := p.within(w, items)
-			if err != nil {
-				undated = err
+			var orders []order
+			for _, item := range items {
+				if record, placed, err := list.Order(item); err != nil {
+					undated = err
+				} else if record != nil && w.holds(placed) { // the platform's own filter is not exact
+					orders = append(orders, order{record, placed})
+				}
 			}
 			return take(orders)
 		})
@@ -89,66 +64,42 @@ func readPlatform(ctx context.Context, caller *destination.Client, f flow.Flow, 
 	return undated
 }
 
-// within does not rely on the platform's filter. Its error is for the items that it could not place.
-func (p preset) within(w window, items []any) (orders []order, err error) {
-	for _, item := range items {
-		record, _ := item.(map[string]any)
-		placed, dated := p.placedAt(record)
-		if p.asSent != nil {
-			record = p.asSent(record)
-		}
-		if !dated {
-			err = fmt.Errorf("an order has no readable %s", p.placed[0])
-		} else if record != nil && w.holds(placed) {
-			orders = append(orders, order{record, placed})
-		}
+func idOf(item any) any {
+	fields, _ := item.(map[string]any)
+	return fields["id"]
+}
+
+func (l platformList) fetch(ctx context.Context, address string) (page, error) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return page{}, phrase.New("list.bad_url")
 	}
-	return orders, err
-}
-
-func (p preset) placedAt(record map[string]any) (time.Time, bool) {
-	for _, name := range p.placed {
-		for _, layout := range []string{time.RFC3339, bareTime} {
-			if t, err := time.ParseInLocation(layout, expr.Text(record[name]), p.zone); err == nil {
-				return t, true
-			}
-		}
+	reply, err := l.call(ctx, address)
+	if err != nil {
+		return page{}, err
 	}
-	return time.Time{}, false
-}
-
-const bareTime = "2006-01-02T15:04:05"
-
-// nextNumber pages until a page is empty: a short one may only mean that the platform's cap is lower.
-func nextNumber(r reply) (*url.URL, error) {
-	if len(r.items) == 0 {
-		return nil, nil
+	switch items, next, err := l.Page(parsed, reply.Header, reply.Body); {
+	case err != nil || next == nil:
+		return page{items: items}, err
+	case !destination.SameOrigin(parsed, next):
+		return page{}, destination.ErrOtherAddress
+	default:
+		return page{items, next.String()}, nil
 	}
-	return r.with("page", r.number("page")+1), nil
 }
 
-// number reads a parameter of the request.
-func (r reply) number(name string) int {
-	n, _ := strconv.Atoi(r.url.Query().Get(name)) // Motlan wrote it
-	return n
-}
-
-// with is the request's address with one parameter changed.
-func (r reply) with(name string, n int) *url.URL {
-	next, values := *r.url, r.url.Query()
-	values.Set(name, strconv.Itoa(n))
-	next.RawQuery = values.Encode()
-	return &next
-}
-
-var errShort = errors.New("the list ended before the total that the platform gave")
-
-func field(value any, name string) any {
-	fields, _ := value.(map[string]any)
-	return fields[name]
-}
-
-func basic(api *config.SourceAPI) map[string]config.Secret {
-	pair := base64.StdEncoding.EncodeToString([]byte(string(api.Key) + ":" + string(api.Secret)))
-	return map[string]config.Secret{"Authorization": config.Secret("Basic " + pair)}
+func (l platformList) call(ctx context.Context, address string) (destination.ListPage, error) {
+	if l.limiter.Wait(ctx) != nil {
+		return destination.ListPage{}, context.DeadlineExceeded
+	}
+	switch reply, failure := l.caller.ReadList(ctx, l.api, address); {
+	case failure == nil:
+		return reply, nil
+	case ctx.Err() != nil:
+		return reply, ctx.Err()
+	case failure.Outcome == run.Failed, failure.Outcome == run.Auth, failure.Status/100 == 3:
+		return reply, phrase.New("reconcile.list_refused").Because(failure.Reason)
+	default:
+		return reply, &setback{reason: failure.Reason.String(), throttled: failure.Outcome == run.Wait, after: failure.RetryAfter}
+	}
 }

@@ -22,7 +22,10 @@ import (
 
 const haravanAPI = "haravan, api: {token: api-token"
 
+const bareTime = "2006-01-02T15:04:05"
+
 var (
+	vietnam = time.FixedZone("UTC+7", 7*60*60)
 	// The window runs from 23:00 to 07:00 in Vietnam, which is within one day in UTC.
 	night = window{time.Date(2027, 3, 1, 16, 0, 0, 0, time.UTC), time.Date(2027, 3, 2, 0, 0, 0, 0, time.UTC)}
 	// Orders at 22:59, 23:00, 23:59, 00:01, 06:59 and 07:01, with ids that a float would round.

@@ -13,8 +13,8 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/lifecycle"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -128,7 +128,7 @@ func listedFrom(c *config.Config, r *pb.Run) time.Time {
 	received := cmp.Or(r.Input.ReceivedAt, r.CreatedAt).AsTime()
 	margin := undatedMargin
 	if f, known := flow.Of(c, r); known {
-		if created := lifecycle.CreatedAt(f.Platform(), flow.Stored(r.Input.Record)); !created.IsZero() {
+		if created := historyOf(f).CreatedAt(flow.Stored(r.Input.Record)); !created.IsZero() {
 			return slices.MinFunc([]time.Time{created, received}, time.Time.Compare).Add(-time.Minute)
 		}
 		if f.Reconcile != nil {
@@ -153,7 +153,7 @@ var errAllFound = errors.New("every order has been found")
 // check frees or closes each run whose order is listed, and leaves the others to a person.
 func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) error {
 	now := c.Bus.Now()
-	w, left := window{now, now.Add(zoneDoubt).UTC()}, map[string]bool{}
+	w, left := window{now, now.Add(platform.ZoneMargin).UTC()}, map[string]bool{}
 	for _, id := range ids {
 		if left[id] = true; c.read[id].listedFrom.Before(w.from) {
 			w.from = c.read[id].listedFrom
@@ -165,7 +165,7 @@ func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) err
 	var unstored error
 	unread := c.readOrders(reading, f, w, func(orders []order) error {
 		for _, o := range orders {
-			_, event := lifecycle.Had(f.Platform(), f.On.Events, o.record)
+			_, event := historyOf(f).Had(f.On.Events, o.record)
 			a := classifyListed(f, event, o.record, now)
 			for _, id := range a.RunIDs() {
 				if !left[id] {
@@ -194,7 +194,7 @@ func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) err
 
 // judgeRestored decides on a run by its order as the platform lists it now.
 func judgeRestored(f flow.Flow, r *pb.Run, listed run.Arrival, record any, now time.Time) {
-	cancelled := func(record any) bool { return lifecycle.Cancelled(f.Platform(), record) }
+	cancelled := historyOf(f).Cancelled
 	switch {
 	case listed.Cancels:
 		run.PassCheck(r, true, now)

@@ -12,8 +12,8 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/intake"
-	"github.com/motlan/motlan/internal/lifecycle"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -72,17 +72,17 @@ func (s *survey) note(what string, err error) {
 
 func (s *survey) checkAll(ctx context.Context, orders []order) error {
 	for _, o := range orders {
-		had, event := lifecycle.Had(s.flow.Platform(), s.flow.On.Events, o.record)
-		if had == lifecycle.CannotTell && s.flow.When == nil {
+		had, event := historyOf(s.flow).Had(s.flow.On.Events, o.record)
+		if had == platform.MayHaveOccurred && s.flow.When == nil {
 			s.note("an order cannot be compared", phrase.New("reconcile.event_not_shown", "Event", event))
-			had = lifecycle.No
+			had = platform.NotOccurred
 		}
 		a := classifyListed(s.flow, event, o.record, s.Bus.Now())
-		if had == lifecycle.No {
+		if had == platform.NotOccurred {
 			a.Unwanted = phrase.New("ignored.no_such_event")
 		}
 		switch {
-		case a.Key.Kind == run.EventKey && had != lifecycle.No:
+		case a.Key.Kind == run.EventKey && had != platform.NotOccurred:
 			s.note("an order cannot be compared", a.Refusal.Reason)
 		case a.Key.Kind != run.EventKey && a.Key != run.Key{}:
 			if err := s.check(ctx, a, o.placed); err != nil {

@@ -38,10 +38,10 @@ func (w window) holds(t time.Time) bool { return !t.Before(w.from) && !t.After(w
 
 func (w window) empty() bool { return w.to.Before(w.from) }
 
-// widened is the window to ask a list for: with a margin at both ends, in whole seconds, and never empty.
-func (w window) widened(margin time.Duration) window {
+// wholeSeconds is the window to ask a list for. It is never empty.
+func (w window) wholeSeconds() window {
 	if w.empty() {
 		w.to = w.from
 	}
-	return window{w.from.Add(-margin), nextSecond(w.to).Add(margin)}
+	return window{w.from, nextSecond(w.to)}
 }

@@ -11,11 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/platform"
 )
 
 func TestEveryPlatformsStarterGetsToASlip(t *testing.T) {
-	for _, platform := range config.Platforms {
+	for _, platform := range platform.Names() {
 		t.Run(platform, func(t *testing.T) {
 			u := started(t, "--platform "+platform)
 			u.run(0, "motlan check")

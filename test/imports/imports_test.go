@@ -13,7 +13,7 @@ import (
 const module = "github.com/motlan/motlan/"
 
 // deciders work out what should happen, so a table can test them with no server.
-var deciders = []string{"alert", "config", "expr", "flow", "gate", "kv", "lifecycle", "mask", "notice", "run"}
+var deciders = []string{"alert", "config", "expr", "flow", "gate", "kv", "mask", "notice", "run"}
 
 func TestNoServiceImportsAnother(t *testing.T) {
 	g := readGraph(t)

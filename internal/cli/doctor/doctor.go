@@ -22,6 +22,7 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/platform"
 )
 
 const (
@@ -65,19 +66,18 @@ func webhooks(c *config.Config) []Webhook {
 	for _, shop := range inOrder(c.Shops) {
 		for _, source := range inOrder(shop.Sources) {
 			url := sample.URL(cmp.Or(c.Server.PublicURL, c.Server.Listen), shop.Slug, source.Name)
-			hooks = append(hooks, Webhook{shop.Slug, source.Name, source.Platform, url, advice(source.Platform)})
+			hooks = append(hooks, Webhook{shop.Slug, source.Name, source.Platform, url, advice(source)})
 		}
 	}
 	return hooks
 }
 
 // advice lists the settings at a platform that Motlan depends on and cannot see.
-func advice(platform string) []string {
-	if platform != "sepay" {
-		return nil
+func advice(source *config.Source) (notes []string) {
+	for _, note := range platform.Of(source).DoctorNotes {
+		notes = append(notes, note.In(phrase.Locale(os.Getenv)))
 	}
-	language := phrase.Locale(os.Getenv)
-	return []string{phrase.New("doctor.sepay_resend").In(language), phrase.New("doctor.sepay_verification").In(language)}
+	return notes
 }
 
 func services(c *config.Config, console func(context.Context) error) []Check {

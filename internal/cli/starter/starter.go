@@ -4,7 +4,7 @@ package starter
 import (
 	"bytes"
 	"crypto/rand"
-	"embed"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +16,7 @@ import (
 
 	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/platform"
 )
 
 // The names in what Write writes.
@@ -27,10 +28,10 @@ const (
 	Flow       = "stock-slip"
 )
 
-//go:embed motlan.yaml.tmpl samples
-var files embed.FS
+//go:embed motlan.yaml.tmpl
+var configText string
 
-var configText = template.Must(template.ParseFS(files, "motlan.yaml.tmpl"))
+var configTemplate = template.Must(template.New(ConfigFile).Parse(configText))
 
 const dotenv = `# Secrets. Keep this file out of git, and each value in single quotes.
 # This one is made up. Put the platform's own in its place, or give this one to the platform.
@@ -40,7 +41,7 @@ WAREHOUSE_URL='http://127.0.0.1:8090'
 ALERT_URL='http://127.0.0.1:8090/alerts'
 `
 
-// ErrPlatform marks a platform that is not one of config.Platforms.
+// ErrPlatform marks a name that is not one of platform.Names.
 var ErrPlatform = errors.New("there is no platform")
 
 type file struct {
@@ -50,8 +51,8 @@ type file struct {
 }
 
 // Write fills dir, and returns the files' names. If one of them exists it writes none; a .gitignore is added to.
-func Write(dir, platform string) (names []string, err error) {
-	starter, err := filesFor(strings.ToLower(strings.TrimSpace(platform)))
+func Write(dir, platformName string) (names []string, err error) {
+	starter, err := filesFor(strings.ToLower(strings.TrimSpace(platformName)))
 	if err != nil {
 		return nil, err
 	}
@@ -76,25 +77,24 @@ func Write(dir, platform string) (names []string, err error) {
 	return append(names, ".gitignore"), nil
 }
 
-func filesFor(platform string) ([]file, error) {
-	p, known := presets[platform]
-	if !known {
-		return nil, fmt.Errorf("%w %q; choose from %s", ErrPlatform, platform, strings.Join(config.Platforms, ", "))
+func filesFor(name string) ([]file, error) {
+	p := platform.Named(name)
+	if p == nil {
+		return nil, fmt.Errorf("%w %q; choose from %s", ErrPlatform, name, strings.Join(platform.Names(), ", "))
 	}
 	var yaml bytes.Buffer
-	sample, err := files.ReadFile("samples/" + p.sample + ".json")
-	err = errors.Join(err, configText.Execute(&yaml, struct {
+	err := configTemplate.Execute(&yaml, struct {
 		Platform string
-		preset
-	}{platform, p}))
+		platform.Starter
+	}{p.Name, p.Starter})
 	env := fmt.Appendf(nil, dotenv, rand.Text())
-	for _, line := range p.env {
+	for _, line := range p.Starter.EnvLines {
 		env = fmt.Appendln(env, line)
 	}
 	return []file{
 		{ConfigFile, yaml.Bytes(), 0o644},
 		{".env", env, 0o600},
-		{SampleFile, sample, 0o644},
+		{SampleFile, []byte(p.Starter.Sample + "\n"), 0o644},
 		{"motlan.schema.json", config.Schema(app.Catalog), 0o644},
 	}, err
 }

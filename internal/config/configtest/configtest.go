@@ -10,10 +10,11 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination/drivers"
+	"github.com/motlan/motlan/internal/platform"
 )
 
 // Catalog repeats app.Catalog, which the tests of the packages that app imports cannot import.
-var Catalog = config.Catalog{Drivers: drivers.All}
+var Catalog = config.Catalog{Drivers: drivers.All, Platforms: platform.ForConfig()}
 
 // Load reads yaml from a folder of the test's own, where the default data_dir then lies.
 func Load(tb testing.TB, yaml string) *config.Config {

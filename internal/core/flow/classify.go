@@ -14,7 +14,6 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/lifecycle"
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -67,7 +66,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	scope := f.Scope(input, record)
 	keyless := f.key(&a, record, f.KeyScope(scope))
 	if keyless == nil {
-		scope.Key, a.CreatedAt = a.Key.Text, lifecycle.KeyCreatedAt(f.Platform(), record, a.Key.Text)
+		scope.Key, a.CreatedAt = a.Key.Text, f.Source().Descriptor.History.KeyCreatedAt(record, a.Key.Text)
 	}
 	if !starts {
 		a.Unwanted = phrase.New("ignored.update_without_run", "Event", input.EventType)

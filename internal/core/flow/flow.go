@@ -55,7 +55,7 @@ func (f Flow) startsOn(eventType string) bool {
 
 // isTest reports whether an event is from the platform's test button. Its order is made up, so "every event" omits it.
 func (f Flow) isTest(eventType string) bool {
-	return strings.EqualFold(eventType, config.TestEvent) && f.Shop.Sources[f.On.Source].HasTestButton()
+	return strings.EqualFold(eventType, config.TestEvent) && f.Source().Descriptor.HasTestButton
 }
 
 func names(list []string, eventType string) bool {

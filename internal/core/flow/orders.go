@@ -1,16 +1,16 @@
 package flow
 
 import (
-	"github.com/motlan/motlan/internal/lifecycle"
+	"github.com/motlan/motlan/internal/config"
 )
 
-// Platform names the preset of the flow's source.
-func (f Flow) Platform() string { return f.Shop.Sources[f.On.Source].Platform }
+// Source is the shop's source whose events the flow takes.
+func (f Flow) Source() *config.Source { return f.Shop.Sources[f.On.Source] }
 
 // HasOrderList reports whether the flow's records can be read from a list: its own, or the platform's.
 func (f Flow) HasOrderList() bool {
 	if f.Reconcile != nil {
 		return true
 	}
-	return f.Shop.Sources[f.On.Source].API != nil && lifecycle.AboutOrders(f.Platform(), f.On.Events)
+	return f.Source().API != nil && f.Source().Descriptor.History.AboutOrders(f.On.Events)
 }

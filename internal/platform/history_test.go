@@ -1,4 +1,4 @@
-package lifecycle
+package platform
 
 import (
 	"strings"
@@ -29,33 +29,33 @@ func TestCreationTimes(t *testing.T) {
 		"zalo":        `{"message":{"msg_id":"71"},"timestamp":"1773453912000"}`,
 		"lark":        `{"header":{"event_id":"71","create_time":"1773453912000"}}`,
 	} {
-		require.Equal(t, want, KeyCreatedAt(platform, decode(t, record), "HD-71").UTC(), platform)
-		require.Zero(t, KeyCreatedAt(platform, decode(t, record), "customer-5"), "%s: a key of something else", platform)
-		require.Zero(t, CreatedAt(platform, decode(t, `{"id":71,"created_at":"soon"}`)), platform)
+		require.Equal(t, want, Named(platform).History.KeyCreatedAt(decode(t, record), "HD-71").UTC(), platform)
+		require.Zero(t, Named(platform).History.KeyCreatedAt(decode(t, record), "customer-5"), "%s: a key of something else", platform)
+		require.Zero(t, Named(platform).History.CreatedAt(decode(t, `{"id":71,"created_at":"soon"}`)), platform)
 	}
-	require.Zero(t, CreatedAt("hmac", decode(t, `{"created_at":"2026-03-14T02:05:12Z"}`)))
+	require.Zero(t, Named("hmac").History.CreatedAt(decode(t, `{"created_at":"2026-03-14T02:05:12Z"}`)))
 }
 
 func TestWhatAListedOrderHasHad(t *testing.T) {
 	for _, c := range []struct {
 		platform, events, record string
-		want                     Answer
+		want                     Occurrence
 	}{
-		{"haravan", "orders/create", `{}`, Yes},
-		{"haravan", "Orders/Paid", `{"financial_status":"paid"}`, Yes},
-		{"haravan", "orders/paid", `{"financial_status":"partially_paid"}`, No},
-		{"haravan", "orders/paid", `{}`, CannotTell},
-		{"shopify", "orders/fulfilled", `{"fulfillment_status":null}`, No},
-		{"shopify", "orders/paid orders/fulfilled", `{"financial_status":"pending","fulfillment_status":"fulfilled"}`, Yes},
-		{"sapo", "orders/cancelled", `{"cancelled_on":"2026-03-14T02:05:12Z"}`, Yes},
-		{"sapo", "orders/cancelled", `{"cancelled_on":null}`, No},
-		{"shopify", "orders/paid orders/edited", `{"financial_status":"pending"}`, CannotTell},
-		{"sepay", "in", `{"transferType":"out"}`, No},
-		{"token", "*", `{}`, Yes},
-		{"token", "", `{}`, Yes},
-		{"token", "paid", `{}`, CannotTell},
+		{"haravan", "orders/create", `{}`, Occurred},
+		{"haravan", "Orders/Paid", `{"financial_status":"paid"}`, Occurred},
+		{"haravan", "orders/paid", `{"financial_status":"partially_paid"}`, NotOccurred},
+		{"haravan", "orders/paid", `{}`, MayHaveOccurred},
+		{"shopify", "orders/fulfilled", `{"fulfillment_status":null}`, NotOccurred},
+		{"shopify", "orders/paid orders/fulfilled", `{"financial_status":"pending","fulfillment_status":"fulfilled"}`, Occurred},
+		{"sapo", "orders/cancelled", `{"cancelled_on":"2026-03-14T02:05:12Z"}`, Occurred},
+		{"sapo", "orders/cancelled", `{"cancelled_on":null}`, NotOccurred},
+		{"shopify", "orders/paid orders/edited", `{"financial_status":"pending"}`, MayHaveOccurred},
+		{"sepay", "in", `{"transferType":"out"}`, NotOccurred},
+		{"token", "*", `{}`, Occurred},
+		{"token", "", `{}`, Occurred},
+		{"token", "paid", `{}`, MayHaveOccurred},
 	} {
-		got, _ := Had(c.platform, strings.Fields(c.events), decode(t, c.record))
+		got, _ := Named(c.platform).History.Had(strings.Fields(c.events), decode(t, c.record))
 		require.Equal(t, c.want, got, c)
 	}
 }
@@ -65,6 +65,6 @@ func TestEventsThatAListDoesNotShow(t *testing.T) {
 		"orders/paid": "", "orders/edited": "orders/edited", "orders/paid refunds/create": "refunds/create",
 		"orders/edited orders/create": "", "*": "",
 	} {
-		require.Equal(t, want, Unknown("shopify", strings.Fields(events)), events)
+		require.Equal(t, want, Named("shopify").History.UnlistedEvent(strings.Fields(events)), events)
 	}
 }

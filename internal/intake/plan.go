@@ -51,8 +51,8 @@ type Route struct {
 }
 
 // RouteOf finds the source and the flows of a stored event.
-func RouteOf(c *config.Config, e bus.Event, limits bus.Limits) Route {
-	r := Route{Event: e, Limit: limits.Record}
+func RouteOf(c *config.Config, b *bus.Bus, e bus.Event) Route {
+	r := Route{Event: e, Limit: b.Limits(c.Server.MaxBody).Record}
 	if shop := c.ShopByID(e.Shop); shop != nil {
 		r.Source, r.Flows = shop.Sources[e.Source], flow.Listening(c, shop, e.Source)
 	}

@@ -2,15 +2,15 @@ package intake
 
 import (
 	"context"
-	"errors"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
-// ErrStoreFull ends a Reverify that has no room to go on.
-var ErrStoreFull = errors.New("the store is nearly full; raise nats.max_storage or free the disk, then try again")
+// ErrStoreFull ends a Reverify or a Rerun that has no room to go on.
+var ErrStoreFull = phrase.New("refusal.store_full")
 
 // Reverified counts what became of a source's rejected requests.
 type Reverified struct {

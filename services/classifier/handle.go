@@ -46,7 +46,7 @@ func (c *classifier) handle(ctx context.Context, t task) {
 
 // classify accounts for an event, or says how long to put it off.
 func (c *classifier) classify(ctx context.Context, t task) (delay time.Duration, err error) {
-	route := c.route(t.Event)
+	route := intake.RouteOf(c.Config.Get(), c.Bus, t.Event)
 	var plan intake.Plan
 	if route.Source == nil && c.Bus.Now().Sub(t.Event.ReceivedAt) < rollingReload*c.ackWait {
 		delay = c.ackWait / 10
@@ -70,11 +70,6 @@ func (c *classifier) classify(ctx context.Context, t task) (delay time.Duration,
 		}
 	}
 	return 0, c.report(ctx, t.Event, append(findings, plan.Ignored...))
-}
-
-func (c *classifier) route(e bus.Event) intake.Route {
-	config := c.Config.Get()
-	return intake.RouteOf(config, e, c.Bus.Limits(config.Server.MaxBody))
 }
 
 // queue takes a turn at each of the plan's runs, after the source's earlier events have taken theirs.

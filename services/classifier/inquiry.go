@@ -9,6 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -65,7 +66,7 @@ func (c *classifier) runsOf(ctx context.Context, sequence uint64) (ids []string,
 	if err != nil {
 		return nil, err
 	}
-	route := c.route(event)
+	route := intake.RouteOf(c.Config.Get(), c.Bus, event)
 	if route.Source == nil {
 		return nil, errors.New("this process does not know the source yet")
 	}

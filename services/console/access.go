@@ -2,26 +2,26 @@ package console
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // This file decides who may do and see what. The pages are clients of the API, so it holds for them too.
 
-// A person is who asks. The zero person may do nothing.
+// A person is the caller of an operation. The zero person may do nothing.
 type person struct {
 	Name string
 	user.Grant
 }
 
-// leastRole opens operations to others than admins. One that is not listed is for admins, who reach every shop.
-// List one only if its path names the run or the shop, or if it narrows its answer with the methods below.
-var leastRole = map[string]pb.Role{
+// minRole is the lowest role that may call each operation. One that is not listed is for admins, who see every shop.
+// List one only if its path names the run or the shop, or if it limits its answer to the shops that the caller sees.
+var minRole = map[string]pb.Role{
 	"get-me": user.Viewer, "get-status": user.Viewer, "get-activity": user.Viewer, "list-alerts": user.Viewer,
 	"get-inbox": user.Viewer, "list-runs": user.Viewer, "get-run": user.Viewer,
 	"list-events": user.Viewer, "get-event": user.Viewer, "list-reconciliations": user.Viewer,
@@ -35,22 +35,22 @@ var leastRole = map[string]pb.Role{
 // A call is an operation, with the run or the shop that its path names.
 type call struct{ operation, run, shop string }
 
-// authorize runs before every operation. What is out of reach is refused as if it did not exist.
+// authorize runs before every operation. A run or shop that p may not see is refused as if it did not exist.
 func (p person) authorize(c *config.Config, asked call) error {
-	if least := cmp.Or(leastRole[asked.operation], user.Admin); p.Role < least {
-		return refusal(http.StatusForbidden, "this needs the role %s; ask an admin", least.Name())
+	if least := cmp.Or(minRole[asked.operation], user.Admin); p.Role < least {
+		return forbidden(phrase.New("refusal.needs_role", "Role", least.Name()))
 	}
 	if shop, _, _ := strings.Cut(asked.run, "_"); asked.run != "" && !p.Sees(shop) {
 		return errNoRun
 	}
 	if asked.shop != "" {
-		return p.mayName(c, asked.shop)
+		return p.checkShop(c, asked.shop)
 	}
 	return nil
 }
 
-// mayName refuses a shop that is out of reach, and offers only those within it.
-func (p person) mayName(c *config.Config, name string) error {
+// checkShop refuses a shop that p may not see. The refusal lists only the shops that p may see.
+func (p person) checkShop(c *config.Config, name string) error {
 	if shop := c.Shops[name]; p.SeesAll() || shop != nil && p.Sees(shop.ID()) {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (p person) mayName(c *config.Config, name string) error {
 	return noSuch("shop", name, names)
 }
 
-// shops lists the config's shops that are within reach.
+// shops lists the config's shops that p may see.
 func (p person) shops(c *config.Config) (shops []*config.Shop) {
 	for _, shop := range c.Shops {
 		if p.Sees(shop.ID()) {
@@ -72,15 +72,15 @@ func (p person) shops(c *config.Config) (shops []*config.Shop) {
 	return shops
 }
 
-// controls reports whether the person may steer a destination's gate, and see its spending and its notes.
-// A channel's are those of all shops.
+// controls reports whether the person may pause or resume a destination, and see its spending and notes.
+// All shops share a channel, so that needs access to every shop.
 func (p person) controls(c *config.Config, to *config.Destination) bool {
 	return p.SeesAll() || c.Channels[to.Name] != to
 }
 
-// gather narrows a query to the person's reach. The stored name of a shop, or none for all, goes to fetch
-// only if it is within reach; else fetch is asked about each shop that is.
-func gather[Row any](p person, shop string, fetch func(shop string) ([]Row, error)) (rows []Row, _ error) {
+// fetchVisible limits a query to the shops that p may see. shop is a shop's id, or empty for all shops.
+// Unless p sees every shop, fetch is called once for each matching shop of p.
+func fetchVisible[Row any](p person, shop string, fetch func(shop string) ([]Row, error)) (rows []Row, _ error) {
 	if p.SeesAll() {
 		return fetch(shop)
 	}

@@ -12,10 +12,10 @@ import (
 
 const activityWindow = 31 * 24 * time.Hour
 
-func (d *desk) activity(ctx context.Context, who person, q api.ActivityQuery) (api.Activity, error) {
-	c, out := d.Config.Get(), api.Activity{Hours: []api.Hour{}, Sources: []api.Heard{}}
-	hours, err := gather(who, shopID(c, q.Shop), func(shop string) ([]index.Hour, error) {
-		return d.Index.Hours(ctx, shop, d.Bus.Now().Add(-activityWindow))
+func (o *operations) activity(ctx context.Context, who person, q api.ActivityQuery) (api.Activity, error) {
+	c, out := o.Config.Get(), api.Activity{Hours: []api.Hour{}, Sources: []api.Heard{}}
+	hours, err := fetchVisible(who, shopID(c, q.Shop), func(shop string) ([]index.Hour, error) {
+		return o.Index.Hours(ctx, shop, o.Bus.Now().Add(-activityWindow))
 	})
 	if err != nil {
 		return out, err
@@ -29,12 +29,12 @@ func (d *desk) activity(ctx context.Context, who person, q api.ActivityQuery) (a
 		sum.Runs, sum.Manual = sum.Runs+hour.Runs, sum.Manual+hour.Manual
 	}
 	for _, shop := range who.shops(c) {
-		if !picks(q.Shop, shop.Slug) {
+		if !matches(q.Shop, shop.Slug) {
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(shop.Sources)) {
 			heard := api.Heard{Shop: shop.Slug, Source: name, Platform: shop.Sources[name].Platform}
-			if heard.LastEventAt, err = d.Bus.LastEventTime(ctx, shop.ID(), name); err != nil {
+			if heard.LastEventAt, err = o.Bus.LastEventTime(ctx, shop.ID(), name); err != nil {
 				return out, err
 			}
 			out.Sources = append(out.Sources, heard)

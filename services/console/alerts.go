@@ -6,10 +6,10 @@ import (
 	"github.com/motlan/motlan/internal/api"
 )
 
-func (d *desk) alerts(ctx context.Context, who person) (api.AlertList, error) {
+func (o *operations) alerts(ctx context.Context, who person) (api.AlertList, error) {
 	list := api.AlertList{Alerts: []api.Alert{}}
-	firing, err := d.memos.Firing(ctx)
-	c := d.Config.Get()
+	firing, err := o.alertStore.Firing(ctx)
+	c := o.Config.Get()
 	for _, a := range firing {
 		if !who.Sees(a.Shop) {
 			continue

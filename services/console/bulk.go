@@ -2,12 +2,12 @@ package console
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 )
@@ -18,30 +18,30 @@ type bulkAction struct {
 	decide    func(ledger.Entry, api.Grounds) (ledger.Entry, error)
 }
 
-func (d *desk) replayAll(ctx context.Context, who person, b api.Bulk) (api.BulkResult, error) {
-	return d.bulk(ctx, who, b, bulkAction{needsFlow: true, decide: func(e ledger.Entry, g api.Grounds) (ledger.Entry, error) {
-		e, _, err := d.restart(ctx, who, e, api.Replay{Grounds: g})
+func (o *operations) replayAll(ctx context.Context, who person, b api.Bulk) (api.BulkResult, error) {
+	return o.bulk(ctx, who, b, bulkAction{needsFlow: true, decide: func(e ledger.Entry, g api.Grounds) (ledger.Entry, error) {
+		e, _, err := o.restart(ctx, who, e, api.Replay{Grounds: g})
 		return e, err
 	}})
 }
 
-func (d *desk) dismissAll(ctx context.Context, who person, b api.Bulk) (api.BulkResult, error) {
-	return d.bulk(ctx, who, b, bulkAction{decide: func(e ledger.Entry, g api.Grounds) (ledger.Entry, error) {
-		return d.decide(ctx, who, e.Id, g, run.Dismiss)
+func (o *operations) dismissAll(ctx context.Context, who person, b api.Bulk) (api.BulkResult, error) {
+	return o.bulk(ctx, who, b, bulkAction{decide: func(e ledger.Entry, g api.Grounds) (ledger.Entry, error) {
+		return o.decide(ctx, who, e.Id, g, run.Dismiss)
 	}})
 }
 
 // bulk goes through the runs one at a time, so that their jobs are queued oldest first.
-// The index only proposes: the ledger says whether each run is still one of those asked for.
-func (d *desk) bulk(ctx context.Context, who person, b api.Bulk, action bulkAction) (api.BulkResult, error) {
+// The index may be behind, so each candidate is checked against the ledger.
+func (o *operations) bulk(ctx context.Context, who person, b api.Bulk, action bulkAction) (api.BulkResult, error) {
 	result := api.BulkResult{Runs: []string{}}
-	filter, err := d.bulkFilter(ctx, who, b)
+	filter, err := o.bulkFilter(ctx, who, b)
 	if err != nil {
 		return result, err
 	}
 	ids := b.Runs
 	if ids == nil {
-		if ids, result.Unknown, err = d.proposeRuns(ctx, filter); err != nil {
+		if ids, result.Unknown, err = o.candidates(ctx, filter); err != nil {
 			return result, err
 		}
 	}
@@ -51,15 +51,15 @@ func (d *desk) bulk(ctx context.Context, who person, b api.Bulk, action bulkActi
 			continue
 		}
 		seen[id] = true
-		e, err := d.eligible(ctx, id, filter, action)
+		e, err := o.eligible(ctx, id, filter, action)
 		if err == nil && !b.DryRun {
 			e, err = action.decide(e, api.Grounds{Note: b.Note, Deaths: int(e.Deaths)})
 			if err == nil && e.State == run.Dead {
 				result.DiedAgain++
 			}
 		}
-		if refused, ok := errors.AsType[*api.Error](err); ok {
-			result.Skipped = append(result.Skipped, api.Skipped{ID: id, Reason: refused.Detail})
+		if refused, ok := refusalOf(err); ok {
+			result.Skipped = append(result.Skipped, api.Skipped{ID: id, Reason: refused.In(languageOf(ctx))})
 		} else if err != nil {
 			return result, err
 		} else {
@@ -70,12 +70,12 @@ func (d *desk) bulk(ctx context.Context, who person, b api.Bulk, action bulkActi
 	return result, nil
 }
 
-func (d *desk) bulkFilter(ctx context.Context, who person, b api.Bulk) (index.RunFilter, error) {
-	c := d.Config.Get()
+func (o *operations) bulkFilter(ctx context.Context, who person, b api.Bulk) (index.RunFilter, error) {
+	c := o.Config.Get()
 	if b.Shop == "" {
-		return index.RunFilter{}, invalid("a bulk decision is for one shop; name it in `shop`")
+		return index.RunFilter{}, invalid(phrase.New("refusal.bulk_needs_shop"))
 	}
-	if err := who.mayName(c, b.Shop); err != nil {
+	if err := who.checkShop(c, b.Shop); err != nil {
 		return index.RunFilter{}, err
 	}
 	dead := api.RunQuery{Shop: b.Shop, Flow: b.Flow, Class: b.Class, State: run.Dead.Name(), Oldest: true}
@@ -83,27 +83,27 @@ func (d *desk) bulkFilter(ctx context.Context, who person, b api.Bulk) (index.Ru
 	if err != nil {
 		return filter, err
 	}
-	shop, misspelt := findShop(c, b.Shop)
-	if misspelt == nil && b.Flow != "" && !slices.Contains(shop.Flows, b.Flow) {
-		misspelt = noSuch("flow", b.Flow, shop.Flows)
+	shop, unknownName := findShop(c, b.Shop)
+	if unknownName == nil && b.Flow != "" && !slices.Contains(shop.Flows, b.Flow) {
+		unknownName = noSuch("flow", b.Flow, shop.Flows)
 	}
-	if misspelt == nil {
+	if unknownName == nil {
 		return filter, nil
 	}
 	// A name that the config does not know is no mistake if runs were left under it.
-	d.catchUp(ctx)
-	left, err := d.Index.Runs(ctx, index.RunFilter{Shop: filter.Shop, Flow: filter.Flow, Limit: 1})
+	o.catchUp(ctx)
+	left, err := o.Index.Runs(ctx, index.RunFilter{Shop: filter.Shop, Flow: filter.Flow, Limit: 1})
 	if err == nil && len(left) == 0 {
-		err = misspelt
+		err = unknownName
 	}
 	return filter, err
 }
 
-func (d *desk) proposeRuns(ctx context.Context, filter index.RunFilter) (ids []string, unknown int, err error) {
-	if err := d.Index.CatchUp(ctx); err != nil {
+func (o *operations) candidates(ctx context.Context, filter index.RunFilter) (ids []string, unknown int, err error) {
+	if err := o.Index.CatchUp(ctx); err != nil {
 		return nil, 0, err
 	}
-	rows, err := d.Index.Runs(ctx, filter)
+	rows, err := o.Index.Runs(ctx, filter)
 	for _, row := range rows {
 		if row.Class == run.ClassUnknown {
 			unknown++
@@ -114,22 +114,22 @@ func (d *desk) proposeRuns(ctx context.Context, filter index.RunFilter) (ids []s
 	return ids, unknown, err
 }
 
-func (d *desk) eligible(ctx context.Context, id string, f index.RunFilter, action bulkAction) (ledger.Entry, error) {
-	e, err := d.read(ctx, id)
+func (o *operations) eligible(ctx context.Context, id string, f index.RunFilter, action bulkAction) (ledger.Entry, error) {
+	e, err := o.read(ctx, id)
 	switch {
 	case err != nil:
 		return e, err
 	case e.Shop != f.Shop:
 		return e, errNoRun
 	case e.State != run.Dead:
-		return e, conflict("it is %s now", e.State.Name())
+		return e, conflict(phrase.New("refusal.bulk_not_dead", "State", e.State.Name()))
 	case e.Death.Class == run.ClassUnknown:
-		return e, conflict("its write may have happened; decide on it alone")
+		return e, conflict(phrase.New("refusal.bulk_in_doubt"))
 	case f.Flow != "" && e.Flow != f.Flow, f.Class != 0 && e.Death.Class != f.Class:
-		return e, conflict("it is of another flow or class")
+		return e, conflict(phrase.New("refusal.bulk_other_kind"))
 	}
-	if action.needsFlow && e.Flow != intake.NoFlow { // which finds its flows when it is replayed
-		_, err = flowOf(d.Config.Get(), e.Run)
+	if action.needsFlow && e.Flow != intake.NoFlow { // a NoFlow run finds its flows when it is replayed
+		_, err = flowOf(o.Config.Get(), e.Run)
 	}
 	return e, err
 }

@@ -1,5 +1,5 @@
 // Package console is the service through which people see runs and decide on dead letters.
-// The operations are methods of desk, which know nothing of HTTP; routes.go serves them as the API,
+// The operations are methods of operations and accounts; routes.go serves them as the API,
 // access.go says who may call which, and the package pages is a client of that API.
 package console
 
@@ -40,7 +40,7 @@ type Options struct {
 	Log      zerolog.Logger
 	// Reconciler reconciles a flow when a person asks.
 	Reconciler *reconcile.Reconciler
-	// AdminToken is the bearer token that is nobody's and may do everything. If it is empty, there is none.
+	// AdminToken is the bearer token that belongs to no user and may do everything. If it is empty, there is none.
 	AdminToken string
 	// Reload reads the config again and puts it in force.
 	Reload func(ctx context.Context, force bool) error
@@ -86,14 +86,15 @@ func open(ctx context.Context, o Options) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	memos, err := alertstore.Open(ctx, o.Bus, o.Log)
+	alertStore, err := alertstore.Open(ctx, o.Bus, o.Log)
 	if err != nil {
 		return nil, err
 	}
-	d := &desk{Options: o, users: users, memos: memos, allGates: mirror.OfGates(o.Bus)}
-	if err := d.offerFirstSignIn(ctx); err != nil && ctx.Err() == nil {
+	people := &accounts{Options: o, users: users}
+	ops := &operations{Options: o, alertStore: alertStore, allGates: mirror.OfGates(o.Bus)}
+	if err := people.writeFirstSignIn(ctx); err != nil && ctx.Err() == nil {
 		o.Log.Warn().Err(err).Msg("cannot offer the first sign-in; run `motlan user link admin`")
 	}
 	sessions, err := user.OpenSessions(ctx, o.Bus)
-	return d.handler(sessions), err
+	return newHandler(ops, people, sessions), err
 }

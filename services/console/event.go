@@ -18,48 +18,48 @@ import (
 )
 
 // event reads the newest event with an id; a copy that comes after the dedup window has the same.
-func (d *desk) event(ctx context.Context, who person, id string) (out api.EventDetail, _ error) {
-	classified, err := d.Bus.Classified(ctx)
+func (o *operations) event(ctx context.Context, who person, id string) (out api.EventDetail, _ error) {
+	classified, err := o.Bus.Classified(ctx)
 	if err != nil {
 		return out, err
 	}
-	if err := d.Index.CatchUp(ctx); err != nil {
+	if err := o.Index.CatchUp(ctx); err != nil {
 		return out, err
 	}
-	rows, err := d.Index.Events(ctx, index.EventFilter{ID: id, Limit: 1})
+	rows, err := o.Index.Events(ctx, index.EventFilter{ID: id, Limit: 1})
 	if err != nil {
 		return out, err
 	} else if len(rows) == 0 || !who.Sees(rows[0].Shop) {
-		return out, errEventGone
+		return out, intake.ErrEventGone
 	}
-	stored, err := d.eventOf(ctx, &pb.Input{EventId: id, EventSequence: rows[0].Sequence})
+	stored, err := intake.EventOf(ctx, o.Bus, &pb.Input{EventId: id, EventSequence: rows[0].Sequence})
 	if err != nil {
 		return out, err
 	}
-	c := d.Config.Get()
-	route := intake.RouteOf(c, stored, d.limits())
-	findings, err := d.Index.Findings(ctx, rows[0])
+	c := o.Config.Get()
+	route := intake.RouteOf(c, o.Bus, stored)
+	findings, err := o.Index.Findings(ctx, rows[0])
 	if err == nil && len(findings) == 0 && stored.Sequence <= classified {
-		findings, err = d.runsOf(ctx, route)
+		findings, err = o.runsOf(ctx, route)
 	}
 	if err != nil {
 		return out, err
 	}
-	out = api.EventDetail{Event: story(c, rows[0], findings, classified, languageOf(ctx)), Delivery: stored.Delivery}
+	out = api.EventDetail{Event: describeEvent(c, rows[0], findings, classified, languageOf(ctx)), Delivery: stored.Delivery}
 	if out.Body, err = maskedBody(c, route); err != nil {
-		out.Unreadable = err.Error()
+		out.Unreadable = phrase.Of(err).In(languageOf(ctx))
 	}
 	return out, nil
 }
 
 // runsOf finds the runs that an event started and that name a later event by now.
-func (d *desk) runsOf(ctx context.Context, route intake.Route) (findings []index.Finding, _ error) {
+func (o *operations) runsOf(ctx context.Context, route intake.Route) (findings []index.Finding, _ error) {
 	for _, entry := range route.Plan().Entries {
-		a, err := d.Ledger.Locate(ctx, entry.Arrival)
+		a, err := o.Ledger.Locate(ctx, entry.Arrival)
 		if err != nil {
 			return nil, err
 		}
-		e, err := d.Ledger.Get(ctx, a.RunID())
+		e, err := o.Ledger.Get(ctx, a.RunID())
 		if errors.Is(err, kv.ErrNotFound) {
 			continue
 		} else if err != nil {

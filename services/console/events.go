@@ -15,11 +15,11 @@ import (
 
 const listedFindings = 20
 
-// weightiest orders effects by which best sums up an event that had several.
-var weightiest = []pb.Effect{run.Started, run.Cancelled, run.Changed, run.Kept, run.Duplicate, run.Ignored}
+// effectRank orders effects by how well they describe an event that had several, best first.
+var effectRank = []pb.Effect{run.Started, run.Cancelled, run.Changed, run.Kept, run.Duplicate, run.Ignored}
 
-func (d *desk) events(ctx context.Context, who person, q api.EventQuery) (list api.EventList, err error) {
-	c, size := d.Config.Get(), pageSize(q.Page)
+func (o *operations) events(ctx context.Context, who person, q api.EventQuery) (list api.EventList, err error) {
+	c, size := o.Config.Get(), pageSize(q.Page)
 	filter := index.EventFilter{Shop: shopID(c, q.Shop), Source: q.Source, Text: q.Q, Limit: size + 1}
 	if q.Cursor != "" {
 		if filter.Before, err = strconv.ParseUint(q.Cursor, 10, 63); err != nil || filter.Before == 0 {
@@ -27,16 +27,16 @@ func (d *desk) events(ctx context.Context, who person, q api.EventQuery) (list a
 		}
 	}
 	if q.Rejected {
-		return d.rejections(ctx, who, c, filter)
+		return o.rejections(ctx, who, c, filter)
 	}
-	// Asked before the index catches up, so that it has all that became of the events up to here.
-	classified, err := d.Bus.Classified(ctx)
+	// Read before the index catches up, so that the index then has every finding up to this sequence.
+	classified, err := o.Bus.Classified(ctx)
 	if err != nil {
 		return list, err
 	}
-	list = api.EventList{Events: []api.Event{}, Freshness: d.catchUp(ctx)}
-	pending, err := gather(who, filter.Shop, func(shop string) ([]int, error) {
-		count, err := d.Index.CountEvents(ctx, index.EventFilter{Shop: shop, Source: q.Source, After: classified})
+	list = api.EventList{Events: []api.Event{}, Freshness: o.catchUp(ctx)}
+	pending, err := fetchVisible(who, filter.Shop, func(shop string) ([]int, error) {
+		count, err := o.Index.CountEvents(ctx, index.EventFilter{Shop: shop, Source: q.Source, After: classified})
 		return []int{count}, err
 	})
 	if err != nil {
@@ -48,9 +48,9 @@ func (d *desk) events(ctx context.Context, who person, q api.EventQuery) (list a
 	if list.Stale { // a missing finding then proves nothing
 		classified = 0
 	}
-	rows, err := gather(who, filter.Shop, func(shop string) ([]index.Event, error) {
+	rows, err := fetchVisible(who, filter.Shop, func(shop string) ([]index.Event, error) {
 		filter.Shop = shop
-		return d.Index.Events(ctx, filter)
+		return o.Index.Events(ctx, filter)
 	})
 	if err != nil {
 		return list, err
@@ -60,17 +60,17 @@ func (d *desk) events(ctx context.Context, who person, q api.EventQuery) (list a
 		rows, list.Next = rows[:size], strconv.FormatUint(rows[size-1].Sequence, 10)
 	}
 	for _, row := range rows {
-		findings, err := d.Index.Findings(ctx, row)
+		findings, err := o.Index.Findings(ctx, row)
 		if err != nil {
 			return list, err
 		}
-		list.Events = append(list.Events, narrowed(story(c, row, findings, classified, languageOf(ctx)), q.Q))
+		list.Events = append(list.Events, filterFindings(describeEvent(c, row, findings, classified, languageOf(ctx)), q.Q))
 	}
 	return list, nil
 }
 
-// story tells what became of an event.
-func story(c *config.Config, e index.Event, findings []index.Finding, classified uint64, language string) api.Event {
+// describeEvent says what became of an event.
+func describeEvent(c *config.Config, e index.Event, findings []index.Finding, classified uint64, language string) api.Event {
 	event := api.Event{
 		ID: e.ID, Shop: shopName(c, e.Shop), Source: e.Source, Type: e.Type, ReceivedAt: e.ReceivedAt, Size: e.Size,
 		Outcome: api.EventPending, Findings: []api.Finding{},
@@ -83,7 +83,7 @@ func story(c *config.Config, e index.Event, findings []index.Finding, classified
 	}
 	if len(findings) > 0 {
 		main := slices.MinFunc(findings, func(a, b index.Finding) int {
-			return slices.Index(weightiest, a.Effect) - slices.Index(weightiest, b.Effect)
+			return slices.Index(effectRank, a.Effect) - slices.Index(effectRank, b.Effect)
 		})
 		if event.Outcome = main.Effect.Name(); main.Effect == run.Ignored {
 			event.Reason = main.Reason.In(language)
@@ -94,9 +94,9 @@ func story(c *config.Config, e index.Event, findings []index.Finding, classified
 	return event
 }
 
-// narrowed keeps of a batch's findings those that were searched for, and no more than fit in a list.
-func narrowed(e api.Event, text string) api.Event {
-	shown := only(e.Findings, func(f api.Finding) bool { return index.Mentions(f.Key, f.Label, text) })
+// filterFindings keeps the findings that match the search text, up to listedFindings.
+func filterFindings(e api.Event, text string) api.Event {
+	shown := filtered(e.Findings, func(f api.Finding) bool { return index.Mentions(f.Key, f.Label, text) })
 	if len(shown) == 0 { // it was found by its id
 		shown = e.Findings
 	}

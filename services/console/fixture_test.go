@@ -117,7 +117,7 @@ func (f *fixture) publish(shop, body string) bus.Event {
 // deliver stores and classifies an event, and returns the id of the first run that it concerns.
 func (f *fixture) deliver(shop, body string) (id string) {
 	event, c := f.publish(shop, body), f.Config.Get()
-	for i, entry := range intake.RouteOf(c, event, f.Bus.Limits(c.Server.MaxBody)).Plan().Entries {
+	for i, entry := range intake.RouteOf(c, f.Bus, event).Plan().Entries {
 		_, err := f.Ledger.Admit(f.Context(), entry.Arrival)
 		require.NoError(f, err)
 		if i == 0 {

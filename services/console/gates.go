@@ -4,30 +4,30 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/http"
 	"slices"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-func (d *desk) pause(ctx context.Context, who person, shop, name string, p api.Remark) (api.DestinationStatus, error) {
-	return d.changeGate(ctx, who, shop, name, "paused", func(to *config.Destination) error {
-		return d.Gates.Pause(ctx, to, who.Name, p.Note)
+func (o *operations) pause(ctx context.Context, who person, shop, name string, p api.Remark) (api.DestinationStatus, error) {
+	return o.changeGate(ctx, who, shop, name, "paused", func(to *config.Destination) error {
+		return o.Gates.Pause(ctx, to, who.Name, p.Note)
 	})
 }
 
-func (d *desk) resume(ctx context.Context, who person, shop, name string, _ api.Remark) (api.DestinationStatus, error) {
-	return d.changeGate(ctx, who, shop, name, "resumed", func(to *config.Destination) error {
-		return d.Gates.Resume(ctx, to)
+func (o *operations) resume(ctx context.Context, who person, shop, name string, _ api.Remark) (api.DestinationStatus, error) {
+	return o.changeGate(ctx, who, shop, name, "resumed", func(to *config.Destination) error {
+		return o.Gates.Resume(ctx, to)
 	})
 }
 
-func (d *desk) changeGate(
+func (o *operations) changeGate(
 	ctx context.Context, who person, shopName, name, verb string, change func(*config.Destination) error,
 ) (none api.DestinationStatus, _ error) {
-	c := d.Config.Get()
+	c := o.Config.Get()
 	shop, err := findShop(c, shopName)
 	if err != nil {
 		return none, err
@@ -42,14 +42,14 @@ func (d *desk) changeGate(
 		return none, noSuch("destination", name, names)
 	}
 	if !who.controls(c, to) {
-		return none, refusal(http.StatusForbidden, "%s is a channel of all shops; ask someone who has every shop", name)
+		return none, forbidden(phrase.New("refusal.shared_channel", "Name", name))
 	}
 	if err := change(to); err != nil {
 		return none, err
 	}
-	d.Log.Info().Str("shop", shop.Slug).Str("destination", name).Str("by", who.Name).Msg(verb)
-	d.catchUp(ctx)
-	all, err := d.census(ctx)
+	o.Log.Info().Str("shop", shop.Slug).Str("destination", name).Str("by", who.Name).Msg(verb)
+	o.catchUp(ctx)
+	all, err := o.counts(ctx)
 	if err != nil {
 		return none, err
 	}
@@ -63,7 +63,7 @@ func shownDestinations(c *config.Config, shop *config.Shop) []*config.Destinatio
 	return slices.Compact(all)
 }
 
-func destinationStatus(who person, c *config.Config, to *config.Destination, shop census) (api.DestinationStatus, error) {
+func destinationStatus(who person, c *config.Config, to *config.Destination, shop counts) (api.DestinationStatus, error) {
 	g, err := shop.gates.Of(to)
 	if err != nil {
 		return api.DestinationStatus{}, err

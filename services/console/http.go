@@ -10,6 +10,7 @@ import (
 	"github.com/alexedwards/scs/v2"
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/api"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -21,25 +22,27 @@ const (
 	bodyTimeout = time.Minute
 )
 
-func (d *desk) handler(sessions *scs.SessionManager) http.Handler {
+func newHandler(ops *operations, people *accounts, sessions *scs.SessionManager) http.Handler {
 	mux, calls := http.NewServeMux(), http.NewServeMux()
 	mux.Handle("/api/", calls)
 	mux.Handle("/", pages.Handler(pages.Options{
-		Config: d.Config, Users: d.users, Sessions: sessions, Log: d.Log,
+		Config: ops.Config, Users: people.users, Sessions: sessions, Log: ops.Log,
 		Client: func(u *pb.User) api.Client { return clientFor(calls, u) },
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.Handle("GET /metrics", d.Metrics.Handler())
+	mux.Handle("GET /metrics", ops.Metrics.Handler())
 	a := humago.NewWithPrefix(calls, api.Prefix, apiConfig())
+	r := router{a, ops.Log}
 	a.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
-		if ctx, err := d.guard(ctx); err != nil {
-			refused := d.problem(ctx.Operation().OperationID, err)
-			_ = huma.WriteErr(a, ctx, refused.Status, refused.Detail) // fails only if the caller has gone
+		if ctx, err := people.authenticate(ctx); err != nil {
+			status, detail := r.problem(ctx.Context(), ctx.Operation().OperationID, err)
+			_ = huma.WriteErr(a, ctx, status, detail) // fails only if the caller has gone
 		} else {
 			next(ctx)
 		}
 	})
-	d.routes(router{a, d})
+	ops.routes(r)
+	people.routes(r)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -76,11 +79,11 @@ func explainInvalid(_ huma.Context, _ string, body any) (any, error) {
 }
 
 type router struct {
-	api  huma.API
-	desk *desk
+	api huma.API
+	log zerolog.Logger
 }
 
-type answer[Body any] struct{ Body Body }
+type response[Body any] struct{ Body Body }
 
 // route serves an operation at a pattern such as "GET /runs".
 func route[In, Out any](r router, id, pattern, summary string, operate func(context.Context, *In) (Out, error)) {
@@ -89,14 +92,13 @@ func route[In, Out any](r router, id, pattern, summary string, operate func(cont
 		OperationID: id, Method: method, Path: path, Summary: summary,
 		MaxBodyBytes: maxBody, BodyReadTimeout: bodyTimeout,
 	}
-	huma.Register(r.api, operation, func(ctx context.Context, in *In) (*answer[Out], error) {
+	huma.Register(r.api, operation, func(ctx context.Context, in *In) (*response[Out], error) {
 		ctx, cancel := context.WithTimeout(ctx, api.CallTimeout)
 		defer cancel()
 		out, err := operate(ctx, in)
 		if err != nil {
-			refused := r.desk.problem(id, err)
-			return nil, huma.NewError(refused.Status, refused.Detail)
+			return nil, huma.NewError(r.problem(ctx, id, err))
 		}
-		return &answer[Out]{out}, nil
+		return &response[Out]{out}, nil
 	})
 }

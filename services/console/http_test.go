@@ -62,7 +62,7 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		{"POST /runs/" + id + "/replay", `{"record": {"id": 1, "x": "` + strings.Repeat("x", 64<<10) + `"}}`, 413, "64 KiB"},
 		{"POST /runs/" + id + "/confirm", `{"result": "` + strings.Repeat("x", 2<<20) + `"}`, 413, "result"},
 		{"POST /runs/" + id + "/dismiss", `{"note": "` + strings.Repeat("x", 1001) + `"}`, 422, "note"},
-		{"POST /runs/" + id + "/dismiss", `{"deaths": 7}`, 409, "afresh"},
+		{"POST /runs/" + id + "/dismiss", `{"deaths": 7}`, 409, "has died again"},
 		{"POST /runs/dismiss", "", 422, "shop"},
 		{"POST /runs/dismiss", `{"shop": "hao"}`, 404, "hoa, mai"},
 		{"POST /runs/dismiss", `{"shop": "hoa", "flow": "slips"}`, 404, "one of: slip"},

@@ -13,19 +13,19 @@ const (
 	inboxCauses = 10
 )
 
-func (d *desk) inbox(ctx context.Context, who person, q api.InboxQuery) (api.Inbox, error) {
-	c := d.Config.Get()
+func (o *operations) inbox(ctx context.Context, who person, q api.InboxQuery) (api.Inbox, error) {
+	c := o.Config.Get()
 	filter, err := runFilter(c, api.RunQuery{
 		Shop: q.Shop, Flow: q.Flow, Class: q.Class, Oldest: true, Page: api.Page{Cursor: q.Cursor},
 	})
 	if err != nil {
 		return api.Inbox{}, err
 	}
-	inbox := api.Inbox{Causes: []api.Cause{}, Freshness: d.catchUp(ctx)}
-	causes, err := d.Index.Causes(ctx)
-	causes = only(causes, func(cause index.Cause) bool {
-		return who.Sees(cause.Shop) && picks(filter.Shop, cause.Shop) && picks(filter.Flow, cause.Flow) &&
-			picks(filter.Class, cause.Class)
+	inbox := api.Inbox{Causes: []api.Cause{}, Freshness: o.catchUp(ctx)}
+	causes, err := o.Index.Causes(ctx)
+	causes = filtered(causes, func(cause index.Cause) bool {
+		return who.Sees(cause.Shop) && matches(filter.Shop, cause.Shop) && matches(filter.Flow, cause.Flow) &&
+			matches(filter.Class, cause.Class)
 	})
 	for i, cause := range causes {
 		shown := api.Cause{
@@ -34,7 +34,7 @@ func (d *desk) inbox(ctx context.Context, who person, q api.InboxQuery) (api.Inb
 		}
 		if i < inboxCauses && err == nil {
 			filter.Shop, filter.Flow, filter.Class = cause.Shop, cause.Flow, cause.Class
-			shown.Runs, shown.Next, err = d.pageOfRuns(ctx, who, filter, inboxRuns/min(len(causes), inboxCauses))
+			shown.Runs, shown.Next, err = o.pageOfRuns(ctx, who, filter, inboxRuns/min(len(causes), inboxCauses))
 		}
 		inbox.Causes = append(inbox.Causes, shown)
 	}

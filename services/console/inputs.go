@@ -67,7 +67,7 @@ func ofRun[Body, Out any](
 	operate func(ctx context.Context, who person, id string, body Body) (Out, error),
 ) func(context.Context, *onRun[Body]) (Out, error) {
 	return func(ctx context.Context, in *onRun[Body]) (Out, error) {
-		return operate(ctx, in.person(), in.ID, given(in.Body))
+		return operate(ctx, in.person(), in.ID, orZero(in.Body))
 	}
 }
 
@@ -75,7 +75,7 @@ func ofShop[Body, Out any](
 	operate func(ctx context.Context, who person, shop, name string, body Body) (Out, error),
 ) func(context.Context, *onShop[Body]) (Out, error) {
 	return func(ctx context.Context, in *onShop[Body]) (Out, error) {
-		return operate(ctx, in.person(), in.Shop, in.Name, given(in.Body))
+		return operate(ctx, in.person(), in.Shop, in.Name, orZero(in.Body))
 	}
 }
 
@@ -83,7 +83,7 @@ func ofAll[Body, Out any](
 	operate func(ctx context.Context, who person, body Body) (Out, error),
 ) func(context.Context, *onAll[Body]) (Out, error) {
 	return func(ctx context.Context, in *onAll[Body]) (Out, error) {
-		return operate(ctx, in.person(), given(in.Body))
+		return operate(ctx, in.person(), orZero(in.Body))
 	}
 }
 
@@ -91,7 +91,7 @@ func ofUser[Body, Out any](
 	operate func(ctx context.Context, who person, name string, body Body) (Out, error),
 ) func(context.Context, *onUser[Body]) (Out, error) {
 	return func(ctx context.Context, in *onUser[Body]) (Out, error) {
-		return operate(ctx, in.person(), in.Name, given(in.Body))
+		return operate(ctx, in.person(), in.Name, orZero(in.Body))
 	}
 }
 
@@ -99,8 +99,8 @@ func ofNothing[Out any](operate func(context.Context, person) (Out, error)) func
 	return func(ctx context.Context, in *Caller) (Out, error) { return operate(ctx, in.person()) }
 }
 
-// given returns a body that may have been left out.
-func given[Body any](body *Body) Body {
+// orZero returns the body, or its zero value if the request had none.
+func orZero[Body any](body *Body) Body {
 	if body == nil {
 		return *new(Body)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 )
 
-func (d *desk) me(ctx context.Context, who person) (api.Me, error) {
-	c := d.Config.Get()
+func (o *operations) me(ctx context.Context, who person) (api.Me, error) {
+	c := o.Config.Get()
 	me := api.Me{Name: who.Name, Role: who.Role.Name(), EveryShop: who.SeesAll(), Shops: []api.Shop{}}
 	for _, shop := range who.shops(c) {
 		shown := api.Shop{
@@ -18,11 +18,11 @@ func (d *desk) me(ctx context.Context, who person) (api.Me, error) {
 			Sources: slices.AppendSeq([]string{}, maps.Keys(shop.Sources)),
 		}
 		slices.Sort(shown.Sources)
-		shown.Reconciled = only(shop.Flows, func(name string) bool { return c.Flows[name].Reconcile != nil })
+		shown.Reconciled = filtered(shop.Flows, func(name string) bool { return c.Flows[name].Reconcile != nil })
 		me.Shops = append(me.Shops, shown)
 	}
-	d.catchUp(ctx)
-	totals, err := d.Index.Totals(ctx)
+	o.catchUp(ctx)
+	totals, err := o.Index.Totals(ctx)
 	for _, total := range totals {
 		if total.State == run.Dead && who.Sees(total.Shop) {
 			me.AwaitingPerson += total.Runs

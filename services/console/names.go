@@ -7,9 +7,11 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-// People use present names and the stores hold first names. What has left the config goes by its stored name.
+// People use the present name of a shop, flow or step. The stores hold its id, which is the name that it had first.
+// What is no longer in the config is shown by its stored name.
 
 func shopID(c *config.Config, name string) string {
 	if shop := c.Shops[name]; shop != nil {
@@ -61,32 +63,32 @@ func findFlow(c *config.Config, shopName, name string) (flow.Flow, error) {
 	return flow.Flow{Flow: c.Flows[name], Shop: shop, Config: c}, err
 }
 
-// A word is one of the stored enums, which people know by name.
-type word interface {
+// An enum is one of the stored enums, which people know by name.
+type enum interface {
 	~int32
 	Name() string
 }
 
-// words lists the values of an enum in order.
-func words[W word](values map[int32]string) []W {
-	all := make([]W, len(values)-1)
+// enumValues lists the values of an enum in order.
+func enumValues[E enum](values map[int32]string) []E {
+	all := make([]E, len(values)-1)
 	for i := range all {
-		all[i] = W(i + 1)
+		all[i] = E(i + 1)
 	}
 	return all
 }
 
-// parseWord reads a state or a class; no text gives zero.
-func parseWord[W word](field, text string, values map[int32]string) (W, error) {
+// parseEnum reads a state or a class; no text gives zero.
+func parseEnum[E enum](field, text string, values map[int32]string) (E, error) {
 	if text == "" {
 		return 0, nil
 	}
 	var names []string
-	for _, value := range words[W](values) {
+	for _, value := range enumValues[E](values) {
 		if strings.EqualFold(value.Name(), text) {
 			return value, nil
 		}
 		names = append(names, value.Name())
 	}
-	return 0, invalid("that %s does not exist; use one of: %s", field, strings.Join(names, ", "))
+	return 0, invalid(phrase.New("refusal.no_value", "Field", field, "Known", strings.Join(names, ", ")))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/reconcile"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -13,35 +14,35 @@ import (
 // reconcileWithin leaves time to store the report and answer.
 const reconcileWithin = api.CallTimeout - time.Minute
 
-func (d *desk) reconcile(ctx context.Context, in *onFlow) (none api.Reconciliation, _ error) {
-	f, err := findFlow(d.Config.Get(), in.Shop, in.Flow)
+func (o *operations) reconcile(ctx context.Context, in *onFlow) (none api.Reconciliation, _ error) {
+	f, err := findFlow(o.Config.Get(), in.Shop, in.Flow)
 	if err != nil {
 		return none, err
 	}
 	if f.Reconcile == nil {
-		return none, conflict("the flow %s has no `reconcile`; add one to the config and reload", f.Name)
+		return none, conflict(phrase.New("refusal.no_reconcile", "Flow", f.Name))
 	}
-	report, err := d.Reconciler.Run(ctx, reconcile.Request{Flow: f, By: in.person().Name, Within: reconcileWithin})
+	report, err := o.Reconciler.Run(ctx, reconcile.Request{Flow: f, By: in.person().Name, Within: reconcileWithin})
 	if err != nil {
 		return none, err
 	}
-	return shownReport(f, report), nil
+	return apiReport(f, report), nil
 }
 
-func (d *desk) reconciliations(ctx context.Context, in *onFlow) (api.Reconciliations, error) {
+func (o *operations) reconciliations(ctx context.Context, in *onFlow) (api.Reconciliations, error) {
 	list := api.Reconciliations{Reports: []api.Reconciliation{}}
-	f, err := findFlow(d.Config.Get(), in.Shop, in.Flow)
+	f, err := findFlow(o.Config.Get(), in.Shop, in.Flow)
 	if err != nil {
 		return list, err
 	}
-	reports, err := d.Reconciler.Reports(ctx, f)
+	reports, err := o.Reconciler.Reports(ctx, f)
 	for _, report := range reports {
-		list.Reports = append(list.Reports, shownReport(f, report))
+		list.Reports = append(list.Reports, apiReport(f, report))
 	}
 	return list, err
 }
 
-func shownReport(f flow.Flow, r *pb.ReconcileReport) api.Reconciliation {
+func apiReport(f flow.Flow, r *pb.ReconcileReport) api.Reconciliation {
 	shown := api.Reconciliation{
 		Shop: f.Shop.Slug, Flow: f.Name, At: r.At.AsTime(), By: r.By, From: r.From.AsTime(), To: r.To.AsTime(),
 		Checked: int(r.Checked), Complete: len(r.Incomplete) == 0, Reason: reconcile.WhyIncomplete(r),

@@ -1,39 +1,58 @@
 package console
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-// An operation refuses with an *api.Error, whose text is for the person. Any other error is the store's.
-func refusal(status int, format string, args ...any) error {
-	return &api.Error{Status: status, Detail: fmt.Sprintf(format, args...)}
+// A refusal is an error whose reason is for the caller to read.
+type refusal struct {
+	status int
+	phrase.Phrase
 }
 
-func notFound(format string, args ...any) error { return refusal(http.StatusNotFound, format, args...) }
-func conflict(format string, args ...any) error { return refusal(http.StatusConflict, format, args...) }
-func invalid(format string, args ...any) error {
-	return refusal(http.StatusUnprocessableEntity, format, args...)
-}
+func forbidden(reason phrase.Phrase) error   { return refusal{http.StatusForbidden, reason} }
+func notFound(reason phrase.Phrase) error    { return refusal{http.StatusNotFound, reason} }
+func conflict(reason phrase.Phrase) error    { return refusal{http.StatusConflict, reason} }
+func invalid(reason phrase.Phrase) error     { return refusal{http.StatusUnprocessableEntity, reason} }
+func unavailable(reason phrase.Phrase) error { return refusal{http.StatusServiceUnavailable, reason} }
 
+// noSuch refuses the name of a shop, flow, source or destination, and lists the known ones.
 func noSuch(kind, name string, known []string) error {
 	const maxText = 300
-	return notFound("there is no %s %q; use one of: %s", kind, mask.Clip(name, maxText),
-		mask.Clip(strings.Join(slices.Sorted(slices.Values(known)), ", "), maxText))
+	return notFound(phrase.New("refusal.no_"+kind, "Name", strconv.Quote(mask.Clip(name, maxText)),
+		"Known", mask.Clip(strings.Join(slices.Sorted(slices.Values(known)), ", "), maxText)))
 }
 
-// problem words an error for the caller.
-func (d *desk) problem(operation string, err error) *api.Error {
-	if refused, ok := errors.AsType[*api.Error](err); ok {
-		return refused
+// refusalOf returns the refusal that an operation's error stands for. Any other error is a failure of the store.
+func refusalOf(err error) (refusal, bool) {
+	if e, ok := errors.AsType[run.NotAllowedError](err); ok {
+		return refusal{http.StatusConflict, phrase.Of(e)}, true
 	}
-	d.Log.Warn().Err(err).Str("operation", operation).Msg("an API call failed")
-	return &api.Error{Status: http.StatusServiceUnavailable, Detail: "the store failed: " + err.Error() +
-		"; check NATS and the disk, and look at the run before you decide again"}
+	if e, ok := errors.AsType[intake.StillKeylessError](err); ok {
+		return refusal{http.StatusConflict, e.Phrase}, true
+	}
+	if errors.Is(err, intake.ErrEventGone) {
+		return refusal{http.StatusNotFound, intake.ErrEventGone}, true
+	}
+	return errors.AsType[refusal](err)
+}
+
+// problem words an error for the caller, in the caller's language.
+func (r router) problem(ctx context.Context, operation string, err error) (status int, detail string) {
+	refused, ok := refusalOf(err)
+	if !ok {
+		r.log.Warn().Err(err).Str("operation", operation).Msg("an API call failed")
+		refused = refusal{http.StatusServiceUnavailable, phrase.New("refusal.store_failed", "Error", err)}
+	}
+	return refused.status, refused.In(languageOf(ctx))
 }

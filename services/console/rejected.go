@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 )
@@ -21,18 +21,18 @@ import (
 var plainName = regexp.MustCompile(`^[a-z0-9-]{0,200}$`)
 
 // rejections reads the stream itself: it is small, and its messages leave in any order.
-func (d *desk) rejections(
+func (o *operations) rejections(
 	ctx context.Context, who person, c *config.Config, f index.EventFilter,
 ) (api.EventList, error) {
 	list := api.EventList{Events: []api.Event{}}
 	if f.Text != "" {
-		return list, invalid("rejected requests cannot be searched, since anyone may have sent them; leave out q")
+		return list, invalid(phrase.New("refusal.search_rejected"))
 	}
 	if !plainName.MatchString(f.Shop) || !plainName.MatchString(f.Source) {
 		return list, nil
 	}
-	rows, err := gather(who, f.Shop, func(shop string) ([]bus.Rejection, error) {
-		return d.Bus.Rejections(ctx, shop, f.Source, f.Before, f.Limit)
+	rows, err := fetchVisible(who, f.Shop, func(shop string) ([]bus.Rejection, error) {
+		return o.Bus.Rejections(ctx, shop, f.Source, f.Before, f.Limit)
 	})
 	slices.SortFunc(rows, func(a, b bus.Rejection) int { return cmp.Compare(b.Sequence, a.Sequence) })
 	if size := f.Limit - 1; len(rows) > size {
@@ -47,8 +47,8 @@ func (d *desk) rejections(
 	return list, err
 }
 
-func (d *desk) reverify(ctx context.Context, who person, shopName, name string, _ api.Remark) (api.Reverified, error) {
-	c := d.Config.Get()
+func (o *operations) reverify(ctx context.Context, who person, shopName, name string, _ api.Remark) (api.Reverified, error) {
+	c := o.Config.Get()
 	shop, err := findShop(c, shopName)
 	if err != nil {
 		return api.Reverified{}, err
@@ -57,11 +57,11 @@ func (d *desk) reverify(ctx context.Context, who person, shopName, name string, 
 	if source == nil {
 		return api.Reverified{}, noSuch("source", name, slices.Collect(maps.Keys(shop.Sources)))
 	}
-	count, err := intake.Reverify(ctx, d.Bus, c, shop, source)
-	d.Log.Info().Str("shop", shop.Slug).Str("source", name).Str("by", who.Name).
+	count, err := intake.Reverify(ctx, o.Bus, c, shop, source)
+	o.Log.Info().Str("shop", shop.Slug).Str("source", name).Str("by", who.Name).
 		Int("admitted", count.Admitted).Msg("verified rejected requests again")
 	if errors.Is(err, intake.ErrStoreFull) {
-		err = refusal(http.StatusServiceUnavailable, "stopped after admitting %d: %s", count.Admitted, err)
+		err = unavailable(phrase.New("refusal.reverify_stopped", "Count", count.Admitted).Because(err))
 	}
 	return api.Reverified(count), err
 }

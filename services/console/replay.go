@@ -9,44 +9,45 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-func (d *desk) replay(ctx context.Context, who person, id string, request api.Replay) (api.RunDetail, error) {
-	e, err := d.read(ctx, id)
+func (o *operations) replay(ctx context.Context, who person, id string, request api.Replay) (api.RunDetail, error) {
+	e, err := o.read(ctx, id)
 	if err != nil {
 		return api.RunDetail{}, err
 	}
 	var became []string
-	if (e.State == run.Waiting || untried(e.Run)) && request.Deaths == 0 {
-		e, err = d.tryNow(ctx, who, id, request)
+	if (e.State == run.Waiting || neverTried(e.Run)) && request.Deaths == 0 {
+		e, err = o.tryNow(ctx, who, id, request)
 	} else {
-		e, became, err = d.restart(ctx, who, e, request)
+		e, became, err = o.restart(ctx, who, e, request)
 	}
-	out, err := d.describe(ctx, e, err)
+	out, err := o.describe(ctx, e, err)
 	out.Became = became
 	return out, err
 }
 
 // restart replays the death that seen shows. If the run was keyless, it returns those that took its place.
-func (d *desk) restart(
+func (o *operations) restart(
 	ctx context.Context, who person, seen ledger.Entry, request api.Replay,
 ) (_ ledger.Entry, became []string, _ error) {
 	request.Deaths = cmp.Or(request.Deaths, int(seen.Deaths))
 	if seen.Keyless {
-		return d.classifyAfresh(ctx, who, seen.Id, request)
+		return o.replayKeyless(ctx, who, seen.Id, request)
 	}
-	e, err := d.decide(ctx, who, seen.Id, request.Grounds, func(r *pb.Run, act run.Act) error {
+	e, err := o.decide(ctx, who, seen.Id, request.Grounds, func(r *pb.Run, act run.Act) error {
 		replay := run.Replay{Act: act, NotDone: request.NotDone, Corrected: present(request.Record)}
 		if r.State != run.Dead {
 			return replay.Apply(r) // which says why not
 		}
-		f, err := flowOf(d.Config.Get(), r)
+		f, err := flowOf(o.Config.Get(), r)
 		if err != nil {
 			return err
 		}
-		if replay.Arrival, err = d.reclassify(f, r, request.Record); err != nil {
+		if replay.Arrival, err = o.reclassify(f, r, request.Record); err != nil {
 			return err
 		}
 		if doubted := run.Unsettled(r); doubted != nil {
@@ -58,36 +59,35 @@ func (d *desk) restart(
 	return e, nil, err
 }
 
-// reclassify picks the record to go on with: the person's, else the kept one, else the first.
-func (d *desk) reclassify(f flow.Flow, r *pb.Run, correction json.RawMessage) (run.Arrival, error) {
+// reclassify picks the record to go on with: the person's correction, else the newest that the run kept, else its first.
+func (o *operations) reclassify(f flow.Flow, r *pb.Run, correction json.RawMessage) (run.Arrival, error) {
 	input := cmp.Or(r.Later, r.Input)
 	stored, record := flow.Stored(input.Record), flow.Stored(string(correction))
 	if record == nil {
 		return f.Reclassify(input, stored).For(r), nil
 	}
 	if _, isObject := record.(map[string]any); !isObject {
-		return run.Arrival{}, invalid("the record must be one JSON object; start from the run's own `record`")
+		return run.Arrival{}, invalid(phrase.New("refusal.not_an_object"))
 	}
-	record, err := unmask(record, stored, f.Masker(stored))
-	if err == nil {
-		err = fits("record", expr.Encode(record), d.limits().Record)
-	}
+	record, err := f.Masker(stored).Unmask(record, stored)
 	if err != nil {
+		return run.Arrival{}, invalid(phrase.Of(err))
+	}
+	if err := fits("record", expr.Encode(record), o.limits().Record); err != nil {
 		return run.Arrival{}, err
 	}
 	return f.Reclassify(input, record).For(r), nil
 }
 
-// untried leaves out a run that is new by a replay, so that of two replays at once the second is still refused.
-func untried(r *pb.Run) bool { return r.State == run.New && r.Deaths == 0 }
+// neverTried is false for a run that a replay made new again, so that the second of two simultaneous replays is refused.
+func neverTried(r *pb.Run) bool { return r.State == run.New && r.Deaths == 0 }
 
-func (d *desk) tryNow(ctx context.Context, who person, id string, request api.Replay) (ledger.Entry, error) {
+func (o *operations) tryNow(ctx context.Context, who person, id string, request api.Replay) (ledger.Entry, error) {
 	if present(request.Record) || request.NotDone {
-		return ledger.Entry{}, conflict("this run is waiting, not dead, so it takes neither a record nor not_done; " +
-			"replay it without them to try now")
+		return ledger.Entry{}, conflict(phrase.New("refusal.not_dead"))
 	}
-	e, err := d.decide(ctx, who, id, request.Grounds, func(r *pb.Run, act run.Act) error {
-		if untried(r) { // it has no backoff to end, and keeps its place in the queue
+	e, err := o.decide(ctx, who, id, request.Grounds, func(r *pb.Run, act run.Act) error {
+		if neverTried(r) { // it has no backoff to end, and keeps its place in the queue
 			run.Note(r, pb.Action_ACTION_TRY_NOW, act)
 			return nil
 		}
@@ -96,9 +96,9 @@ func (d *desk) tryNow(ctx context.Context, who person, id string, request api.Re
 	if err != nil {
 		return e, err
 	}
-	if f, ok := flow.Of(d.Config.Get(), e.Run); ok {
+	if f, ok := flow.Of(o.Config.Get(), e.Run); ok {
 		if to := f.Config.Destination(f.Shop, e.Job.Destination); to != nil && who.controls(f.Config, to) {
-			err = d.Gates.ProbeNow(ctx, to)
+			err = o.Gates.ProbeNow(ctx, to)
 		}
 	}
 	return e, err

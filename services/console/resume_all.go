@@ -15,48 +15,48 @@ import (
 )
 
 // resumeAll ends the doubt first, so that the runs which the pauses were holding are not stopped by it.
-func (d *desk) resumeAll(ctx context.Context, who person, request api.ResumeAll) (result api.Resumed, err error) {
+func (o *operations) resumeAll(ctx context.Context, who person, request api.ResumeAll) (result api.Resumed, err error) {
 	result.Resumed = []api.ShopDestination{}
 	if request.GapChecked {
-		if result.GapChecked, err = d.endGapDoubt(ctx); err != nil {
+		if result.GapChecked, err = o.endGapDoubt(ctx); err != nil {
 			return result, err
 		}
 	}
-	c := d.Config.Get()
+	c := o.Config.Get()
 	var paused []*config.Destination
 	for _, shop := range who.shops(c) {
 		for _, to := range shownDestinations(c, shop) {
-			g, err := d.Gates.Read(ctx, to)
+			g, err := o.Gates.Read(ctx, to)
 			if err != nil {
 				return result, err
 			}
-			if slices.ContainsFunc(g.Shut(d.Ledger.Now()), func(r gate.Reason) bool { return r.Kind == gate.Paused }) {
+			if slices.ContainsFunc(g.Shut(o.Ledger.Now()), func(r gate.Reason) bool { return r.Kind == gate.Paused }) {
 				paused = append(paused, to)
 				result.Resumed = append(result.Resumed, api.ShopDestination{Shop: shop.Slug, Destination: to.Name})
 			}
 		}
 	}
 	for _, to := range paused {
-		if err := d.Gates.Resume(ctx, to); err != nil {
+		if err := o.Gates.Resume(ctx, to); err != nil {
 			return result, err
 		}
 	}
-	d.Log.Info().Int("destinations", len(paused)).Bool("gap_checked", result.GapChecked).Str("by", who.Name).
+	o.Log.Info().Int("destinations", len(paused)).Bool("gap_checked", result.GapChecked).Str("by", who.Name).
 		Str("note", request.Note).Msg("resumed all")
 	return result, nil
 }
 
 // endGapDoubt covers the runs still to come, and those that have begun since the restore.
-func (d *desk) endGapDoubt(ctx context.Context) (restored bool, err error) {
-	if restored, err = d.Ledger.MarkGapChecked(ctx); err != nil || !restored {
+func (o *operations) endGapDoubt(ctx context.Context) (restored bool, err error) {
+	if restored, err = o.Ledger.MarkGapChecked(ctx); err != nil || !restored {
 		return false, err
 	}
-	if err := d.Index.CatchUp(ctx); err != nil {
+	if err := o.Index.CatchUp(ctx); err != nil {
 		return false, err
 	}
-	ids, err := d.Index.Unfinished(ctx)
+	ids, err := o.Index.Unfinished(ctx)
 	for _, id := range ids {
-		_, err := d.Ledger.Change(ctx, id, func(r *pb.Run) error {
+		_, err := o.Ledger.Change(ctx, id, func(r *pb.Run) error {
 			if !run.EndGapDoubt(r) {
 				return ledger.ErrUnchanged
 			}

@@ -13,21 +13,21 @@ import (
 )
 
 // reveal shows a run's record with its personal data, but only once the run says who looked. Secrets stay hidden.
-func (d *desk) reveal(ctx context.Context, who person, id string, why api.Remark) (api.RunDetail, error) {
-	e, err := d.decide(ctx, who, id, api.Grounds{Note: why.Note}, func(r *pb.Run, act run.Act) error {
+func (o *operations) reveal(ctx context.Context, who person, id string, why api.Remark) (api.RunDetail, error) {
+	e, err := o.decide(ctx, who, id, api.Grounds{Note: why.Note}, func(r *pb.Run, act run.Act) error {
 		run.Note(r, pb.Action_ACTION_REVEAL, act)
 		return nil
 	})
-	out, err := d.describe(ctx, e, err)
+	out, err := o.describe(ctx, e, err)
 	if err != nil {
 		return out, err
 	}
-	record := d.recordOf(ctx, e.Run)
+	record := o.recordOf(ctx, e.Run)
 	if e.Later != nil {
 		record = flow.Stored(e.Later.Record)
 	}
 	if record != nil {
-		out.Record = json.RawMessage(expr.Encode(mask.WithoutSecrets(d.Config.Get().Secrets, record)))
+		out.Record = json.RawMessage(expr.Encode(mask.WithoutSecrets(o.Config.Get().Secrets, record)))
 	}
 	return out, nil
 }

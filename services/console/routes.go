@@ -7,56 +7,59 @@ import (
 )
 
 // routes registers the operations. Each is for admins only, unless access.go lists it.
-func (d *desk) routes(r router) {
+func (o *operations) routes(r router) {
 	route(r, "list-runs", "GET /runs", "List runs, newest first",
 		func(ctx context.Context, q *runQuery) (api.RunList, error) {
-			return d.runs(ctx, q.person(), q.RunQuery)
+			return o.runs(ctx, q.person(), q.RunQuery)
 		})
 	route(r, "get-run", "GET /runs/{id}", "Read a run with its record, steps and decisions",
-		func(ctx context.Context, in *byID) (api.RunDetail, error) { return d.run(ctx, in.ID) })
-	route(r, "get-status", "GET /status", "Count runs, and say which destinations are shut", ofNothing(d.status))
-	route(r, "list-alerts", "GET /alerts", "List the alerts that are firing, oldest first", ofNothing(d.alerts))
+		func(ctx context.Context, in *byID) (api.RunDetail, error) { return o.run(ctx, in.ID) })
+	route(r, "get-status", "GET /status", "Count runs, and say which destinations are shut", ofNothing(o.status))
+	route(r, "list-alerts", "GET /alerts", "List the alerts that are firing, oldest first", ofNothing(o.alerts))
 	route(r, "get-inbox", "GET /inbox", "Group the dead runs by cause, oldest first",
 		func(ctx context.Context, q *inboxQuery) (api.Inbox, error) {
-			return d.inbox(ctx, q.person(), q.InboxQuery)
+			return o.inbox(ctx, q.person(), q.InboxQuery)
 		})
 	route(r, "get-activity", "GET /activity", "Count runs by the hour, and say when each source last sent",
 		func(ctx context.Context, q *activityQuery) (api.Activity, error) {
-			return d.activity(ctx, q.person(), q.ActivityQuery)
+			return o.activity(ctx, q.person(), q.ActivityQuery)
 		})
 
-	route(r, "replay-run", "POST /runs/{id}/replay", "Restart a dead run, or try a waiting one now", ofRun(d.replay))
-	route(r, "confirm-run", "POST /runs/{id}/confirm", "Say that the step which died did happen", ofRun(d.confirm))
-	route(r, "dismiss-run", "POST /runs/{id}/dismiss", "Close a dead run for good", ofRun(d.dismiss))
-	route(r, "assign-run", "POST /runs/{id}/assign", "Name who is dealing with a dead run", ofRun(d.assign))
-	route(r, "reveal-run", "POST /runs/{id}/reveal", "Read a run's personal data, on the record", ofRun(d.reveal))
-	route(r, "replay-runs", "POST /runs/replay", "Replay a shop's dead runs", ofAll(d.replayAll))
-	route(r, "dismiss-runs", "POST /runs/dismiss", "Dismiss a shop's dead runs", ofAll(d.dismissAll))
+	route(r, "replay-run", "POST /runs/{id}/replay", "Restart a dead run, or try a waiting one now", ofRun(o.replay))
+	route(r, "confirm-run", "POST /runs/{id}/confirm", "Say that the step which died did happen", ofRun(o.confirm))
+	route(r, "dismiss-run", "POST /runs/{id}/dismiss", "Close a dead run for good", ofRun(o.dismiss))
+	route(r, "assign-run", "POST /runs/{id}/assign", "Name who is dealing with a dead run", ofRun(o.assign))
+	route(r, "reveal-run", "POST /runs/{id}/reveal", "Read a run's personal data, on the record", ofRun(o.reveal))
+	route(r, "replay-runs", "POST /runs/replay", "Replay a shop's dead runs", ofAll(o.replayAll))
+	route(r, "dismiss-runs", "POST /runs/dismiss", "Dismiss a shop's dead runs", ofAll(o.dismissAll))
 
 	route(r, "list-events", "GET /events", "List events with what became of them, newest first",
 		func(ctx context.Context, q *eventQuery) (api.EventList, error) {
-			return d.events(ctx, q.person(), q.EventQuery)
+			return o.events(ctx, q.person(), q.EventQuery)
 		})
 	route(r, "get-event", "GET /events/{id}", "Read an event with its body",
-		func(ctx context.Context, in *byID) (api.EventDetail, error) { return d.event(ctx, in.person(), in.ID) })
+		func(ctx context.Context, in *byID) (api.EventDetail, error) { return o.event(ctx, in.person(), in.ID) })
 	route(r, "reverify", "POST /shops/{shop}/sources/{name}/reverify",
-		"Admit the rejected requests that the present secrets verify", ofShop(d.reverify))
-	route(r, "rerun", "POST /shops/{shop}/flows/{name}/rerun", "Run stored events through a flow", ofShop(d.rerun))
+		"Admit the rejected requests that the present secrets verify", ofShop(o.reverify))
+	route(r, "rerun", "POST /shops/{shop}/flows/{name}/rerun", "Run stored events through a flow", ofShop(o.rerun))
 
-	route(r, "pause", "POST /shops/{shop}/destinations/{name}/pause", "Stop calling a destination", ofShop(d.pause))
-	route(r, "resume", "POST /shops/{shop}/destinations/{name}/resume", "End a pause", ofShop(d.resume))
-	route(r, "resume-all", "POST /resume", "End every pause", ofAll(d.resumeAll))
-	route(r, "reconcile", "POST /shops/{shop}/flows/{flow}/reconcile", "Reconcile a flow now", d.reconcile)
-	route(r, "list-reconciliations", "GET /shops/{shop}/flows/{flow}/reconcile", "Read its last reports", d.reconciliations)
-	route(r, "reload", "POST /reload", "Make every process read its config again", ofAll(d.reload))
+	route(r, "pause", "POST /shops/{shop}/destinations/{name}/pause", "Stop calling a destination", ofShop(o.pause))
+	route(r, "resume", "POST /shops/{shop}/destinations/{name}/resume", "End a pause", ofShop(o.resume))
+	route(r, "resume-all", "POST /resume", "End every pause", ofAll(o.resumeAll))
+	route(r, "reconcile", "POST /shops/{shop}/flows/{flow}/reconcile", "Reconcile a flow now", o.reconcile)
+	route(r, "list-reconciliations", "GET /shops/{shop}/flows/{flow}/reconcile", "Read its last reports", o.reconciliations)
+	route(r, "reload", "POST /reload", "Make every process read its config again", ofAll(o.reload))
 
-	route(r, "get-me", "GET /me", "Say who asks, and which shops are in reach", ofNothing(d.me))
-	route(r, "list-users", "GET /users", "List the users", ofNothing(d.listUsers))
-	route(r, "add-user", "POST /users", "Add a user, with a link that sets the password", ofAll(d.addUser))
-	route(r, "set-user", "POST /users/{name}/set", "Replace a user's role and shops", ofUser(d.setUser))
-	route(r, "disable-user", "POST /users/{name}/disable", "Sign a user out, and keep them out", ofUser(d.disableUser))
-	route(r, "enable-user", "POST /users/{name}/enable", "Let a disabled user sign in again", ofUser(d.enableUser))
-	route(r, "enable-users", "POST /users/enable", "Enable the users that a restore disabled", ofAll(d.enableUsers))
-	route(r, "user-token", "POST /users/{name}/token", "Replace a user's token", ofUser(d.userToken))
-	route(r, "user-link", "POST /users/{name}/link", "Make a one-time link", ofUser(d.userLink))
+	route(r, "get-me", "GET /me", "Say who asks, and which shops are in reach", ofNothing(o.me))
+}
+
+func (a *accounts) routes(r router) {
+	route(r, "list-users", "GET /users", "List the users", ofNothing(a.listUsers))
+	route(r, "add-user", "POST /users", "Add a user, with a link that sets the password", ofAll(a.addUser))
+	route(r, "set-user", "POST /users/{name}/set", "Replace a user's role and shops", ofUser(a.setUser))
+	route(r, "disable-user", "POST /users/{name}/disable", "Sign a user out, and keep them out", ofUser(a.disableUser))
+	route(r, "enable-user", "POST /users/{name}/enable", "Let a disabled user sign in again", ofUser(a.enableUser))
+	route(r, "enable-users", "POST /users/enable", "Enable the users that a restore disabled", ofAll(a.enableUsers))
+	route(r, "user-token", "POST /users/{name}/token", "Replace a user's token", ofUser(a.userToken))
+	route(r, "user-link", "POST /users/{name}/link", "Make a one-time link", ofUser(a.userLink))
 }

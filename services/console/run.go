@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -20,34 +21,47 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-func (d *desk) run(ctx context.Context, id string) (api.RunDetail, error) {
-	e, err := d.read(ctx, id)
-	return d.describe(ctx, e, err)
+func (o *operations) run(ctx context.Context, id string) (api.RunDetail, error) {
+	e, err := o.read(ctx, id)
+	return o.describe(ctx, e, err)
 }
 
-func (d *desk) read(ctx context.Context, id string) (ledger.Entry, error) {
-	e, err := d.Ledger.Get(ctx, id)
+func (o *operations) read(ctx context.Context, id string) (ledger.Entry, error) {
+	e, err := o.Ledger.Get(ctx, id)
 	if errors.Is(err, kv.ErrNotFound) {
 		err = errNoRun
 	}
 	return e, err
 }
 
-var errNoRun = notFound("there is no run with that id; search the runs by key or label")
+var errNoRun = notFound(phrase.New("refusal.no_run"))
 
 // describe turns the outcome of a read or of a decision into its answer.
-func (d *desk) describe(ctx context.Context, e ledger.Entry, err error) (api.RunDetail, error) {
+func (o *operations) describe(ctx context.Context, e ledger.Entry, err error) (api.RunDetail, error) {
 	if err != nil {
 		return api.RunDetail{}, err
 	}
-	return detail(d.Config.Get(), e, d.recordOf(ctx, e.Run), languageOf(ctx)), nil
+	return detail(o.Config.Get(), e, o.recordOf(ctx, e.Run), languageOf(ctx)), nil
 }
 
-func (d *desk) recordOf(ctx context.Context, r *pb.Run) any {
+func (o *operations) recordOf(ctx context.Context, r *pb.Run) any {
 	if run.Finished(r) {
-		return d.recordFromEvent(ctx, r.Input)
+		return o.recordFromEvent(ctx, r.Input)
 	}
 	return flow.Stored(r.Input.GetRecord())
+}
+
+// recordFromEvent finds the record that a finished run has dropped, or returns nil.
+func (o *operations) recordFromEvent(ctx context.Context, input *pb.Input) any {
+	event, err := intake.EventOf(ctx, o.Bus, input)
+	source := intake.RouteOf(o.Config.Get(), o.Bus, event).Source
+	if err != nil || source == nil {
+		return nil
+	}
+	if records, _ := intake.Split(source, event); int(input.Position) < len(records) {
+		return records[input.Position].Value
+	}
+	return nil
 }
 
 func detail(c *config.Config, e ledger.Entry, record any, language string) api.RunDetail {
@@ -78,7 +92,7 @@ func masked(masker *mask.Masker, value any) json.RawMessage {
 	return json.RawMessage(expr.Encode(masker.Value(value)))
 }
 
-// steps lists the flow's steps in order, and then those that the run made but the flow has lost.
+// steps lists the flow's steps in order, and then those that the run made but the flow no longer has.
 func steps(c *config.Config, r *pb.Run, record any, language string) []api.Step {
 	masker := flow.ResultMasker(c, r, record)
 	var plan run.Plan
@@ -111,8 +125,8 @@ func steps(c *config.Config, r *pb.Run, record any, language string) []api.Step 
 // resultOf leaves out a result's free text if the record that was sent is gone, since a name there would go unnoticed.
 func resultOf(r *pb.Run, step *pb.Step, record any) any {
 	result := flow.Stored(step.GetResult())
-	corrected := slices.ContainsFunc(r.Decisions, func(d *pb.Decision) bool {
-		return d.Corrected && d.Action == pb.Action_ACTION_REPLAY
+	corrected := slices.ContainsFunc(r.Decisions, func(past *pb.Decision) bool {
+		return past.Corrected && past.Action == pb.Action_ACTION_REPLAY
 	})
 	if run.Finished(r) && (record == nil || corrected) {
 		return mask.WithoutFreeText(result)

@@ -13,29 +13,30 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/index"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-var errCursor = invalid("the cursor is not one that this list gave; pass `next` as it came, or start again without it")
+var errCursor = invalid(phrase.New("refusal.bad_cursor"))
 
-func (d *desk) runs(ctx context.Context, who person, q api.RunQuery) (list api.RunList, _ error) {
-	filter, err := runFilter(d.Config.Get(), q)
+func (o *operations) runs(ctx context.Context, who person, q api.RunQuery) (list api.RunList, _ error) {
+	filter, err := runFilter(o.Config.Get(), q)
 	if err != nil {
 		return list, err
 	}
-	list.Freshness = d.catchUp(ctx)
-	list.Runs, list.Next, err = d.pageOfRuns(ctx, who, filter, pageSize(q.Page))
+	list.Freshness = o.catchUp(ctx)
+	list.Runs, list.Next, err = o.pageOfRuns(ctx, who, filter, pageSize(q.Page))
 	return list, err
 }
 
-func (d *desk) pageOfRuns(
+func (o *operations) pageOfRuns(
 	ctx context.Context, who person, filter index.RunFilter, size int,
 ) (runs []api.Run, next string, _ error) {
 	filter.Limit = size + 1 // one more shows whether there is a next page
-	rows, err := gather(who, filter.Shop, func(shop string) ([]index.Run, error) {
+	rows, err := fetchVisible(who, filter.Shop, func(shop string) ([]index.Run, error) {
 		filter.Shop = shop
-		return d.Index.Runs(ctx, filter)
+		return o.Index.Runs(ctx, filter)
 	})
 	slices.SortFunc(rows, func(a, b index.Run) int {
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
@@ -47,7 +48,7 @@ func (d *desk) pageOfRuns(
 		rows = rows[:size]
 		next = fmt.Sprintf("%d.%s", rows[size-1].CreatedAt.UnixNano(), rows[size-1].ID)
 	}
-	c, runs := d.Config.Get(), []api.Run{}
+	c, runs := o.Config.Get(), []api.Run{}
 	for _, row := range rows {
 		runs = append(runs, summary(c, row, languageOf(ctx)))
 	}
@@ -61,10 +62,10 @@ func runFilter(c *config.Config, q api.RunQuery) (f index.RunFilter, err error) 
 		Shop: shopID(c, q.Shop), Flow: flowID(c, q.Flow), Key: q.Key,
 		Search: index.Search{Text: q.Q, Whole: q.Whole}, OldestFirst: q.Oldest,
 	}
-	if f.State, err = parseWord[pb.State]("state", q.State, pb.State_name); err != nil {
+	if f.State, err = parseEnum[pb.State]("state", q.State, pb.State_name); err != nil {
 		return f, err
 	}
-	if f.Class, err = parseWord[pb.Class]("class", q.Class, pb.Class_name); err != nil || q.Cursor == "" {
+	if f.Class, err = parseEnum[pb.Class]("class", q.Class, pb.Class_name); err != nil || q.Cursor == "" {
 		return f, err
 	}
 	created, id, _ := strings.Cut(q.Cursor, ".")

@@ -19,8 +19,8 @@ import (
 // manualWindow is the period over which the share of runs that needed a person is taken.
 const manualWindow = 24 * time.Hour
 
-// A census is what the index counts at one moment, for one shop or for all, and the gates as they stood.
-type census struct {
+// counts is what the index counts at one moment, for one shop or for all, with the gates at that moment.
+type counts struct {
 	now      time.Time
 	totals   []index.Total
 	volumes  []index.Volume
@@ -29,15 +29,15 @@ type census struct {
 	gates    mirror.GateSet
 }
 
-func (d *desk) status(ctx context.Context, who person) (api.Status, error) {
-	c := d.Config.Get()
-	status := api.Status{Shops: []api.ShopStatus{}, Freshness: d.catchUp(ctx)}
-	all, err := d.census(ctx)
+func (o *operations) status(ctx context.Context, who person) (api.Status, error) {
+	c := o.Config.Get()
+	status := api.Status{Shops: []api.ShopStatus{}, Freshness: o.catchUp(ctx)}
+	all, err := o.counts(ctx)
 	if err != nil {
 		return status, err
 	}
 	status.Figures = all.within(who.Sees).figures()
-	for _, id := range only(all.shops(c), who.Sees) {
+	for _, id := range filtered(all.shops(c), who.Sees) {
 		counted := all.of(id)
 		entry := api.ShopStatus{Shop: shopName(c, id), Figures: counted.figures(), Destinations: []api.DestinationStatus{}}
 		if shop := c.ShopByID(id); shop != nil {
@@ -55,19 +55,19 @@ func (d *desk) status(ctx context.Context, who person) (api.Status, error) {
 	return status, nil
 }
 
-func (d *desk) census(ctx context.Context) (census, error) {
-	n := census{now: d.Bus.Now()}
+func (o *operations) counts(ctx context.Context) (counts, error) {
+	n := counts{now: o.Bus.Now()}
 	var errs [5]error
-	n.totals, errs[0] = d.Index.Totals(ctx)
-	n.volumes, errs[1] = d.Index.Volumes(ctx, n.now.Add(-manualWindow))
-	n.backlogs, errs[2] = d.Index.Backlogs(ctx)
-	n.piles, errs[3] = d.Index.Piles(ctx)
-	n.gates, errs[4] = d.allGates.Read(ctx)
+	n.totals, errs[0] = o.Index.Totals(ctx)
+	n.volumes, errs[1] = o.Index.Volumes(ctx, n.now.Add(-manualWindow))
+	n.backlogs, errs[2] = o.Index.Backlogs(ctx)
+	n.piles, errs[3] = o.Index.Piles(ctx)
+	n.gates, errs[4] = o.allGates.Read(ctx)
 	return n, errors.Join(errs[:]...)
 }
 
 // shops lists the stored names of the config's shops, and of removed ones that have left runs behind.
-func (n census) shops(c *config.Config) []string {
+func (n counts) shops(c *config.Config) []string {
 	ids := map[string]bool{}
 	for _, shop := range c.Shops {
 		ids[shop.ID()] = true
@@ -78,24 +78,24 @@ func (n census) shops(c *config.Config) []string {
 	return slices.Collect(maps.Keys(ids))
 }
 
-func (n census) of(shop string) census {
+func (n counts) of(shop string) counts {
 	return n.within(func(id string) bool { return id == shop })
 }
 
-func (n census) within(shops func(id string) bool) census {
-	return census{
+func (n counts) within(shops func(id string) bool) counts {
+	return counts{
 		now:      n.now,
 		gates:    n.gates,
-		totals:   only(n.totals, func(t index.Total) bool { return shops(t.Shop) }),
-		volumes:  only(n.volumes, func(v index.Volume) bool { return shops(v.Shop) }),
-		backlogs: only(n.backlogs, func(b index.Backlog) bool { return shops(b.Shop) }),
-		piles:    only(n.piles, func(p index.Pile) bool { return shops(p.Shop) }),
+		totals:   filtered(n.totals, func(t index.Total) bool { return shops(t.Shop) }),
+		volumes:  filtered(n.volumes, func(v index.Volume) bool { return shops(v.Shop) }),
+		backlogs: filtered(n.backlogs, func(b index.Backlog) bool { return shops(b.Shop) }),
+		piles:    filtered(n.piles, func(p index.Pile) bool { return shops(p.Shop) }),
 	}
 }
 
-func (n census) figures() api.Figures {
+func (n counts) figures() api.Figures {
 	f := api.Figures{Runs: map[string]int{}}
-	for _, state := range words[pb.State](pb.State_name) {
+	for _, state := range enumValues[pb.State](pb.State_name) {
 		f.Runs[state.Name()] = 0
 	}
 	for _, total := range n.totals {
@@ -113,6 +113,6 @@ func (n census) figures() api.Figures {
 	return f
 }
 
-func (n census) waited(b index.Backlog) float64 {
+func (n counts) waited(b index.Backlog) float64 {
 	return max(n.now.Sub(b.Since), 0).Round(time.Millisecond).Seconds()
 }

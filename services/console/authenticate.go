@@ -15,14 +15,14 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 const maxUserName = 100
 
-var errToken = refusal(http.StatusUnauthorized, "the token is missing or wrong; use one from `motlan user token`, "+
-	"server.admin_token or, if that is not set, admin.token in data_dir")
+var errToken = refusal{http.StatusUnauthorized, phrase.New("refusal.bad_token")}
 
 // personKey carries the person across net/http and huma, which pass nothing but a context.
 type personKey struct{}
@@ -40,9 +40,10 @@ func personOf(u *pb.User) person {
 	return person{u.GetName(), user.Grant{Role: u.GetRole(), Shops: u.GetShops()}}
 }
 
-// guard stands before every operation: it finds who asks, and whether they may.
-func (d *desk) guard(ctx huma.Context) (huma.Context, error) {
-	who, err := d.identify(ctx)
+// authenticate runs before every operation. It finds the caller, and checks that the caller may use the operation.
+func (a *accounts) authenticate(ctx huma.Context) (huma.Context, error) {
+	ctx = huma.WithValue(ctx, languageKey{}, ctx.Header("Accept-Language"))
+	who, err := a.identify(ctx)
 	if err != nil {
 		return ctx, err
 	}
@@ -50,21 +51,20 @@ func (d *desk) guard(ctx huma.Context) (huma.Context, error) {
 	if strings.HasPrefix(ctx.Operation().Path, "/runs/") {
 		asked.run = ctx.Param("id")
 	}
-	ctx = huma.WithValue(ctx, languageKey{}, ctx.Header("Accept-Language"))
-	return huma.WithValue(ctx, personKey{}, who), who.authorize(d.Config.Get(), asked)
+	return huma.WithValue(ctx, personKey{}, who), who.authorize(a.Config.Get(), asked)
 }
 
-func (d *desk) identify(ctx huma.Context) (person, error) {
+func (a *accounts) identify(ctx huma.Context) (person, error) {
 	if who, fromPage := ctx.Context().Value(personKey{}).(person); fromPage {
 		return who, nil
 	}
 	scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
 	if token = strings.TrimSpace(token); token != "" && strings.EqualFold(scheme, "Bearer") {
-		got, admin := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(d.AdminToken))
+		got, admin := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.AdminToken))
 		if subtle.ConstantTimeCompare(got[:], admin[:]) == 1 {
-			return person{claimedName(ctx.Header(api.UserHeader)), user.Everything()}, nil
+			return person{statedName(ctx.Header(api.UserHeader)), user.Everything()}, nil
 		}
-		if u, err := d.users.ByToken(ctx.Context(), token); !errors.Is(err, user.ErrDenied) {
+		if u, err := a.users.ByToken(ctx.Context(), token); !errors.Is(err, user.ErrDenied) {
 			return personOf(u), err
 		}
 	}
@@ -72,8 +72,8 @@ func (d *desk) identify(ctx huma.Context) (person, error) {
 	return person{}, errToken
 }
 
-// claimedName counts only with the admin token, which is nobody's and could make any user's token anyway.
-func claimedName(header string) string {
+// statedName reads the Motlan-User header. It is trusted only with the admin token, which can make any user's token anyway.
+func statedName(header string) string {
 	name, err := url.PathUnescape(header)
 	if err != nil {
 		name = header
@@ -81,13 +81,13 @@ func claimedName(header string) string {
 	return cmp.Or(mask.Clip(strings.ToValidUTF8(name, "?"), maxUserName), "admin")
 }
 
-// Caller is the part of a request that says who asks. It is exported for huma's sake.
+// Caller is the part of a request that says who asks. It is exported because huma fills it by reflection.
 type Caller struct {
 	User string `header:"Motlan-User" doc:"With the admin token: who is recorded as deciding, percent-encoded"`
 	who  person
 }
 
-// Resolve takes over the person whom the guard found.
+// Resolve copies the person that authenticate found.
 func (c *Caller) Resolve(ctx huma.Context) []error {
 	c.who, _ = ctx.Context().Value(personKey{}).(person)
 	return nil
@@ -97,15 +97,15 @@ func (c Caller) person() person { return c.who }
 
 // clientFor returns a client whose calls go straight to the API's handler, as a signed-in user's.
 func clientFor(handler http.Handler, u *pb.User) api.Client {
-	return api.Client{Address: "console", Transport: shortcut{handler, personOf(u)}}
+	return api.Client{Address: "console", Transport: localTransport{handler, personOf(u)}}
 }
 
-type shortcut struct {
+type localTransport struct {
 	handler http.Handler
 	who     person
 }
 
-func (s shortcut) RoundTrip(r *http.Request) (*http.Response, error) {
+func (s localTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	s.handler.ServeHTTP(recorder, r.WithContext(context.WithValue(r.Context(), personKey{}, s.who)))
 	return recorder.Result(), nil

@@ -1,4 +1,4 @@
-package console
+package mask_test
 
 import (
 	"testing"
@@ -35,7 +35,7 @@ func TestUnmask(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			original := flow.Stored(c.original)
-			got, err := unmask(flow.Stored(c.edited), original, mask.New(nil, original, nil))
+			got, err := mask.New(nil, original, nil).Unmask(flow.Stored(c.edited), original)
 			if c.refusedAt != "" {
 				require.ErrorContains(t, err, c.refusedAt+" holds a mask")
 				return

@@ -1,0 +1,94 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/ledger"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// A keyless run is the dead letter of a record that gave no key, or of an event that gave no records.
+// Replaying it classifies them again, and opens the runs that they should have had.
+
+// ReclassifyKeyless classifies the records of a keyless run again, from their event. If the run has a flow, it returns
+// nothing when that flow, its source or the event is gone; the caller then has only the run's own copy of the record.
+func ReclassifyKeyless(ctx context.Context, c *config.Config, b *bus.Bus, r *pb.Run) ([]run.Arrival, error) {
+	event, err := EventOf(ctx, b, r.Input)
+	trimmed := errors.Is(err, ErrEventGone)
+	if err != nil && !trimmed {
+		return nil, err
+	}
+	if r.Flow == NoFlow { // its source was missing, so no flow has seen it
+		if trimmed {
+			event = rebuildEvent(r)
+		}
+		return recordsOf(r, RouteOf(c, b, event).Plan()), nil
+	}
+	f, known := flow.Of(c, r)
+	route := RouteOf(c, b, event)
+	if !known || route.Source == nil {
+		return nil, nil
+	}
+	route.Flows = []flow.Flow{f}
+	return recordsOf(r, route.Plan()), nil
+}
+
+// rebuildEvent rebuilds a trimmed event from the body that its dead letter kept.
+func rebuildEvent(r *pb.Run) bus.Event {
+	return bus.Event{
+		Shop: r.Shop, Source: r.Input.Source, Type: r.Input.EventType, Body: []byte(expr.Text(flow.Stored(r.Input.Record))),
+		ID: r.Input.EventId, Sequence: r.Input.EventSequence, ReceivedAt: r.Input.ReceivedAt.AsTime(),
+	}
+}
+
+// recordsOf picks what a keyless run stands for: one record, or all if the event could not be split.
+func recordsOf(r *pb.Run, plan Plan) (records []run.Arrival) {
+	for _, entry := range plan.Entries {
+		if entry.Input.Position == r.Input.Position && r.Flow != NoFlow &&
+			(r.Input.Position > 0 || entry.Input.Record == r.Input.Record) {
+			return []run.Arrival{entry.Arrival}
+		}
+		if r.Input.Position == 0 {
+			records = append(records, entry.Arrival)
+		}
+	}
+	return records
+}
+
+// A StillKeylessError says why the only record of a keyless run has no key, even when it is classified again.
+type StillKeylessError struct{ phrase.Phrase }
+
+// ReplaceKeyless admits the records of a keyless run, and returns the ids of their runs. The caller then replays r
+// with rest, which closes r unless one of the records still belongs to it. A crash between the two loses nothing,
+// since the next replay finds the runs that this one opened.
+func ReplaceKeyless(
+	ctx context.Context, l *ledger.Ledger, r *pb.Run, records []run.Arrival,
+) (ids []string, rest run.Arrival, _ error) {
+	rest = run.Arrival{
+		Shop: r.Shop, Flow: r.Flow, Key: run.Key{Kind: run.EventKey, Text: r.Key}, Input: r.Input,
+		Unwanted: phrase.New("ignored.replaced"),
+	}
+	// The first record of an event has the same keyless id as the whole event.
+	if own := slices.IndexFunc(records, func(a run.Arrival) bool { return a.RunID() == r.Id }); own >= 0 {
+		rest, records = records[own], slices.Concat(records[:own], records[own+1:])
+		if len(records) == 0 {
+			return nil, rest, StillKeylessError{phrase.New("refusal.still_keyless").Because(rest.Refusal.Reason)}
+		}
+	}
+	for _, a := range records {
+		if finding, err := Admit(ctx, l, a); err != nil {
+			return nil, rest, err
+		} else if finding.Effect != run.Ignored {
+			ids = append(ids, finding.Run)
+		}
+	}
+	return ids, rest, nil
+}

@@ -1,0 +1,135 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/user"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// accounts finds who is calling, and holds the API's operations on users.
+type accounts struct {
+	Options
+	users *user.Directory
+}
+
+func (a *accounts) listUsers(ctx context.Context, _ person) (api.UserList, error) {
+	list := api.UserList{Users: []api.User{}}
+	users, err := a.users.List(ctx)
+	for _, u := range users {
+		list.Users = append(list.Users, apiUser(a.Config.Get(), u))
+	}
+	return list, err
+}
+
+func (a *accounts) addUser(ctx context.Context, who person, request api.NewUser) (api.User, error) {
+	grant, err := parseGrant(a.Config.Get(), request.Grant)
+	if err != nil {
+		return api.User{}, err
+	}
+	u, err := a.users.Add(ctx, request.Name, grant)
+	if _, err := a.changedUser(who, "added a user", u, err); err != nil {
+		return api.User{}, err
+	}
+	return a.userLink(ctx, who, u.Name, api.NewLink{})
+}
+
+func (a *accounts) setUser(ctx context.Context, who person, name string, request api.Grant) (api.User, error) {
+	grant, err := parseGrant(a.Config.Get(), request)
+	if err != nil {
+		return api.User{}, err
+	}
+	u, err := a.users.Set(ctx, name, grant)
+	return a.changedUser(who, "set a user's role and shops", u, err)
+}
+
+func (a *accounts) disableUser(ctx context.Context, who person, name string, _ api.Remark) (api.User, error) {
+	u, err := a.users.Disable(ctx, name)
+	return a.changedUser(who, "disabled a user", u, err)
+}
+
+func (a *accounts) enableUser(ctx context.Context, who person, name string, _ api.Remark) (api.User, error) {
+	u, err := a.users.Enable(ctx, name)
+	return a.changedUser(who, "enabled a user", u, err)
+}
+
+func (a *accounts) enableUsers(ctx context.Context, who person, _ api.Remark) (api.UserList, error) {
+	enabled, err := a.users.EnableRestored(ctx)
+	for _, u := range enabled {
+		a.Log.Info().Str("user", u.Name).Str("by", who.Name).Msg("enabled a user")
+	}
+	if err != nil {
+		return api.UserList{}, err
+	}
+	return a.listUsers(ctx, who)
+}
+
+func (a *accounts) userToken(ctx context.Context, who person, name string, _ api.Remark) (api.User, error) {
+	u, token, err := a.users.NewToken(ctx, name)
+	shown, err := a.changedUser(who, "made a user's token", u, err)
+	shown.Token = token
+	return shown, err
+}
+
+func (a *accounts) userLink(ctx context.Context, who person, name string, request api.NewLink) (api.User, error) {
+	u, code, err := a.users.NewLink(ctx, name, request.SignIn)
+	shown, err := a.changedUser(who, "made a user's one-time link", u, err)
+	shown.Link = a.linkTo(code)
+	return shown, err
+}
+
+func (a *accounts) linkTo(code string) string {
+	return a.Config.Get().Server.ConsoleOrigin(a.Listener.Addr().String()) + "/welcome/" + code
+}
+
+// changedUser turns the outcome of a change into its answer, and logs who made it.
+func (a *accounts) changedUser(who person, did string, u *pb.User, err error) (api.User, error) {
+	switch refused, isRefusal := errors.AsType[user.Refusal](err); {
+	case refused == user.ErrNoUser:
+		return api.User{}, notFound(phrase.Of(refused))
+	case refused == user.ErrExists, refused == user.ErrDisabled:
+		return api.User{}, conflict(phrase.Of(refused))
+	case isRefusal:
+		return api.User{}, invalid(phrase.Of(refused))
+	case err != nil:
+		return api.User{}, err
+	}
+	a.Log.Info().Str("user", u.Name).Str("by", who.Name).Msg(did)
+	return apiUser(a.Config.Get(), u), nil
+}
+
+func parseGrant(c *config.Config, g api.Grant) (grant user.Grant, err error) {
+	if grant.Role, err = parseEnum[pb.Role]("role", strings.TrimSpace(g.Role), pb.Role_name); err != nil {
+		return grant, err
+	}
+	for _, name := range g.Shops {
+		if name = strings.ToLower(strings.TrimSpace(name)); name == "" {
+			continue
+		} else if _, err := findShop(c, name); err != nil && name != user.EveryShop {
+			return grant, err
+		}
+		grant.Shops = append(grant.Shops, shopID(c, name))
+	}
+	if grant.SeesAll() || grant.Role == user.Admin && len(grant.Shops) == 0 {
+		grant.Shops = []string{user.EveryShop}
+	}
+	grant.Shops = slices.Compact(slices.Sorted(slices.Values(grant.Shops)))
+	return grant, nil
+}
+
+func apiUser(c *config.Config, u *pb.User) api.User {
+	shown := api.User{
+		Name: u.Name, Grant: api.Grant{Role: u.Role.Name()}, Disabled: u.Disabled,
+		HasPassword: u.Password != nil, HasToken: u.TokenHash != "", CreatedAt: u.CreatedAt.AsTime(),
+	}
+	for _, id := range u.Shops {
+		shown.Shops = append(shown.Shops, shopName(c, id))
+	}
+	return shown
+}

@@ -1,0 +1,45 @@
+package console
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/mirror"
+)
+
+// catchUpWait is how long a list waits for the index before it answers with what there is.
+const catchUpWait = 3 * time.Second
+
+// operations holds the API's operations on runs, events and destinations.
+type operations struct {
+	Options
+	alertStore *alertstore.Store
+	allGates   mirror.Gates
+	// keyless lets one replay of a keyless run proceed at a time, since it spans several runs.
+	keyless sync.Mutex
+}
+
+// catchUp lets a caller see its own decisions in the index.
+func (o *operations) catchUp(ctx context.Context) api.Freshness {
+	ctx, cancel := context.WithTimeout(ctx, catchUpWait)
+	defer cancel()
+	return api.Freshness{Stale: o.Index.CatchUp(ctx) != nil}
+}
+
+func (o *operations) limits() bus.Limits { return o.Bus.Limits(o.Config.Get().Server.MaxBody) }
+
+func filtered[T any](list []T, wanted func(T) bool) (kept []T) {
+	for _, item := range list {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// matches reports whether a value passes one field of a filter. A zero field passes every value.
+func matches[T comparable](field, value T) bool { return field == *new(T) || field == value }

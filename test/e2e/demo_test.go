@@ -11,7 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/demo"
+	"github.com/motlan/motlan/internal/cli/play"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -24,23 +26,27 @@ func TestDemoFlowWithEachServiceAsItsOwnProcess(t *testing.T) {
 	for _, service := range []string{"receiver", "classifier", "writer", "watchdog", "console"} {
 		processes = append(processes, site.Serve(service))
 	}
-	stage := demo.Stage{
-		Shop: site.Shop("hoa-my"), Warehouse: site.Warehouse, Channel: site.Channel, JetStream: site.JetStream(),
-		Log: func() (all string) {
-			for _, process := range processes {
-				all += process.Log()
-			}
-			return all
+	world := demo.World{
+		Services: play.Services{
+			Shop: "hoa-my", Channel: site.Channel, JetStream: site.JetStream(),
+			Console: api.Client{Address: processes[4].Admin, Token: rig.AdminToken},
+			Log: func() (all string) {
+				for _, process := range processes {
+					all += process.Log()
+				}
+				return all
+			},
 		},
+		Sender: site.Shop("hoa-my"), Warehouse: site.Warehouse,
 		AllowSilence: func(d time.Duration) error { // the console passes the reload on to the watchdog
 			site.Configure("shops: {hoa-my: {sources: {web: {silence: " + d.String() + "}}}}")
 			reload(t, site)
 			return nil
 		},
 	}
-	for _, failure := range demo.Failures {
-		verdict := stage.Play(t.Context(), failure)
-		require.True(t, verdict.Passed, "%s: %+v", failure.Title, verdict)
+	for _, failure := range play.Failures {
+		holds, err := world.Play(t.Context(), failure)
+		require.NoError(t, err, "%s: %s", failure.Title(), holds)
 	}
 	site.AwaitRuns("state=done", 5)
 	site.AwaitRuns("state=dead&class=business", 2)

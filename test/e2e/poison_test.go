@@ -59,7 +59,7 @@ func requirePoisonIsContained(t *testing.T, site *rig.Site) {
 	dead := site.AwaitState("1", "dead")
 	require.Equal(t, "exhausted", dead.Class)
 	require.Contains(t, dead.Reason, "deliveries")
-	site.Await("the technical channel to be told", func() bool { return site.Channel.Heard("dead_letter", "#1") })
+	site.Await("the technical channel to be told", func() bool { return site.Channel.Received("dead_letter", "#1") })
 	require.Greater(t, len(site.Warehouse.Requests()), 1, "more than one writer died")
 	site.SendOrders("hoa-my", 2, 2)
 	site.RequireOnce(2, 2)

@@ -115,7 +115,7 @@ func TestReconciliationNamesExactlyWhatDiffers(t *testing.T) {
 	require.Equal(t, want, reconcileNow(t, site))
 	require.Equal(t, want, reconcileNow(t, site))
 	site.AwaitRuns("state=dead&class=missed", 3)
-	site.Await("the alert", func() bool { return site.Channel.Heard("reconcile", "128, 129, 130") })
+	site.Await("the alert", func() bool { return site.Channel.Received("reconcile", "128, 129, 130") })
 	out, err := site.Motlan("reconcile", "hoa-my", "stock-slip")
 	require.NoError(t, err, out)
 	require.Contains(t, out, "128, 129, 130")

@@ -33,7 +33,7 @@ func TestSecretsAndPersonalDataReachNobody(t *testing.T) {
 	site.Warehouse.Refuse() // Go's error for a refused connection quotes the URL
 	site.SendOrders("hoa-my", 6, 6)
 	for _, dead := range site.AwaitRuns("state=dead", 5) {
-		site.Await("the notice of "+dead.Label, func() bool { return site.Channel.Heard("dead_letter", dead.Label) })
+		site.Await("the notice of "+dead.Label, func() bool { return site.Channel.Received("dead_letter", dead.Label) })
 	}
 
 	seen := map[string]string{

@@ -53,7 +53,7 @@ func TestLostReplyWithNeitherWaitsForAPersonToConfirm(t *testing.T) {
 	loseReplies(site)
 
 	for _, dead := range site.AwaitRuns("state=dead&class=unknown", 3) {
-		site.Await("the shop to be told", func() bool { return site.Channel.Heard("dead_letter", dead.Label) })
+		site.Await("the shop to be told", func() bool { return site.Channel.Received("dead_letter", dead.Label) })
 		blind := site.Call(http.MethodPost, "/runs/"+dead.ID+"/replay", note)
 		require.Equal(t, http.StatusConflict, blind.Status, blind.Body)
 		out, err := site.Motlan("confirm", dead.ID, "--note", "the slip is there")

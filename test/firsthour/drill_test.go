@@ -19,9 +19,9 @@ import (
 func (u *user) drill(wantCode int, args string) (result drill.Result, failed []int) {
 	u.Helper()
 	require.NoError(u, json.NewDecoder(strings.NewReader(u.run(wantCode, "motlan drill --json "+args))).Decode(&result))
-	for _, verdict := range result.Failures {
-		if !verdict.Passed {
-			failed = append(failed, verdict.Number)
+	for _, failure := range result.Failures {
+		if !failure.Passed {
+			failed = append(failed, failure.Number)
 		}
 	}
 	return result, failed

@@ -67,7 +67,7 @@ func TestAnAlertIsListedUntilItResolves(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, "watchdog: {every: 200ms}", "shops: {hoa-my: {sources: {web: {silence: 500ms}}}}")
 	site.Serve()
-	site.Await("the alert", func() bool { return site.Channel.Heard("silence", "gone silent") })
+	site.Await("the alert", func() bool { return site.Channel.Received("silence", "gone silent") })
 	require.Regexp(t, `"kind":"silence","shop":"hoa-my".*"message":"Source web has gone silent.*"since":"`, site.Get("/alerts"))
 	out, err := site.Motlan("alerts")
 	require.NoError(t, err, out)
@@ -75,6 +75,6 @@ func TestAnAlertIsListedUntilItResolves(t *testing.T) {
 
 	site.Configure("shops: {hoa-my: {sources: {web: {silence: 1h}}}}")
 	site.Post("/reload", "{}")
-	site.Await("its end", func() bool { return site.Channel.Heard("silence", "Resolved") })
+	site.Await("its end", func() bool { return site.Channel.Received("silence", "Resolved") })
 	require.JSONEq(t, `{"alerts": []}`, site.Get("/alerts"))
 }

@@ -12,14 +12,19 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/motlan/motlan/internal/cli/play"
 	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/internal/store/datadir"
 )
 
-// Config is the pretend shop's.
+// Config is the demo's motlan.yaml.
 //
 //go:embed motlan.yaml
 var Config string
+
+// shop is the slug of the one shop in Config.
+const shop = "hoa-my"
 
 // A Demo plays the six failures on a throwaway installation.
 type Demo struct {
@@ -33,7 +38,7 @@ type Demo struct {
 // errFailed is the one error after which the installation's folder is kept, for its log.
 var errFailed = errors.New("not every failure was survived")
 
-// Run returns nil only if every verdict passed.
+// Run returns nil only if every failure was survived.
 func (d Demo) Run(ctx context.Context) (err error) {
 	dir, err := os.MkdirTemp("", "motlan-demo-")
 	if err != nil {
@@ -46,57 +51,62 @@ func (d Demo) Run(ctx context.Context) (err error) {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}()
-	stage := &Stage{Shop: standin.Shop{Secret: rand.Text()}}
-	if stage.Warehouse, err = standin.OpenWarehouse(); err != nil {
+	world := &World{Services: play.Services{Shop: shop}, Sender: standin.Shop{Secret: rand.Text()}}
+	if world.Warehouse, err = standin.OpenWarehouse(); err != nil {
 		return err
 	}
-	defer stage.Warehouse.Close()
-	if stage.Channel, err = standin.OpenChannel(); err != nil {
+	defer world.Warehouse.Close()
+	if world.Channel, err = standin.OpenChannel(); err != nil {
 		return err
 	}
-	defer stage.Channel.Close()
+	defer world.Channel.Close()
 	in, err := sandbox.Install(ctx, dir, d.Config, map[string]string{
-		"MOTLAN_DEMO_WAREHOUSE": stage.Warehouse.URL, "MOTLAN_DEMO_CHANNEL": stage.Channel.URL,
-		"MOTLAN_DEMO_SECRET": stage.Shop.Secret,
+		"MOTLAN_DEMO_WAREHOUSE": world.Warehouse.URL, "MOTLAN_DEMO_CHANNEL": world.Channel.URL,
+		"MOTLAN_DEMO_SECRET": world.Sender.Secret,
 	}, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, in.Close()) }()
-	stage.Shop.URL, stage.JetStream, stage.Log = "http://"+in.Hooks+"/hooks/hoa-my/web", in.JetStream, in.Log
-	stage.AllowSilence = func(d time.Duration) error { return in.Set("MOTLAN_DEMO_SILENCE", d.String()) }
-
-	if err := d.play(ctx, stage); err != nil || !d.Stay {
+	world.Sender.URL, world.JetStream, world.Log = "http://"+in.Hooks+"/hooks/"+shop+"/web", in.JetStream, in.Log
+	world.Console.Address = in.Admin
+	if world.Console.Token, err = datadir.ReadToken(filepath.Join(dir, "data"), datadir.AdminToken); err != nil {
 		return err
 	}
-	if err := d.invite(ctx, stage, in); err != nil {
+	world.AllowSilence = func(d time.Duration) error { return in.Set("MOTLAN_DEMO_SILENCE", d.String()) }
+
+	if err := d.play(ctx, world); err != nil || !d.Stay {
+		return err
+	}
+	if err := d.invite(ctx, world, in); err != nil {
 		return err
 	}
 	<-in.Ended()
 	return nil
 }
 
-func (d Demo) play(ctx context.Context, stage *Stage) error {
+func (d Demo) play(ctx context.Context, world *World) error {
 	fmt.Fprintf(d.Out, "%s the real services, between a pretend shop and a pretend warehouse.\n"+
 		"The warehouse makes a stock slip for every write it gets, so a repeat would show.\n", d.paint(bold, "Motlan demo:"))
 	passed := 0
-	for i, failure := range Failures {
-		verdict := stage.Play(ctx, failure)
+	for _, failure := range play.Failures {
+		holds, err := world.Play(ctx, failure)
 		if ctx.Err() != nil {
 			return errors.New("the demo was stopped before its end")
 		}
-		mark := d.paint(red, "✗")
-		if verdict.Passed {
-			mark = d.paint(green, "✓")
+		mark, seen := d.paint(green, "✓"), expectations[failure].seen
+		if err == nil {
 			passed++
+		} else {
+			mark, seen = d.paint(red, "✗"), err.Error()
 		}
-		fmt.Fprintf(d.Out, "\n%s %s\n", mark, d.paint(bold, fmt.Sprintf("%d. %s", i+1, failure.Title)))
-		d.row("sent", failure.Sent)
-		d.row("warehouse", verdict.Holds)
-		d.row("", verdict.Also)
+		fmt.Fprintf(d.Out, "\n%s %s\n", mark, d.paint(bold, fmt.Sprintf("%d. %s", failure, failure.Title())))
+		d.row("sent", expectations[failure].sent)
+		d.row("warehouse", holds)
+		d.row("", seen)
 	}
-	score := fmt.Sprintf("%d/%d", passed, len(Failures))
-	if passed < len(Failures) {
+	score := fmt.Sprintf("%d/%d", passed, len(play.Failures))
+	if passed < len(play.Failures) {
 		fmt.Fprintf(d.Out, "\nFailures survived: %s\n", d.paint(red, score))
 		return errFailed
 	}

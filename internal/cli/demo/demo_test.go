@@ -11,8 +11,8 @@ import (
 	"github.com/motlan/motlan/internal/cli/sandbox"
 )
 
-// play runs the demo on a config, and returns what it printed and the folders that it left.
-func play(t *testing.T, config string) (out string, left []string, err error) {
+// runDemo runs the demo on a config, and returns what it printed and the folders that it left.
+func runDemo(t *testing.T, config string) (out string, left []string, err error) {
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	var printed strings.Builder
@@ -22,16 +22,16 @@ func play(t *testing.T, config string) (out string, left []string, err error) {
 }
 
 func TestDemoPassesAndLeavesNothing(t *testing.T) {
-	out, left, err := play(t, Config)
+	out, left, err := runDemo(t, Config)
 	require.NoError(t, err, out)
 	require.True(t, strings.HasSuffix(out, " 6/6\n"), out)
 	require.Empty(t, left)
 }
 
-func TestVerdictsFailOnACarelessFlow(t *testing.T) {
+func TestTheDemoFailsOnACarelessFlow(t *testing.T) {
 	careless := regexp.MustCompile(`(?m)^ *(lookup|rules|- \{value):.*\n`).ReplaceAllString(Config, "")
 	careless = strings.Replace(careless, "settle: 500ms", "idempotency: {header: Idempotency-Key}", 1) // untrue
-	out, left, err := play(t, careless)
+	out, left, err := runDemo(t, careless)
 
 	require.ErrorIs(t, err, errFailed)
 	require.Contains(t, out, "✗ 3.")

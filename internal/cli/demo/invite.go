@@ -2,12 +2,13 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/motlan/motlan/internal/api"
@@ -15,19 +16,18 @@ import (
 	"github.com/motlan/motlan/internal/cli/shell"
 	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/store/datadir"
 )
 
 // invite prepares the installation's folder for a visitor, and says what to try there.
-func (d Demo) invite(ctx context.Context, stage *Stage, in *sandbox.Installation) error {
-	link, err := openConsole(ctx, stage, in)
+func (d Demo) invite(ctx context.Context, world *World, in *sandbox.Installation) error {
+	link, err := openConsole(ctx, world)
 	if err != nil {
 		return err
 	}
 	hook := standin.NewOrder(2001).Created()
 	var headers bytes.Buffer
 	err = errors.Join(
-		stage.Shop.Header(hook).Write(&headers),
+		world.Sender.Header(hook).Write(&headers),
 		in.Write("order.json", hook.Body),
 		in.Set("MOTLAN_DEMO_HOOKS", in.Hooks),
 		in.Set("MOTLAN_DEMO_ADMIN", in.Admin),
@@ -42,18 +42,18 @@ func (d Demo) invite(ctx context.Context, stage *Stage, in *sandbox.Installation
 	if os.Symlink(motlan, filepath.Join(in.Dir, "motlan")) == nil {
 		motlan = "./motlan"
 	}
-	refused := run.ID("hoa-my", "stock-slip", run.Key{Text: strconv.Itoa(unstocked), Kind: run.PlainKey})
+	refused := run.ID(shop, "stock-slip", run.Key{Text: refusedOrder, Kind: run.PlainKey})
 
 	fmt.Fprintf(d.Out, "\nMotlan is still running, and three orders need you. This link signs you in to its console, once:"+
 		"\n\n  %s\n\nOr, in another terminal:\n", d.paint(bold, link))
 	for _, try := range [][]string{
 		{"See what needs a person", "cd " + shell.Quote(in.Dir), motlan + " status", motlan + " runs --state dead"},
-		{"The reply for the return #1009 was lost; see if its slip is there", "curl " + stage.Warehouse.URL + "/returns"},
+		{"The reply for the return #1009 was lost; see if its slip is there", "curl " + world.Warehouse.URL + "/returns"},
 		{"The warehouse has learnt of the product since, so replay #1006", motlan + " replay " + refused + ` --note "added"`},
 		{
 			"Send #2001 as often as you like, and count its slips",
-			"curl -H @order.headers -d @order.json " + stage.Shop.URL,
-			"curl " + shell.Quote(stage.Warehouse.URL+"/slips?order=2001"),
+			"curl -H @order.headers -d @order.json " + world.Sender.URL,
+			"curl " + shell.Quote(world.Warehouse.URL+"/slips?order=2001"),
 		},
 	} {
 		fmt.Fprintf(d.Out, "\n  %s\n    %s\n", d.paint(faint, try[0]+":"), strings.Join(try[1:], "\n    "))
@@ -63,22 +63,17 @@ func (d Demo) invite(ctx context.Context, stage *Stage, in *sandbox.Installation
 }
 
 // openConsole leaves a write in doubt for the visitor to settle, and returns a link that signs in.
-func openConsole(ctx context.Context, stage *Stage, in *sandbox.Installation) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func openConsole(ctx context.Context, world *World) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, playTimeout)
 	defer cancel()
 	returned := standin.NewOrder(1009)
-	stage.Warehouse.Follow(firstWriteOf(returned, standin.Commit(standin.Reset)))
-	if err := stage.deliver(ctx, returned.Webhook("refunds/create")); err != nil {
+	world.Warehouse.Follow(firstWriteOf(returned, standin.Commit(standin.Reset)))
+	if err := cmp.Or(post(ctx, world.Sender, returned.Webhook("refunds/create"), http.StatusOK), world.AwaitIdle(ctx)); err != nil {
 		return "", err
 	}
-	token, err := datadir.ReadToken(filepath.Join(in.Dir, "data"), datadir.AdminToken)
-	if err != nil {
-		return "", err
-	}
-	client := api.Client{Address: in.Admin, Token: token}
-	owner, err := client.AddUser(ctx, api.NewUser{Name: "Lan", Grant: api.Grant{Role: "operator", Shops: []string{"hoa-my"}}})
+	owner, err := world.Console.AddUser(ctx, api.NewUser{Name: "Lan", Grant: api.Grant{Role: "operator", Shops: []string{shop}}})
 	if err == nil {
-		owner, err = client.UserLink(ctx, owner.Name, api.NewLink{SignIn: true})
+		owner, err = world.Console.UserLink(ctx, owner.Name, api.NewLink{SignIn: true})
 	}
 	return owner.Link, err
 }

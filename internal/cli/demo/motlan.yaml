@@ -27,7 +27,7 @@ shops:
       kho:
         type: http
         url: ${MOTLAN_DEMO_WAREHOUSE}
-        timeout: 5s
+        timeout: 4s
         settle: 500ms
         retry: {first: 300ms, factor: 2}
     flows: [stock-slip, return-slip]

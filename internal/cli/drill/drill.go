@@ -2,87 +2,125 @@
 package drill
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/cli/dryrun"
+	"github.com/motlan/motlan/internal/cli/play"
 	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/core/flow"
 )
 
-// maxRecords keeps a scene well within its patience.
-const maxRecords = 100
+const (
+	// maxRecords keeps a play well within orderTimeout.
+	maxRecords  = 100
+	overlapping = 10
+)
 
 // A Drill is one flow and a sample that starts it.
 type Drill struct {
 	Flow   flow.Flow
 	Sample sample.Sample
-	// Progress, if set, gets each verdict as it is reached.
-	Progress func(Verdict)
-
-	due     []int // how many of the sample's records each step is called for
-	writing []int // the steps that write for any of them
-	result  Result
+	// Out gets the text for a person, as the drill goes on.
+	Out io.Writer
 }
 
 // Run returns an error only if there is no result.
 func (d *Drill) Run(ctx context.Context) (Result, error) {
-	if err := d.rehearse(); err != nil {
+	fmt.Fprintf(d.Out, "Drill of %s in %s, on stand-ins. Nothing real is called.\n\n", d.Flow.Name, d.Flow.Shop.Slug)
+	steps, err := d.expectedCalls()
+	if err != nil {
 		return Result{}, err
 	}
-	d.result = Result{Format: format, Shop: d.Flow.Shop.Slug, Flow: d.Flow.Name, At: time.Now(), LostReplies: []LostReply{}}
-	for i, play := range plays {
-		verdict := Verdict{Number: i + 1, Title: play.title}
-		err := play.run(d, ctx, &verdict)
+	target := play.Target{
+		Steps: steps, SameBytes: d.Flow.PerDelivery, Overlapping: overlapping, Forgeries: 1, Silence: time.Second,
+		WithOrder: d.withOrder,
+	}
+	result := Result{Format: format, Shop: d.Flow.Shop.Slug, Flow: d.Flow.Name, At: time.Now()}
+	for _, failure := range play.Failures {
+		found, err := d.play(ctx, target, failure)
 		if ctx.Err() != nil {
 			return Result{}, errors.New("the drill was stopped before its end")
 		}
-		if verdict.Passed = err == nil; verdict.Passed {
-			d.result.Passed++
+		one := FailureResult{Number: int(failure), Title: failure.Title(), Played: played(target, failure), Writes: found.Writes}
+		if one.Passed = err == nil; one.Passed {
+			one.Seen = seen[failure]
+			result.Passed++
 		} else {
-			verdict.Why = err.Error()
+			one.Why = err.Error()
 		}
-		if d.result.Failures = append(d.result.Failures, verdict); d.Progress != nil {
-			d.Progress(verdict)
-		}
+		one.print(d.Out)
+		result.Failures, result.LostReplies = append(result.Failures, one), append(result.LostReplies, found.LostReplies...)
 	}
-	return d.result, nil
+	result.printSummary(d.Out)
+	return result, nil
 }
 
-// rehearse works out what one delivery on a quiet day should write.
-func (d *Drill) rehearse() error {
+// play adds what only the user's own config shows, since the installation under test has other channels and times.
+func (d *Drill) play(ctx context.Context, target play.Target, failure play.Failure) (play.Findings, error) {
+	if failure == play.Silence {
+		if err := cmp.Or(d.silenceOff(), d.nobodyToTell()); err != nil {
+			return play.Findings{}, err
+		}
+	}
+	found, err := target.Play(ctx, failure)
+	switch failure {
+	case play.Resend:
+		err = errors.Join(err, d.unstableKey())
+	case play.WrongData:
+		err = cmp.Or(err, d.nobodyToTell())
+	}
+	return found, err
+}
+
+// expectedCalls works out what one delivery on a normal day should call.
+func (d *Drill) expectedCalls() ([]play.Step, error) {
 	const advice = "a drill needs a sample that runs; see `motlan try`"
 	event, err := d.Sample.Event(time.Now())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	report := dryrun.Of(d.Flow, event)
 	if err := report.Err(); err != nil {
-		return fmt.Errorf("%w; %s", err, advice)
+		return nil, fmt.Errorf("%w; %s", err, advice)
 	}
 	if len(report.Records) > maxRecords {
-		return fmt.Errorf("the sample has %d records, and a drill takes %d; keep a few", len(report.Records), maxRecords)
+		return nil, fmt.Errorf("the sample has %d records, and a drill takes %d; keep a few", len(report.Records), maxRecords)
 	}
-	d.due = make([]int, len(d.Flow.Steps))
+	steps := make([]play.Step, len(d.Flow.Steps))
 	for _, record := range report.Records {
 		for i, step := range record.Steps {
-			d.due[i] += min(len(step.Requests), 1)
+			steps[i].Calls += min(len(step.Requests), 1)
 		}
 	}
 	for i, step := range d.Flow.Steps {
-		switch to := d.Flow.To(step); {
-		case d.due[i] == 0:
-		case to.Type == "ai" && step.Example.Value == nil:
-			return fmt.Errorf("the stand-in for step %s has nothing to answer; give the step an `example`", step.Name)
-		case !step.Reads(to):
-			d.writing = append(d.writing, i)
+		to := d.Flow.To(step)
+		if steps[i].Calls > 0 && to.Type == "ai" && step.Example.Value == nil {
+			return nil, fmt.Errorf("the stand-in for step %s has nothing to answer; give the step an `example`", step.Name)
 		}
+		steps[i].Name, steps[i].Reads, steps[i].Repeatable = step.Name, step.Reads(to), step.Repeatable
 	}
-	if slices.Max(d.due) == 0 {
-		return fmt.Errorf("the sample reaches no step; %s", advice)
+	if !slices.ContainsFunc(steps, func(s play.Step) bool { return s.Calls > 0 }) {
+		return nil, fmt.Errorf("the sample reaches no step; %s", advice)
+	}
+	return steps, nil
+}
+
+func (d *Drill) silenceOff() error {
+	if d.Sample.Source.Silence.Duration == 0 {
+		return errors.New("the source has `silence: off`, so nobody would notice; give it a time, such as 3h or 7d")
+	}
+	return nil
+}
+
+func (d *Drill) nobodyToTell() error {
+	if len(d.Flow.Shop.Notify)+len(d.Flow.Config.Watchdog.Notify) == 0 {
+		return errors.New("nobody would be told; add a channel, and name it under the shop's `notify`")
 	}
 	return nil
 }

@@ -6,33 +6,70 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/motlan/motlan/internal/cli/display"
+	"github.com/motlan/motlan/internal/cli/play"
 )
 
 var consequences = map[string]string{
-	byKey:      "key: it is sent again, and the destination knows it by its idempotency key",
-	byLookup:   "lookup: Motlan asks the destination, finds the write, and goes on",
-	byRepeat:   "repeat: it is sent again and happens twice, as `repeatable` allows",
-	byPerson:   "a person: the run waits as a dead letter until someone says whether the write happened",
-	byReading:  "it only reads, so it asks again",
-	notReached: "not tested: this sample skips the step",
-	unsettled:  "not settled: see failure 3",
+	play.ByKey:      "key: it is sent again, and the destination knows it by its idempotency key",
+	play.ByLookup:   "lookup: Motlan asks the destination, finds the write, and goes on",
+	play.ByRepeat:   "repeat: it is sent again and happens twice, as `repeatable` allows",
+	play.ByPerson:   "a person: the run waits as a dead letter until someone says whether the write happened",
+	play.ByReading:  "it only reads, so it asks again",
+	play.NotReached: "not tested: this sample skips the step",
+	play.Unsettled:  "not settled: see failure 3",
 }
 
-// Print writes one verdict for a person.
-func (v Verdict) Print(out io.Writer) {
+// seen is what a play has shown once the flow has survived it.
+var seen = map[play.Failure]string{
+	play.WrongData: "no retry; a dead letter, and the owner was told why",
+	play.Forgery:   "refused, logged and counted",
+	play.Silence:   "an alert, then the all-clear",
+}
+
+func played(t play.Target, f play.Failure) string {
+	switch {
+	case f == play.Resend && t.SameBytes:
+		return "the sample, then the same bytes twice more"
+	case f == play.Resend:
+		return "the sample, the same bytes again, then with a new attempt number"
+	case f == play.Overlap && t.SameBytes:
+		return fmt.Sprintf("the same bytes %d times at once", t.Overlapping)
+	case f == play.Overlap:
+		return fmt.Sprintf("the sample %d times at once, no two alike", t.Overlapping)
+	case f == play.Outage:
+		return "each step's first call is turned away; then, one step at a time, a write lands and its reply is lost"
+	case f == play.WrongData:
+		return "the destination of step " + t.Steps[t.RefusedStep()].Name + " refuses the data"
+	case f == play.Forgery:
+		return "the sample, signed with another secret"
+	}
+	return "nothing for 1 s, in place of the source's `silence`; then the sample"
+}
+
+// Print writes a result that was saved earlier.
+func (r Result) Print(out io.Writer) {
+	fmt.Fprintf(out, "Drill of %s in %s, as the flow was at %s.\n\n", r.Flow, r.Shop, r.At.Local().Format(time.DateTime))
+	for _, failure := range r.Failures {
+		failure.print(out)
+	}
+	r.printSummary(out)
+}
+
+func (f FailureResult) print(out io.Writer) {
 	mark := "✗"
-	if v.Passed {
+	if f.Passed {
 		mark = "✓"
 	}
 	var writes []string
-	for _, step := range slices.Sorted(maps.Keys(v.Writes)) {
-		writes = append(writes, fmt.Sprint(step, ": ", v.Writes[step]))
+	for _, step := range slices.Sorted(maps.Keys(f.Writes)) {
+		writes = append(writes, fmt.Sprint(step, ": ", f.Writes[step]))
 	}
-	fmt.Fprintf(out, "%s %d. %s\n", mark, v.Number, v.Title)
+	fmt.Fprintf(out, "%s %d. %s\n", mark, f.Number, f.Title)
 	for _, row := range [][2]string{
-		{"played", v.Played}, {"writes", strings.Join(writes, ", ")}, {"seen", v.Seen}, {"why", v.Why},
+		{"played", f.Played}, {"writes", strings.Join(writes, ", ")}, {"seen", f.Seen}, {"why", f.Why},
 	} {
 		for line := range strings.Lines(row[1]) {
 			fmt.Fprintf(out, "     %-7s %s\n", row[0], display.Line(strings.TrimSpace(line)))
@@ -40,8 +77,7 @@ func (v Verdict) Print(out io.Writer) {
 	}
 }
 
-// PrintSummary writes what follows the verdicts.
-func (r Result) PrintSummary(out io.Writer) {
+func (r Result) printSummary(out io.Writer) {
 	fmt.Fprintln(out, "\nWhat a lost reply leads to")
 	for _, lost := range r.LostReplies {
 		fmt.Fprintf(out, "  %-10s %s\n", lost.Step, consequences[lost.LeadsTo])

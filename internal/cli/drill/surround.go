@@ -39,7 +39,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 	// Each step gets a destination of its own, so that the counts are per step.
 	for i, step := range s.Flow.Steps {
 		actual := s.Flow.To(step)
-		standIn := &sandbox.StandIn{Trouble: s.troubles[i], Reply: replyTo(s.exampleOf(step), actual.Type)}
+		standIn := &sandbox.StandIn{Trouble: s.Troubles[i], Reply: replyTo(s.exampleOf(step), actual.Type)}
 		to, err := s.replace(actual, fmt.Sprint(actual.Name, "-", i+1), standIn)
 		if err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 		}
 	}
 	source := *s.Sample.Source
-	source.Secrets, source.API, source.Silence.Duration = []config.Secret{config.Secret(rand.Text())}, nil, s.allowedSilence
+	source.Secrets, source.API, source.Silence.Duration = []config.Secret{config.Secret(rand.Text())}, nil, s.Silence
 	s.order = s.Sample
 	s.order.Source = &source
 

@@ -1,3 +1,4 @@
+// Package sandbox runs every service in this process, on a temporary folder, and waits for their work to end.
 package sandbox
 
 import (

@@ -3,12 +3,10 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
@@ -62,21 +60,6 @@ func Jobs(ctx context.Context, js jetstream.JetStream) int {
 func Await(ctx context.Context, otherwise string, holds func() bool) error {
 	if !Until(ctx, holds) {
 		return errors.New(otherwise)
-	}
-	return nil
-}
-
-// AwaitAllClear has the shop speak until the alert about its silence is cleared. Once may not do:
-// on a busy machine, the next silence can begin before the watchdog has looked.
-func AwaitAllClear(ctx context.Context, c *standin.Channel, allowed time.Duration, speak func(n int) error) error {
-	cleared := func() bool { return c.Alerted("silence", "resolved") }
-	for n := 1; !cleared(); n++ {
-		if err := speak(n); err != nil {
-			return fmt.Errorf("the alert was not cleared: %w", err)
-		}
-		noise, cancel := context.WithTimeout(ctx, allowed/2)
-		Until(noise, cleared)
-		cancel()
 	}
 	return nil
 }

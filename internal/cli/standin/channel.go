@@ -47,8 +47,8 @@ func (c *Channel) Notices(kind string) []Notice {
 	return slices.DeleteFunc(slices.Clone(c.notices), func(n Notice) bool { return kind != "" && n.Kind != kind })
 }
 
-// Heard reports whether a notice of this kind has come with text in its message.
-func (c *Channel) Heard(kind, text string) bool {
+// Received reports whether a notice of this kind has come with text in its message.
+func (c *Channel) Received(kind, text string) bool {
 	return slices.ContainsFunc(c.Notices(kind), func(n Notice) bool { return strings.Contains(n.Message, text) })
 }
 

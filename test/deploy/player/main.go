@@ -1,5 +1,5 @@
 // Player runs in a container of the Compose stack. It is the world around several shops, and plays the six failures
-// on all of them at once. It prints a line for each verdict.
+// on all of them at once. It prints a line for each failure.
 package main
 
 import (
@@ -21,6 +21,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/cli/demo"
+	"github.com/motlan/motlan/internal/cli/play"
 	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -70,26 +71,26 @@ func playAll(ctx context.Context) error {
 
 func (w *world) play(ctx context.Context, n int) (err error) {
 	slug, receiver := fmt.Sprint("shop-", n), w.receivers[n%len(w.receivers)]
-	stage := demo.Stage{
-		Shop:      standin.Shop{URL: "http://" + receiver + ":8080/hooks/" + slug + "/web", Secret: w.secret},
-		JetStream: w.bus.JS,
-		Log:       func() string { return logOf(slug) },
+	shop := demo.World{
+		Services: play.Services{Shop: slug, JetStream: w.bus.JS, Console: w.console, Log: func() string { return logOf(slug) }},
+		Sender:   standin.Shop{URL: "http://" + receiver + ":8080/hooks/" + slug + "/web", Secret: w.secret},
 		AllowSilence: func(silence time.Duration) error {
 			return w.set(ctx, fmt.Sprint("SILENCE_", n), silence.String())
 		},
 	}
-	if stage.Warehouse, err = standin.OpenWarehouseAt(fmt.Sprint(":900", n)); err != nil {
+	if shop.Warehouse, err = standin.OpenWarehouseAt(fmt.Sprint(":900", n)); err != nil {
 		return err
 	}
-	if stage.Channel, err = standin.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
+	if shop.Channel, err = standin.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
 		return err
 	}
-	for _, failure := range demo.Failures {
-		verdict, word := stage.Play(ctx, failure), "passed"
-		if !verdict.Passed {
-			word, err = "FAILED", errors.New("not every failure was survived")
+	for _, failure := range play.Failures {
+		holds, why := shop.Play(ctx, failure)
+		word := "passed"
+		if why != nil {
+			word, err = fmt.Sprintf("FAILED (%v)", why), errors.New("not every failure was survived")
 		}
-		fmt.Printf("%s %s: %s: %s; %s\n", slug, word, failure.Title, verdict.Holds, verdict.Also)
+		fmt.Printf("%s %s: %s: %s\n", slug, word, failure.Title(), holds)
 	}
 	return err
 }

@@ -1,0 +1,98 @@
+package drill
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/cli/play"
+	"github.com/motlan/motlan/internal/cli/sample"
+	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/platform"
+)
+
+// orderTimeout bounds the play of one order. Only a play that goes wrong reaches it.
+const orderTimeout = 2 * time.Minute
+
+// A scene is an installation with an empty ledger, to which the one sample is therefore a new order.
+type scene struct {
+	*Drill
+	play.Conditions
+	order    sample.Sample
+	receiver string
+	standIns []*sandbox.StandIn // by step
+	stops    []func()
+}
+
+// withOrder is the drill's play.Target.WithOrder. It starts an installation for the order, and removes it afterwards.
+func (d *Drill) withOrder(ctx context.Context, c play.Conditions, use func(context.Context, play.Order) error) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, orderTimeout)
+	defer cancel()
+	dir, err := os.MkdirTemp("", "motlan-drill-")
+	if err != nil {
+		return err
+	}
+	s := &scene{Drill: d, Conditions: c}
+	defer func() {
+		for _, stop := range s.stops {
+			stop()
+		}
+		err = errors.Join(err, os.RemoveAll(dir))
+	}()
+	channel, err := standin.OpenChannel()
+	if err != nil {
+		return err
+	}
+	defer channel.Close()
+	adapt, err := s.surround()
+	if err != nil {
+		return err
+	}
+	token := rand.Text()
+	in, err := sandbox.Install(ctx, dir, fmt.Sprintf(emptyConfig, token, channel.URL), nil, adapt)
+	if err != nil {
+		return err
+	}
+	s.receiver = in.Hooks
+	err = use(ctx, play.Order{
+		Services: play.Services{
+			Shop: d.Flow.Shop.Slug, JetStream: in.JetStream, Console: api.Client{Address: in.Admin, Token: token},
+			Channel: channel, Log: in.Log,
+		},
+		Refusal: sandbox.RefusalReason, Send: s.send, Forge: s.forge,
+		Tally: func(step int) sandbox.Tally { return s.standIns[step].Tally() },
+	})
+	return errors.Join(err, in.Close())
+}
+
+func (s *scene) variant(n int) sample.Sample {
+	if n == 0 {
+		return s.order
+	}
+	return s.order.Resent(n)
+}
+
+func (s *scene) send(ctx context.Context, variant int) error {
+	answer, err := s.variant(variant).Post(ctx, s.receiver)
+	if err == nil && !answer.Stored() {
+		return fmt.Errorf("a webhook was answered %d: %s", answer.Status, answer.Error)
+	}
+	return err
+}
+
+func (s *scene) forge(ctx context.Context, variant int) error {
+	forged, forger := s.variant(variant), *s.order.Source
+	forged.Source, forger.Secrets = &forger, []config.Secret{"another-secret"}
+	answer, err := forged.Post(ctx, s.receiver)
+	if err == nil && (answer.Stored() || answer.Status != platform.AnswersOf(&forger).Status(http.StatusUnauthorized)) {
+		return fmt.Errorf("it was answered %d", answer.Status)
+	}
+	return err
+}

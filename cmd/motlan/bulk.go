@@ -10,6 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/display"
+	"github.com/motlan/motlan/internal/cli/input"
 )
 
 // A bulkDecision can be made on one run, or on all of a shop's dead runs.
@@ -35,7 +36,7 @@ func bulkCommand(g *globals, cmd *cobra.Command, d bulkDecision) *cobra.Command 
 			return decideAll(r, d, b)
 		}
 		if b.DryRun || b.Class != "" {
-			return usageError{errors.New("--dry-run and --class are for all of a shop's dead runs; leave them out, or leave out RUN")}
+			return input.UsageError{Err: errors.New("--dry-run and --class are for all of a shop's dead runs; leave them out, or leave out RUN")}
 		}
 		id, err := r.FindRun(r.Context(), args[0], api.RunQuery{Shop: b.Shop, Flow: b.Flow})
 		if err != nil {
@@ -47,11 +48,11 @@ func bulkCommand(g *globals, cmd *cobra.Command, d bulkDecision) *cobra.Command 
 
 func decideAll(r *remote, d bulkDecision, b api.Bulk) error {
 	if b.Shop == "" {
-		return usageError{errors.New("name a run, or give --shop to take all of that shop's dead runs")}
+		return input.UsageError{Err: errors.New("name a run, or give --shop to take all of that shop's dead runs")}
 	}
 	for _, flag := range d.onlyForOne {
 		if r.Flags().Changed(flag) {
-			return usageError{fmt.Errorf("--%s is for one run; name the run", flag)}
+			return input.UsageError{Err: fmt.Errorf("--%s is for one run; name the run", flag)}
 		}
 	}
 	decide := func(ctx context.Context, b api.Bulk) (api.BulkResult, error) { return d.all(r.Client, ctx, b) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/cli/input"
 	"github.com/motlan/motlan/internal/platform"
 )
 
@@ -38,30 +39,14 @@ func addCompletion(g *globals, cmd *cobra.Command) {
 	}
 }
 
-// complete lists the names of one sort that a shop has or, with no shop, that any has.
-func (g *globals) complete(sort, only string) (names []string, _ cobra.ShellCompDirective) {
-	if sort == "platform" {
+// complete lists the names of one kind that a shop has or, with no shop, that any has.
+func (g *globals) complete(kind, only string) ([]string, cobra.ShellCompDirective) {
+	if kind == "platform" {
 		return platform.Names(), cobra.ShellCompDirectiveNoFileComp
 	}
 	c, err := g.load()
-	if err != nil || !slices.Contains([]string{"shop", "flow", "source", "destination"}, sort) {
+	if err != nil || !slices.Contains([]string{"shop", "flow", "source", "destination"}, kind) {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	for slug, shop := range c.Shops {
-		switch {
-		case sort == "shop":
-			names = append(names, slug)
-		case only != "" && slug != only:
-		case sort == "flow":
-			names = append(names, shop.Flows...)
-		case sort == "source":
-			names = append(names, namesOf(shop.Sources)...)
-		default:
-			for _, to := range c.DestinationsOf(shop) {
-				names = append(names, to.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+	return input.Names(c, kind, only), cobra.ShellCompDirectiveNoFileComp
 }

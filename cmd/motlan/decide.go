@@ -3,18 +3,13 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/display"
-	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/expr/transcode"
+	"github.com/motlan/motlan/internal/cli/input"
 )
 
 const aboutNote = "why; kept in the run's history"
@@ -29,7 +24,7 @@ func replayCommand(g *globals) *cobra.Command {
 		done: "replayed", all: api.Client.ReplayAll, onlyForOne: []string{"record", "not-done"},
 		one: func(r *remote, id, note string) (err error) {
 			if replay.Note = note; cmd.Flags().Changed("record") {
-				if replay.Record, err = readJSON(r, "--record", recordFile); err != nil {
+				if replay.Record, err = input.JSON(r.InOrStdin(), "--record", recordFile); err != nil {
 					return err
 				}
 			}
@@ -63,7 +58,7 @@ func confirmCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&result, "result", "", "the step's result for later steps: `JSON`, or a file that holds it")
 	return runCommand(g, cmd, func(r *remote, id string) (err error) {
 		if confirm.Result = json.RawMessage(result); cmd.Flags().Changed("result") && !json.Valid(confirm.Result) {
-			if confirm.Result, err = readJSON(r, "--result is not JSON, and as a file", result); err != nil {
+			if confirm.Result, err = input.JSON(r.InOrStdin(), "--result is not JSON, and as a file", result); err != nil {
 				return err
 			}
 		}
@@ -82,29 +77,4 @@ func assignCommand(g *globals) *cobra.Command {
 		}
 		return printer(r, display.Decided)(r.Assign(r.Context(), id, assign))
 	})
-}
-
-// readJSON reads one JSON value from a file, or from standard input for "-".
-func readJSON(r *remote, what, path string) (json.RawMessage, error) {
-	var data []byte
-	var err error
-	if path == "-" {
-		data, err = io.ReadAll(r.InOrStdin())
-	} else {
-		data, err = os.ReadFile(path)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; check the path", what, err)
-	}
-	data = transcode.ToUTF8(data, "")
-	value, err := expr.Decode(data)
-	if !utf8.Valid(data) {
-		err = errors.New("it is not UTF-8 text")
-	} else if err == nil && value == nil {
-		err = errors.New("it holds only null")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s %s: %w; save it as JSON in UTF-8", what, path, err)
-	}
-	return json.RawMessage(expr.Encode(value)), nil
 }

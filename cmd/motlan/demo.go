@@ -29,7 +29,7 @@ func demoCommand(g *globals) *cobra.Command {
 			return demo.Demo{Config: demo.Config, Out: cmd.OutOrStdout(), Colour: colour, Stay: !exit}.Run(cmd.Context())
 		},
 	}
-	cmd.Flags().BoolVar(&exit, "exit", false, "stop after the verdicts, rather than stay up")
+	cmd.Flags().BoolVar(&exit, "exit", false, "stop after the six failures, rather than stay up")
 	cmd.Flags().BoolVar(&warehouse, "warehouse", false,
 		"only run a pretend warehouse, at the loopback address that your config names, and print each slip")
 	return cmd

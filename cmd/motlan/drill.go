@@ -8,10 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/cli/drill"
+	"github.com/motlan/motlan/internal/cli/input"
 )
 
 func drillCommand(g *globals) *cobra.Command {
-	var chosen subject
+	var chosen input.Choice
 	var last, asJSON bool
 	cmd := &cobra.Command{
 		Use: "drill FLOW SAMPLE", Short: "Play the six failures against your own flow, on stand-ins",
@@ -30,7 +31,7 @@ func drillCommand(g *globals) *cobra.Command {
 				return err
 			}
 			if last {
-				result, err := drill.Last(c.Server.DataDir, chosen.shop, cmp.Or(args...))
+				result, err := drill.Last(c.Server.DataDir, chosen.Shop, cmp.Or(args...))
 				if err != nil {
 					return err
 				}
@@ -40,10 +41,10 @@ func drillCommand(g *globals) *cobra.Command {
 			if asJSON {
 				d.Out = io.Discard
 			}
-			if d.Flow, err = chosen.flow(c, args[0]); err != nil {
+			if d.Flow, err = chosen.Flow(c, args[0]); err != nil {
 				return err
 			}
-			if d.Sample, err = chosen.sample(d.Flow, args[1]); err != nil {
+			if d.Sample, err = chosen.Sample(d.Flow, args[1]); err != nil {
 				return err
 			}
 			result, err := d.Run(cmd.Context())
@@ -56,7 +57,7 @@ func drillCommand(g *globals) *cobra.Command {
 			return errors.Join(err, result.Err())
 		},
 	}
-	chosen.addFlags(cmd)
+	choiceFlags(cmd, &chosen)
 	cmd.Flags().BoolVar(&last, "last", false, "show the last result, of FLOW if it is given, and play nothing")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

@@ -10,6 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/display"
+	"github.com/motlan/motlan/internal/cli/input"
 )
 
 func eventsCommand(g *globals) *cobra.Command {
@@ -50,7 +51,7 @@ func rerunCommand(g *globals) *cobra.Command {
 	cmd.Flags().BoolVar(&rerun.DryRun, "dry-run", false, "count the runs and start none")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
 		if rerun.Since == "" {
-			return usageError{errors.New("say how far back to go, as in --since 3d or --since 2027-03-01")}
+			return input.UsageError{Err: errors.New("say how far back to go, as in --since 3d or --since 2027-03-01")}
 		}
 		readable := func(out io.Writer, result api.RerunResult) { display.Rerun(out, result, rerun.DryRun) }
 		return printer(r, readable)(r.Rerun(r.Context(), args[0], args[1], rerun))

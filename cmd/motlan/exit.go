@@ -8,6 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/display"
+	"github.com/motlan/motlan/internal/cli/input"
 	"github.com/motlan/motlan/internal/config"
 )
 
@@ -19,11 +20,8 @@ const (
 	exitUnreachable = 3
 )
 
-// A usageError is a mistake in the command line, and an unreachableError a service that is not there to be asked.
-type (
-	usageError       struct{ error }
-	unreachableError struct{ error }
-)
+// An unreachableError says that no service is there to be asked.
+type unreachableError struct{ error }
 
 // execute runs the command line, prints its error, and returns the exit code.
 func execute(ctx context.Context, root *cobra.Command) int {
@@ -45,7 +43,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 		}
 		root.PrintErrf("See `%s --help`.\n", cmd.CommandPath())
 		return exitUsage
-	case errors.As(err, &usageError{}):
+	case errors.As(err, &input.UsageError{}):
 		return exitUsage
 	case errors.Is(err, api.ErrNoAnswer), errors.As(err, &unreachableError{}):
 		return exitUnreachable

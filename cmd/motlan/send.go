@@ -5,10 +5,12 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/motlan/motlan/internal/cli/input"
 )
 
 func sendCommand(g *globals) *cobra.Command {
-	var chosen subject
+	var chosen input.Choice
 	var url string
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -19,7 +21,7 @@ func sendCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			webhook, err := chosen.webhook(c, args[0], args[1], args[2])
+			webhook, err := chosen.Webhook(c, args[0], args[1], args[2])
 			if err != nil {
 				return err
 			}
@@ -30,8 +32,8 @@ func sendCommand(g *globals) *cobra.Command {
 			return errors.Join(answer.Err(), printReport(cmd.OutOrStdout(), answer, asJSON))
 		},
 	}
-	cmd.Flags().StringVar(&chosen.eventType, "type", "", "the `event` type, in place of the first that the source's flows take")
-	chosen.addContentType(cmd)
+	cmd.Flags().StringVar(&chosen.EventType, "type", "", "the `event` type, in place of the first that the source's flows take")
+	contentTypeFlag(cmd, &chosen)
 	cmd.Flags().StringVar(&url, "url", "", "the receiver's `address` or the webhook's URL, in place of server.listen")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

@@ -2,11 +2,16 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // storeFlags are those of a command that works on the store itself, and not through the API.
@@ -29,4 +34,31 @@ func (s *storeFlags) installation() (*config.Config, error) {
 	}
 	c.Server.DataDir, err = filepath.Abs(cmp.Or(s.dataDir, c.Server.DataDir))
 	return c, err
+}
+
+func envCommand(g *globals) *cobra.Command {
+	flags := &storeFlags{globals: g}
+	return flags.addTo(&cobra.Command{
+		Use: "env", Short: "Print the variables that point the nats CLI at this installation",
+		Example: `  eval "$(motlan env)" && nats consumer report JOBS`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := flags.installation()
+			if err != nil {
+				return err
+			}
+			variables, err := bus.ClientVariables(c)
+			if err != nil {
+				return err
+			}
+			if flags.asJSON {
+				maps.DeleteFunc(variables, func(_, value string) bool { return value == "" })
+				return printJSON(cmd.OutOrStdout(), variables)
+			}
+			for _, name := range slices.Sorted(maps.Keys(variables)) {
+				fmt.Fprintln(cmd.OutOrStdout(), display.Assign(name, variables[name]))
+			}
+			return nil
+		},
+	})
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/cli/sandbox"
-	"github.com/motlan/motlan/internal/cli/shell"
 	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/core/run"
 )
@@ -47,13 +47,13 @@ func (d Demo) invite(ctx context.Context, world *World, in *sandbox.Installation
 	fmt.Fprintf(d.Out, "\nMotlan is still running, and three orders need you. This link signs you in to its console, once:"+
 		"\n\n  %s\n\nOr, in another terminal:\n", d.paint(bold, link))
 	for _, try := range [][]string{
-		{"See what needs a person", "cd " + shell.Quote(in.Dir), motlan + " status", motlan + " runs --state dead"},
+		{"See what needs a person", "cd " + display.Quote(in.Dir), motlan + " status", motlan + " runs --state dead"},
 		{"The reply for the return #1009 was lost; see if its slip is there", "curl " + world.Warehouse.URL + "/returns"},
 		{"The warehouse has learnt of the product since, so replay #1006", motlan + " replay " + refused + ` --note "added"`},
 		{
 			"Send #2001 as often as you like, and count its slips",
 			"curl -H @order.headers -d @order.json " + world.Sender.URL,
-			"curl " + shell.Quote(world.Warehouse.URL+"/slips?order=2001"),
+			"curl " + display.Quote(world.Warehouse.URL+"/slips?order=2001"),
 		},
 	} {
 		fmt.Fprintf(d.Out, "\n  %s\n    %s\n", d.paint(faint, try[0]+":"), strings.Join(try[1:], "\n    "))

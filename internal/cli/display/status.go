@@ -86,3 +86,30 @@ func gate(d api.DestinationStatus) string {
 	}
 	return strings.Join(reasons, "; ")
 }
+
+// Resumed prints what `motlan resume --all` did.
+func Resumed(out io.Writer, r api.Resumed) {
+	for _, d := range r.Resumed {
+		fmt.Fprintln(out, Line("Resumed "+d.Destination+" of "+d.Shop+"."))
+	}
+	if len(r.Resumed) == 0 {
+		fmt.Fprintln(out, "Nothing was paused.")
+	}
+	if r.GapChecked {
+		fmt.Fprintln(out, "New runs are no longer in doubt, unless the platform says that the order was created in the gap.")
+	}
+}
+
+// Alerts prints each alert with what to do about it.
+func Alerts(out io.Writer, list api.AlertList) {
+	if len(list.Alerts) == 0 {
+		fmt.Fprintln(out, "No alert is firing.")
+	}
+	for i, a := range list.Alerts {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		printf(out, "%s, since %s", joined(" in ", a.Kind, a.Shop), moment(a.Since))
+		fmt.Fprintln(out, "  "+strings.ReplaceAll(Lines(a.Message), "\n", "\n  "))
+	}
+}

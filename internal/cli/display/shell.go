@@ -1,12 +1,11 @@
-// Package shell writes what a person pastes into a POSIX shell.
-package shell
+package display
 
 import "strings"
 
-// Quote keeps a word whole.
+// Quote keeps a word whole when it is pasted into a POSIX shell.
 func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
-// Assign exports a variable. It unsets one with no value, which may be left over from an earlier paste.
+// Assign is the shell command that exports a variable. It unsets one with no value, which may be left over from an earlier paste.
 func Assign(name, value string) string {
 	if value == "" {
 		return "unset " + name

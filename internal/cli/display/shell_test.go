@@ -1,4 +1,4 @@
-package shell
+package display
 
 import (
 	"os/exec"

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/motlan/motlan/internal/app"
+	"github.com/motlan/motlan/internal/cli/check"
+	"github.com/motlan/motlan/internal/cli/input"
+	"github.com/motlan/motlan/internal/cli/starter"
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/platform"
+)
+
+func initCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use: "init [DIR]", Short: "Write a working config, its .env and a sample", Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			out, dir := cmd.OutOrStdout(), cmp.Or(append(args, ".")...)
+			if cmd.Flags().Changed("config") {
+				return input.UsageError{Err: errors.New("init always writes motlan.yaml; name its folder, as in `motlan init shop`")}
+			}
+			if name == "" && isTerminal(os.Stdin) {
+				name = starter.AskPlatform(cmd.Context(), cmd.InOrStdin(), out)
+			}
+			if err := cmd.Context().Err(); err != nil {
+				return errors.New("stopped, and nothing was written")
+			}
+			name = cmp.Or(name, starter.UsualPlatform)
+			names, err := starter.Write(dir, name)
+			if errors.Is(err, starter.ErrPlatform) {
+				return input.UsageError{Err: err}
+			} else if err != nil {
+				return err
+			}
+			starter.PrintNextSteps(out, dir, name, names)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&name, "platform", "", "the `name` of what sends the webhooks: "+strings.Join(platform.Names(), ", "))
+	return cmd
+}
+
+func checkCommand(g *globals) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "List every problem in the config, without starting anything",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := check.File(g.config)
+			return errors.Join(err, printReport(cmd.OutOrStdout(), result, asJSON))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "schema", Short: "Print the JSON Schema of motlan.yaml, for editors", Args: cobra.NoArgs,
+		Example: "  motlan schema > motlan.schema.json",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := cmd.OutOrStdout().Write(config.Schema(app.Catalog))
+			return err
+		},
+	}
+}

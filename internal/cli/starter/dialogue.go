@@ -1,0 +1,51 @@
+package starter
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/motlan/motlan/internal/cli/display"
+	"github.com/motlan/motlan/internal/platform"
+)
+
+// UsualPlatform is taken when the user names none.
+var UsualPlatform = platform.Names()[0]
+
+const nextCommands = `  motlan check
+  motlan try %[1]s %[2]s
+  motlan drill %[1]s %[2]s
+
+Then see it work, with each of these in a terminal of its own, in the same folder:
+  motlan demo --warehouse
+  motlan serve
+  motlan send %[3]s %[4]s %[2]s
+`
+
+// AskPlatform returns what the user types, which is empty if ctx ends first.
+func AskPlatform(ctx context.Context, in io.Reader, out io.Writer) string {
+	fmt.Fprintf(out, "Platforms: %s\nWhich one sends your webhooks? [%s] ",
+		strings.Join(platform.Names(), ", "), UsualPlatform)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(in).ReadString('\n') // no answer means the usual one
+		answer <- strings.TrimSpace(line)
+	}()
+	select {
+	case line := <-answer:
+		return line
+	case <-ctx.Done():
+		return ""
+	}
+}
+
+// PrintNextSteps says which files Write wrote, and what to type next.
+func PrintNextSteps(out io.Writer, dir, platformName string, files []string) {
+	fmt.Fprintf(out, "Wrote %s, for %s.\n\nNext, test the flow. Nothing is sent:\n", strings.Join(files, ", "), platformName)
+	if dir != "." {
+		fmt.Fprintln(out, "  cd", display.Quote(dir))
+	}
+	fmt.Fprintf(out, nextCommands, Flow, SampleFile, Shop, Source)
+}

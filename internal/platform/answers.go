@@ -13,7 +13,7 @@ type HandshakeReply struct {
 	ContentType, Body string
 }
 
-func plain(status int, text string) HandshakeReply {
+func textReply(status int, text string) HandshakeReply {
 	return HandshakeReply{status, "text/plain; charset=utf-8", text}
 }
 
@@ -25,13 +25,13 @@ func Handshake(s *config.Source, r Request) (HandshakeReply, bool) {
 	return HandshakeReply{}, false
 }
 
-// knowsVerifyToken compares with verify_token or, where the source has none, with its secrets.
-func knowsVerifyToken(s *config.Source, offered string) bool {
+// isVerifyToken compares with verify_token or, where the source has none, with its secrets.
+func isVerifyToken(s *config.Source, offered string) bool {
 	tokens := s.Secrets
 	if s.VerifyToken != "" {
 		tokens = []config.Secret{s.VerifyToken}
 	}
-	return slices.ContainsFunc(tokens, func(token config.Secret) bool { return same(offered, string(token)) })
+	return slices.ContainsFunc(tokens, func(token config.Secret) bool { return constantTimeEqual(offered, string(token)) })
 }
 
 // Answers say how the receiver must answer a platform, so that the platform keeps sending.

@@ -16,8 +16,8 @@ const (
 	formData   = "multipart/form-data"
 )
 
-// Decode reads a webhook's body. It reads JSON whatever the content type says, since curl and Apps Script call any
-// body a form. JSON in another charset gives an error and also its value, from which the event can still be named.
+// Decode reads a webhook's body. It reads JSON whatever the content type says, since curl and Apps Script label every
+// body as a form. JSON in another charset gives an error and also its value, from which the event can still be named.
 func Decode(contentType string, body []byte) (any, error) {
 	mediaType, parameters := mediaTypeOf(contentType)
 	text, mislabelled := transcode.JSON(body, transcode.Label(parameters["charset"]))

@@ -2,16 +2,21 @@ package platform
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-// ErrExpression marks a failure of the source's `event` or `records`, which is no fault of the sender's.
-var ErrExpression = errors.New("the source's expression")
+// ErrExpression marks a failure of the source's `event` or `records`, which is the config's fault and not the sender's.
+var ErrExpression = errors.New("the source's expression failed")
 
-// nameByExpression leaves a failure to splitByExpression, where it becomes a dead letter.
+// An expressionError is a phrase that is also ErrExpression.
+type expressionError struct{ phrase.Phrase }
+
+func (e expressionError) Unwrap() []error { return []error{e.Phrase, ErrExpression} }
+
+// nameByExpression ignores an error. splitByExpression meets the same error later, and it becomes a dead letter.
 func nameByExpression(s *config.Source, r Request) (eventType, delivery string) {
 	if s.Event != nil {
 		eventType, _ = typeOf(s, r.decoded())
@@ -24,7 +29,7 @@ func typeOf(s *config.Source, body any) (string, error) {
 		return "", nil
 	}
 	value, err := s.Event.One(body, expr.Scope{Record: body, Zone: s.Zone.Location})
-	return fact(expr.Text(value)), err
+	return clip(expr.Text(value)), err
 }
 
 // splitByExpression takes `.orders` and `.orders[]` alike, and a body that is a list as a batch.
@@ -35,7 +40,7 @@ func splitByExpression(s *config.Source, _ string, body any) ([]Record, error) {
 		values, err = s.Records.All(body, expr.Scope{Record: body, Zone: s.Zone.Location})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w %w", ErrExpression, err)
+		return nil, expressionError{phrase.New("split.expression").Because(err)}
 	}
 	if len(values) == 1 {
 		if list, isList := values[0].([]any); isList {

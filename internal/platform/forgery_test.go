@@ -45,12 +45,12 @@ func TestNoForgeryIsAccepted(t *testing.T) {
 						r.Body = []byte(damage(random, string(r.Body)))
 					}
 				}
-				_, greeted := platform.Handshake(s, r)
-				require.False(t, greeted)
-				claim := platform.Redact(s, r)
-				_ = platform.CheckAge(s, claim, now)
+				_, isHandshake := platform.Handshake(s, r)
+				require.False(t, isHandshake)
+				kept := platform.Redact(s, r)
+				_ = platform.CheckAge(s, kept, now)
 				_, _ = platform.Split(s, platform.Event{ContentType: form, Body: r.Body})
-				event, err := platform.Verify(s, claim)
+				event, err := platform.Verify(s, kept)
 				switch {
 				case err != nil:
 				case stranger:

@@ -30,7 +30,7 @@ var github = Platform{
 	webhook: webhook{
 		headers: []string{githubEvent, githubDelivery},
 		presented: func(_ *config.Source, r Request) []string {
-			return []string{after("sha256=", r.Header.Get(githubSignature))}
+			return []string{afterPrefix("sha256=", r.Header.Get(githubSignature))}
 		},
 		expected: func(_ *config.Source, secret string, r Request) []string {
 			return []string{hexOf(mac(secret, r.Body))}

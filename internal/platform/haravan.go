@@ -31,10 +31,10 @@ func haravanHandshake(s *config.Source, r Request) (HandshakeReply, bool) {
 	if r.Method != http.MethodGet || !r.Query.Has("hub.challenge") {
 		return HandshakeReply{}, false
 	}
-	if !knowsVerifyToken(s, r.Query.Get("hub.verify_token")) {
-		return plain(http.StatusUnauthorized, "hub.verify_token is not the source's verify_token"), true
+	if !isVerifyToken(s, r.Query.Get("hub.verify_token")) {
+		return textReply(http.StatusUnauthorized, "hub.verify_token is not the source's verify_token"), true
 	}
-	return plain(http.StatusOK, r.Query.Get("hub.challenge")), true
+	return textReply(http.StatusOK, r.Query.Get("hub.challenge")), true
 }
 
 // haravanOrders describes an API that allows 4 calls a second, and 50 orders a page.

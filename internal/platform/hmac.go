@@ -27,7 +27,7 @@ var anyHMAC = Platform{
 	},
 	webhook: webhook{
 		presented: func(s *config.Source, r Request) []string {
-			signature := after(prefix(s, ""), r.Header.Get(s.Header))
+			signature := afterPrefix(prefix(s, ""), r.Header.Get(s.Header))
 			if s.Encoding == "hex" {
 				signature = strings.ToLower(signature)
 			}

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -35,7 +35,7 @@ var kiotviet = Platform{
 	webhook: webhook{
 		presented: func(_ *config.Source, r Request) []string {
 			value := r.Header.Get(kiotvietSignature)
-			value = cmp.Or(after("sha1=", value), after("sha256=", value), value)
+			value = cmp.Or(afterPrefix("sha1=", value), afterPrefix("sha256=", value), value)
 			return []string{value, strings.ToLower(value)}
 		},
 		expected: func(_ *config.Source, secret string, r Request) (signatures []string) {
@@ -95,8 +95,8 @@ var kiotviet = Platform{
 	},
 }
 
-// kiotvietType drops the retailer's id from an Action such as order.update.500123. A deletion of bare ids is named as
-// the documented one is, which has no envelope.
+// kiotvietType drops the retailer's id from an Action such as order.update.500123. A notification that deletes bare
+// ids gets the same name as the documented deletion, which has no Notifications.
 func kiotvietType(notification any) string {
 	parts := kiotvietAction(notification)
 	data, _ := at(notification, "Data").([]any)
@@ -104,7 +104,7 @@ func kiotvietType(notification any) string {
 	if len(parts) > 1 && parts[1] == kiotvietDelete && !slices.ContainsFunc(data, isObject) {
 		return kiotvietDelete
 	}
-	return fact(strings.Join(parts[:min(len(parts), 2)], "."))
+	return clip(strings.Join(parts[:min(len(parts), 2)], "."))
 }
 
 func kiotvietAction(notification any) []string {
@@ -131,12 +131,12 @@ func kiotvietSplit(_ *config.Source, eventType string, body any) (records []Reco
 			if named := kiotvietType(notification); named != kiotvietDelete {
 				records = append(records, recordsOf(named, data)...)
 			} else if len(data) > 0 {
-				alias := fact(kiotvietAction(notification)[0] + "." + kiotvietDelete)
+				alias := clip(kiotvietAction(notification)[0] + "." + kiotvietDelete)
 				records = append(records, Record{Type: named, Alias: alias, Value: map[string]any{"RemoveId": data}})
 			}
 		case nil:
 		default:
-			return nil, errors.New("the Data of a notification is not a list")
+			return nil, phrase.New("split.kiotviet_data")
 		}
 	}
 	return records, nil

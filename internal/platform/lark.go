@@ -7,7 +7,6 @@ import (
 	"crypto/cipher"
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
 	"net/http"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -64,7 +64,7 @@ var lark = Platform{
 		handshake: larkHandshake,
 		sign: func(_ *config.Source, secret string, e Event, now time.Time, r *Request) {
 			r.Body = []byte(expr.Encode(map[string]any{"encrypt": larkEncrypt(secret, r.Body)}))
-			r.Header.Set(larkTimestamp, unix(now))
+			r.Header.Set(larkTimestamp, unixText(now))
 			r.Header.Set(larkNonce, deliveryOf(e))
 			r.Header.Set(larkHeader, larkSignature(secret, *r))
 		},
@@ -86,7 +86,7 @@ var lark = Platform{
 	},
 }
 
-var errUndecrypted = errors.New("the body is signed, but the Encrypt Key does not decrypt it")
+var errUndecrypted = phrase.New("split.lark_undecrypted")
 
 func larkSignature(secret string, r Request) string {
 	return hexOf(sum(sha256.New(), []byte(r.Header.Get(larkTimestamp)+r.Header.Get(larkNonce)+secret), r.Body))
@@ -113,17 +113,19 @@ func larkRedact(r Request) []byte {
 	})
 }
 
-// larkChallenge is narrow, so that spliced blocks of an event cannot be read back through the echo.
+// larkChallenge is strict, because the challenge is sent back decrypted: otherwise an attacker could put encrypted
+// blocks of an event into a handshake and read them.
 var larkChallenge = regexp.MustCompile(`^[ -~]{1,256}$`)
 
-// larkHandshake lets every failure fall through to one refusal, since this request is decrypted unsigned.
+// larkHandshake treats every failure as no handshake. The request is decrypted without a signature, so different
+// answers would tell an attacker about the key.
 func larkHandshake(s *config.Source, r Request) (HandshakeReply, bool) {
 	body := r.decoded()
-	proven := knowsVerifyToken(s, larkToken(body))
+	proven := isVerifyToken(s, larkToken(body))
 	for _, secret := range s.Secrets {
 		text, _ := larkDecrypt(string(secret), body)
 		if inner := (Request{Body: text}).decoded(); inner != nil {
-			body, proven = inner, s.VerifyToken == "" || knowsVerifyToken(s, larkToken(inner))
+			body, proven = inner, s.VerifyToken == "" || isVerifyToken(s, larkToken(inner))
 			break
 		}
 	}

@@ -1,12 +1,12 @@
 package platform
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // misa signs the text of `data` with the app's id, and may send that id in the same body.
@@ -30,7 +30,7 @@ var misa = Platform{
 		split: func(_ *config.Source, eventType string, body any) ([]Record, error) {
 			data, err := expr.Decode([]byte(textAt(body, "data")))
 			if err != nil {
-				return nil, fmt.Errorf("`data` cannot be read: %w", err)
+				return nil, phrase.New("split.misa_data").Because(err)
 			}
 			if rows, isList := data.([]any); isList {
 				return recordsOf(eventType, rows), nil

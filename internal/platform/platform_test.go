@@ -11,6 +11,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 )
 
@@ -115,17 +116,17 @@ func TestEveryPlatformReadsWhatItSigns(t *testing.T) {
 			want, has := samples[name]
 			require.True(t, has, "add a sample")
 			request, rotating := want.signed(source(name)), source(name, "the-next-one", secret)
-			_, greeted := platform.Handshake(rotating, request)
-			require.False(t, greeted)
+			_, isHandshake := platform.Handshake(rotating, request)
+			require.False(t, isHandshake)
 
-			// The claim is made under a wrong secret, as it is for a request that is verified again later.
+			// The request is redacted under a wrong secret, as it is for a request that is verified again later.
 			wrong := source(name, "another-secret")
-			claim := platform.Redact(wrong, request)
-			_, err := platform.Verify(wrong, claim)
+			kept := platform.Redact(wrong, request)
+			_, err := platform.Verify(wrong, kept)
 			require.ErrorIs(t, err, platform.ErrMismatch)
-			event, err := platform.Verify(rotating, claim)
+			event, err := platform.Verify(rotating, kept)
 			require.NoError(t, err)
-			require.NoError(t, platform.CheckAge(rotating, claim, now))
+			require.NoError(t, platform.CheckAge(rotating, kept, now))
 
 			require.Equal(t, want.eventType, event.Type)
 			require.Equal(t, want.delivery, event.Delivery)
@@ -133,7 +134,7 @@ func TestEveryPlatformReadsWhatItSigns(t *testing.T) {
 				want.records = []string{want.eventType + " " + want.body}
 			}
 			require.Equal(t, want.records, records(t, rotating, event))
-			require.NotContains(t, fmt.Sprintf("%s %s", claim, event), secret)
+			require.NotContains(t, fmt.Sprintf("%s %s", kept, event), secret)
 
 			_, err = verify(rotating, post(want.body))
 			require.Error(t, err, "unsigned")
@@ -143,15 +144,29 @@ func TestEveryPlatformReadsWhatItSigns(t *testing.T) {
 
 func TestOnlyStripeAndStandardWebhooksMindTheClock(t *testing.T) {
 	for name, sample := range samples {
-		claim := platform.Redact(source(name), sample.signed(source(name)))
+		kept := platform.Redact(source(name), sample.signed(source(name)))
 		for _, skew := range []time.Duration{-6 * time.Minute, 6 * time.Minute} {
-			err := platform.CheckAge(source(name), claim, now.Add(skew))
+			err := platform.CheckAge(source(name), kept, now.Add(skew))
 			if name == "stripe" || name == "standard-webhooks" {
 				require.ErrorContains(t, err, "clock skew: the signed timestamp is 6m0s")
 			} else {
 				require.NoError(t, err, name)
 			}
-			require.NoError(t, platform.CheckAge(source(name), claim, now.Add(skew/2)), name)
+			require.NoError(t, platform.CheckAge(source(name), kept, now.Add(skew/2)), name)
 		}
 	}
+}
+
+func TestAStoredRefusalReasonIsTranslatedOnlyIfKnown(t *testing.T) {
+	s := source("haravan")
+	s.Store = "hoa-my"
+	for _, r := range []platform.Request{
+		post(order), samples["haravan"].signed(source("haravan", "another-secret")), samples["haravan"].signed(source("haravan")),
+	} {
+		_, err := verify(s, r)
+		reason := platform.RefusalReason(s, err.Error())
+		require.Equal(t, err.Error(), reason.In(phrase.English))
+		require.NotEqual(t, err.Error(), reason.In(phrase.Vietnamese))
+	}
+	require.Equal(t, "an older text", platform.RefusalReason(nil, "an older text").In(phrase.Vietnamese))
 }

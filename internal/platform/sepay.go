@@ -13,8 +13,8 @@ const (
 	sepayTimestamp = "X-SePay-Timestamp"
 )
 
-// sepay signs, or shows an API key. It resends for five hours, perhaps with the first timestamp,
-// so the age of that is not checked.
+// sepay sends a signature or an API key. It resends for five hours, perhaps with the first timestamp, so the
+// timestamp's age is not checked.
 var sepay = Platform{
 	Name:   "sepay",
 	config: config.Platform{Events: []string{"in", "out"}, UniqueIDs: []string{".id"}},
@@ -22,7 +22,7 @@ var sepay = Platform{
 		headers: []string{sepayTimestamp},
 		presented: func(_ *config.Source, r Request) []string {
 			return []string{
-				strings.ToLower(after("sha256=", r.Header.Get(sepaySignature))), after("Apikey ", r.Header.Get("Authorization")),
+				strings.ToLower(afterPrefix("sha256=", r.Header.Get(sepaySignature))), afterPrefix("Apikey ", r.Header.Get("Authorization")),
 			}
 		},
 		expected: func(_ *config.Source, secret string, r Request) []string {
@@ -33,8 +33,8 @@ var sepay = Platform{
 			return textAt(body, "transferType"), textAt(body, "id")
 		},
 		sign: func(_ *config.Source, secret string, _ Event, now time.Time, r *Request) {
-			r.Header.Set(sepayTimestamp, unix(now))
-			r.Header.Set(sepaySignature, "sha256="+timedSignature(secret, unix(now), r.Body))
+			r.Header.Set(sepayTimestamp, unixText(now))
+			r.Header.Set(sepaySignature, "sha256="+timedSignature(secret, unixText(now), r.Body))
 		},
 		store: storeInBody("accountNumber", "subAccount"),
 	},

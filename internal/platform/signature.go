@@ -28,8 +28,8 @@ func sum(h hash.Hash, parts ...[]byte) []byte {
 	return h.Sum(nil)
 }
 
-// after returns what follows prefix in a header's value, or "" if it does not begin so.
-func after(prefix, value string) string {
+// afterPrefix returns what follows prefix in a header's value, or "" if it does not begin so.
+func afterPrefix(prefix, value string) string {
 	if len(value) < len(prefix) || !strings.EqualFold(value[:len(prefix)], prefix) {
 		return ""
 	}
@@ -59,4 +59,4 @@ func timedSignature(secret, timestamp string, body []byte) string {
 	return hexOf(mac(secret, []byte(timestamp+"."), body))
 }
 
-func unix(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }
+func unixText(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }

@@ -1,9 +1,6 @@
 package platform
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/phrase"
 )
@@ -11,14 +8,15 @@ import (
 // MaxRecords is the most records that one event may hold.
 const MaxRecords = 10_000
 
-// A Record is one business thing in an event, such as an order.
+// A Record is one item of an event, such as an order.
 type Record struct {
 	// Type is the event's, unless the batch mixes several.
 	Type string
 	// Alias is another name under which a flow may list the record, if it has one.
 	Alias string
 	Value any
-	// Garbled is the record as earlier releases read it, if it is from a form that declares a charset.
+	// Garbled is set for a form that declares a charset. It is the record read as UTF-8, which gives the key that
+	// earlier releases stored.
 	Garbled any
 }
 
@@ -59,13 +57,12 @@ func recordsIn(s *config.Source, e Event, body any) ([]Record, error) {
 	case len(records) == 0:
 		return nil, errNoRecord
 	case len(records) > MaxRecords:
-		return nil, fmt.Errorf("the body holds %d records, and the limit is %d; send smaller batches",
-			len(records), MaxRecords)
+		return nil, phrase.New("split.too_many_records", "Count", len(records), "Limit", MaxRecords)
 	}
 	return records, nil
 }
 
-var errNoRecord = errors.New("the body holds no record")
+var errNoRecord = phrase.New("split.no_record")
 
 func recordsOf(eventType string, values []any) []Record {
 	records := make([]Record, len(values))

@@ -28,7 +28,7 @@ var standardWebhooks = Platform{
 		},
 		sign: func(_ *config.Source, secret string, e Event, now time.Time, r *Request) {
 			r.Header.Set("Webhook-Id", deliveryOf(e))
-			r.Header.Set("Webhook-Timestamp", unix(now))
+			r.Header.Set("Webhook-Timestamp", unixText(now))
 			r.Header.Set("Webhook-Signature", "v1,"+standardSignature(standardKeys(secret)[0], *r))
 		},
 	},

@@ -34,6 +34,10 @@ func (f storeField) check(s *config.Source, r Request) error {
 	if s.Store == "" || f.matches != nil && f.matches(r, own) {
 		return nil
 	}
+	return f.mismatch(s)
+}
+
+func (f storeField) mismatch(s *config.Source) phrase.Phrase {
 	return phrase.New("body.other_store", "Store", s.Store, "Place", f.name)
 }
 

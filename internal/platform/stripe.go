@@ -43,7 +43,7 @@ var stripe = Platform{
 		},
 		store: storeInBody("account"),
 		sign: func(_ *config.Source, secret string, _ Event, now time.Time, r *Request) {
-			r.Header.Set(stripeSignature, "t="+unix(now)+",v1="+timedSignature(secret, unix(now), r.Body))
+			r.Header.Set(stripeSignature, "t="+unixText(now)+",v1="+timedSignature(secret, unixText(now), r.Body))
 		},
 	},
 	History: History{

@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	redacted = "[secret]"
+	secretMark = "[secret]"
 	// minRedacted keeps a token such as "test" from being mistaken for data.
 	minRedacted = 8
 )
 
-// token is a sender that shows the secret itself.
+// token is a sender that sends the secret itself.
 var token = Platform{
 	Name:   "token",
 	config: config.Platform{Keys: config.Keys{Optional: []string{"header", "prefix", "event", "records"}}, EventsOptional: true},
@@ -44,7 +44,7 @@ func tokenPlace(s *config.Source) (header, before string) {
 
 func tokenIn(s *config.Source, r Request) string {
 	header, prefix := tokenPlace(s)
-	return after(prefix, r.Header.Get(header))
+	return afterPrefix(prefix, r.Header.Get(header))
 }
 
 // withoutToken blanks the JSON strings and form values in which a script repeats its token.
@@ -52,9 +52,9 @@ func withoutToken(s *config.Source, r Request) []byte {
 	body := r.Body
 	for _, secret := range append([]config.Secret{config.Secret(tokenIn(s, r))}, s.Secrets...) {
 		if text := string(secret); len(text) >= minRedacted {
-			body = bytes.ReplaceAll(body, []byte(expr.Encode(text)), []byte(expr.Encode(redacted)))
-			body = bytes.ReplaceAll(append(body, '&'), []byte("="+url.QueryEscape(text)+"&"), []byte("="+redacted+"&"))
-			body = bytes.ReplaceAll(body[:len(body)-1], []byte("\r\n\r\n"+text+"\r\n"), []byte("\r\n\r\n"+redacted+"\r\n"))
+			body = bytes.ReplaceAll(body, []byte(expr.Encode(text)), []byte(expr.Encode(secretMark)))
+			body = bytes.ReplaceAll(append(body, '&'), []byte("="+url.QueryEscape(text)+"&"), []byte("="+secretMark+"&"))
+			body = bytes.ReplaceAll(body[:len(body)-1], []byte("\r\n\r\n"+text+"\r\n"), []byte("\r\n\r\n"+secretMark+"\r\n"))
 		}
 	}
 	return body

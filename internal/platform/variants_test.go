@@ -109,9 +109,9 @@ func TestCredentialsInTheBodyAreNotKept(t *testing.T) {
 		{"token", post(`{"key":"`+token+`"}`, "Authorization", "Bearer "+token), `{"key":"[secret]"}`},
 		{"token", post(`a=1&key=`+url.QueryEscape(token), "Authorization", "Bearer "+token), `a=1&key=[secret]`},
 	} {
-		claim := platform.Redact(source(c.platform, "not-yet-the-right-one"), c.request)
-		require.NotContains(t, fmt.Sprintf("%s", claim), "0123456789")
-		event, err := platform.Verify(source(c.platform, token), claim)
+		kept := platform.Redact(source(c.platform, "not-yet-the-right-one"), c.request)
+		require.NotContains(t, fmt.Sprintf("%s", kept), "0123456789")
+		event, err := platform.Verify(source(c.platform, token), kept)
 		require.NoError(t, err, c.platform)
 		require.Equal(t, c.kept, string(event.Body))
 	}
@@ -161,8 +161,8 @@ func TestHandshakes(t *testing.T) {
 		{source("sapo"), get(secret), none},
 	} {
 		answer := none
-		if greeting, ok := platform.Handshake(c.source, c.request); ok {
-			answer = fmt.Sprint(greeting.Status, " ", greeting.Body)
+		if reply, ok := platform.Handshake(c.source, c.request); ok {
+			answer = fmt.Sprint(reply.Status, " ", reply.Body)
 		}
 		require.Equal(t, c.answer, answer, "case %d", i)
 	}

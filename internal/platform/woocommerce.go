@@ -79,7 +79,7 @@ var wooPing = regexp.MustCompile(`^webhook_id=\d+$`)
 
 // wooHandshake answers the unsigned ping that tests a new webhook.
 func wooHandshake(_ *config.Source, r Request) (HandshakeReply, bool) {
-	return plain(http.StatusOK, "ok"), r.Header.Get(wooSignature) == "" && wooPing.Match(r.Body)
+	return textReply(http.StatusOK, "ok"), r.Header.Get(wooSignature) == "" && wooPing.Match(r.Body)
 }
 
 // wooFailure recognises the REST API's error object. WooCommerce builds a webhook's body by calling that API as the
@@ -92,7 +92,7 @@ func wooFailure(body []byte) error {
 	if at(value, "code") == nil || at(value, "message") == nil || at(value, "id") != nil {
 		return nil
 	}
-	return phrase.New("body.woo_error", "Code", fact(textAt(value, "code")))
+	return phrase.New("body.woo_error", "Code", clip(textAt(value, "code")))
 }
 
 // woocommerceOrders describes an API that has no rate limit, but is often on a small server.

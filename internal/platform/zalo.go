@@ -25,7 +25,7 @@ var zalo = Platform{
 	webhook: webhook{
 		presented: func(_ *config.Source, r Request) []string {
 			value := r.Header.Get(zaloHeader)
-			return []string{strings.ToLower(cmp.Or(after("mac=", value), value))}
+			return []string{strings.ToLower(cmp.Or(afterPrefix("mac=", value), value))}
 		},
 		expected: func(_ *config.Source, secret string, r Request) []string { return []string{zaloSignature(secret, r)} },
 		name: func(_ *config.Source, r Request) (string, string) {
@@ -35,7 +35,7 @@ var zalo = Platform{
 		// The OA is the recipient of a user's message, and the sender of its own.
 		store: storeInBody("recipient.id", "sender.id", "oa_id"),
 		handshake: func(_ *config.Source, r Request) (HandshakeReply, bool) {
-			return plain(http.StatusOK, "ok"), r.Method == http.MethodGet
+			return textReply(http.StatusOK, "ok"), r.Method == http.MethodGet
 		},
 		sign: func(_ *config.Source, secret string, _ Event, _ time.Time, r *Request) {
 			r.Header.Set(zaloHeader, "mac="+zaloSignature(secret, *r))

@@ -39,6 +39,8 @@ require (
 
 require github.com/go-json-experiment/json v1.27.2
 
+require github.com/shirou/gopsutil/v4 v4.26.10 // indirect
+
 require (
 	github.com/antithesishq/antithesis-sdk-go v0.9.0-default-no-op // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/store/backup"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/user"
 )
 
 func oneFile(cmd *cobra.Command, args []string) error {
@@ -56,11 +59,12 @@ func restoreCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			o := backup.Options{Config: c, Log: logger(), DisableUsers: disableRestoredUsers}
 			var report backup.Report
 			if args[0] == "-" {
-				report, err = backup.RestoreStream(cmd.Context(), c, cmd.InOrStdin(), logger())
+				report, err = backup.RestoreStream(cmd.Context(), o, cmd.InOrStdin())
 			} else {
-				report, err = backup.RestoreFile(cmd.Context(), c, args[0], logger())
+				report, err = backup.RestoreFile(cmd.Context(), o, args[0])
 			}
 			if err != nil {
 				return err
@@ -68,4 +72,12 @@ func restoreCommand(g *globals) *cobra.Command {
 			return printReport(cmd.OutOrStdout(), report, flags.asJSON)
 		},
 	})
+}
+
+func disableRestoredUsers(ctx context.Context, b *bus.Bus) (int, error) {
+	users, err := user.Open(ctx, b)
+	if err != nil {
+		return 0, err
+	}
+	return users.DisableRestored(ctx)
 }

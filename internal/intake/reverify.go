@@ -31,8 +31,8 @@ func Reverify(
 	if err != nil {
 		return count, err
 	}
-	err = b.SiftRejections(ctx, shop.ID(), source.Name, func(r bus.Rejection) (bool, error) {
-		event, err := platform.Verify(source, r.Claim)
+	err = siftRejections(ctx, b, shop.ID(), source.Name, func(r Rejection) (bool, error) {
+		event, err := platform.Verify(source, r.Request)
 		if err != nil {
 			count.Rejected++
 			return false, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -30,8 +31,8 @@ func setUpNeighbours(t *testing.T) neighbours {
 	f.answer(f.order(1), refused)
 	n := neighbours{fixture: f, run: f.answer(f.deliver("zeta", `{"id": 77, "name": "#DH-ZETA"}`), refused)}
 	n.event = f.stored(n.run).Input.EventId
-	rejection := bus.Rejection{Shop: "zeta", Source: "web", Reason: "ZETA's signature"}
-	require.NoError(t, f.Bus.PublishRejection(t.Context(), rejection, 1<<20))
+	rejection := intake.Rejection{Shop: "zeta", Source: "web", Reason: "ZETA's signature"}
+	require.NoError(t, intake.StoreRejection(t.Context(), f.Bus, rejection, 1<<20))
 	alerts, err := f.Bus.Store(t.Context(), bus.Alerts)
 	require.NoError(t, err)
 	for key, shop := range map[string]string{"alert.zeta.silence.web": "zeta", "alert.all.storage.all": ""} {

@@ -13,7 +13,6 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 )
 
@@ -31,10 +30,10 @@ func (o *operations) rejections(
 	if !plainName.MatchString(f.Shop) || !plainName.MatchString(f.Source) {
 		return list, nil
 	}
-	rows, err := fetchVisible(who, f.Shop, func(shop string) ([]bus.Rejection, error) {
-		return o.Bus.Rejections(ctx, shop, f.Source, f.Before, f.Limit)
+	rows, err := fetchVisible(who, f.Shop, func(shop string) ([]intake.Rejection, error) {
+		return intake.ListRejections(ctx, o.Bus, shop, f.Source, f.Before, f.Limit)
 	})
-	slices.SortFunc(rows, func(a, b bus.Rejection) int { return cmp.Compare(b.Sequence, a.Sequence) })
+	slices.SortFunc(rows, func(a, b intake.Rejection) int { return cmp.Compare(b.Sequence, a.Sequence) })
 	if size := f.Limit - 1; len(rows) > size {
 		rows, list.Next = rows[:size], strconv.FormatUint(rows[size-1].Sequence, 10)
 	}

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/platform"
-	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // keepTime leaves a refusal within the two seconds that Zalo allows.
@@ -27,8 +27,8 @@ func (rc *receiver) keep(c call, claim platform.RedactedRequest, reason error) {
 	err := lock.Acquire(ctx, 1)
 	if err == nil {
 		defer lock.Release(1)
-		err = rc.Bus.PublishRejection(ctx, bus.Rejection{
-			Shop: c.shop.ID(), Source: c.source.Name, Platform: c.source.Platform, Reason: reason.Error(), Claim: claim,
+		err = intake.StoreRejection(ctx, rc.Bus, intake.Rejection{
+			Shop: c.shop.ID(), Source: c.source.Name, Platform: c.source.Platform, Reason: reason.Error(), Request: claim,
 		}, rejectedBudget(c.config, rc.room.limit()/int64(rc.Bus.Settings.Replicas)))
 	}
 	if err != nil && rc.mayLog(c, 0) {
@@ -39,11 +39,11 @@ func (rc *receiver) keep(c call, claim platform.RedactedRequest, reason error) {
 // rejectedBudget shares a tenth of the store's limit, if it has one, among all sources.
 func rejectedBudget(c *config.Config, limit int64) int64 {
 	if limit == 0 {
-		return bus.MaxRejectedBytes
+		return intake.MaxRejectedBytes
 	}
 	var sources int64
 	for _, shop := range c.Shops {
 		sources += int64(len(shop.Sources))
 	}
-	return min(bus.MaxRejectedBytes, limit/10/sources)
+	return min(intake.MaxRejectedBytes, limit/10/sources)
 }

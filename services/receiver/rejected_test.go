@@ -26,7 +26,7 @@ func (s *site) reverify(name string) intake.Reverified {
 }
 
 func (s *site) refusals(name string, since time.Time) int {
-	n, err := s.bus.CountRejections(s.t.Context(), "a", name, since)
+	n, err := intake.CountRejections(s.t.Context(), s.bus, "a", name, since)
 	require.NoError(s.t, err)
 	return n
 }
@@ -46,11 +46,11 @@ func TestABadSignatureIsRefusedLoggedAndCounted(t *testing.T) {
 	later := time.Now()
 	s.do("/hooks/a/haravan", platform.Request{Method: http.MethodPost, Header: http.Header{}, Body: []byte("unsigned")})
 	require.Equal(t, 1, s.refusals("haravan", later))
-	page, err := s.bus.Rejections(t.Context(), "", "", 0, 2)
+	page, err := intake.ListRejections(t.Context(), s.bus, "", "", 0, 2)
 	require.NoError(t, err)
 	require.Equal(t, []any{uint64(31), platform.ErrUnsigned.Error(), 8, uint64(30), platform.ErrMismatch.Error()},
 		[]any{page[0].Sequence, page[0].Reason, page[0].Size, page[1].Sequence, page[1].Reason})
-	page, err = s.bus.Rejections(t.Context(), "a", "haravan", 30, 100)
+	page, err = intake.ListRejections(t.Context(), s.bus, "a", "haravan", 30, 100)
 	require.NoError(t, err)
 	require.Len(t, page, 29)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/calendar"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
@@ -73,12 +74,12 @@ func (p pass) lastHeard(ctx context.Context, shop *config.Shop, source *config.S
 
 func (p pass) signatures(ctx context.Context, rules *alert.Rules) error {
 	since := p.now.Add(-alert.SignatureWindow)
-	if anywhere, err := p.Bus.CountRejections(ctx, "*", "*", since); err != nil || anywhere == 0 {
+	if anywhere, err := intake.CountRejections(ctx, p.Bus, "*", "*", since); err != nil || anywhere == 0 {
 		return err
 	}
 	for _, shop := range p.config.Shops {
 		for source := range shop.Sources {
-			refusals, err := p.Bus.CountRejections(ctx, shop.ID(), source, since)
+			refusals, err := intake.CountRejections(ctx, p.Bus, shop.ID(), source, since)
 			if err != nil {
 				return err
 			}

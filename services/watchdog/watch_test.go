@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -139,7 +140,7 @@ func TestEachAlertFiresOnceAndResolvesOnce(t *testing.T) {
 			}},
 		"signatures hoa web": {nil, false, func(f *fixture) func() {
 			for range 5 {
-				require.NoError(f, f.Bus.PublishRejection(f.Context(), bus.Rejection{Shop: "hoa", Source: "web"}, bus.MaxRejectedBytes))
+				require.NoError(f, intake.StoreRejection(f.Context(), f.Bus, intake.Rejection{Shop: "hoa", Source: "web"}, intake.MaxRejectedBytes))
 			}
 			return func() { f.purge(bus.Rejected) }
 		}},

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/standin"
-	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/embedded"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -22,7 +22,7 @@ func TestIntakeComesBackAfterNATSRefusedItsLogin(t *testing.T) {
 	logins := &natsLogins{}
 	outside, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir(),
-		MaxPayload: bus.EmbeddedMaxPayload, MaxPending: 8 * bus.EmbeddedMaxPayload, CustomClientAuthentication: logins,
+		MaxPayload: embedded.MaxPayload, MaxPending: 8 * embedded.MaxPayload, CustomClientAuthentication: logins,
 	})
 	require.NoError(t, err)
 	outside.Start()

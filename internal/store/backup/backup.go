@@ -19,6 +19,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/embedded"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
@@ -72,7 +73,7 @@ func visit(c *config.Config, log zerolog.Logger) (_ *bus.Bus, leave func(), err 
 		return occupy(c, log)
 	}
 	serving := *c
-	if serving.NATS.URL, err = bus.EmbeddedURL(c.Server.DataDir); err != nil {
+	if serving.NATS.URL, err = embedded.URL(c.Server.DataDir); err != nil {
 		return nil, nil, err
 	}
 	b, leave, err := occupy(c, log)
@@ -101,19 +102,19 @@ func occupy(c *config.Config, log zerolog.Logger) (_ *bus.Bus, leave func(), err
 // export copies against the flow of work: the consumers' places, then the streams, then the buckets. So whatever
 // a consumer is shown to have finished is in the ledger, and at worst an event is classified once more.
 func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt, err error) {
-	found, err := b.Inspect(ctx)
+	found, err := findWholeStore(ctx, b)
 	if err != nil {
 		return receipt, err
 	}
 	receipt.TakenAt = b.Now()
-	var outlines []bus.Outline
-	for _, name := range b.Durable() {
+	var outlines []Outline
+	for _, name := range durableStreams(b) {
 		if found[name] != nil { // else it came with a release that has not started yet
-			cursors, err := b.Cursors(ctx, name)
+			cursors, err := listConsumers(ctx, b, name)
 			if err != nil {
 				return receipt, fmt.Errorf("cannot list the consumers of %s: %w", name, err)
 			}
-			outlines = append(outlines, bus.Outline{Name: name, Cursors: cursors})
+			outlines = append(outlines, Outline{Name: name, Cursors: cursors})
 		}
 	}
 	if err := out.Encode(line{Head: &head{version, kv.Format, receipt.TakenAt}}); err != nil {
@@ -129,7 +130,7 @@ func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt
 		}
 	}
 	// The ledger may name events that came after theirs were copied. Those sequences must never be used again.
-	if found, err = b.Inspect(ctx); err != nil {
+	if found, err = findWholeStore(ctx, b); err != nil {
 		return receipt, err
 	}
 	for i, outline := range outlines {
@@ -140,11 +141,11 @@ func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt
 	return receipt, out.Encode(line{Outlines: outlines})
 }
 
-func exportStream(ctx context.Context, b *bus.Bus, outline *bus.Outline, out *json.Encoder) (count int, err error) {
+func exportStream(ctx context.Context, b *bus.Bus, outline *Outline, out *json.Encoder) (count int, err error) {
 	if err := out.Encode(line{Stream: outline.Name}); err != nil {
 		return 0, err
 	}
-	err = b.Walk(ctx, outline.Name, func(m bus.Message) error {
+	err = walk(ctx, b, outline.Name, func(m Message) error {
 		outline.First, outline.Last = cmp.Or(outline.First, m.Sequence), m.Sequence
 		count++
 		return out.Encode(line{Message: &m})

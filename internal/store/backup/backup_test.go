@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -41,7 +43,7 @@ flows:
 `)
 }
 
-func embedded(t *testing.T) *config.Config { return load(t, `listen: "127.0.0.1:0"`) }
+func ownServer(t *testing.T) *config.Config { return load(t, `listen: "127.0.0.1:0"`) }
 
 // serve opens an installation as `motlan serve` does.
 func serve(t *testing.T, c *config.Config) *bus.Bus {
@@ -63,7 +65,7 @@ func noise(size int) []byte {
 
 // filled returns a serving installation whose events are 2 to 5, of which the classifier has finished 2 and 3.
 func filled(t *testing.T) (*config.Config, *bus.Bus) {
-	c := embedded(t)
+	c := ownServer(t)
 	b := serve(t, c)
 	for _, body := range [][]byte{[]byte("trimmed"), []byte("{}"), nil, noise(2 << 20), []byte("last")} {
 		_, err := b.PublishEvent(t.Context(), event(body))
@@ -86,8 +88,12 @@ func take(t *testing.T, c *config.Config) []byte {
 	return file.Bytes()
 }
 
+func into(c *config.Config) backup.Options {
+	return backup.Options{Config: c, DisableUsers: func(context.Context, *bus.Bus) (int, error) { return 0, nil }}
+}
+
 func restore(t *testing.T, c *config.Config, file []byte) error {
-	_, err := backup.Restore(t.Context(), c, bytes.NewReader(file), zerolog.Nop())
+	_, err := backup.Restore(t.Context(), into(c), bytes.NewReader(file))
 	return err
 }
 
@@ -113,9 +119,9 @@ func requireSame(t *testing.T, old, restored *bus.Bus) {
 func TestARestoreKeepsSequencesTimesAndCursors(t *testing.T) {
 	t.Parallel()
 	c, old := filled(t)
-	target := embedded(t)
+	target := ownServer(t)
 	require.NoError(t, restore(t, target, take(t, c)))
-	second := embedded(t)
+	second := ownServer(t)
 	require.NoError(t, restore(t, second, take(t, target)), "a stopped installation can be backed up too")
 	requireSame(t, old, serve(t, second))
 }
@@ -123,10 +129,10 @@ func TestARestoreKeepsSequencesTimesAndCursors(t *testing.T) {
 func TestARestoreFromAStreamLeavesNoCopyBehind(t *testing.T) {
 	t.Parallel()
 	c, old := filled(t)
-	file, target := take(t, c), embedded(t)
-	_, err := backup.RestoreStream(t.Context(), target, bytes.NewBuffer(file[:len(file)/2]), zerolog.Nop())
+	file, target := take(t, c), ownServer(t)
+	_, err := backup.RestoreStream(t.Context(), into(target), bytes.NewBuffer(file[:len(file)/2]))
 	require.ErrorContains(t, err, "cut short")
-	_, err = backup.RestoreStream(t.Context(), target, bytes.NewBuffer(file), zerolog.Nop())
+	_, err = backup.RestoreStream(t.Context(), into(target), bytes.NewBuffer(file))
 	require.NoError(t, err)
 	copies, err := filepath.Glob(filepath.Join(target.Server.DataDir, "*.partial"))
 	require.NoError(t, err)
@@ -140,7 +146,7 @@ func TestABackupMovesToAClusterThatThenSurvivesItsLeader(t *testing.T) {
 	cluster := bustest.NewCluster(t, 3)
 	target := load(t, fmt.Sprintf("url: %q, replicas: 3", cluster.URL()))
 	require.NoError(t, restore(t, target, take(t, c)))
-	back := embedded(t)
+	back := ownServer(t)
 	require.NoError(t, restore(t, back, take(t, target)))
 	requireSame(t, old, serve(t, back))
 
@@ -158,7 +164,7 @@ func TestABackupMovesToAClusterThatThenSurvivesItsLeader(t *testing.T) {
 func TestNoKeyIsMissedForChangingDuringABackup(t *testing.T) {
 	t.Parallel()
 	const keys, size = 200, 200 << 10 // more than the backup reads ahead
-	c := embedded(t)
+	c := ownServer(t)
 	b := serve(t, c)
 	bucket, err := b.JS.KeyValue(t.Context(), string(bus.Tokens))
 	require.NoError(t, err)
@@ -178,7 +184,7 @@ func TestNoKeyIsMissedForChangingDuringABackup(t *testing.T) {
 	stop()
 	require.NoError(t, changer.Wait())
 
-	target := embedded(t)
+	target := ownServer(t)
 	require.NoError(t, restore(t, target, file))
 	tokens, err := serve(t, target).JS.Stream(t.Context(), bus.Tokens.Stream())
 	require.NoError(t, err)
@@ -218,11 +224,11 @@ func TestABadFileIsRefusedBeforeAnythingIsChanged(t *testing.T) {
 		"newer layout": {rewritten(t, file, `"version":1`, `"version":2`), "newer Motlan"},
 		"newer format": {rewritten(t, file, fmt.Sprint(`"format":`, kv.Format), `"format":999`), "newer Motlan"},
 	} {
-		target := embedded(t)
+		target := ownServer(t)
 		require.ErrorContains(t, restore(t, target, test.file), test.want, name)
 		require.NoDirExists(t, target.Server.DataDir, name)
 	}
-	require.ErrorContains(t, restore(t, embedded(t), rewritten(t, file, bus.Verdicts, "NOVELTY")), "newer Motlan")
+	require.ErrorContains(t, restore(t, ownServer(t), rewritten(t, file, bus.Verdicts, "NOVELTY")), "newer Motlan")
 }
 
 func TestOnlyAnEmptyStoppedInstallationIsRestoredTo(t *testing.T) {
@@ -257,13 +263,74 @@ func (f *failingFile) Read(p []byte) (int, error) {
 func TestARestoreThatWasCutShortBarsAStartAndCanBeRepeated(t *testing.T) {
 	t.Parallel()
 	c, old := filled(t)
-	file, target := take(t, c), embedded(t)
-	_, err := backup.Restore(t.Context(), target, &failingFile{bytes.NewReader(file), len(file) * 3 / 2}, zerolog.Nop())
+	file, target := take(t, c), ownServer(t)
+	_, err := backup.Restore(t.Context(), into(target), &failingFile{bytes.NewReader(file), len(file) * 3 / 2})
 	require.ErrorContains(t, err, "run it again")
 	_, err = bus.Open(t.Context(), target, zerolog.Nop())
 	require.ErrorContains(t, err, "run `motlan restore` again")
 	require.NoError(t, restore(t, target, file))
 	requireSame(t, old, serve(t, target))
+}
+
+// A stallingFile calls stall once, after so many bytes over all its readings.
+type stallingFile struct {
+	io.ReadSeeker
+	left  int
+	stall func()
+}
+
+func (f *stallingFile) Read(p []byte) (int, error) {
+	n, err := f.ReadSeeker.Read(p)
+	if f.left -= n; f.left < 0 && f.left+n >= 0 {
+		f.stall()
+	}
+	return n, err
+}
+
+func TestAStreamThatTheServerGaveUpIsRestoredAgain(t *testing.T) {
+	t.Parallel()
+	const keys, size = 10, 100 << 10
+	c, old := filled(t)
+	bucket, err := old.JS.KeyValue(t.Context(), string(bus.Tokens))
+	require.NoError(t, err)
+	for key := range keys {
+		_, err := bucket.Put(t.Context(), fmt.Sprint(key), noise(size))
+		require.NoError(t, err)
+	}
+	file := take(t, c)
+	for _, replicas := range []int{1, 3} {
+		t.Run(fmt.Sprint(replicas, " replicas"), func(t *testing.T) {
+			t.Parallel()
+			var url string
+			if replicas == 1 {
+				url = bustest.Outside(t, nil).ClientURL()
+			} else {
+				url = bustest.NewCluster(t, replicas).URL()
+			}
+			conn, err := nats.Connect(url)
+			require.NoError(t, err)
+			defer conn.Close()
+			ended, err := conn.SubscribeSync(server.JSAdvisoryStreamRestoreCompletePre + "." + bus.Tokens.Stream())
+			require.NoError(t, err)
+
+			// The file stalls in its second reading, in the middle of TOKENS, until the server has given up.
+			var log bytes.Buffer
+			o := into(load(t, fmt.Sprintf("url: %q, replicas: %d", url, replicas)))
+			o.Log = zerolog.New(zerolog.SyncWriter(&log))
+			_, err = backup.Restore(t.Context(), o, &stallingFile{bytes.NewReader(file), 2*len(file) - keys*size/2, func() {
+				_, err := ended.NextMsg(time.Minute)
+				require.NoError(t, err)
+			}})
+			require.NoError(t, err)
+			require.Contains(t, log.String(), "trying again")
+
+			restored := bustest.Open(t, o.Config)
+			requireSame(t, old, restored)
+			tokens, err := restored.JS.Stream(t.Context(), bus.Tokens.Stream())
+			require.NoError(t, err)
+			require.EqualValues(t, keys, tokens.CachedInfo().State.Msgs)
+		})
+	}
 }
 
 func TestSaveIsPrivateAndAFailureLeavesTheOldBackup(t *testing.T) {
@@ -277,7 +344,7 @@ func TestSaveIsPrivateAndAFailureLeavesTheOldBackup(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, os.FileMode(0o600), before.Mode())
 
-	_, err = backup.Save(t.Context(), embedded(t), path, zerolog.Nop())
+	_, err = backup.Save(t.Context(), ownServer(t), path, zerolog.Nop())
 	require.ErrorContains(t, err, "no Motlan has run in")
 	files, err := filepath.Glob(path + "*")
 	require.NoError(t, err)

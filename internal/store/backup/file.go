@@ -10,7 +10,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
@@ -24,10 +23,10 @@ const (
 // A backup is JSON lines in gzip, whose checksum and length cover all of it: a head; for each stream its name
 // and then its messages; and last the outlines, which are only known by then.
 type line struct {
-	Head     *head         `json:"motlan_backup,omitempty"`
-	Stream   string        `json:"stream,omitempty"`
-	Message  *bus.Message  `json:"message,omitempty"`
-	Outlines []bus.Outline `json:"outlines,omitempty"`
+	Head     *head     `json:"motlan_backup,omitempty"`
+	Stream   string    `json:"stream,omitempty"`
+	Message  *Message  `json:"message,omitempty"`
+	Outlines []Outline `json:"outlines,omitempty"`
 }
 
 type head struct {
@@ -73,6 +72,15 @@ func newReader(file io.ReadSeeker) (*reader, error) {
 	return r, r.next()
 }
 
+// readerAt returns a reader whose current line is the name of a stream.
+func readerAt(file io.ReadSeeker, stream string) (*reader, error) {
+	r, err := newReader(file)
+	for err == nil && r.Stream != stream {
+		err = r.next()
+	}
+	return r, err
+}
+
 func (r *reader) next() error {
 	r.line = line{}
 	if !r.scanner.Scan() || json.Unmarshal(r.scanner.Bytes(), &r.line) != nil {
@@ -82,11 +90,11 @@ func (r *reader) next() error {
 }
 
 // messages reads those of the stream whose name r stands on, and leaves r on the line after them.
-func (r *reader) messages() iter.Seq2[bus.Message, error] {
-	return func(yield func(bus.Message, error) bool) {
+func (r *reader) messages() iter.Seq2[Message, error] {
+	return func(yield func(Message, error) bool) {
 		for {
 			if err := r.next(); err != nil {
-				yield(bus.Message{}, err)
+				yield(Message{}, err)
 				return
 			}
 			if r.Message == nil || !yield(*r.Message, nil) {
@@ -99,7 +107,7 @@ func (r *reader) messages() iter.Seq2[bus.Message, error] {
 // contents is what a reading of the whole file has shown.
 type contents struct {
 	head
-	outlines []bus.Outline
+	outlines []Outline
 	// largest is the size of the largest message.
 	largest int
 }

@@ -13,25 +13,33 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
-	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
+// Options is what a restore needs besides the backup.
+type Options struct {
+	Config *config.Config
+	Log    zerolog.Logger
+	// DisableUsers disables and counts the restored users, since some may have left after the backup was taken.
+	DisableUsers func(context.Context, *bus.Bus) (int, error)
+}
+
 // Restore fills an empty, stopped installation. It changes nothing before it has read the whole file. If it is
 // cut short after that, the installation will not start, and Restore can be run again.
-func Restore(ctx context.Context, c *config.Config, file io.ReadSeeker, log zerolog.Logger) (Report, error) {
+func Restore(ctx context.Context, o Options, file io.ReadSeeker) (Report, error) {
 	saved, err := verify(file)
 	if err != nil {
 		return Report{}, err
 	}
-	b, leave, err := occupy(c, log)
+	b, leave, err := occupy(o.Config, o.Log)
 	if errors.Is(err, datadir.ErrInUse) {
-		return Report{}, fmt.Errorf("another Motlan is using %s; stop it first", c.Server.DataDir)
+		return Report{}, fmt.Errorf("another Motlan is using %s; stop it first", o.Config.Server.DataDir)
 	} else if err != nil {
 		return Report{}, err
 	}
@@ -39,10 +47,10 @@ func Restore(ctx context.Context, c *config.Config, file io.ReadSeeker, log zero
 	if err := saved.fits(b); err != nil {
 		return Report{}, err
 	}
-	if err := b.BeginRestore(ctx, log); err != nil {
+	if err := beginRestore(ctx, b, o.Log); err != nil {
 		return Report{}, err
 	}
-	report, err := restorer{b, c, saved, log}.fill(ctx, file)
+	report, err := restorer{o, b, saved}.fill(ctx, file)
 	if err != nil {
 		return report, fmt.Errorf("%w; the restore has not finished, so run it again", err)
 	}
@@ -50,21 +58,21 @@ func Restore(ctx context.Context, c *config.Config, file io.ReadSeeker, log zero
 }
 
 // RestoreFile is Restore from the backup at path.
-func RestoreFile(ctx context.Context, c *config.Config, path string, log zerolog.Logger) (Report, error) {
+func RestoreFile(ctx context.Context, o Options, path string) (Report, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return Report{}, err
 	}
 	defer file.Close()
-	return Restore(ctx, c, file, log)
+	return Restore(ctx, o, file)
 }
 
 // RestoreStream is Restore by way of a copy in data_dir, since a backup is read twice.
-func RestoreStream(ctx context.Context, c *config.Config, in io.Reader, log zerolog.Logger) (Report, error) {
-	if err := os.MkdirAll(c.Server.DataDir, 0o700); err != nil {
+func RestoreStream(ctx context.Context, o Options, in io.Reader) (Report, error) {
+	if err := os.MkdirAll(o.Config.Server.DataDir, 0o700); err != nil {
 		return Report{}, err
 	}
-	file, err := os.CreateTemp(c.Server.DataDir, "restore.*.partial")
+	file, err := os.CreateTemp(o.Config.Server.DataDir, "restore.*.partial")
 	if err != nil {
 		return Report{}, err
 	}
@@ -73,12 +81,12 @@ func RestoreStream(ctx context.Context, c *config.Config, in io.Reader, log zero
 	if _, err := io.Copy(file, in); err != nil {
 		return Report{}, err
 	}
-	return Restore(ctx, c, file, log)
+	return Restore(ctx, o, file)
 }
 
 func (c contents) fits(b *bus.Bus) error {
 	for _, outline := range c.outlines {
-		if !slices.Contains(b.Durable(), outline.Name) {
+		if !slices.Contains(durableStreams(b), outline.Name) {
 			return errNewer
 		}
 	}
@@ -99,26 +107,25 @@ func (c contents) last(stream string) uint64 {
 }
 
 type restorer struct {
-	bus    *bus.Bus
-	config *config.Config
-	saved  contents
-	log    zerolog.Logger
+	Options
+	bus   *bus.Bus
+	saved contents
 }
 
 func (r restorer) fill(ctx context.Context, file io.ReadSeeker) (Report, error) {
 	if err := r.importStreams(ctx, file); err != nil {
 		return Report{}, err
 	}
-	report := newReport(r.config, r.saved.TakenAt, r.bus.Now())
+	report := newReport(r.Config, r.saved.TakenAt, r.bus.Now())
 	restore := &pb.Restore{
 		Since: timestamppb.New(report.TakenAt), Until: timestamppb.New(report.RestoredAt),
 		EventSequence: r.saved.last(bus.Events),
 	}
-	runs, err := ledger.Open(ctx, r.bus, config.NewLive(r.config))
+	runs, err := ledger.Open(ctx, r.bus, config.NewLive(r.Config))
 	if err != nil {
 		return report, err
 	}
-	report.DisabledUsers, err = r.disableUsers(ctx)
+	report.DisabledUsers, err = r.DisableUsers(ctx, r.bus)
 	err = errors.Join(err, r.pause(ctx, report.Paused), runs.SaveRestore(ctx, restore), r.bus.MarkNewLedgerAnnounced(ctx))
 	if err == nil {
 		err = r.markRuns(ctx, runs, restore, &report)
@@ -126,7 +133,7 @@ func (r restorer) fill(ctx context.Context, file io.ReadSeeker) (Report, error) 
 	if err != nil {
 		return report, err
 	}
-	return report, r.bus.EndRestore(ctx)
+	return report, r.bus.JS.DeleteStream(ctx, bus.Restoring)
 }
 
 func (r restorer) importStreams(ctx context.Context, file io.ReadSeeker) error {
@@ -138,11 +145,21 @@ func (r restorer) importStreams(ctx context.Context, file io.ReadSeeker) error {
 		if lines.Stream != outline.Name {
 			return errDamaged
 		}
-		if err := r.bus.Import(ctx, outline, lines.messages()); err != nil {
+		err := importStream(ctx, r.bus, outline, lines.messages())
+		for tries := 1; tries < maxImportTries && serverGaveUp(err) && retry.Sleep(ctx, importPause); tries++ {
+			r.Log.Warn().Err(err).Str("stream", outline.Name).Msg("NATS stopped restoring this stream; trying again")
+			if lines, err = readerAt(file, outline.Name); err != nil {
+				return err
+			}
+			if err = deleteStream(ctx, r.bus, outline.Name); err == nil { // the server may have kept a part of it
+				err = importStream(ctx, r.bus, outline, lines.messages())
+			}
+		}
+		if err != nil {
 			return fmt.Errorf("cannot fill the stream %s, which takes nats-server 2.15 or later: %w", outline.Name, err)
 		}
 	}
-	return r.bus.CreateRest(ctx, r.log)
+	return r.bus.CreateMissingStreams(ctx, r.Log)
 }
 
 func (r restorer) pause(ctx context.Context, destinations []Destination) error {
@@ -150,29 +167,20 @@ func (r restorer) pause(ctx context.Context, destinations []Destination) error {
 	if err != nil {
 		return err
 	}
-	board := gatestore.New(store, r.bus.Now)
+	gates := gatestore.New(store, r.bus.Now)
 	for _, d := range destinations {
-		to := r.config.Destination(r.config.Shops[d.Shop], d.Name)
-		if err := board.Pause(ctx, to, "motlan restore", "restored from a backup"); err != nil {
+		to := r.Config.Destination(r.Config.Shops[d.Shop], d.Name)
+		if err := gates.Pause(ctx, to, "motlan restore", "restored from a backup"); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// disableUsers keeps out whoever has left since the backup, and with them everyone else.
-func (r restorer) disableUsers(ctx context.Context) (count int, err error) {
-	users, err := user.Open(ctx, r.bus)
-	if err != nil {
-		return 0, err
-	}
-	return users.DisableRestored(ctx)
-}
-
 // markRuns marks the unfinished runs, and counts them in the report.
 func (r restorer) markRuns(ctx context.Context, runs *ledger.Ledger, restore *pb.Restore, report *Report) error {
 	last := r.saved.last(bus.Runs.Stream())
-	return r.bus.Walk(ctx, bus.Runs.Stream(), func(m bus.Message) error {
+	return walk(ctx, r.bus, bus.Runs.Stream(), func(m Message) error {
 		var stored pb.Run
 		// Past last come this walk's own changes. No writer acts on a record that cannot be read.
 		if m.Sequence > last || kv.Unmarshal(m.Data, &stored) != nil || run.Finished(&stored) || stored.Id == "" {

@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 
+	"github.com/motlan/motlan/internal/store/embedded"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
@@ -68,7 +69,7 @@ func (b *Bus) Store(ctx context.Context, name Bucket) (kv.Store, error) {
 type store struct {
 	name   Bucket
 	bucket jetstream.KeyValue
-	group  *group
+	group  *embedded.Group
 }
 
 func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
@@ -88,15 +89,12 @@ func (s store) Swap(ctx context.Context, key string, value []byte, revision uint
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	expected := strconv.FormatUint(revision, 10)
-	at, err := s.group.store(ctx, &write{
-		claim: key + "@" + expected,
-		msg:   &nats.Msg{Subject: s.name.Subject(key), Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {expected}}, Data: value},
-		alone: func() (at stored, err error) {
-			at.sequence, err = s.swapAlone(ctx, key, value, revision)
-			return at, err
-		},
+	msg := &nats.Msg{Subject: s.name.Subject(key), Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {expected}}, Data: value}
+	ack, err := s.group.Store(ctx, msg, key+"@"+expected, func() (ack embedded.Ack, err error) {
+		ack.Sequence, err = s.swapAlone(ctx, key, value, revision)
+		return ack, err
 	})
-	return at.sequence, err
+	return ack.Sequence, err
 }
 
 func (s store) swapAlone(ctx context.Context, key string, value []byte, revision uint64) (_ uint64, err error) {
@@ -105,7 +103,7 @@ func (s store) swapAlone(ctx context.Context, key string, value []byte, revision
 	} else {
 		revision, err = s.bucket.Update(ctx, key, value, revision)
 	}
-	if hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant) {
+	if IsConflict(err) {
 		return 0, kv.ErrConflict
 	}
 	return revision, err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/store/embedded"
 )
 
 // requestTimeout bounds one request, so that a lost reply costs a retry and not the caller's whole deadline.
@@ -29,8 +30,8 @@ type Bus struct {
 	Settings config.NATS
 
 	id       string // tells this process from the others
-	embedded *embedded
-	groups   map[string]*group // by stream; only on the embedded server
+	embedded *embedded.Server
+	groups   map[string]*embedded.Group // by stream; only on the embedded server
 	skew     atomic.Int64
 	stop     context.CancelFunc
 }
@@ -41,7 +42,7 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 	if err != nil {
 		return nil, err
 	}
-	if err = b.AnswerRollCall(); err == nil {
+	if err = b.MarkInUse(); err == nil {
 		err = b.setUp(ctx, log)
 	}
 	if err != nil {
@@ -50,7 +51,7 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 	}
 	if b.embedded == nil {
 		b.nameRisks(ctx, log)
-		b.measureSkew(ctx)
+		b.MeasureSkew(ctx)
 		ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
 		go b.followClock(ctx)
 		if b.Settings.Replicas > 1 {
@@ -70,11 +71,10 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 	}()
 	options := clientOptions(c.NATS, log)
 	if c.NATS.URL == "" {
-		if b.embedded, err = startEmbedded(c.NATS.Listen, c.Server.DataDir, log); err != nil {
+		if b.embedded, err = embedded.Start(c.NATS.Listen, c.Server.DataDir, log); err != nil {
 			return nil, err
 		}
-		b.startGroups(log)
-		options = append(options, nats.InProcessServer(b.embedded.server), nats.Token(b.embedded.token))
+		options = append(options, b.embedded.ClientOptions()...)
 	}
 	if b.Conn, err = nats.Connect(string(c.NATS.URL), options...); err != nil {
 		if malformed := (*url.Error)(nil); errors.As(err, &malformed) {
@@ -88,10 +88,11 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 	if b.embedded == nil {
 		return b, nil
 	}
-	if err = b.redo(context.Background(), log); err != nil {
+	b.startGroups()
+	if err = b.embedded.Redo(context.Background(), b.openLedger); err != nil {
 		return nil, fmt.Errorf("cannot check the ledger after a crash: %w", err)
 	}
-	if err = b.embedded.listen(); err != nil {
+	if err = b.embedded.Listen(); err != nil {
 		return nil, err
 	}
 	return b, nil
@@ -146,12 +147,12 @@ func (b *Bus) Close() {
 		b.Conn.Close()
 	}
 	if b.embedded != nil {
-		b.embedded.stop()
+		b.embedded.Stop()
 	}
 }
 
-// publish stores one message and waits for the stream's acknowledgement.
-func (b *Bus) publish(ctx context.Context, msg *nats.Msg) (ack *jetstream.PubAck, err error) {
+// Publish stores one message and waits for the stream's acknowledgement.
+func (b *Bus) Publish(ctx context.Context, msg *nats.Msg) (ack *jetstream.PubAck, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	retry.Until(ctx, 5*time.Millisecond, func() bool {

@@ -68,7 +68,7 @@ func (b *Bus) Capacity(ctx context.Context, maxStorage config.Size) (Capacity, e
 	tier := account.Tiers[fmt.Sprint("R", b.Settings.Replicas)]
 	room.bound(tier.Limits.MaxStore*int64(b.Settings.Replicas), "the NATS account")
 	if b.embedded != nil {
-		free, size, err := diskSpace(b.embedded.server.StoreDir())
+		free, size, err := b.embedded.DiskSpace()
 		if err != nil {
 			return Capacity{}, fmt.Errorf("cannot measure the disk: %w", err)
 		}

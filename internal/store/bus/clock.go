@@ -13,11 +13,12 @@ func (b *Bus) Now() time.Time { return time.Now().Add(time.Duration(b.skew.Load(
 
 func (b *Bus) followClock(ctx context.Context) {
 	for retry.Sleep(ctx, time.Minute) {
-		b.measureSkew(ctx)
+		b.MeasureSkew(ctx)
 	}
 }
 
-func (b *Bus) measureSkew(ctx context.Context) {
+// MeasureSkew corrects Now by the server's clock, if the server answers.
+func (b *Bus) MeasureSkew(ctx context.Context) {
 	asked := time.Now()
 	stream, err := b.JS.Stream(ctx, Runs.Stream())
 	if err != nil {

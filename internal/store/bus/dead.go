@@ -22,7 +22,7 @@ func (b *Bus) PublishDeadLetter(ctx context.Context, letter *pb.DeadLetter) erro
 	if err != nil {
 		return err
 	}
-	_, err = b.publish(ctx, &nats.Msg{
+	_, err = b.Publish(ctx, &nats.Msg{
 		Subject: "motlan.dead." + letter.Shop + "." + letter.Flow, Data: data,
 		Header: nats.Header{jetstream.MsgIDHeader: {fmt.Sprintf("%s.%d", letter.Run, letter.Death)}},
 	})

@@ -17,6 +17,9 @@ import (
 // ClusterTimeout is how long a start waits for a cluster that is forming or electing.
 const ClusterTimeout = 2 * time.Minute
 
+// ErrReplicasBehind is an error that RetryTransient waits out.
+var ErrReplicasBehind = errors.New("the replicas have not caught up")
+
 // The server's error codes.
 const (
 	codeNoPeers                   jetstream.ErrorCode = 10005
@@ -26,14 +29,16 @@ const (
 	codeStreamOffline             jetstream.ErrorCode = 10118
 	codeDuplicateInProcess        jetstream.ErrorCode = 10158
 	codeWrongLastSequenceConstant jetstream.ErrorCode = 10164
-	codeBatchesDisabled           jetstream.ErrorCode = 10174
-	codeBatchIncomplete           jetstream.ErrorCode = 10176
-	codeBatchHasDuplicate         jetstream.ErrorCode = 10201
 )
 
 func hasCode(err error, codes ...jetstream.ErrorCode) bool {
 	api, ok := errors.AsType[*jetstream.APIError](err)
 	return ok && slices.Contains(codes, api.ErrorCode)
+}
+
+// IsConflict reports whether a stream refused a message because its subject's last sequence was not the expected one.
+func IsConflict(err error) bool {
+	return hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant)
 }
 
 // Unavailable reports whether err means that NATS is away or full, and says nothing about what was sent to it.
@@ -67,5 +72,5 @@ func transient(err error) bool {
 	if _, answered := errors.AsType[*jetstream.APIError](err); answered {
 		return hasCode(err, codeNoPeers, codeNoLeader, codeStreamOffline, jetstream.JSErrCodeStreamNameInUse)
 	}
-	return errors.Is(err, errUnsettled) || Unavailable(err) && !errors.Is(err, nats.ErrConnectionClosed)
+	return errors.Is(err, ErrReplicasBehind) || Unavailable(err) && !errors.Is(err, nats.ErrConnectionClosed)
 }

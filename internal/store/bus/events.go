@@ -19,8 +19,8 @@ import (
 
 // The facts about an event travel in headers, percent-encoded since a sender chose them.
 const (
-	headerFormat      = "Motlan-Format"
-	headerPlatform    = "Motlan-Platform"
+	HeaderFormat      = "Motlan-Format"
+	HeaderPlatform    = "Motlan-Platform"
 	headerType        = "Motlan-Event-Type"
 	headerDelivery    = "Motlan-Delivery"
 	headerContentType = "Motlan-Content-Type"
@@ -70,16 +70,16 @@ type Stored struct {
 // PublishEvent stores an event.
 func (b *Bus) PublishEvent(ctx context.Context, e Event) (Stored, error) {
 	id := e.Hash()
-	header := nats.Header{jetstream.MsgIDHeader: {id}, headerFormat: {fmt.Sprint(kv.Format)}}
+	header := nats.Header{jetstream.MsgIDHeader: {id}, HeaderFormat: {fmt.Sprint(kv.Format)}}
 	for name, value := range map[string]string{
-		headerPlatform: e.Platform, headerType: e.Type, headerDelivery: e.Delivery, headerContentType: e.ContentType,
+		HeaderPlatform: e.Platform, headerType: e.Type, headerDelivery: e.Delivery, headerContentType: e.ContentType,
 	} {
 		if value != "" {
 			header.Set(name, strings.ReplaceAll(url.PathEscape(value), "%2F", "/"))
 		}
 	}
 	at, err := b.publishInGroup(ctx, Events, id, &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body})
-	return Stored{id, at.sequence, at.duplicate}, err
+	return Stored{id, at.Sequence, at.Duplicate}, err
 }
 
 // Event reads a stored event. One that was trimmed gives jetstream.ErrMsgNotFound.
@@ -114,7 +114,7 @@ func eventFrom(msg *jetstream.RawStreamMsg) Event {
 	}
 	tokens := strings.Split(msg.Subject, ".")
 	return Event{
-		Shop: tokens[2], Source: tokens[3], Platform: fact(headerPlatform),
+		Shop: tokens[2], Source: tokens[3], Platform: fact(HeaderPlatform),
 		Type: fact(headerType), Delivery: fact(headerDelivery), ContentType: fact(headerContentType), Body: msg.Data,
 		ID: fact(jetstream.MsgIDHeader), Sequence: msg.Sequence, ReceivedAt: msg.Time,
 	}

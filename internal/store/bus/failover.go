@@ -34,7 +34,7 @@ func (b *Bus) leaveStrandedServers(ctx context.Context, log zerolog.Logger) {
 func (b *Bus) seesQuorum(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, strandedAfter)
 	defer cancel()
-	streams := b.streams()
+	streams := b.Streams()
 	seen := make(chan struct{}, len(streams))
 	for _, stream := range streams {
 		go func() {

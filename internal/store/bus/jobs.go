@@ -44,7 +44,7 @@ func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {
 	if err != nil {
 		return err
 	}
-	_, err = b.publish(ctx, &nats.Msg{Subject: Lane{r.Shop, r.Job.Destination}.Subject(r.Id), Data: data})
+	_, err = b.Publish(ctx, &nats.Msg{Subject: Lane{r.Shop, r.Job.Destination}.Subject(r.Id), Data: data})
 	return err
 }
 

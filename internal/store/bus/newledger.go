@@ -15,7 +15,7 @@ const newLedgerKey = "ledger"
 // noteNewLedger runs before a missing ledger is created, so that a crash in between does not hide it.
 func (b *Bus) noteNewLedger(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
 	if found[Meta.Stream()] == nil {
-		stream, err := b.JS.CreateStream(ctx, b.complete(Meta.streamConfig()))
+		stream, err := b.JS.CreateStream(ctx, b.WithDefaults(Meta.streamConfig()))
 		if err != nil {
 			return b.cannotSetUp(Meta.Stream(), err)
 		}

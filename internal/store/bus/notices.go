@@ -35,7 +35,7 @@ func (b *Bus) PublishNotice(ctx context.Context, n *pb.Notice) error {
 	}
 	for _, channel := range n.Channels {
 		header := nats.Header{jetstream.MsgIDHeader: {n.Id + " " + channel}}
-		if _, err := b.publish(ctx, &nats.Msg{Subject: noticeSubject(channel), Header: header, Data: data}); err != nil {
+		if _, err := b.Publish(ctx, &nats.Msg{Subject: noticeSubject(channel), Header: header, Data: data}); err != nil {
 			return err
 		}
 	}
@@ -88,23 +88,7 @@ func (b *Bus) takeFrom(ctx context.Context, stream string, take func(jetstream.M
 	c.AckPolicy, c.AckWait = jetstream.AckExplicitPolicy, max(c.AckWait, b.Settings.AckWait.Duration)
 	consumer, err := b.JS.CreateOrUpdateConsumer(ctx, stream, c)
 	for err == nil && ctx.Err() == nil {
-		err = takeOne(ctx, consumer, take)
+		err = pull(ctx, consumer, 1, pullExpiry, func(msg jetstream.Msg, _ *jetstream.MsgMetadata) { take(msg) })
 	}
 	return err
-}
-
-func takeOne(ctx context.Context, consumer jetstream.Consumer, take func(jetstream.Msg)) error {
-	ctx, cancel := context.WithTimeout(ctx, pullExpiry)
-	defer cancel()
-	batch, err := consumer.Fetch(1, jetstream.FetchContext(ctx))
-	if err != nil {
-		return err
-	}
-	for msg := range batch.Messages() {
-		take(msg)
-	}
-	if ctx.Err() != nil {
-		return nil
-	}
-	return batch.Error()
 }

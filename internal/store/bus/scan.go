@@ -10,8 +10,8 @@ import (
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
-// scan visits the messages that match filter, oldest first and one request each, until visit returns false.
-func scan(ctx context.Context, stream jetstream.Stream, filter string, visit func(*jetstream.RawStreamMsg) bool) error {
+// Scan visits the messages that match filter, oldest first and one request each, until visit returns false.
+func Scan(ctx context.Context, stream jetstream.Stream, filter string, visit func(*jetstream.RawStreamMsg) bool) error {
 	return scanFrom(ctx, stream, filter, 1, visit)
 }
 
@@ -39,7 +39,7 @@ func (b *Bus) Entries(ctx context.Context, bucket Bucket, pattern string) (map[s
 		return nil, err
 	}
 	entries := map[string]kv.Entry{}
-	return entries, scan(ctx, stream, bucket.Subject(pattern), func(msg *jetstream.RawStreamMsg) bool {
+	return entries, Scan(ctx, stream, bucket.Subject(pattern), func(msg *jetstream.RawStreamMsg) bool {
 		if key := strings.TrimPrefix(msg.Subject, bucket.Subject("")); len(msg.Data) > 0 { // else deleted by hand
 			entries[key] = kv.Entry{Key: key, Value: msg.Data, Revision: msg.Sequence}
 		}

@@ -17,18 +17,21 @@ import (
 // formatKey, in each stream's metadata, holds the newest format that a release may have stored there.
 const formatKey = "motlan.format"
 
+// ErrHalfRestored says that the stream Restoring exists.
+var ErrHalfRestored = errors.New("a restore of this installation has not finished; run `motlan restore` again")
+
 // setUp creates and updates the streams, unless the store is not this release's to change. It sends nothing but
 // questions when all is as it should be, so a service needs no right to change streams if another has it.
 func (b *Bus) setUp(ctx context.Context, log zerolog.Logger) error {
 	return RetryTransient(ctx, log, func() error {
-		found, err := b.survey(ctx)
+		found, err := b.FindStreams(ctx)
 		if err != nil {
 			return err
 		}
-		if _, cut := found[restoring]; cut {
-			return errHalfRestored
+		if _, cut := found[Restoring]; cut {
+			return ErrHalfRestored
 		}
-		b.keepReplicas(found, log)
+		b.KeepReplicas(found, log)
 		if found[Runs.Stream()] == nil {
 			if err := b.noteNewLedger(ctx, found); err != nil {
 				return err
@@ -38,14 +41,26 @@ func (b *Bus) setUp(ctx context.Context, log zerolog.Logger) error {
 	})
 }
 
-// survey returns the streams that exist, by name. It refuses a newer release's.
-func (b *Bus) survey(ctx context.Context) (map[string]*jetstream.StreamInfo, error) {
+// CreateMissingStreams creates the streams that a restore has not imported.
+func (b *Bus) CreateMissingStreams(ctx context.Context, log zerolog.Logger) error {
+	return RetryTransient(ctx, log, func() error {
+		found, err := b.FindStreams(ctx)
+		if err != nil {
+			return err
+		}
+		b.MeasureSkew(ctx)
+		return b.conform(ctx, found)
+	})
+}
+
+// FindStreams returns the streams that exist, by name. It refuses a newer release's.
+func (b *Bus) FindStreams(ctx context.Context) (map[string]*jetstream.StreamInfo, error) {
 	if enabled, _ := b.Conn.ConnectedServerJetStream(); !enabled && b.Conn.IsConnected() &&
 		b.Conn.ConnectedClusterName() == "" {
 		return nil, errors.New("the NATS server runs without JetStream; give its config a jetstream block")
 	}
 	found := map[string]*jetstream.StreamInfo{}
-	for _, wanted := range append(b.streams(), jetstream.StreamConfig{Name: restoring}) {
+	for _, wanted := range append(b.Streams(), jetstream.StreamConfig{Name: Restoring}) {
 		stream, err := b.JS.Stream(ctx, wanted.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			continue
@@ -62,8 +77,8 @@ func (b *Bus) survey(ctx context.Context) (map[string]*jetstream.StreamInfo, err
 	return found, nil
 }
 
-// keepReplicas keeps one process with a forgetful config from thinning out the whole installation.
-func (b *Bus) keepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.Logger) {
+// KeepReplicas keeps one process with a forgetful config from thinning out the whole installation.
+func (b *Bus) KeepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.Logger) {
 	asked := b.Settings.Replicas
 	for _, stream := range found {
 		b.Settings.Replicas = max(b.Settings.Replicas, stream.Config.Replicas)
@@ -75,8 +90,8 @@ func (b *Bus) keepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.L
 }
 
 func (b *Bus) conform(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
-	for _, wanted := range b.streams() {
-		if err := b.conformStream(ctx, found[wanted.Name], b.complete(wanted)); err != nil {
+	for _, wanted := range b.Streams() {
+		if err := b.conformStream(ctx, found[wanted.Name], b.WithDefaults(wanted)); err != nil {
 			return b.cannotSetUp(wanted.Name, err)
 		}
 	}
@@ -89,12 +104,8 @@ func (b *Bus) cannotSetUp(stream string, err error) error {
 }
 
 func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wanted jetstream.StreamConfig) (err error) {
-	if have != nil && wanted.Name == Jobs && have.Config.Storage != wanted.Storage {
-		if !b.JobsInMemory() {
-			wanted.Storage = have.Config.Storage // a guest on another process's embedded server
-		} else if have, err = nil, b.JS.DeleteStream(ctx, Jobs); err != nil { // a store from when they were on disk
-			return err
-		}
+	if have != nil && wanted.Name == Jobs {
+		wanted.Storage = have.Config.Storage // in memory, if this is another process's embedded server
 	}
 	if have == nil {
 		_, err = b.JS.CreateStream(ctx, wanted)
@@ -105,8 +116,8 @@ func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wan
 	return err
 }
 
-// complete adds what all streams share.
-func (b *Bus) complete(c jetstream.StreamConfig) jetstream.StreamConfig {
+// WithDefaults adds what all streams share.
+func (b *Bus) WithDefaults(c jetstream.StreamConfig) jetstream.StreamConfig {
 	c.Storage, c.Discard, c.Replicas = jetstream.FileStorage, jetstream.DiscardNew, b.Settings.Replicas
 	c.AllowAtomicPublish = b.groups[c.Name] != nil
 	if c.Name == Jobs && b.JobsInMemory() {

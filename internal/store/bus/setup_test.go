@@ -16,6 +16,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
+	"github.com/motlan/motlan/internal/store/embedded"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
@@ -55,7 +56,7 @@ func streamConfig(t *testing.T, b *bus.Bus, name string) jetstream.StreamConfig 
 	return stream.CachedInfo().Config
 }
 
-func TestFirstStartsWaitForTheClusterShareItsStreamsAndNeverThinThem(t *testing.T) {
+func TestFirstStartsWaitForTheClusterShareItsStreamsAndKeepTheirReplicas(t *testing.T) {
 	t.Parallel()
 	cluster, log := bustest.NewCluster(t, 1), new(startLog)
 	settings := at(cluster.URL(), 3)
@@ -78,8 +79,8 @@ func TestFirstStartsWaitForTheClusterShareItsStreamsAndNeverThinThem(t *testing.
 	forgetful, err := log.open(t, at(cluster.URL(), 1))
 	require.NoError(t, err)
 	require.Contains(t, log.String(), "nats.replicas is 1, but the streams have 3 and keep them")
-	for _, name := range append(forgetful.Durable(), bus.Jobs) {
-		require.Equal(t, 3, streamConfig(t, forgetful, name).Replicas, name)
+	for _, stream := range forgetful.Streams() {
+		require.Equal(t, 3, streamConfig(t, forgetful, stream.Name).Replicas, stream.Name)
 	}
 	events, err := forgetful.JS.Stream(t.Context(), bus.Events)
 	require.NoError(t, err)
@@ -115,7 +116,7 @@ func TestAStartSaysWhatItKnowsOfSyncing(t *testing.T) {
 	}
 }
 
-func TestAStartMendsAStreamButLeavesANewerStoreAlone(t *testing.T) {
+func TestAStartRepairsAStreamButLeavesANewerStoreAlone(t *testing.T) {
 	t.Parallel()
 	settings, log := at(bustest.Outside(t, nil).ClientURL(), 1), new(startLog)
 	b, err := log.open(t, settings)
@@ -151,23 +152,22 @@ func TestAStartDoesNotWaitForWhatCannotCome(t *testing.T) {
 	require.NotContains(t, log.String(), "waiting")
 }
 
-func TestTheEmbeddedServerMovesJobsIntoMemoryAndAGuestLeavesThemThere(t *testing.T) {
+func TestTheEmbeddedServerKeepsJobsInMemoryAndAGuestLeavesThemThere(t *testing.T) {
 	t.Parallel()
 	c := inDir(t.TempDir())
 	b := bustest.Open(t, c)
-	onDisk := streamConfig(t, b, bus.Jobs)
-	onDisk.Storage = jetstream.FileStorage
-	require.NoError(t, b.JS.DeleteStream(t.Context(), bus.Jobs))
-	_, err := b.JS.CreateStream(t.Context(), onDisk)
-	require.NoError(t, err)
-	b.Close()
-
-	b = bustest.Open(t, c)
 	require.True(t, b.JobsInMemory())
-	url, err := bus.EmbeddedURL(c.Server.DataDir)
+	url, err := embedded.URL(c.Server.DataDir)
 	require.NoError(t, err)
 	guest, err := new(startLog).open(t, at(string(url), 1))
 	require.NoError(t, err)
 	require.False(t, guest.JobsInMemory())
 	require.Equal(t, jetstream.MemoryStorage, streamConfig(t, guest, bus.Jobs).Storage)
+}
+
+func inDir(dir string) *config.Config {
+	return &config.Config{
+		Server: config.Server{DataDir: dir},
+		NATS:   config.NATS{Replicas: 1, DedupWindow: config.Duration{Duration: time.Hour}},
+	}
 }

@@ -22,7 +22,7 @@ func (b *Bus) OpenTrial(ctx context.Context, e Event) (unclosed int, err error) 
 	if err != nil {
 		return 0, err
 	}
-	_, err = b.publish(ctx, &nats.Msg{Subject: subject, Header: nats.Header{headerFormat: {fmt.Sprint(kv.Format)}}})
+	_, err = b.Publish(ctx, &nats.Msg{Subject: subject, Header: nats.Header{HeaderFormat: {fmt.Sprint(kv.Format)}}})
 	return int(info.State.Subjects[subject]), err
 }
 

@@ -1,12 +1,15 @@
 package bus
 
-import "github.com/motlan/motlan/internal/config"
+import (
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/store/embedded"
+)
 
 // ClientVariables are those by which the nats CLI connects as Motlan does. One that is not needed is empty.
 func ClientVariables(c *config.Config) (variables map[string]string, err error) {
 	url, tls := c.NATS.URL, config.TLS{}
 	if url == "" {
-		url, err = EmbeddedURL(c.Server.DataDir)
+		url, err = embedded.URL(c.Server.DataDir)
 	}
 	if c.NATS.TLS != nil {
 		tls = *c.NATS.TLS

@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/embedded"
 )
 
 const (
@@ -34,7 +35,7 @@ type feed struct {
 }
 
 var feeds = []feed{
-	{stream: bus.Runs.Stream(), table: "runs", reread: bus.MaxBatch, store: storeRuns},
+	{stream: bus.Runs.Stream(), table: "runs", reread: embedded.MaxBatch, store: storeRuns},
 	{stream: bus.Verdicts, table: "findings", store: storeVerdicts},
 	{stream: bus.Events, table: "events", headersOnly: true, store: storeEvents, trim: trimEvents},
 }

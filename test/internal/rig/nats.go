@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
-	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/embedded"
 )
 
 // NewSplit is New on an outside nats-server that syncs every write, so that any number of processes can join.
@@ -22,7 +22,7 @@ func NewSplit(tb testing.TB, layers ...string) *Site {
 	outside, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true,
 		JetStream: true, StoreDir: tb.TempDir(), SyncAlways: true,
-		MaxPayload: bus.EmbeddedMaxPayload, MaxPending: 8 * bus.EmbeddedMaxPayload,
+		MaxPayload: embedded.MaxPayload, MaxPending: 8 * embedded.MaxPayload,
 	})
 	require.NoError(tb, err)
 	outside.Start()

@@ -1,4 +1,4 @@
-package bus
+package intake
 
 import (
 	"context"
@@ -14,18 +14,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
-// Rejected names the stream of requests that failed verification.
-const Rejected = "REJECTED"
-
-// What one source may keep there. The oldest go first.
-const (
-	MaxRejectedCount = 10_000
-	MaxRejectedBytes = 64 << 20
-	MaxRejectedAge   = 7 * 24 * time.Hour
-)
+// MaxRejectedBytes is the most that one source may keep in REJECTED. The oldest go first.
+const MaxRejectedBytes = 64 << 20
 
 const (
 	headerReason  = "Motlan-Reason"
@@ -42,22 +36,13 @@ const (
 	storeOverhead = 200
 )
 
-func rejectedStream() jetstream.StreamConfig {
-	return jetstream.StreamConfig{
-		Name: Rejected, Subjects: []string{rejectedSubject("*", "*")},
-		MaxMsgsPerSubject: MaxRejectedCount, MaxAge: MaxRejectedAge,
-	}
-}
-
-func rejectedSubject(shop, source string) string { return "motlan.rejected." + shop + "." + source }
-
 // A Rejection is a request that failed verification. Anyone may have sent it.
 type Rejection struct {
 	// Shop is the shop's stored name.
 	Shop, Source, Platform string
 	Reason                 string
-	// Claim has no proofs and no body if it can never be verified, or was too large to keep.
-	Claim platform.RedactedRequest
+	// Request has no proofs and no body if it can never be verified, or was too large to keep.
+	Request platform.RedactedRequest
 
 	// Set once it is stored.
 	Size       int // of the body as it came
@@ -65,9 +50,9 @@ type Rejection struct {
 	ReceivedAt time.Time
 }
 
-// PublishRejection stores r, after removing as many of its source's oldest as keeps the source within budget bytes.
-func (b *Bus) PublishRejection(ctx context.Context, r Rejection, budget int64) error {
-	stream, err := b.JS.Stream(ctx, Rejected)
+// StoreRejection stores r, after removing as many of its source's oldest as keeps the source within budget bytes.
+func StoreRejection(ctx context.Context, b *bus.Bus, r Rejection, budget int64) error {
+	stream, err := b.JS.Stream(ctx, bus.Rejected)
 	if err != nil {
 		return err
 	}
@@ -87,8 +72,8 @@ func (b *Bus) PublishRejection(ctx context.Context, r Rejection, budget int64) e
 		msg.Header.Set(headerStart, fmt.Sprint(start))
 		msg.Header.Set(headerEnd, fmt.Sprint(start+size))
 		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, fmt.Sprint(last.Sequence))
-		_, err = b.publish(ctx, msg)
-		if !hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant) {
+		_, err = b.Publish(ctx, msg)
+		if !bus.IsConflict(err) {
 			return err
 		}
 	}
@@ -100,7 +85,7 @@ func evict(ctx context.Context, stream jetstream.Stream, subject string, floor i
 		return nil
 	}
 	var through uint64
-	err := scan(ctx, stream, subject, func(msg *jetstream.RawStreamMsg) bool {
+	err := bus.Scan(ctx, stream, subject, func(msg *jetstream.RawStreamMsg) bool {
 		old := msg.Sequence <= last && number(msg.Header, headerStart) < floor
 		if old {
 			through = msg.Sequence
@@ -114,14 +99,14 @@ func evict(ctx context.Context, stream jetstream.Stream, subject string, floor i
 }
 
 func (r Rejection) message(budget int64) *nats.Msg {
-	size := len(r.Claim.Body)
-	if len(r.Claim.Proofs) == 0 || int64(size) > budget/8 { // one request must not evict all the others
-		r.Claim.Proofs, r.Claim.Body = nil, nil
+	size := len(r.Request.Body)
+	if len(r.Request.Proofs) == 0 || int64(size) > budget/8 { // one request must not evict all the others
+		r.Request.Proofs, r.Request.Body = nil, nil
 	}
-	return &nats.Msg{Subject: rejectedSubject(r.Shop, r.Source), Data: r.Claim.Body, Header: nats.Header{
-		headerFormat: {fmt.Sprint(kv.Format)}, headerPlatform: {r.Platform}, headerReason: {r.Reason},
-		headerHeaders: {url.Values(r.Claim.Header).Encode()}, headerSize: {fmt.Sprint(size)},
-		headerSalt: {r.Claim.Salt}, headerProofs: {strings.Join(r.Claim.Proofs, " ")},
+	return &nats.Msg{Subject: bus.RejectedSubject(r.Shop, r.Source), Data: r.Request.Body, Header: nats.Header{
+		bus.HeaderFormat: {fmt.Sprint(kv.Format)}, bus.HeaderPlatform: {r.Platform}, headerReason: {r.Reason},
+		headerHeaders: {url.Values(r.Request.Header).Encode()}, headerSize: {fmt.Sprint(size)},
+		headerSalt: {r.Request.Salt}, headerProofs: {strings.Join(r.Request.Proofs, " ")},
 	}}
 }
 
@@ -129,8 +114,8 @@ func rejectionFrom(msg *jetstream.RawStreamMsg) Rejection {
 	tokens := strings.Split(msg.Subject, ".")
 	header, _ := url.ParseQuery(msg.Header.Get(headerHeaders))
 	return Rejection{
-		Shop: tokens[2], Source: tokens[3], Platform: msg.Header.Get(headerPlatform), Reason: msg.Header.Get(headerReason),
-		Claim: platform.RedactedRequest{
+		Shop: tokens[2], Source: tokens[3], Platform: msg.Header.Get(bus.HeaderPlatform), Reason: msg.Header.Get(headerReason),
+		Request: platform.RedactedRequest{
 			Header: http.Header(header), Body: msg.Data,
 			Salt: msg.Header.Get(headerSalt), Proofs: strings.Fields(msg.Header.Get(headerProofs)),
 		},

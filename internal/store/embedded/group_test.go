@@ -1,4 +1,4 @@
-package bus_test
+package embedded_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package bus
+package backup
 
 import (
 	"bufio"
@@ -14,8 +14,11 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats-server/v2/server/archive"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 const (
@@ -24,6 +27,9 @@ const (
 	importChunk = 8 << 10
 	// importTimeout allows for the end of an import, when the server rebuilds the dedup window.
 	importTimeout = 5 * time.Minute
+	// A stream that the server gave up is tried again after importPause, in which the server cleans up.
+	maxImportTries = 5
+	importPause    = time.Second
 )
 
 // An Outline is all of a stream but its messages.
@@ -35,22 +41,22 @@ type Outline struct {
 	Cursors []Cursor `json:"cursors,omitempty"`
 }
 
-// Import creates a stream with these messages. It hands them to the server as a snapshot, the one way
+// importStream creates a stream with these messages. It hands them to the server as a snapshot, the one way
 // to keep their sequences and times, which runs and verdicts refer to.
-func (b *Bus) Import(ctx context.Context, outline Outline, messages iter.Seq2[Message, error]) error {
+func importStream(ctx context.Context, b *bus.Bus, outline Outline, messages iter.Seq2[Message, error]) error {
 	var request struct {
 		Config jetstream.StreamConfig `json:"config"`
 	}
-	for _, stream := range b.streams() {
+	for _, stream := range b.Streams() {
 		if stream.Name == outline.Name {
-			request.Config = b.complete(stream)
+			request.Config = b.WithDefaults(stream)
 		}
 	}
 	data, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
-	subject, err := b.importRequest(ctx, fmt.Sprintf(server.JSApiStreamRestoreT, outline.Name), data)
+	subject, err := importRequest(ctx, b, fmt.Sprintf(server.JSApiStreamRestoreT, outline.Name), data)
 	if err != nil {
 		return err
 	}
@@ -58,14 +64,24 @@ func (b *Bus) Import(ctx context.Context, outline Outline, messages iter.Seq2[Me
 	if err := errors.Join(writeSnapshot(chunks, outline, messages), chunks.Flush()); err != nil {
 		return err
 	}
-	if _, err := b.importRequest(ctx, subject, nil); err != nil {
+	if _, err := importRequest(ctx, b, subject, nil); err != nil {
 		return err
 	}
-	return RetryTransient(ctx, zerolog.Nop(), func() error { return b.replicated(ctx, outline) })
+	return bus.RetryTransient(ctx, zerolog.Nop(), func() error { return replicated(ctx, b, outline) })
+}
+
+// serverGaveUp reports whether an import may have failed because the server saw no progress for five seconds,
+// as happens on a busy machine. After that nobody answers a chunk. While the server is still cleaning up, it
+// answers a chunk with a general error, and refuses a new import of the same name.
+func serverGaveUp(err error) bool {
+	if answer, ok := errors.AsType[*server.ApiError](err); ok {
+		return server.IsNatsErr(answer, server.JSStreamRestoreErrF, server.JSStreamNameExistRestoreFailedErr)
+	}
+	return errors.Is(err, nats.ErrNoResponders)
 }
 
 // importRequest returns the subject that the answer names for the chunks, if it names one.
-func (b *Bus) importRequest(ctx context.Context, subject string, data []byte) (string, error) {
+func importRequest(ctx context.Context, b *bus.Bus, subject string, data []byte) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, importTimeout)
 	defer cancel()
 	reply, err := b.Conn.RequestWithContext(ctx, subject, data)
@@ -81,14 +97,14 @@ func (b *Bus) importRequest(ctx context.Context, subject string, data []byte) (s
 
 type chunkSender struct {
 	ctx     context.Context
-	bus     *Bus
+	bus     *bus.Bus
 	subject string
 }
 
 func (s chunkSender) Write(data []byte) (sent int, err error) {
 	for sent < len(data) && err == nil {
 		chunk := data[sent:min(sent+importChunk, len(data))]
-		_, err = s.bus.importRequest(s.ctx, s.subject, chunk)
+		_, err = importRequest(s.ctx, s.bus, s.subject, chunk)
 		sent += len(chunk)
 	}
 	return sent, err
@@ -145,20 +161,18 @@ func writeEntry(snapshot *archive.Writer, entry archive.Header, header, data []b
 	return err
 }
 
-var errUnsettled = errors.New("the replicas have not caught up")
-
-// replicated reports errUnsettled until every replica has an imported stream. Only its leader got the snapshot.
-func (b *Bus) replicated(ctx context.Context, outline Outline) error {
+// replicated reports bus.ErrReplicasBehind until every replica has an imported stream. Only its leader got the snapshot.
+func replicated(ctx context.Context, b *bus.Bus, outline Outline) error {
 	stream, err := b.JS.Stream(ctx, outline.Name)
-	if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && !b.current(stream.CachedInfo().Cluster) {
-		return errUnsettled
+	if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && !current(b, stream.CachedInfo().Cluster) {
+		return bus.ErrReplicasBehind
 	} else if err != nil {
 		return err
 	}
 	for _, cursor := range outline.Cursors {
 		consumer, err := stream.Consumer(ctx, cursor.Config.Durable)
-		if errors.Is(err, jetstream.ErrConsumerNotFound) || err == nil && !b.current(consumer.CachedInfo().Cluster) {
-			return errUnsettled
+		if errors.Is(err, jetstream.ErrConsumerNotFound) || err == nil && !current(b, consumer.CachedInfo().Cluster) {
+			return bus.ErrReplicasBehind
 		} else if err != nil {
 			return err
 		}
@@ -166,7 +180,7 @@ func (b *Bus) replicated(ctx context.Context, outline Outline) error {
 	return nil
 }
 
-func (b *Bus) current(cluster *jetstream.ClusterInfo) bool {
+func current(b *bus.Bus, cluster *jetstream.ClusterInfo) bool {
 	if b.Settings.Replicas == 1 {
 		return true
 	}

@@ -1,4 +1,4 @@
-package bus
+package embedded
 
 import (
 	"bytes"
@@ -21,13 +21,14 @@ import (
 // A redoLog keeps the ledger's batch in flight, for a start after a power cut.
 //
 // While nats-server (2.15.3) commits a batch, it may compact the replaced revisions off the disk before it has synced
-// the new ones. A cut between the two would erase those runs, or bring older revisions back.
+// the new ones. A power cut between the two would erase those runs, or bring older revisions back.
 type redoLog struct {
-	path  string
-	log   zerolog.Logger
-	lines bytes.Buffer
-	// held says that the file has lines, and warned that the last attempt to add some failed.
-	held, warned bool
+	path   string
+	prefix string // of a key's subject
+	log    zerolog.Logger
+	lines  bytes.Buffer
+	// hasLines says that the file has lines, and warned that the last attempt to add some failed.
+	hasLines, warned bool
 }
 
 // A change is one line of the log.
@@ -43,7 +44,7 @@ var errUnlogged = errors.New("the batch was not committed, since the redo log co
 func (r *redoLog) around(stage stager) stager {
 	return func(msgs []*nats.Msg) committer {
 		commit := stage(msgs)
-		err := r.add(changesIn(msgs))
+		err := r.add(r.changesIn(msgs))
 		if err != nil && !r.warned {
 			r.log.Warn().Err(err).Msg("cannot write the ledger's redo log, so runs are stored one by one, which is slower")
 		}
@@ -54,17 +55,17 @@ func (r *redoLog) around(stage stager) stager {
 	}
 }
 
-// clear follows each stored write. The server works in order, so it has finished every batch before that one,
+// clear empties the log after each stored write. The server works in order, so it has finished every batch before that one,
 // answered or not. A line that stayed could bring its run back after its trimming.
 func (r *redoLog) clear() {
-	r.held = r.held && os.Truncate(r.path, 0) != nil
+	r.hasLines = r.hasLines && os.Truncate(r.path, 0) != nil
 }
 
 // changesIn leaves out new keys, which replace nothing.
-func changesIn(msgs []*nats.Msg) (changes []change) {
+func (r *redoLog) changesIn(msgs []*nats.Msg) (changes []change) {
 	for _, msg := range msgs {
 		if replaces, _ := strconv.ParseUint(msg.Header.Get(jetstream.ExpectedLastSubjSeqHeader), 10, 64); replaces > 0 {
-			changes = append(changes, change{strings.TrimPrefix(msg.Subject, Runs.Subject("")), replaces, msg.Data})
+			changes = append(changes, change{strings.TrimPrefix(msg.Subject, r.prefix), replaces, msg.Data})
 		}
 	}
 	return changes
@@ -79,7 +80,7 @@ func (r *redoLog) add(changes []change) error {
 		return err
 	}
 	defer file.Close()
-	r.held = true
+	r.hasLines = true
 	r.lines.Reset()
 	r.lines.WriteByte('\n') // ends whatever a failed write left
 	for _, c := range changes {
@@ -91,40 +92,36 @@ func (r *redoLog) add(changes []change) error {
 	return errors.Join(err, file.Sync())
 }
 
-// redo stores again each run of a batch that a crash left in the log. Nobody else may use the ledger yet.
-func (b *Bus) redo(ctx context.Context, log zerolog.Logger) error {
-	path := b.embedded.redoPath()
+// Redo stores again each run of a batch that a crash left in the log. Call it before Listen, so that nobody else
+// uses the ledger. openLedger is called only if the log has lines. If it fails, the log is left as it is.
+func (e *Server) Redo(ctx context.Context, openLedger func(context.Context) (kv.Store, error)) error {
+	path := e.redoPath()
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if found, err := b.survey(ctx); err != nil { // a newer release's log is not this one's to read or empty
-		return err
-	} else if found[Runs.Stream()] == nil {
-		return errors.New("the ledger is missing or damaged; move data_dir aside and restore a backup")
-	}
-	runs, err := b.Store(ctx, Runs)
+	runs, err := openLedger(ctx)
 	if err != nil {
 		return err
 	}
-	intact, err := mend(ctx, runs, newestChanges(data), log)
+	intact, err := reapply(ctx, runs, newestChanges(data), e.log)
 	if err != nil {
 		return fmt.Errorf("%w; check that data_dir is writable and has room", err)
 	}
 	// After a kill -9 these may be in the system's cache alone, and after a power cut the index may be ahead of them.
-	for _, e := range intact {
-		if _, err := runs.Swap(ctx, e.Key, e.Value, e.Revision); err != nil {
-			log.Warn().Err(err).Msg("cannot write to the ledger")
-			break // a full disk must start
+	for _, entry := range intact {
+		if _, err := runs.Swap(ctx, entry.Key, entry.Value, entry.Revision); err != nil {
+			e.log.Warn().Err(err).Msg("cannot write to the ledger")
+			break // Motlan must start even on a full disk
 		}
 	}
 	return os.Truncate(path, 0)
 }
 
-// mend applies the changes whose runs have fallen behind the revisions that they replaced, and returns the other runs.
-func mend(ctx context.Context, runs kv.Store, changes map[string]change, log zerolog.Logger) (intact []kv.Entry, _ error) {
+// reapply applies the changes whose runs have fallen behind the revisions that they replaced, and returns the other runs.
+func reapply(ctx context.Context, runs kv.Store, changes map[string]change, log zerolog.Logger) (intact []kv.Entry, _ error) {
 	for _, c := range changes {
 		found, err := runs.Get(ctx, c.Key)
 		if err != nil && !errors.Is(err, kv.ErrNotFound) {
@@ -137,12 +134,12 @@ func mend(ctx context.Context, runs kv.Store, changes map[string]change, log zer
 		if _, err := runs.Swap(ctx, c.Key, c.Value, found.Revision); err != nil {
 			return nil, err
 		}
-		log.Info().Str("key", c.Key).Msg("finished a change to the ledger that a power cut had torn")
+		log.Info().Str("key", c.Key).Msg("finished a change to the ledger that a power cut had interrupted")
 	}
 	return intact, nil
 }
 
-// newestChanges has one change for each key. A torn line is of a batch that was never committed.
+// newestChanges has one change for each key. An incomplete line belongs to a batch that was never committed.
 func newestChanges(log []byte) map[string]change {
 	newest := map[string]change{}
 	for line := range bytes.Lines(log) {

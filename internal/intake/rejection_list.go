@@ -1,4 +1,4 @@
-package bus
+package intake
 
 import (
 	"cmp"
@@ -8,22 +8,24 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
-// SiftRejections shows a source's rejections to settle, oldest first, and removes those that it is done with.
-func (b *Bus) SiftRejections(ctx context.Context, shop, source string, settle func(Rejection) (bool, error)) error {
-	stream, err := b.JS.Stream(ctx, Rejected)
+// siftRejections shows a source's rejections to handle, oldest first, and removes those that it is done with.
+func siftRejections(ctx context.Context, b *bus.Bus, shop, source string, handle func(Rejection) (bool, error)) error {
+	stream, err := b.JS.Stream(ctx, bus.Rejected)
 	if err != nil {
 		return err
 	}
 	last := stream.CachedInfo().State.LastSeq // a flood must not keep this going
 	var failure error
-	err = scan(ctx, stream, rejectedSubject(shop, source), func(msg *jetstream.RawStreamMsg) bool {
+	err = bus.Scan(ctx, stream, bus.RejectedSubject(shop, source), func(msg *jetstream.RawStreamMsg) bool {
 		if msg.Sequence > last {
 			return false
 		}
 		var done bool
-		if done, failure = settle(rejectionFrom(msg)); done {
+		if done, failure = handle(rejectionFrom(msg)); done {
 			_ = stream.DeleteMsg(ctx, msg.Sequence) // one that stays is a duplicate next time
 		}
 		return failure == nil
@@ -31,11 +33,11 @@ func (b *Bus) SiftRejections(ctx context.Context, shop, source string, settle fu
 	return cmp.Or(err, failure)
 }
 
-// Rejections lists up to limit rejections, newest first and without their bodies. An empty shop or source
+// ListRejections lists up to limit rejections, newest first and without their bodies. An empty shop or source
 // means any. If before is not 0, only those with a lower sequence are listed.
-func (b *Bus) Rejections(ctx context.Context, shop, source string, before uint64, limit int) ([]Rejection, error) {
+func ListRejections(ctx context.Context, b *bus.Bus, shop, source string, before uint64, limit int) ([]Rejection, error) {
 	const page = 500
-	consumer, closeConsumer, err := b.browseRejected(ctx, cmp.Or(shop, "*"), cmp.Or(source, "*"), time.Unix(0, 0))
+	consumer, closeConsumer, err := browseRejected(ctx, b, cmp.Or(shop, "*"), cmp.Or(source, "*"), time.Unix(0, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -63,17 +65,17 @@ func (b *Bus) Rejections(ctx context.Context, shop, source string, before uint64
 }
 
 // CountRejections counts a source's refusals since a time. Those that were verified again no longer count.
-func (b *Bus) CountRejections(ctx context.Context, shop, source string, since time.Time) (int, error) {
-	stream, err := b.JS.Stream(ctx, Rejected)
+func CountRejections(ctx context.Context, b *bus.Bus, shop, source string, since time.Time) (int, error) {
+	stream, err := b.JS.Stream(ctx, bus.Rejected)
 	if err != nil {
 		return 0, err
 	}
 	// Most sources have none, and this is cheaper than a consumer.
-	last, err := stream.GetLastMsgForSubject(ctx, rejectedSubject(shop, source))
+	last, err := stream.GetLastMsgForSubject(ctx, bus.RejectedSubject(shop, source))
 	if errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && last.Time.Before(since) {
 		return 0, nil
 	}
-	consumer, closeConsumer, err := b.browseRejected(ctx, shop, source, since)
+	consumer, closeConsumer, err := browseRejected(ctx, b, shop, source, since)
 	if err != nil {
 		return 0, err
 	}
@@ -81,15 +83,15 @@ func (b *Bus) CountRejections(ctx context.Context, shop, source string, since ti
 	return int(consumer.CachedInfo().NumPending), nil
 }
 
-func (b *Bus) browseRejected(
-	ctx context.Context, shop, source string, since time.Time,
+func browseRejected(
+	ctx context.Context, b *bus.Bus, shop, source string, since time.Time,
 ) (_ jetstream.Consumer, closeConsumer func(), _ error) {
-	consumer, err := b.JS.CreateConsumer(ctx, Rejected, jetstream.ConsumerConfig{
-		FilterSubject: rejectedSubject(shop, source), HeadersOnly: true, AckPolicy: jetstream.AckNonePolicy,
+	consumer, err := b.JS.CreateConsumer(ctx, bus.Rejected, jetstream.ConsumerConfig{
+		FilterSubject: bus.RejectedSubject(shop, source), HeadersOnly: true, AckPolicy: jetstream.AckNonePolicy,
 		DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &since,
 		MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
 	})
 	return consumer, func() {
-		_ = b.JS.DeleteConsumer(ctx, Rejected, consumer.CachedInfo().Name) // else it expires
+		_ = b.JS.DeleteConsumer(ctx, bus.Rejected, consumer.CachedInfo().Name) // else it expires
 	}, err
 }

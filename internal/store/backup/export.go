@@ -1,4 +1,4 @@
-package bus
+package backup
 
 import (
 	"bytes"
@@ -9,11 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
-// walkIdle is how long Walk waits for a delivery before it asks the leader whether any is to come.
+// walkIdle is how long walk waits for a delivery before it asks the leader whether any is to come.
 const walkIdle = time.Second
 
 // A Message is one as its stream stores it.
@@ -31,33 +34,33 @@ type Cursor struct {
 	Floor  uint64                   `json:"floor"`
 }
 
-// Durable names the streams that a backup keeps, buckets last. JOBS follows from the ledger.
-func (b *Bus) Durable() (names []string) {
-	for _, stream := range b.streams() {
-		if stream.Name != Jobs {
+// durableStreams names the streams that a backup keeps, buckets last. JOBS follows from the ledger.
+func durableStreams(b *bus.Bus) (names []string) {
+	for _, stream := range b.Streams() {
+		if stream.Name != bus.Jobs {
 			names = append(names, stream.Name)
 		}
 	}
 	return names
 }
 
-// Inspect makes sure that there is a whole store of a known format, and reports which streams it has.
-func (b *Bus) Inspect(ctx context.Context) (map[string]*jetstream.StreamInfo, error) {
-	found, err := b.survey(ctx)
+// findWholeStore makes sure that there is a whole store of a known format, and reports which streams it has.
+func findWholeStore(ctx context.Context, b *bus.Bus) (map[string]*jetstream.StreamInfo, error) {
+	found, err := b.FindStreams(ctx)
 	switch {
 	case err != nil:
 		return nil, err
-	case found[restoring] != nil:
-		return nil, errHalfRestored
-	case found[Runs.Stream()] == nil:
+	case found[bus.Restoring] != nil:
+		return nil, bus.ErrHalfRestored
+	case found[bus.Runs.Stream()] == nil:
 		return nil, errors.New("no Motlan has run on this NATS server; check nats.url")
 	}
-	b.measureSkew(ctx)
+	b.MeasureSkew(ctx)
 	return found, nil
 }
 
-// Cursors lists a stream's durable consumers.
-func (b *Bus) Cursors(ctx context.Context, name string) (cursors []Cursor, err error) {
+// listConsumers lists a stream's durable consumers.
+func listConsumers(ctx context.Context, b *bus.Bus, name string) (cursors []Cursor, err error) {
 	stream, err := b.JS.Stream(ctx, name)
 	if err != nil {
 		return nil, err
@@ -75,16 +78,16 @@ func (b *Bus) Cursors(ctx context.Context, name string) (cursors []Cursor, err e
 	return cursors, cmp.Or(err, names.Err())
 }
 
-// Walk visits, oldest first, every message that a stream has at the call, unless it is trimmed meanwhile.
+// walk visits, oldest first, every message that a stream has at the call, unless it is trimmed meanwhile.
 //
 // A bucket's key that changes during the walk moves to the stream's end, which is why the server's own
 // snapshot can miss it. So a bucket is followed until its leader has nothing newer, and a key may come twice.
-func (b *Bus) Walk(ctx context.Context, name string, visit func(Message) error) error {
+func walk(ctx context.Context, b *bus.Bus, name string, visit func(Message) error) error {
 	stream, err := b.JS.Stream(ctx, name)
 	if err != nil {
 		return err
 	}
-	last, bucket := stream.CachedInfo().State.LastSeq, strings.HasPrefix(name, Bucket("").Stream())
+	last, bucket := stream.CachedInfo().State.LastSeq, strings.HasPrefix(name, bus.Bucket("").Stream())
 	if stream.CachedInfo().State.Msgs == 0 {
 		return nil
 	}
@@ -112,7 +115,7 @@ func (b *Bus) Walk(ctx context.Context, name string, visit func(Message) error) 
 		}
 		if _, err := stream.GetMsg(ctx, at+1, jetstream.WithGetMsgSubject(">")); errors.Is(err, jetstream.ErrMsgNotFound) {
 			break
-		} else if time.Since(heard) > ClusterTimeout {
+		} else if time.Since(heard) > bus.ClusterTimeout {
 			return errors.Join(errors.New("NATS has stopped delivering"), err)
 		}
 	}
@@ -146,4 +149,12 @@ func wireHeader(header nats.Header) []byte {
 		}
 	}
 	return append(wire.Bytes(), "\r\n"...)
+}
+
+// withoutBatchHeaders removes what a message kept from its batch, which means nothing in another store.
+func withoutBatchHeaders(header nats.Header) nats.Header {
+	for _, name := range []string{server.JSBatchId, server.JSBatchSeq, server.JSBatchCommit} {
+		header.Del(name)
+	}
+	return header
 }

@@ -1,0 +1,197 @@
+package embedded
+
+import (
+	"context"
+	"hash/maphash"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+const (
+	// minBatch is the smallest batch that saves time: a batch of any size costs about six syncs.
+	minBatch = 8
+	// MaxBatch also bounds how many messages a reader may have seen that a power cut then loses,
+	// since a batch is delivered before it is synced.
+	MaxBatch = 500
+	// maxBatched is the largest message that joins a batch. A batch is written twice, staged and then stored.
+	maxBatched = 64 << 10
+	// After a batch, the next round waits this long for each of its senders to come back, up to maxLinger.
+	lingerPerWrite = 400 * time.Microsecond
+	maxLinger      = 40 * time.Millisecond
+)
+
+// A Group lets the concurrent writes to one stream share their syncs. A single server syncs each message by
+// itself, but an atomic batch as a whole. No write is answered before it is synced, either way.
+//
+// Writes leave in rounds, and those that come during one round make up the next. Under a light load a round
+// is one write, which waits for nothing.
+type Group struct {
+	stage stager
+	// stored is called after each round that stored something.
+	stored func()
+	writes chan *write
+	closed <-chan struct{}
+	recent recent
+}
+
+// A write is one message, and the function that stores it outside a batch.
+type write struct {
+	msg   *nats.Msg
+	key   string
+	alone func() (Ack, error)
+
+	abandoned <-chan struct{}
+	done      chan struct{}
+	ack       Ack
+	err       error
+}
+
+// An Ack says where a stream has stored a message, and whether it had the message already.
+type Ack struct {
+	Sequence  uint64
+	Duplicate bool
+}
+
+// NewGroup starts the group of one stream. It runs until the server stops.
+func (e *Server) NewGroup(client Client) *Group { return e.startGroup(client.stage, func() {}) }
+
+// NewLedgerGroup is NewGroup with a redo log, for the bucket whose subjects begin with prefix.
+func (e *Server) NewLedgerGroup(client Client, prefix string) *Group {
+	redo := &redoLog{path: e.redoPath(), prefix: prefix, log: e.log}
+	return e.startGroup(redo.around(client.stage), redo.clear)
+}
+
+func (e *Server) startGroup(stage stager, stored func()) *Group {
+	g := &Group{stage: stage, stored: stored, writes: make(chan *write, MaxBatch), closed: e.stopped}
+	go g.run()
+	return g
+}
+
+// Store stores msg, either in a batch or by calling alone, with the same result. A nil Group always calls alone.
+// key names what the stream accepts only once: a message id, or the replacement of one revision.
+func (g *Group) Store(ctx context.Context, msg *nats.Msg, key string, alone func() (Ack, error)) (Ack, error) {
+	if g == nil || len(msg.Data) > maxBatched {
+		return alone()
+	}
+	w := &write{msg: msg, key: key, alone: alone, abandoned: ctx.Done(), done: make(chan struct{})}
+	for queue := g.writes; ; queue = nil {
+		select {
+		case queue <- w:
+		case <-w.done:
+			return w.ack, w.err
+		case <-ctx.Done():
+			return Ack{}, ctx.Err()
+		case <-g.closed:
+			return Ack{}, nats.ErrConnectionClosed
+		}
+	}
+}
+
+func (g *Group) run() {
+	expected, until := 0, time.Time{}
+	for {
+		round := g.gather(expected, until)
+		if round == nil {
+			return
+		}
+		together, apart := g.split(round)
+		if len(together) >= minBatch && g.batch(together) {
+			// Without a wait, the senders would split into two smaller rounds that take turns.
+			expected = len(g.writes) + len(round)
+			until = time.Now().Add(min(time.Duration(len(round))*lingerPerWrite, maxLinger))
+			for _, w := range together {
+				close(w.done)
+			}
+		} else {
+			expected = 0
+			storeEachAlone(together)
+		}
+		if slices.ContainsFunc(together, func(w *write) bool { return w.err == nil }) {
+			g.stored()
+		}
+		go storeEachAlone(apart) // last, so that each finds the write with the same key already stored
+	}
+}
+
+// gather returns the next round, which waits a while for as many writes as expected. It is nil after the close.
+func (g *Group) gather(expected int, until time.Time) (round []*write) {
+	select {
+	case w := <-g.writes:
+		round = append(round, w)
+	case <-g.closed:
+		return nil
+	}
+	deadline := time.After(time.Until(until))
+	for len(round) < MaxBatch && (len(round) < expected || len(g.writes) > 0) {
+		select {
+		case w := <-g.writes:
+			round = append(round, w)
+		case <-deadline:
+			expected = 0
+		}
+	}
+	return round
+}
+
+// split separates the writes that the stream will probably refuse, since one refusal fails a whole batch.
+func (g *Group) split(round []*write) (together, apart []*write) {
+	for _, w := range round {
+		select {
+		case <-w.abandoned:
+			continue
+		default:
+		}
+		if g.recent.repeats(w.key) {
+			apart = append(apart, w)
+		} else {
+			together = append(together, w)
+		}
+	}
+	return together, apart
+}
+
+// batch fills in the writes' answers, unless the stream refused the batch and stored none of them.
+func (g *Group) batch(writes []*write) (answered bool) {
+	msgs := make([]*nats.Msg, len(writes))
+	for i, w := range writes {
+		msgs[i] = w.msg
+	}
+	last, err := g.stage(msgs)()
+	if refusedWhole(err) {
+		return false
+	}
+	for i, w := range writes {
+		if w.err = err; err == nil {
+			w.ack.Sequence = last - uint64(len(writes)-1-i)
+		}
+	}
+	return true
+}
+
+func storeEachAlone(writes []*write) {
+	var sending sync.WaitGroup
+	for _, w := range writes {
+		sending.Go(func() {
+			w.ack, w.err = w.alone()
+			close(w.done)
+		})
+	}
+	sending.Wait()
+}
+
+// recent remembers the last tens of thousands of keys, roughly. A wrong answer costs only speed.
+type recent [1 << 15]uint64
+
+var recentSeed = maphash.MakeSeed()
+
+// repeats remembers a key, and reports whether it was remembered already.
+func (r *recent) repeats(key string) bool {
+	hash := maphash.String(recentSeed, key)
+	slot := &r[hash%uint64(len(r))]
+	seen := *slot == hash
+	*slot = hash
+	return seen
+}

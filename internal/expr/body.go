@@ -3,6 +3,7 @@ package expr
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/motlan/motlan/internal/phrase"
 )
@@ -63,4 +64,39 @@ func (b *Body) list(input any, scope Scope) (any, error) {
 		}
 	}
 	return list, nil
+}
+
+// LeafExprs returns the body's expressions, in the order of their names. A nil body has none.
+func (b *Body) LeafExprs() (leaves []*Expr) {
+	switch {
+	case b == nil:
+		return nil
+	case b.Leaf != nil:
+		return []*Expr{b.Leaf}
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.Fields)) {
+		leaves = append(leaves, b.Fields[name].LeafExprs()...)
+	}
+	for _, item := range b.Items {
+		leaves = append(leaves, item.LeafExprs()...)
+	}
+	return leaves
+}
+
+// Outline returns the body's structure as text, with each leaf as describe gives it. A nil Body has none.
+func (b *Body) Outline(describe func(leaf *Expr) string) string {
+	if b == nil {
+		return ""
+	}
+	if b.Leaf != nil {
+		return describe(b.Leaf)
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(b.Fields)) {
+		parts = append(parts, name+":"+b.Fields[name].Outline(describe))
+	}
+	for _, item := range b.Items {
+		parts = append(parts, item.Outline(describe))
+	}
+	return "(" + strings.Join(parts, ",") + ")"
 }

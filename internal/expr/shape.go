@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -229,19 +228,14 @@ func isLiteral(term *gojq.Term) bool {
 	return false
 }
 
-// LeafExprs returns the body's expressions, in the order of their names. A nil body has none.
-func (b *Body) LeafExprs() (leaves []*Expr) {
-	switch {
-	case b == nil:
-		return nil
-	case b.Leaf != nil:
-		return []*Expr{b.Leaf}
-	}
-	for _, name := range slices.Sorted(maps.Keys(b.Fields)) {
-		leaves = append(leaves, b.Fields[name].LeafExprs()...)
-	}
-	for _, item := range b.Items {
-		leaves = append(leaves, item.LeafExprs()...)
-	}
-	return leaves
+// Texts lists the pieces of literal text in the expression, other than the names of fields.
+func (e *Expr) Texts() (texts []string) {
+	walk(e.query, func(node any) bool {
+		if text, ok := node.(*gojq.String); ok && text.Str != "" {
+			texts = append(texts, text.Str)
+		}
+		_, isIndex := node.(*gojq.Index)
+		return !isIndex
+	})
+	return texts
 }

@@ -91,3 +91,13 @@ func (t *Template) Render(input any, scope Scope, escape Escaper) (string, error
 	out.WriteString(t.texts[len(t.holes)])
 	return out.String(), nil
 }
+
+// Outline returns the template's text with each hole as describe gives it.
+func (t *Template) Outline(describe func(hole *Expr) string) string {
+	var outline strings.Builder
+	outline.WriteString(t.texts[0])
+	for i, hole := range t.holes {
+		outline.WriteString(describe(hole) + t.texts[i+1])
+	}
+	return outline.String()
+}

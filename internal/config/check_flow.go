@@ -46,21 +46,18 @@ func (l *loader) checkFlow(f *Flow) {
 
 // checkStepsRead checks each $steps.NAME under root, where only the first `done` steps have a result.
 func (l *loader) checkStepsRead(root any, names []string, done int) {
-	l.walk(root, func(field any) {
-		reader, ok := field.(interface{ StepNames() []string })
-		if !ok {
-			return
+	for _, read := range l.readsUnder(root) {
+		if read.From != "$steps" || len(read.Path) == 0 {
+			continue
 		}
-		at := l.Places[field].Position
-		for _, name := range reader.StepNames() {
-			if i := slices.Index(names, name); i < 0 {
-				l.Problems.Add(at, "there is no step "+l.quotePart(field, name), suggest(name, names))
-			} else if i >= done {
-				l.Problems.Add(at, "the step "+l.quotePart(field, name)+" has not run yet at this point",
-					"$steps holds only earlier steps")
-			}
+		name, at := read.Path[0], l.Places[read.field].Position
+		if i := slices.Index(names, name); i < 0 {
+			l.Problems.Add(at, "there is no step "+l.quotePart(read.field, name), suggest(name, names))
+		} else if i >= done {
+			l.Problems.Add(at, "the step "+l.quotePart(read.field, name)+" has not run yet at this point",
+				"$steps holds only earlier steps")
 		}
-	})
+	}
 }
 
 func (l *loader) checkRules(rules []Rule) {

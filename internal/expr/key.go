@@ -66,13 +66,13 @@ func keyFrame(q *gojq.Query) string {
 	filled := false
 	var add func(q *gojq.Query)
 	add = func(q *gojq.Query) {
-		switch q = unwrapped(q); {
+		switch q = withoutParens(q); {
 		case q.Op == gojq.OpPipe && calls(q.Right, "normalize", "ascii_downcase", "ascii_upcase", "trim"):
 			add(q.Left)
 		case q.Op == gojq.OpAdd:
 			add(q.Left)
 			add(q.Right)
-		case is(q, gojq.TermTypeString):
+		case isTerm(q, gojq.TermTypeString):
 			frame.WriteString(q.Term.Str.Str)
 			for _, part := range q.Term.Str.Queries {
 				add(part)

@@ -138,7 +138,7 @@ func (m marking) operator(q *gojq.Query) {
 		q.Left, q.Right = m.through(left, m.useWhole()), m.through(right, m.useWhole())
 	case q.Op == gojq.OpSub && listsNull(right):
 		q.Left, q.Right = m.through(left, call(own+"as_nulls")), m.query(right)
-	case q.Op == gojq.OpAdd && m.inKey && !is(left, gojq.TermTypeIdentity): // `. + x` may be a sum that starts at null
+	case q.Op == gojq.OpAdd && m.inKey && !isTerm(left, gojq.TermTypeIdentity): // `. + x` may be a sum that starts at null
 		q.Left, q.Right = m.through(left, m.useAsText()), m.through(right, m.useAsText())
 	default:
 		q.Left, q.Right = m.through(left, m.use()), m.through(right, m.use())
@@ -148,14 +148,14 @@ func (m marking) operator(q *gojq.Query) {
 // builds reports whether q gives a new list or object. That is never null, so a // after it is no default for its fields.
 func builds(q *gojq.Query) bool {
 	q = lastStage(q)
-	return is(q, gojq.TermTypeArray, gojq.TermTypeObject) || calls(q, "map")
+	return isTerm(q, gojq.TermTypeArray, gojq.TermTypeObject) || calls(q, "map")
 }
 
 // listsNull recognises the right side of `[.a, .b] - [null]`, which drops what is absent.
 func listsNull(q *gojq.Query) bool {
 	for item := range nodes[gojq.Term](q) {
 		if item.Type == gojq.TermTypeNull {
-			return is(q, gojq.TermTypeArray)
+			return isTerm(q, gojq.TermTypeArray)
 		}
 	}
 	return false
@@ -216,7 +216,7 @@ func written(whole *gojq.Term, without int) string {
 
 // defaultsToEmpty recognises (.customer // {}), which says that the fields under it may be absent.
 func defaultsToEmpty(base *gojq.Term) bool {
-	q := unwrapped(&gojq.Query{Term: base})
+	q := withoutParens(&gojq.Query{Term: base})
 	return q.Op == gojq.OpAlt && (q.Right.String() == "{}" || q.Right.String() == "[]")
 }
 
@@ -310,7 +310,7 @@ func (m marking) step(update *gojq.Query) *gojq.Query {
 
 func (m marking) field(field *gojq.ObjectKeyVal) {
 	if field.Val == nil && !strings.HasPrefix(field.Key, "$") && (field.Key != "" || field.KeyString.Queries == nil) { // {id}
-		field.Val = term(gojq.Term{Type: gojq.TermTypeIndex, Index: &gojq.Index{Name: field.Key, Str: field.KeyString}})
+		field.Val = valueOfField(field)
 	}
 	m.holes(field.KeyString)
 	field.KeyQuery, field.Val = m.through(field.KeyQuery, m.use()), m.query(field.Val)

@@ -148,28 +148,24 @@ func (t tracer) query(q *gojq.Query) *Read {
 		t.use(q.Right)
 	default:
 		t.operand(q.Op == gojq.OpAdd || q.Op == gojq.OpComma).use(q.Left, q.Right)
-		if assignments[q.Op] {
+		if _, isUpdate := updates[q.Op]; isUpdate || q.Op == gojq.OpAssign || q.Op == gojq.OpModify {
 			t.operand(false).record(t.input)
 		}
 	}
 	return nil
 }
 
-var assignments = map[gojq.Operator]bool{
-	gojq.OpAssign: true, gojq.OpModify: true, gojq.OpUpdateAdd: true, gojq.OpUpdateSub: true, gojq.OpUpdateMul: true,
-	gojq.OpUpdateDiv: true, gojq.OpUpdateMod: true, gojq.OpUpdateAlt: true,
-}
-
-// keepsInput reports whether q only spells its input in another way.
+// keepsInput reports whether q only converts its input to another form.
 func keepsInput(q *gojq.Query) bool {
 	if q.Op == gojq.OpPipe && len(q.Patterns) == 0 {
 		return keepsInput(q.Left) && keepsInput(q.Right)
 	}
 	term := bareTerm(q)
-	return term != nil && (term.Type == gojq.TermTypeFormat && term.Str == nil || term.Func != nil && respellings[term.Func.Name])
+	return term.Type == gojq.TermTypeFormat && term.Str == nil || calls(q, conversions...)
 }
 
-var respellings = map[string]bool{"tostring": true, "tonumber": true, "tojson": true, "join": true}
+// conversions give their whole input in another form.
+var conversions = []string{"tostring", "tonumber", "tojson", "join"}
 
 func (t tracer) binding(patterns []*gojq.Pattern, value *Read) tracer {
 	for _, pattern := range patterns {
@@ -280,7 +276,7 @@ func (t tracer) call(f *gojq.Func) *Read {
 	if value := t.names[f.Name]; len(f.Args) == 0 && value != nil || strings.HasPrefix(f.Name, "$") {
 		return value
 	}
-	t.intact = t.intact && respellings[f.Name]
+	t.intact = t.intact && slices.Contains(conversions, f.Name)
 	t.record(t.input)
 	t.operand(false).over(nil).use(f.Args...) // what they read of the input is within that
 	return nil

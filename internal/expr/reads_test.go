@@ -46,3 +46,20 @@ func TestReads(t *testing.T) {
 		assert.Equal(t, want, strings.Join(got, " "), source)
 	}
 }
+
+func TestReadsFindsStepsInAnySpelling(t *testing.T) {
+	for source, want := range map[string][]string{
+		`$steps.a.id + $steps["b"][0]`:       {"a", "b"},
+		`{x: [$steps."a"?]} | "\($steps.b)"`: {"a", "b"},
+		`"$steps.a" # $steps.b`:              nil,
+		`$steps[.name], $steps[], $vars.a`:   nil,
+	} {
+		var names []string
+		for _, read := range expr.MustCompile(source).Reads() {
+			if read.From == "$steps" && len(read.Path) > 0 {
+				names = append(names, read.Path[0])
+			}
+		}
+		assert.ElementsMatch(t, want, names, source)
+	}
+}

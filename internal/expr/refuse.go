@@ -48,7 +48,7 @@ func refuseAmbiguous(number string) error {
 func refuseOperator(q *gojq.Query) error {
 	_, isArithmetic := operations[q.Op]
 	switch {
-	case (q.Op == gojq.OpAlt || q.Op == gojq.OpUpdateAlt) && is(q.Right, gojq.TermTypeTrue):
+	case (q.Op == gojq.OpAlt || q.Op == gojq.OpUpdateAlt) && isTerm(q.Right, gojq.TermTypeTrue):
 		path := ".field"
 		if plainPathOf(q.Left) != nil {
 			path = q.Left.String()
@@ -58,7 +58,7 @@ func refuseOperator(q *gojq.Query) error {
 		return Refusal{phrase.New("expr.offset_by_hand"), phrase.New("expr.offset_by_hand_hint")}
 	case isArithmetic && q.Op != gojq.OpAdd, isComparison(q.Op) && q.Op != gojq.OpEq && q.Op != gojq.OpNe:
 		for _, operand := range []*gojq.Query{q.Left, q.Right} {
-			if is(operand, gojq.TermTypeString) {
+			if isTerm(operand, gojq.TermTypeString) {
 				if err := refuseAmbiguous(bareTerm(operand).Str.Str); err != nil {
 					return err
 				}

@@ -10,80 +10,62 @@ import (
 
 // This file tells from an expression's text what it will give, so that a request's faults show before it is made.
 
-// asTyped returns the syntax tree of the expression's own text.
-func (e *Expr) asTyped() *gojq.Query {
-	query, _ := gojq.Parse(e.source) // it has been compiled
-	return query
-}
-
-// wholeTerm returns the term that is all of q, or an empty one.
-func wholeTerm(q *gojq.Query) *gojq.Term {
-	if q == nil || q.Term == nil || len(q.Term.SuffixList) > 0 || len(q.FuncDefs) > 0 {
-		return &gojq.Term{}
-	}
-	return q.Term
-}
-
 // pipeStages splits a pipeline at each |, also inside parentheses.
 func pipeStages(q *gojq.Query) []*gojq.Query {
-	switch term := wholeTerm(q); {
+	switch {
 	case q.Op == gojq.OpPipe:
 		return append(pipeStages(q.Left), pipeStages(q.Right)...)
-	case term.Type == gojq.TermTypeQuery:
-		return pipeStages(term.Query)
+	case q.Term != nil && len(q.FuncDefs) > 0: // its functions may hide builtins, so nothing is sure about it
+		return []*gojq.Query{identity()}
+	case inParens(q):
+		return pipeStages(q.Term.Query)
 	}
 	return []*gojq.Query{q}
 }
 
-func finalTerm(q *gojq.Query) *gojq.Term {
-	stages := pipeStages(q)
-	return wholeTerm(stages[len(stages)-1])
-}
-
-func callsOneOf(term *gojq.Term, names ...string) bool {
-	return term.Func != nil && slices.Contains(names, term.Func.Name)
-}
-
 // GivesList reports whether the expression is sure to give a list.
 func (e *Expr) GivesList() bool {
-	term := finalTerm(e.asTyped())
-	return term.Type == gojq.TermTypeArray ||
-		callsOneOf(term, "map", "split", "keys", "sort", "sort_by", "unique", "unique_by", "flatten", "to_entries")
+	stages := pipeStages(e.query)
+	last := stages[len(stages)-1]
+	return isTerm(last, gojq.TermTypeArray) ||
+		calls(last, "map", "split", "keys", "sort", "sort_by", "unique", "unique_by", "flatten", "to_entries")
 }
 
 // GivesText reports whether the expression is sure to give text.
-func (e *Expr) GivesText() bool { return givesText(e.asTyped()) }
+func (e *Expr) GivesText() bool { return givesText(e.query) }
 
+// givesText is narrower than isText, because its answer can make Load refuse a config.
 func givesText(q *gojq.Query) bool {
 	stages := pipeStages(q)
 	last := stages[len(stages)-1]
 	if last.Op == gojq.OpAdd {
 		return givesText(last.Left) || givesText(last.Right)
 	}
-	term := wholeTerm(last)
-	return term.Type == gojq.TermTypeString || term.Type == gojq.TermTypeFormat ||
-		callsOneOf(term, "join", "tostring", "tojson")
+	return isTerm(last, gojq.TermTypeString, gojq.TermTypeFormat) || calls(last, "join", "tostring", "tojson")
 }
 
 // Format returns the jq format, such as @html, that has escaped all the data in what the expression gives, or "".
 // That holds for `.name | @html`, for `@html "<b>\(.name)</b>"`, and for a list of such texts once it is joined.
-func (e *Expr) Format() string { return formatOf(e.asTyped()) }
+func (e *Expr) Format() string { return formatOf(e.query) }
 
 func formatOf(q *gojq.Query) string {
 	stages := pipeStages(q)
-	last := wholeTerm(stages[len(stages)-1])
-	joins := callsOneOf(last, "add") && len(last.Func.Args) == 0 ||
-		callsOneOf(last, "join") && len(last.Func.Args) == 1 && isLiteral(wholeTerm(last.Func.Args[0]))
+	last := bareTerm(stages[len(stages)-1])
+	joins := isCall(last, "add", 0) || isCall(last, "join", 1) && isLiteral(bareTerm(last.Func.Args[0]))
 	if !joins || len(stages) < 2 {
 		return last.Format
 	}
-	switch list := wholeTerm(stages[len(stages)-2]); {
+	switch list := bareTerm(stages[len(stages)-2]); {
 	case list.Array != nil && list.Array.Query != nil:
 		return formatOf(list.Array.Query)
-	case callsOneOf(list, "map") && len(list.Func.Args) == 1:
+	case isCall(list, "map", 1):
 		return formatOf(list.Func.Args[0])
 	}
 	return ""
+}
+
+func isCall(t *gojq.Term, name string, arity int) bool {
+	return t.Func != nil && t.Func.Name == name && len(t.Func.Args) == arity
 }
 
 // HoleFormats returns the Format of each hole.
@@ -141,13 +123,11 @@ func (t *Template) URIHole() *Expr {
 }
 
 // UsesURI reports whether the expression percent-encodes anything.
-func (e *Expr) UsesURI() bool { return anyURI.MatchString(e.asTyped().String()) }
+func (e *Expr) UsesURI() bool { return anyURI.MatchString(e.query.String()) }
 
 // DataParts returns the expressions whose values the body is built from, without the values typed into it.
 // For `{ref: "HD-\(.id)", page: null}` that is `.id`.
-func (b *Body) DataParts() []*Expr {
-	return partsOf(b.LeafExprs())
-}
+func (b *Body) DataParts() []*Expr { return partsOf(b.LeafExprs()) }
 
 // DataParts returns those of the template's holes. A nil template has none.
 func (t *Template) DataParts() []*Expr {
@@ -159,7 +139,7 @@ func (t *Template) DataParts() []*Expr {
 
 func partsOf(leaves []*Expr) (parts []*Expr) {
 	for _, leaf := range leaves {
-		for _, query := range dataParts(leaf.asTyped()) {
+		for _, query := range dataParts(leaf.query) {
 			if part, err := Compile(query.String()); err == nil {
 				parts = append(parts, part)
 			}
@@ -169,23 +149,23 @@ func partsOf(leaves []*Expr) (parts []*Expr) {
 }
 
 func dataParts(q *gojq.Query) (parts []*gojq.Query) {
-	switch term := wholeTerm(q); {
+	switch term := bareTerm(q); {
 	case len(q.FuncDefs) > 0:
+	case inParens(q):
+		return dataParts(q.Term.Query)
 	case isLiteral(term):
 		return nil
 	case q.Op == gojq.OpComma, q.Op == gojq.OpAdd:
 		return append(dataParts(q.Left), dataParts(q.Right)...)
 	case q.Op == gojq.OpPipe:
-		last := wholeTerm(q.Right)
-		if len(q.Patterns) == 0 && (callsOneOf(last, "tostring", "tojson") || last.Format != "" && last.Str == nil) {
+		last := bareTerm(q.Right)
+		if len(q.Patterns) == 0 && (calls(q.Right, "tostring", "tojson") || last.Format != "" && last.Str == nil) {
 			return dataParts(q.Left) // these would turn null into text
 		}
 		for _, part := range dataParts(q.Right) {
 			parts = append(parts, &gojq.Query{Left: q.Left, Patterns: q.Patterns, Op: gojq.OpPipe, Right: part})
 		}
 		return parts
-	case term.Type == gojq.TermTypeQuery:
-		return dataParts(term.Query)
 	case term.Str != nil:
 		for _, piece := range term.Str.Queries {
 			parts = append(parts, dataParts(piece)...)
@@ -203,17 +183,6 @@ func dataParts(q *gojq.Query) (parts []*gojq.Query) {
 		return parts
 	}
 	return []*gojq.Query{q}
-}
-
-// valueOfField spells out the value of a field that is written as {id} or {$key}.
-func valueOfField(field *gojq.ObjectKeyVal) *gojq.Query {
-	switch {
-	case field.Val != nil:
-		return field.Val
-	case field.Key != "" && field.Key[0] == '$':
-		return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: field.Key}}}
-	}
-	return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeIndex, Index: &gojq.Index{Name: field.Key, Str: field.KeyString}}}
 }
 
 func isLiteral(term *gojq.Term) bool {

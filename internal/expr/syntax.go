@@ -58,28 +58,27 @@ func splitPath(t *gojq.Term) (gojq.Term, []*gojq.Suffix) {
 	return base, t.SuffixList
 }
 
-// is reports whether q is one term of one of these types.
-func is(q *gojq.Query, types ...gojq.TermType) bool {
-	t := bareTerm(q)
-	return t != nil && slices.Contains(types, t.Type)
+// isTerm reports whether q is one term of one of these types.
+func isTerm(q *gojq.Query, types ...gojq.TermType) bool {
+	return slices.Contains(types, bareTerm(q).Type)
 }
 
 // isScalar reports whether q is a number, text, a boolean or null, written out.
 func isScalar(q *gojq.Query) bool {
-	return is(q, gojq.TermTypeNumber, gojq.TermTypeString, gojq.TermTypeTrue, gojq.TermTypeFalse, gojq.TermTypeNull)
+	return isTerm(q, gojq.TermTypeNumber, gojq.TermTypeString, gojq.TermTypeTrue, gojq.TermTypeFalse, gojq.TermTypeNull)
 }
 
 // lastStage returns the part of a pipeline that gives its values.
 func lastStage(q *gojq.Query) *gojq.Query {
-	for q = unwrapped(q); q.Op == gojq.OpPipe; {
-		q = unwrapped(q.Right)
+	for q = withoutParens(q); q.Op == gojq.OpPipe; {
+		q = withoutParens(q.Right)
 	}
 	return q
 }
 
 // calls reports whether q is a call of one of these functions.
 func calls(q *gojq.Query, names ...string) bool {
-	return is(q, gojq.TermTypeFunc) && slices.Contains(names, bareTerm(q).Func.Name)
+	return isTerm(q, gojq.TermTypeFunc) && slices.Contains(names, bareTerm(q).Func.Name)
 }
 
 // isText reports whether q is written as text: in quotes, made by a function such as tostring, or joined to such text.
@@ -87,12 +86,12 @@ func isText(q *gojq.Query) bool {
 	if q = lastStage(q); q.Op == gojq.OpAdd {
 		return isText(q.Right) || isText(q.Left)
 	}
-	if is(q, gojq.TermTypeIf) {
+	if isTerm(q, gojq.TermTypeIf) {
 		choice := q.Term.If
 		return isText(choice.Then) && choice.Else != nil && isText(choice.Else) &&
 			!slices.ContainsFunc(choice.Elif, func(other *gojq.IfElif) bool { return !isText(other.Then) })
 	}
-	return is(q, gojq.TermTypeString, gojq.TermTypeFormat) || calls(q, "tostring", "tojson", "join", "strftime", "strflocaltime")
+	return isTerm(q, gojq.TermTypeString, gojq.TermTypeFormat) || calls(q, "tostring", "tojson", "join", "strftime", "strflocaltime")
 }
 
 func isComparison(op gojq.Operator) bool {
@@ -144,24 +143,38 @@ func fieldName(index *gojq.Index) (name string, ok bool) {
 	case index.Str != nil:
 		return index.Str.Str, index.Str.Queries == nil
 	}
-	if term := bareTerm(index.Start); term != nil && term.Type == gojq.TermTypeString {
+	if term := bareTerm(index.Start); term.Type == gojq.TermTypeString {
 		return term.Str.Str, term.Str.Queries == nil
 	}
 	return "", false
 }
 
-// bareTerm returns the term that q is, inside any parentheses, or nil if q has an operator or a suffix.
+// bareTerm returns the term that q is, inside any parentheses. The term is empty if q is nil, or has an operator or a suffix.
 func bareTerm(q *gojq.Query) *gojq.Term {
-	if q = unwrapped(q); q.Term == nil || len(q.Term.SuffixList) > 0 {
-		return nil
+	if q = withoutParens(q); q == nil || q.Term == nil || len(q.Term.SuffixList) > 0 {
+		return &gojq.Term{}
 	}
 	return q.Term
 }
 
-// unwrapped returns q without the parentheses around it.
-func unwrapped(q *gojq.Query) *gojq.Query {
-	for q.Term != nil && q.Term.Type == gojq.TermTypeQuery && len(q.Term.SuffixList) == 0 {
+func inParens(q *gojq.Query) bool {
+	return q != nil && q.Term != nil && q.Term.Type == gojq.TermTypeQuery && len(q.Term.SuffixList) == 0
+}
+
+func withoutParens(q *gojq.Query) *gojq.Query {
+	for inParens(q) {
 		q = q.Term.Query
 	}
 	return q
+}
+
+// valueOfField spells out the value of a field that is written as {id} or {$key}.
+func valueOfField(field *gojq.ObjectKeyVal) *gojq.Query {
+	switch {
+	case field.Val != nil:
+		return field.Val
+	case field.Key != "" && field.Key[0] == '$':
+		return call(field.Key)
+	}
+	return term(gojq.Term{Type: gojq.TermTypeIndex, Index: &gojq.Index{Name: field.Key, Str: field.KeyString}})
 }

@@ -51,11 +51,7 @@ func (t *Tags) Allow(value any) bool {
 		return true
 	}
 	for _, alternatives := range t.all {
-		satisfied := false
-		for _, tag := range alternatives {
-			satisfied = satisfied || satisfies(value, tag)
-		}
-		if !satisfied {
+		if !slices.ContainsFunc(alternatives, func(tag string) bool { return satisfies(value, tag) }) {
 			return false
 		}
 	}

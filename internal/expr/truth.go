@@ -49,7 +49,7 @@ func (e *Expr) truthOf(value any) Truth {
 
 func givesPosition(q *gojq.Query) bool {
 	if q = lastStage(q); q.Op == gojq.OpAlt {
-		return givesPosition(q.Left) && (givesPosition(q.Right) || is(q.Right, gojq.TermTypeFalse, gojq.TermTypeNull))
+		return givesPosition(q.Left) && (givesPosition(q.Right) || isTerm(q.Right, gojq.TermTypeFalse, gojq.TermTypeNull))
 	}
 	return calls(q, "index", "rindex")
 }

@@ -74,10 +74,10 @@ func isOffset(q *gojq.Query) bool {
 
 // constant works out a product of numbers, such as 7 * 60 * 60. Anything else is 0.
 func constant(q *gojq.Query) float64 {
-	if q = unwrapped(q); q.Op == gojq.OpMul {
+	if q = withoutParens(q); q.Op == gojq.OpMul {
 		return constant(q.Left) * constant(q.Right)
 	}
-	if !is(q, gojq.TermTypeNumber) {
+	if !isTerm(q, gojq.TermTypeNumber) {
 		return 0
 	}
 	number, _ := strconv.ParseFloat(q.Term.Number, 64)

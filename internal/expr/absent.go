@@ -12,8 +12,8 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// Where values are sent, reading an absent field gives a marker in place of null. The marker travels as any value
-// does. A question about it sees null, and to compute with it or to send it is an error that names the field.
+// Where values are sent, reading an absent field gives a marker in place of null. The marker is passed on like
+// any value. A condition sees it as null. Computing with it or sending it is an error that names the field.
 // mark.go puts the functions of this file into a query.
 //
 // A marker is a json.Number, since gojq panics on a type that it does not know, and its text is one that no JSON has:
@@ -99,7 +99,7 @@ func firstMarker(value any) (first json.Number) {
 	return first
 }
 
-// requirePresent passes on a value that is no marker.
+// requirePresent passes on a value that is not a marker.
 func requirePresent(value any) any {
 	if isMarker(value) {
 		return requireComplete(value)
@@ -130,7 +130,7 @@ func absentAsNull(value any) any {
 	return value
 }
 
-// absentAsNulls replaces markers at any depth. It returns a value that has none as it is, which keeps it a path.
+// absentAsNulls replaces markers at any depth. A value with no marker is returned uncopied, so jq can still use it as a path.
 func absentAsNulls(value any) any {
 	if firstMarker(value) == "" {
 		return value

@@ -29,22 +29,22 @@ var (
 
 // An operation is one of jq's arithmetic operators.
 type operation struct {
-	exact    func(c *apd.Context, result, x, y *apd.Decimal) (apd.Condition, error)
-	ordinary func() *gojq.Code // for what is no decimal: lists, objects, null, NaN
-	cancels  bool              // the operands' leading digits may cancel out
+	exact   func(c *apd.Context, result, x, y *apd.Decimal) (apd.Condition, error)
+	plainJQ func() *gojq.Code // for values that are not decimals: lists, objects, null, NaN
+	cancels bool              // the operands' leading digits may cancel out
 }
 
 var operations = map[gojq.Operator]operation{
-	gojq.OpAdd: {(*apd.Context).Add, ordinary(".[0] + .[1]"), true},
-	gojq.OpSub: {(*apd.Context).Sub, ordinary(".[0] - .[1]"), true},
-	gojq.OpMul: {(*apd.Context).Mul, ordinary(".[0] * .[1]"), false},
-	gojq.OpDiv: {(*apd.Context).Quo, ordinary(".[0] / .[1]"), false},
-	gojq.OpMod: {remainder, ordinary(".[0] % .[1]"), false},
+	gojq.OpAdd: {(*apd.Context).Add, plainJQ(".[0] + .[1]"), true},
+	gojq.OpSub: {(*apd.Context).Sub, plainJQ(".[0] - .[1]"), true},
+	gojq.OpMul: {(*apd.Context).Mul, plainJQ(".[0] * .[1]"), false},
+	gojq.OpDiv: {(*apd.Context).Quo, plainJQ(".[0] / .[1]"), false},
+	gojq.OpMod: {remainder, plainJQ(".[0] % .[1]"), false},
 }
 
-var power = operation{(*apd.Context).Pow, ordinary("pow(.[0]; .[1])"), false}
+var power = operation{(*apd.Context).Pow, plainJQ("pow(.[0]; .[1])"), false}
 
-func ordinary(source string) func() *gojq.Code {
+func plainJQ(source string) func() *gojq.Code {
 	return sync.OnceValue(func() *gojq.Code {
 		code, err := gojq.Compile(mustParse(source))
 		if err != nil {
@@ -55,7 +55,7 @@ func ordinary(source string) func() *gojq.Code {
 }
 
 func (o operation) asInJQ(left, right any) any {
-	value, _ := o.ordinary().Run([]any{left, right}).Next()
+	value, _ := o.plainJQ().Run([]any{left, right}).Next()
 	return value
 }
 
@@ -211,7 +211,7 @@ func (e *evaluation) sum(items []any) any {
 	return total
 }
 
-// numberIn reads text as a number, and leaves any other value for the function that follows to judge.
+// numberIn reads text as a number, and leaves any other value for the next function to check.
 func numberIn(value any) any {
 	text, isText := value.(string)
 	if !isText {

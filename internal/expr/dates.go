@@ -32,7 +32,7 @@ var (
 
 	endOfDates = time.Date(lastYear+1, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-	// isoDate parts a date from its time, the fraction of its seconds and its offset.
+	// isoDate captures a date, its time, the fraction of its seconds and its offset.
 	isoDate = regexp.MustCompile(`^([-\d]+)[Tt ]([\d:]+)(?:[.,](\d+))? ?([Zz]|[-+][\d:]+)$`)
 )
 

@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// timeLimit stops an endless expression; honest ones take microseconds.
+	// timeLimit stops an endless expression; normal ones take microseconds.
 	timeLimit = 3 * time.Second
 	// MaxOutputs bounds the values that one evaluation may give.
 	MaxOutputs = 100_000
 )
 
-// Scope holds the variables in reach of an expression. Those that do not apply are null.
+// Scope holds the variables that an expression can read. Those that do not apply are null.
 type Scope struct {
 	Record, Event, Shop, Vars, Key, StepKey, Steps, Item, From, To any
 	// Zone is the shop's time zone, for localtime and strflocaltime.
@@ -36,13 +36,13 @@ func (s Scope) values() []any {
 	return []any{s.Record, s.Event, s.Shop, s.Vars, s.Key, s.StepKey, s.Steps, s.Item, s.From, s.To}
 }
 
-// Expr is a compiled jq expression. It reaches neither the environment nor any file.
+// Expr is a compiled jq expression. It can read neither the environment nor any file.
 type Expr struct {
 	source   string
 	query    *gojq.Query // as it was written
 	programs *programs
 	plain    *plainPath
-	keyFrame string
+	emptyKey string
 }
 
 // Compile parses and checks source.
@@ -60,7 +60,7 @@ func Compile(source string) (*Expr, error) {
 	if err := refuse(query); err != nil {
 		return nil, err
 	}
-	return &Expr{source, query, new(programs), plainPathOf(query), keyFrame(query)}, nil
+	return &Expr{source, query, new(programs), plainPathOf(query), emptyKey(query)}, nil
 }
 
 // MustCompile is Compile for expressions that are part of the program.
@@ -88,7 +88,7 @@ func (e *Expr) String() string { return e.source }
 func (e *Expr) Canonical() string { return e.query.String() }
 
 // All returns every value that the expression gives. An absent field is null.
-func (e *Expr) All(input any, scope Scope) ([]any, error) { return e.all(forAsking, input, scope) }
+func (e *Expr) All(input any, scope Scope) ([]any, error) { return e.all(forReading, input, scope) }
 
 // One returns the expression's only value, or nil if it gives none.
 func (e *Expr) One(input any, scope Scope) (any, error) { return e.only(e.All(input, scope)) }
@@ -160,7 +160,7 @@ func (e *Expr) runIn(state *evaluation, p purpose, input any, scope Scope) (valu
 // maxQuoted leaves room for the cause in a reason, which is cut to a fixed length.
 const maxQuoted = 100
 
-// failed names the expression in front of a failure, and takes the record's values out of it.
+// failed puts the expression's text in front of a failure, and removes the record's values from the message.
 func (e *Expr) failed(failure error) error {
 	if failure == nil {
 		return nil
@@ -177,7 +177,7 @@ func (e *Expr) failed(failure error) error {
 	return phrase.New("expr.failed", "Source", string(source)).Because(failure)
 }
 
-// jq's errors quote the values they choked on, cut short so that no later masking could recognise them.
+// jq's errors quote the values that caused them, cut short so that no later masking could recognise them.
 var quotedData = regexp.MustCompile(`(?s)(:| to)? ?\(?["{\[].*| \(-?\d[^)]*\)`)
 
 func withoutData(err error) string { return quotedData.ReplaceAllString(err.Error(), "") }

@@ -11,10 +11,10 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// evaluationVariable hands the evaluation to the functions that need it.
-const evaluationVariable = "$" + own + "evaluation"
+// evaluationVariable passes the evaluation to the functions that need it.
+const evaluationVariable = "$" + privatePrefix + "evaluation"
 
-// An evaluation is what one run of an expression keeps.
+// An evaluation is the state of one evaluation of an expression.
 type evaluation struct {
 	zone *time.Location
 	// approximations has all the digits of each result that was rounded, by the value that stands for it.
@@ -41,8 +41,8 @@ func normalize(value any, _ []any) any {
 	return norm.NFC.String(strings.ToLower(strings.TrimSpace(Text(value))))
 }
 
-// ownFunctions are those that rewritten queries call.
-func ownFunctions() []gojq.CompilerOption {
+// privateFunctions are those that rewritten queries call.
+func privateFunctions() []gojq.CompilerOption {
 	options := []gojq.CompilerOption{
 		unary("as_null", absentAsNull), unary("as_nulls", absentAsNulls),
 		unary("present", requirePresent), unary("complete", requireComplete),
@@ -95,7 +95,7 @@ func ownFunctions() []gojq.CompilerOption {
 }
 
 func function(name string, arity int, f func(value any, args []any) any) gojq.CompilerOption {
-	return gojq.WithFunction(own+name, arity, arity, f)
+	return gojq.WithFunction(privatePrefix+name, arity, arity, f)
 }
 
 func unary(name string, f func(value any) any) gojq.CompilerOption {

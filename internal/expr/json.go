@@ -13,6 +13,7 @@ import (
 
 // Decode reads one JSON value as encoding/json would with UseNumber, in half the time: every number keeps its
 // digits. Its errors quote none of the text. The decoder refuses nesting deeper than 10,000.
+// A byte order mark is skipped, because JSON inside a text field does not pass through package transcode.
 func Decode(data []byte) (any, error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(data, []byte("\ufeff"))),
 		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

@@ -15,8 +15,8 @@ import (
 // Key is One for a key. It is an error to make text of a field that is absent or null, since every such record
 // would have the same key.
 //
-// A run's id is made from its key, so a key must stay what it has always been: wherever jq's own operators give
-// one, it is theirs. Only where they fail are they decimal, and read text as numbers.
+// A run's id is made from its key, so a key must never change between releases. Key therefore uses jq's own
+// operators first. Only if they fail does it use decimal arithmetic, which also reads text as numbers.
 func (e *Expr) Key(input any, scope Scope) (any, error) {
 	key, _, err := e.KeyAndRounded(input, scope)
 	return key, err
@@ -37,20 +37,20 @@ func (e *Expr) KeyAndRounded(input any, scope Scope) (key, rounded any, err erro
 		values, failure = e.run(forDecimalKeys, input, scope)
 	}
 	key, err = e.only(values, e.failed(failure))
-	if text, isText := key.(string); isText && e.keyFrame != "" && normalize(text, nil) == normalize(e.keyFrame, nil) {
+	if text, isText := key.(string); isText && e.emptyKey != "" && normalize(text, nil) == normalize(e.emptyKey, nil) {
 		return nil, nil, e.failed(phrase.New("expr.key_parts_empty"))
 	}
 	return absentAsNulls(key), rounded, err
 }
 
-// LacksKey reports whether an error of Key blames the record, which lacks what the key is made of.
+// LacksKey reports whether an error of Key means that the record lacks a field of the key.
 func LacksKey(err error) bool {
 	return slices.ContainsFunc(phrase.Of(err).Stored().GetCauses(), func(cause *pb.Phrase) bool {
 		return slices.Contains([]string{"expr.key_field_missing", "expr.key_part_null", "expr.key_parts_empty"}, cause.GetId())
 	})
 }
 
-// isInexact reports whether value has a float too large to tell one whole number from the next. It never was a key.
+// isInexact reports whether value has a float too large to tell one whole number from the next. Such a value is never used as a key.
 func isInexact(value any) bool {
 	if list, isList := value.([]any); isList {
 		return slices.ContainsFunc(list, isInexact)
@@ -59,10 +59,10 @@ func isInexact(value any) bool {
 	return isFloat && math.Abs(float) >= 1<<53
 }
 
-// keyFrame returns the key that q gives when all that it fills in is empty: "HD-" for "HD-\(.number)".
-// It is "" for a query that does more than join typed text and other values.
-func keyFrame(q *gojq.Query) string {
-	var frame strings.Builder
+// emptyKey returns the key that q gives when every value in it is empty: "HD-" for "HD-\(.number)".
+// It is "" for a query that does more than join literal text and other values.
+func emptyKey(q *gojq.Query) string {
+	var text strings.Builder
 	filled := false
 	var add func(q *gojq.Query)
 	add = func(q *gojq.Query) {
@@ -73,7 +73,7 @@ func keyFrame(q *gojq.Query) string {
 			add(q.Left)
 			add(q.Right)
 		case isTerm(q, gojq.TermTypeString):
-			frame.WriteString(q.Term.Str.Str)
+			text.WriteString(q.Term.Str.Str)
 			for _, part := range q.Term.Str.Queries {
 				add(part)
 			}
@@ -84,5 +84,5 @@ func keyFrame(q *gojq.Query) string {
 	if add(q); !filled {
 		return ""
 	}
-	return strings.TrimSpace(frame.String())
+	return strings.TrimSpace(text.String())
 }

@@ -16,12 +16,13 @@ const (
 	stop
 )
 
-// A marking rewrites a query to follow absent fields: see absent.go. Its fields describe the part that it is in.
+// A marking rewrites a query to follow absent fields: see absent.go. Its fields describe the part of the query
+// that is being rewritten.
 type marking struct {
 	onAbsent onAbsent
-	// asking is true in a condition, where a marker is null.
-	asking bool
-	inKey  bool
+	// inCondition is true in a condition, where a marker is null.
+	inCondition bool
+	inKey       bool
 	// defined has the functions and parameters that the query defines, which may shadow builtins.
 	defined map[string]bool
 }
@@ -44,39 +45,39 @@ func (m marking) optional() marking {
 	return m
 }
 
-func (m marking) question() marking {
-	if m.asking = true; m.onAbsent == giveMarker {
+func (m marking) asCondition() marking {
+	if m.inCondition = true; m.onAbsent == giveMarker {
 		m.onAbsent = giveNull
 	}
 	return m
 }
 
-// tried is for the body of try or ?. In a key, null still may not become text there.
-func (m marking) tried() marking {
-	m.asking = m.asking || !m.inKey
+// inTry is for the body of try or ?. In a key, null still may not become text there.
+func (m marking) inTry() marking {
+	m.inCondition = m.inCondition || !m.inKey
 	return m.optional()
 }
 
-// use is the filter before something that looks at a value, but not at the values in it.
+// use gives the filter that handles a marker before an operation that reads a value, but not the values in it.
 func (m marking) use() *gojq.Query {
-	if m.asking {
-		return call(own + "as_null")
+	if m.inCondition {
+		return callPrivate("as_null")
 	}
-	return call(own + "present")
+	return callPrivate("present")
 }
 
-// useWhole is the filter before something that looks at all of a value.
+// useWhole is use for an operation that reads all of a value.
 func (m marking) useWhole() *gojq.Query {
-	if m.asking {
-		return call(own + "as_nulls")
+	if m.inCondition {
+		return callPrivate("as_nulls")
 	}
-	return call(own + "complete")
+	return callPrivate("complete")
 }
 
-// useAsText is the filter before something that makes a value part of a text.
+// useAsText is use for an operation that makes a value part of a text.
 func (m marking) useAsText() *gojq.Query {
-	if m.inKey && !m.asking {
-		return pipe(m.useWhole(), call(own+"key_part", call(evaluationVariable)))
+	if m.inKey && !m.inCondition {
+		return pipe(m.useWhole(), callPrivate("key_part", call(evaluationVariable)))
 	}
 	return m.useWhole()
 }
@@ -86,29 +87,29 @@ func (m marking) through(q, filter *gojq.Query) *gojq.Query {
 	switch {
 	case q == nil:
 		return nil
-	case isScalar(q) || isText(q) || isQuestion(q):
+	case isScalar(q) || isText(q) || isPredicate(q):
 		return m.query(q)
 	}
-	return pipe(grouped(m.query(q)), filter)
+	return pipe(parens(m.query(q)), filter)
 }
 
 func (m marking) condition(q *gojq.Query) *gojq.Query {
-	m = m.question()
+	m = m.asCondition()
 	return m.through(q, m.use())
 }
 
-// isQuestion reports whether q only tells something about its values, and gives none of them.
-func isQuestion(q *gojq.Query) bool {
+// isPredicate reports whether q only tests its input, and passes none of it on.
+func isPredicate(q *gojq.Query) bool {
 	q = lastStage(q)
-	return isComparison(q.Op) || q.Op == gojq.OpAnd || q.Op == gojq.OpOr || calls(q, questions...)
+	return isComparison(q.Op) || q.Op == gojq.OpAnd || q.Op == gojq.OpOr || calls(q, predicates...)
 }
 
 func (m marking) query(q *gojq.Query) *gojq.Query {
 	if q == nil {
 		return nil
 	}
-	if isQuestion(q) {
-		m = m.question()
+	if isPredicate(q) {
+		m = m.asCondition()
 	}
 	for _, definition := range q.FuncDefs {
 		definition.Body = m.query(definition.Body)
@@ -128,16 +129,16 @@ func (m marking) operator(q *gojq.Query) {
 		q.Left, q.Right = m.bound(left, q.Patterns), m.query(right)
 	case q.Op == gojq.OpAnd || q.Op == gojq.OpOr:
 		q.Left, q.Right = m.condition(left), m.condition(right)
-	case q.Op == gojq.OpAlt && builds(left):
+	case q.Op == gojq.OpAlt && buildsContainer(left):
 		q.Left, q.Right = m.query(left), m.query(right)
 	case q.Op == gojq.OpAlt:
-		q.Left, q.Right = m.optional().through(left, call(own+"as_null")), m.query(right)
+		q.Left, q.Right = m.optional().through(left, callPrivate("as_null")), m.query(right)
 	case q.Op == gojq.OpAssign || q.Op == gojq.OpModify:
 		replace(q, pipe(m.use(), binary(m.optional().query(left), q.Op, m.query(right))))
 	case isComparison(q.Op) && !isScalar(left) && !isScalar(right):
 		q.Left, q.Right = m.through(left, m.useWhole()), m.through(right, m.useWhole())
 	case q.Op == gojq.OpSub && listsNull(right):
-		q.Left, q.Right = m.through(left, call(own+"as_nulls")), m.query(right)
+		q.Left, q.Right = m.through(left, callPrivate("as_nulls")), m.query(right)
 	case q.Op == gojq.OpAdd && m.inKey && !isTerm(left, gojq.TermTypeIdentity): // `. + x` may be a sum that starts at null
 		q.Left, q.Right = m.through(left, m.useAsText()), m.through(right, m.useAsText())
 	default:
@@ -145,8 +146,8 @@ func (m marking) operator(q *gojq.Query) {
 	}
 }
 
-// builds reports whether q gives a new list or object. That is never null, so a // after it is no default for its fields.
-func builds(q *gojq.Query) bool {
+// buildsContainer reports whether q gives a new list or object. That is never null, so a // after it is no default for its fields.
+func buildsContainer(q *gojq.Query) bool {
 	q = lastStage(q)
 	return isTerm(q, gojq.TermTypeArray, gojq.TermTypeObject) || calls(q, "map")
 }
@@ -175,7 +176,7 @@ func (m marking) path(whole *gojq.Term) *gojq.Query {
 	texts := make([]string, len(suffixes))
 	optional := 0 // how many suffixes may find nothing
 	for i, suffix := range suffixes {
-		if texts[i] = written(whole, len(suffixes)-i-1); suffix.Optional {
+		if texts[i] = pathText(whole, len(suffixes)-i-1); suffix.Optional {
 			optional = i + 1
 		}
 	}
@@ -188,7 +189,7 @@ func (m marking) path(whole *gojq.Term) *gojq.Query {
 	}
 	var q *gojq.Query
 	if len(suffixes) > 0 && suffixes[0].Optional {
-		q = m.tried().term(base)
+		q = m.inTry().term(base)
 	} else {
 		q = m.term(base)
 	}
@@ -199,7 +200,7 @@ func (m marking) path(whole *gojq.Term) *gojq.Query {
 		}
 		if suffix.Optional && i > 0 && !suffixes[i-1].Optional {
 			q.Term.SuffixList = append(q.Term.SuffixList, suffix) // it catches the errors of that one suffix
-			q = pipe(q, call(own+"as_null"))
+			q = pipe(q, callPrivate("as_null"))
 		} else {
 			q = here.suffix(q, suffix, texts[i])
 		}
@@ -207,8 +208,8 @@ func (m marking) path(whole *gojq.Term) *gojq.Query {
 	return q
 }
 
-// written returns a term as the user wrote it, without its last suffixes.
-func written(whole *gojq.Term, without int) string {
+// pathText returns a term as the user wrote it, without its last suffixes.
+func pathText(whole *gojq.Term, without int) string {
 	prefix := *whole
 	prefix.SuffixList = prefix.SuffixList[:len(prefix.SuffixList)-without]
 	return strings.ReplaceAll(prefix.String(), " .", ".") // gojq prints .line1 .city
@@ -220,19 +221,19 @@ func defaultsToEmpty(base *gojq.Term) bool {
 	return q.Op == gojq.OpAlt && (q.Right.String() == "{}" || q.Right.String() == "[]")
 }
 
-// suffix returns q with one more suffix. Unless the marking looks out for absence, that is a term which ends in it.
+// suffix returns q with one more suffix. With giveNull, the result is a term that ends in the suffix.
 func (m marking) suffix(q *gojq.Query, suffix *gojq.Suffix, path string) *gojq.Query {
 	index, before := suffix.Index, m.use()
 	if m.onAbsent == giveNull {
-		before = call(own + "as_null")
+		before = callPrivate("as_null")
 	}
 	if index == nil {
-		return grouped(pipe(q, before), suffix)
+		return parens(pipe(q, before), suffix)
 	}
 	m.holes(index.Str)
 	index.Start, index.End = m.through(index.Start, m.use()), m.through(index.End, m.use())
 	if m.onAbsent == giveNull || index.IsSlice {
-		return grouped(pipe(q, before), suffix)
+		return parens(pipe(q, before), suffix)
 	}
 	if name, ok := fieldName(index); ok {
 		return pipe(q, m.read(literal(name), path))
@@ -242,17 +243,17 @@ func (m marking) suffix(q *gojq.Query, suffix *gojq.Suffix, path string) *gojq.Q
 		key = term(gojq.Term{Type: gojq.TermTypeString, Str: index.Str})
 	}
 	const variable = "$%key"
-	return grouped(bind(key, variable, pipe(q, m.read(call(variable), path))))
+	return parens(bind(key, variable, pipe(q, m.read(call(variable), path))))
 }
 
 // read is .[key], which stays a path wherever the field is there.
 func (m marking) read(key *gojq.Query, path string) *gojq.Query {
-	marker := call(own+"missing", key, literal(path))
+	marker := callPrivate("missing", key, literal(path))
 	switch {
 	case m.onAbsent == stop:
-		marker = pipe(marker, call(own+"present"))
+		marker = pipe(marker, callPrivate("present"))
 	case m.inKey:
-		marker.Term.Func.Name = own + "missing_or_null"
+		marker.Term.Func.Name = privatePrefix + "missing_or_null"
 	}
 	return binary(marker, gojq.OpAlt, term(gojq.Term{Type: gojq.TermTypeIndex, Index: &gojq.Index{Start: key}}))
 }
@@ -271,7 +272,7 @@ func (m marking) term(node gojq.Term) *gojq.Query {
 			m.field(field)
 		}
 	case gojq.TermTypeUnary:
-		node.Unary.Term = grouped(m.through(&gojq.Query{Term: node.Unary.Term}, m.use())).Term
+		node.Unary.Term = parens(m.through(&gojq.Query{Term: node.Unary.Term}, m.use())).Term
 	case gojq.TermTypeString, gojq.TermTypeFormat:
 		if m.holes(node.Str); node.Str == nil {
 			return pipe(m.useAsText(), term(node))
@@ -283,13 +284,13 @@ func (m marking) term(node gojq.Term) *gojq.Query {
 			other.Cond, other.Then = m.condition(other.Cond), m.query(other.Then)
 		}
 	case gojq.TermTypeTry:
-		node.Try.Body, node.Try.Catch = m.tried().query(node.Try.Body), m.query(node.Try.Catch)
+		node.Try.Body, node.Try.Catch = m.inTry().query(node.Try.Body), m.query(node.Try.Catch)
 	case gojq.TermTypeReduce:
 		loop := node.Reduce
-		loop.Query, loop.Start, loop.Update = m.bound(loop.Query, loop.Patterns), m.query(loop.Start), m.step(loop.Update)
+		loop.Query, loop.Start, loop.Update = m.bound(loop.Query, loop.Patterns), m.query(loop.Start), m.loopUpdate(loop.Update)
 	case gojq.TermTypeForeach:
 		loop := node.Foreach
-		loop.Query, loop.Start, loop.Update = m.bound(loop.Query, loop.Patterns), m.query(loop.Start), m.step(loop.Update)
+		loop.Query, loop.Start, loop.Update = m.bound(loop.Query, loop.Patterns), m.query(loop.Start), m.loopUpdate(loop.Update)
 		loop.Extract = m.query(loop.Extract)
 	case gojq.TermTypeLabel:
 		node.Label.Body = m.query(node.Label.Body)
@@ -297,9 +298,9 @@ func (m marking) term(node gojq.Term) *gojq.Query {
 	return term(node)
 }
 
-// step rewrites the update of a reduce or foreach. In `.[$sku] + $item.quantity` the running total is absent at first,
-// which is no mistake, while $item.quantity must be there.
-func (m marking) step(update *gojq.Query) *gojq.Query {
+// loopUpdate rewrites the update of a reduce or foreach. In `.[$sku] + $item.quantity` the running total is absent at first,
+// which is allowed, while $item.quantity must be there.
+func (m marking) loopUpdate(update *gojq.Query) *gojq.Query {
 	for q := range nodes[gojq.Query](update) {
 		if q.Op == gojq.OpAdd && q.Left.Term != nil && q.Left.Term.Type == gojq.TermTypeIndex && q.Left.Term.Index.Start != nil {
 			q.Left = term(gojq.Term{Type: gojq.TermTypeTry, Try: &gojq.Try{Body: q.Left, Catch: call("error")}})
@@ -322,7 +323,7 @@ func (m marking) holes(text *gojq.String) {
 	}
 	for i, part := range text.Queries {
 		if part.Term.Str == nil {
-			text.Queries[i] = grouped(m.through(part, m.useAsText()))
+			text.Queries[i] = parens(m.through(part, m.useAsText()))
 		}
 	}
 }

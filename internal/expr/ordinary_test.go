@@ -65,7 +65,7 @@ func TestOrdinaryJQKeepsItsMeaning(t *testing.T) {
 		}
 		require.Equal(t, fails, len(want) == 0, "%s stops at value %d", source, len(want))
 
-		for _, p := range []purpose{forAsking, forSending, forMatching} {
+		for _, p := range []purpose{forReading, forSending, forMatching} {
 			values, err := MustCompile(source).run(p, decode(t, input), Scope{})
 			require.Equal(t, fails, err != nil, "%s for purpose %d: %v", source, p, err)
 			var got []string

@@ -36,7 +36,7 @@ func plainPathOf(q *gojq.Query) *plainPath {
 	return &path
 }
 
-// read gives the field if it is there. What its absence means is for the full evaluation to say.
+// read gives the field if it is there. An absent field is left to the full evaluation.
 func (p *plainPath) read(input any, scope Scope) (value any, found bool) {
 	if p == nil {
 		return nil, false

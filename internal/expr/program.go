@@ -11,7 +11,7 @@ import (
 type purpose int
 
 const (
-	forAsking   purpose = iota // it is null
+	forReading  purpose = iota // it is null
 	forSending                 // it is an error, if its value is sent
 	forMatching                // it is an error
 	forKeys
@@ -26,16 +26,16 @@ type programs [purposes]struct {
 	err  error
 }
 
-var ownOptions = sync.OnceValue(func() []gojq.CompilerOption {
+var rewrittenOptions = sync.OnceValue(func() []gojq.CompilerOption {
 	variables := gojq.WithVariables(append(slices.Clone(Variables), evaluationVariable))
-	return slices.Concat(publicFunctions, ownFunctions(), []gojq.CompilerOption{variables})
+	return slices.Concat(publicFunctions, privateFunctions(), []gojq.CompilerOption{variables})
 })
 
 func (e *Expr) program(p purpose) (*gojq.Code, error) {
 	program := &e.programs[p]
 	program.once.Do(func() {
 		// Rewriting changes the tree, so it gets its own.
-		program.code, program.err = gojq.Compile(rewrite(mustParse(e.source), p), ownOptions()...)
+		program.code, program.err = gojq.Compile(rewrite(mustParse(e.source), p), rewrittenOptions()...)
 	})
 	return program.code, program.err
 }
@@ -44,7 +44,7 @@ func rewrite(q *gojq.Query, p purpose) *gojq.Query {
 	expandUpdates(q)
 	switch p {
 	case forSending:
-		q = pipe(grouped(markAbsent(q, marking{onAbsent: giveMarker})), call(own+"complete"))
+		q = pipe(parens(markAbsent(q, marking{onAbsent: giveMarker})), callPrivate("complete"))
 	case forMatching:
 		q = markAbsent(q, marking{onAbsent: stop})
 	case forKeys, forDecimalKeys:

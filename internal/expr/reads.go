@@ -43,7 +43,7 @@ func (r Read) String() string {
 	return r.From + path.String()
 }
 
-// In returns what the Read finds in the value that it starts from, and how many of its Path's names lead somewhere.
+// In returns what the Read finds in the value that it starts from, and how many names of its Path exist there.
 // Anything under null is null.
 func (r Read) In(root any) (value any, depth int) {
 	for i, name := range r.Path {
@@ -76,18 +76,18 @@ func (t *Template) Reads() (reads []Read) {
 	return reads
 }
 
-// A tracer follows outside values through one place in a syntax tree. Its methods return the outside value that a
-// node gives, or nil if the node computes a new one. A value is recorded where it is used, since until then its path
-// may still grow.
+// A tracer finds the Reads at one place in a syntax tree. Its methods return the Read that a node passes on, or nil
+// if the node computes a new value. A Read is added to found only where it is used, since until then its path may
+// still grow.
 type tracer struct {
 	found *[]Read
-	// names has the outside value of each variable in scope, and of now unless a def hides it.
+	// names has the Read behind each variable in scope, and behind `now` unless a def hides it.
 	names            map[string]*Read
 	input            *Read
 	optional, intact bool
 }
 
-func (t tracer) record(r *Read) {
+func (t tracer) add(r *Read) {
 	if r != nil {
 		*t.found = append(*t.found, Read{r.From, r.Path, r.Optional || t.optional, t.intact})
 	}
@@ -96,7 +96,7 @@ func (t tracer) record(r *Read) {
 func (t tracer) use(queries ...*gojq.Query) {
 	for _, q := range queries {
 		if q != nil {
-			t.record(t.query(q))
+			t.add(t.query(q))
 		}
 	}
 }
@@ -107,12 +107,12 @@ func (t tracer) operand(intact bool) tracer {
 	return t
 }
 
-func (t tracer) over(input *Read) tracer {
+func (t tracer) withInput(input *Read) tracer {
 	t.input = input
 	return t
 }
 
-func (t tracer) naming(name string, value *Read) tracer {
+func (t tracer) withName(name string, value *Read) tracer {
 	t.names = maps.Clone(t.names)
 	t.names[name] = value
 	return t
@@ -121,11 +121,11 @@ func (t tracer) naming(name string, value *Read) tracer {
 func (t tracer) query(q *gojq.Query) *Read {
 	for _, def := range q.FuncDefs {
 		if len(def.Args) == 0 {
-			t = t.naming(def.Name, nil)
+			t = t.withName(def.Name, nil)
 		}
-		body := t.operand(false).over(nil)
+		body := t.operand(false).withInput(nil)
 		for _, parameter := range def.Args {
-			body = body.naming(parameter, nil)
+			body = body.withName(parameter, nil)
 		}
 		body.use(def.Body)
 	}
@@ -139,7 +139,7 @@ func (t tracer) query(q *gojq.Query) *Read {
 	case q.Op == gojq.OpPipe:
 		left := t
 		left.intact = t.intact && keepsInput(q.Right)
-		return t.over(left.query(q.Left)).query(q.Right)
+		return t.withInput(left.query(q.Left)).query(q.Right)
 	case q.Op == gojq.OpAlt:
 		left := t.operand(true)
 		left.optional = true
@@ -149,7 +149,7 @@ func (t tracer) query(q *gojq.Query) *Read {
 	default:
 		t.operand(q.Op == gojq.OpAdd || q.Op == gojq.OpComma).use(q.Left, q.Right)
 		if _, isUpdate := updates[q.Op]; isUpdate || q.Op == gojq.OpAssign || q.Op == gojq.OpModify {
-			t.operand(false).record(t.input)
+			t.operand(false).add(t.input)
 		}
 	}
 	return nil
@@ -172,15 +172,15 @@ func (t tracer) binding(patterns []*gojq.Pattern, value *Read) tracer {
 		switch {
 		case pattern == nil:
 		case pattern.Name != "":
-			t = t.naming(pattern.Name, value)
+			t = t.withName(pattern.Name, value)
 		case pattern.Array != nil:
-			t.operand(false).record(value)
+			t.operand(false).add(value)
 			t = t.binding(pattern.Array, nil)
 		default:
 			for _, field := range pattern.Object {
-				part := t.operand(false).over(value).field(field.Key, field.KeyString, field.KeyQuery)
+				part := t.operand(false).withInput(value).field(field.Key, field.KeyString, field.KeyQuery)
 				if strings.HasPrefix(field.Key, "$") {
-					t = t.naming(field.Key, part)
+					t = t.withName(field.Key, part)
 				}
 				t = t.binding([]*gojq.Pattern{field.Val}, part)
 			}
@@ -200,7 +200,7 @@ func (t tracer) index(of *Read, index *gojq.Index) *Read {
 		return &Read{From: of.From, Path: append(slices.Clone(of.Path), name), Optional: of.Optional}
 	}
 	t.intact = false
-	t.record(of)
+	t.add(of)
 	if index != nil {
 		t.operand(false).text(index.Str)
 		t.operand(false).use(index.Start, index.End)
@@ -215,15 +215,15 @@ func (t tracer) text(s *gojq.String) {
 }
 
 func (t tracer) term(term *gojq.Term) *Read {
-	asks := slices.ContainsFunc(term.SuffixList, func(s *gojq.Suffix) bool { return s.Optional })
-	t.optional, t.intact = t.optional || asks, t.intact && (len(term.SuffixList) == 0 || asks && len(term.SuffixList) == 1)
+	optional := slices.ContainsFunc(term.SuffixList, func(s *gojq.Suffix) bool { return s.Optional })
+	t.optional, t.intact = t.optional || optional, t.intact && (len(term.SuffixList) == 0 || optional && len(term.SuffixList) == 1)
 	value := t.head(term)
 	for _, suffix := range term.SuffixList {
 		if !suffix.Optional {
 			value = t.index(value, suffix.Index)
 		}
 	}
-	if value != nil && asks {
+	if value != nil && optional {
 		return &Read{From: value.From, Path: value.Path, Optional: true}
 	}
 	return value
@@ -242,29 +242,29 @@ func (t tracer) head(term *gojq.Term) *Read {
 	case gojq.TermTypeFunc:
 		return t.call(term.Func)
 	case gojq.TermTypeRecurse:
-		computed.record(t.input)
+		computed.add(t.input)
 	case gojq.TermTypeString, gojq.TermTypeFormat:
 		if part.text(term.Str); term.Str == nil {
-			t.record(t.input)
+			t.add(t.input)
 		}
 	case gojq.TermTypeArray:
 		part.use(term.Array.Query)
 	case gojq.TermTypeObject:
 		part.object(term.Object)
 	case gojq.TermTypeUnary:
-		computed.record(computed.term(term.Unary.Term))
+		computed.add(computed.term(term.Unary.Term))
 	case gojq.TermTypeIf:
 		t.branches(term.If)
 	case gojq.TermTypeTry:
 		t.intact = false
 		t.use(term.Try.Body)
-		t.over(nil).use(term.Try.Catch)
+		t.withInput(nil).use(term.Try.Catch)
 	case gojq.TermTypeReduce:
 		computed.use(term.Reduce.Query, term.Reduce.Start)
-		computed.binding(term.Reduce.Patterns, nil).over(nil).use(term.Reduce.Update)
+		computed.binding(term.Reduce.Patterns, nil).withInput(nil).use(term.Reduce.Update)
 	case gojq.TermTypeForeach:
 		computed.use(term.Foreach.Query, term.Foreach.Start)
-		computed.binding(term.Foreach.Patterns, nil).over(nil).use(term.Foreach.Update, term.Foreach.Extract)
+		computed.binding(term.Foreach.Patterns, nil).withInput(nil).use(term.Foreach.Update, term.Foreach.Extract)
 	case gojq.TermTypeLabel:
 		computed.use(term.Label.Body)
 	default: // a constant
@@ -277,8 +277,8 @@ func (t tracer) call(f *gojq.Func) *Read {
 		return value
 	}
 	t.intact = t.intact && slices.Contains(conversions, f.Name)
-	t.record(t.input)
-	t.operand(false).over(nil).use(f.Args...) // what they read of the input is within that
+	t.add(t.input)
+	t.operand(false).withInput(nil).use(f.Args...) // what they read of the input is within that
 	return nil
 }
 
@@ -286,9 +286,9 @@ func (t tracer) object(object *gojq.Object) {
 	for _, pair := range object.KeyVals {
 		switch {
 		case strings.HasPrefix(pair.Key, "$"):
-			t.record(t.names[pair.Key])
+			t.add(t.names[pair.Key])
 		case pair.Val == nil:
-			t.record(t.field(pair.Key, pair.KeyString, pair.KeyQuery))
+			t.add(t.field(pair.Key, pair.KeyString, pair.KeyQuery))
 		default:
 			t.text(pair.KeyString)
 			t.use(pair.KeyQuery)
@@ -306,6 +306,6 @@ func (t tracer) branches(choice *gojq.If) {
 		t.use(elif.Then)
 	}
 	if t.use(choice.Else); choice.Else == nil {
-		t.record(t.input)
+		t.add(t.input)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// A Refusal is the error for an expression or a template that is well formed, but cannot mean what its writer meant.
-// Problem continues a sentence about it.
+// A Refusal is the error for an expression or a template that is well formed, but almost surely a mistake.
+// Problem continues a sentence that begins with the expression.
 type Refusal struct{ Problem, Hint phrase.Phrase }
 
 func (r Refusal) Error() string { return "it " + r.Problem.String() + "; " + r.Hint.String() }
@@ -25,7 +25,7 @@ func refuse(root *gojq.Query) (err error) {
 		case *gojq.Term:
 			err = refuseAmbiguous(node.Number)
 		case *gojq.String:
-			err = refuseBraces(typedText(node))
+			err = refuseBraces(literalText(node))
 		case *gojq.Query:
 			err = refuseOperator(node)
 		}
@@ -68,14 +68,14 @@ func refuseOperator(q *gojq.Query) error {
 	return nil
 }
 
-// holeMark stands for a hole in typed text.
-const holeMark = "\x00"
+// holePlaceholder stands for a hole in literal text.
+const holePlaceholder = "\x00"
 
-func typedText(s *gojq.String) string {
+func literalText(s *gojq.String) string {
 	texts := []string{s.Str}
 	for _, part := range s.Queries {
 		if part.Term.Str == nil {
-			texts = append(texts, holeMark)
+			texts = append(texts, holePlaceholder)
 		} else {
 			texts = append(texts, part.Term.Str.Str)
 		}
@@ -84,19 +84,19 @@ func typedText(s *gojq.String) string {
 }
 
 var (
-	foreignHole = regexp.MustCompile(`(?s)\{\{(.*?)\}\}`)
-	// foreignPath is a field as n8n ($json.a.b, $json["a"]), Make (1.a.b) or another tool (a.b) writes it.
-	foreignPath = regexp.MustCompile(`^(?:.*[$.]json|\d+|\$?)\.?((?:[A-Za-z_]\w*|\["\w+"\])(?:\.[A-Za-z_]\w*|\[\d+\]|\["\w+"\])*)$`)
+	bracesHole = regexp.MustCompile(`(?s)\{\{(.*?)\}\}`)
+	// bracesPath is a field as n8n ($json.a.b, $json["a"]), Make (1.a.b) or another tool (a.b) writes it.
+	bracesPath = regexp.MustCompile(`^(?:.*[$.]json|\d+|\$?)\.?((?:[A-Za-z_]\w*|\["\w+"\])(?:\.[A-Za-z_]\w*|\[\d+\]|\["\w+"\])*)$`)
 )
 
 // refuseBraces refuses another tool's {{ … }}, which would be sent as it was typed.
 func refuseBraces(text string) error {
-	hole := foreignHole.FindStringSubmatch(text)
+	hole := bracesHole.FindStringSubmatch(text)
 	if hole == nil {
 		return nil
 	}
 	path := ".name"
-	if match := foreignPath.FindStringSubmatch(strings.TrimSpace(hole[1])); match != nil {
+	if match := bracesPath.FindStringSubmatch(strings.TrimSpace(hole[1])); match != nil {
 		path = "." + match[1]
 	}
 	return Refusal{

@@ -10,8 +10,8 @@ import (
 
 // gojq's operators and functions cannot be overridden, so a query is rewritten before it is compiled.
 
-// Each of these is jq that takes the place of a builtin. `@f` stands for one of ownFunctions and `$e` for the
-// evaluation. A definition can call itself, so one that needs the builtin first gives that another name.
+// Each of these is jq that takes the place of a builtin. `@f` stands for one of privateFunctions and `$e` for the
+// evaluation. A definition can call itself, so one that needs the builtin first defines it as `@jq`.
 var (
 	dateRedefinitions = map[string]string{
 		"fromdate":        `def fromdate: @fromdate($e);`,
@@ -76,7 +76,7 @@ func redefine(q *gojq.Query, redefinitions map[string]string) {
 		}
 	}
 	source := strings.Join(slices.Sorted(maps.Values(used)), " ") + " ."
-	source = strings.NewReplacer("@", own, "$e", evaluationVariable).Replace(source)
+	source = strings.NewReplacer("@", privatePrefix, "$e", evaluationVariable).Replace(source)
 	q.FuncDefs = append(mustParse(source).FuncDefs, q.FuncDefs...)
 }
 
@@ -119,12 +119,12 @@ func useDecimals(root *gojq.Query) {
 			rewriteOperator(node)
 		case *gojq.Unary:
 			if node.Term.Type != gojq.TermTypeNumber {
-				node.Term = grouped(pipe(&gojq.Query{Term: node.Term}, call(own+"number", call(evaluationVariable)))).Term
+				node.Term = parens(pipe(&gojq.Query{Term: node.Term}, callPrivate("number", call(evaluationVariable)))).Term
 			}
 		case *gojq.Term:
 			if node.Type == gojq.TermTypeNumber && len(node.Number) > floatDigits && strings.ContainsAny(node.Number, ".eE") {
 				if d, ok := parseDecimal(node.Number); ok { // gojq would make a float of it
-					node.Type, node.Func = gojq.TermTypeFunc, call(own+"exact", literal(Encode(d.value()))).Term.Func
+					node.Type, node.Func = gojq.TermTypeFunc, callPrivate("exact", literal(Encode(d.value()))).Term.Func
 				}
 			}
 		}
@@ -136,8 +136,8 @@ func rewriteOperator(q *gojq.Query) {
 	_, isArithmetic := operations[q.Op]
 	switch {
 	case q.Op == gojq.OpAdd && isText(q):
-		replace(q, call(own+"concatenate", q.Left, q.Right))
+		replace(q, callPrivate("concatenate", q.Left, q.Right))
 	case isArithmetic || isComparison(q.Op):
-		replace(q, call(own+q.Op.String(), call(evaluationVariable), q.Left, q.Right))
+		replace(q, callPrivate(q.Op.String(), call(evaluationVariable), q.Left, q.Right))
 	}
 }

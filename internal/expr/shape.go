@@ -8,7 +8,7 @@ import (
 	"github.com/itchyny/gojq"
 )
 
-// This file tells from an expression's text what it will give, so that a request's faults show before it is made.
+// This file works out from an expression's text what it will give, so that Load can refuse a faulty request.
 
 // pipeStages splits a pipeline at each |, also inside parentheses.
 func pipeStages(q *gojq.Query) []*gojq.Query {
@@ -125,7 +125,7 @@ func (t *Template) URIHole() *Expr {
 // UsesURI reports whether the expression percent-encodes anything.
 func (e *Expr) UsesURI() bool { return anyURI.MatchString(e.query.String()) }
 
-// DataParts returns the expressions whose values the body is built from, without the values typed into it.
+// DataParts returns the expressions whose values the body is built from, without its literal values.
 // For `{ref: "HD-\(.id)", page: null}` that is `.id`.
 func (b *Body) DataParts() []*Expr { return partsOf(b.LeafExprs()) }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/itchyny/gojq"
 )
 
-// own begins the names of the functions that rewritten queries call. A user's query cannot call them, since it is
+// privatePrefix begins the names of the functions that rewritten queries call. A user's query cannot call them, since it is
 // first compiled without them.
-const own = "_motlan_"
+const privatePrefix = "_motlan_"
 
 func term(t gojq.Term) *gojq.Query { return &gojq.Query{Term: &t} }
 
@@ -25,8 +25,13 @@ func call(name string, args ...*gojq.Query) *gojq.Query {
 	return term(gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: args}})
 }
 
-// grouped is (q) with suffixes.
-func grouped(q *gojq.Query, suffixes ...*gojq.Suffix) *gojq.Query {
+// callPrivate calls one of privateFunctions.
+func callPrivate(name string, args ...*gojq.Query) *gojq.Query {
+	return call(privatePrefix+name, args...)
+}
+
+// parens is (q) with suffixes.
+func parens(q *gojq.Query, suffixes ...*gojq.Suffix) *gojq.Query {
 	return term(gojq.Term{Type: gojq.TermTypeQuery, Query: q, SuffixList: suffixes})
 }
 
@@ -41,7 +46,7 @@ func bind(value *gojq.Query, variable string, body *gojq.Query) *gojq.Query {
 	return &gojq.Query{Left: value, Op: gojq.OpPipe, Patterns: []*gojq.Pattern{{Name: variable}}, Right: body}
 }
 
-// replace puts with in place of q, and keeps the functions that q defines.
+// replace overwrites q with another query, and keeps the functions that q defines.
 func replace(q, with *gojq.Query) {
 	definitions := q.FuncDefs
 	*q = *with

@@ -107,7 +107,7 @@ func parseNumber(text string) (float64, bool) {
 	return number, err == nil && strings.Trim(text, "0123456789+-.eE") == "" // not Inf, NaN or hex
 }
 
-// lengthTags respells Motlan's tags for validator, whose min and max measure any text that they are given.
+// lengthTags translates Motlan's tags for validator, whose min and max measure any text that they are given.
 var lengthTags = strings.NewReplacer("min_len=", "min=", "max_len=", "max=")
 
 // apply turns validator's panic, its way of saying that a tag does not fit a type, into fits = false.

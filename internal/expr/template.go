@@ -25,7 +25,7 @@ func ParseTemplate(source string) (*Template, error) {
 		text, tail, found := strings.Cut(rest, `\(`)
 		t.texts = append(t.texts, text)
 		if !found {
-			if err := refuseBraces(strings.Join(t.texts, holeMark)); err != nil {
+			if err := refuseBraces(strings.Join(t.texts, holePlaceholder)); err != nil {
 				return nil, err
 			}
 			return t, nil

@@ -56,7 +56,9 @@ func givesPosition(q *gojq.Query) bool {
 
 // Truth evaluates the expression as a condition. Several values must agree: if some are True and some are not,
 // that is an error. It is False only if all are.
-func (e *Expr) Truth(input any, scope Scope) (Truth, error) { return e.agreed(e.All(input, scope)) }
+func (e *Expr) Truth(input any, scope Scope) (Truth, error) {
+	return e.combinedTruth(e.All(input, scope))
+}
 
 // Holds reports whether the expression's Truth is True.
 func (e *Expr) Holds(input any, scope Scope) (bool, error) {
@@ -66,7 +68,7 @@ func (e *Expr) Holds(input any, scope Scope) (bool, error) {
 
 // HoldsStrictly is Holds, except that to read an absent field is an error, unless it is written with ? or //.
 func (e *Expr) HoldsStrictly(input any, scope Scope) (bool, error) {
-	truth, err := e.agreed(e.all(forMatching, input, scope))
+	truth, err := e.combinedTruth(e.all(forMatching, input, scope))
 	return truth == True, err
 }
 
@@ -76,7 +78,7 @@ func (e *Expr) HoldsForAll(input any, scope Scope) (bool, error) {
 	return len(values) > 0 && !slices.ContainsFunc(values, func(value any) bool { return e.truthOf(value) != True }), err
 }
 
-func (e *Expr) agreed(values []any, err error) (Truth, error) {
+func (e *Expr) combinedTruth(values []any, err error) (Truth, error) {
 	var count [True + 1]int
 	for _, value := range values {
 		count[e.truthOf(value)]++

@@ -29,7 +29,7 @@ func usesLocalZone(root any) bool {
 	return false
 }
 
-// addsOffset reports whether q adds a zone's offset by hand and then hands on to the local zone, which adds it again.
+// addsOffset reports whether q adds a zone's offset by hand and then converts to the local zone, which adds it again.
 func addsOffset(q *gojq.Query) bool {
 	for _, definition := range q.FuncDefs {
 		if hasOffset(definition) && usesLocalZone(q) {
@@ -42,7 +42,7 @@ func addsOffset(q *gojq.Query) bool {
 	if len(q.Patterns) != 1 || q.Patterns[0].Name == "" {
 		return true
 	}
-	// In `(.total + 18000) as $sum | …` the number is an offset only if the variable goes on to the local zone.
+	// In `(.total + 18000) as $sum | …` the number is an offset only if the variable is then converted to the local zone.
 	for later := range nodes[gojq.Query](q.Right) {
 		if later.Op == gojq.OpPipe && strings.Contains(later.Left.String(), q.Patterns[0].Name) && usesLocalZone(later.Right) {
 			return true

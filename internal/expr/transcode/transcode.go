@@ -52,7 +52,8 @@ func Text(data []byte, label string) (string, error) {
 	return string(text), nil
 }
 
-// JSON is ToUTF8 for JSON, which is UTF-8 whatever its label (RFC 8259). It fails if the bytes bear out another label.
+// JSON is ToUTF8 for JSON, which is UTF-8 whatever its label (RFC 8259). It fails if the label names another
+// charset and the bytes are not UTF-8 text.
 func JSON(data []byte, label string) ([]byte, error) {
 	text := ToUTF8(data, "")
 	if label != "" && (!utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0) {

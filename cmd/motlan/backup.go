@@ -36,7 +36,7 @@ func backupCommand(g *globals) *cobra.Command {
 			case args[0] != "-":
 				receipt, err = backup.Save(cmd.Context(), c, args[0], logger())
 			case isTerminal(os.Stdout):
-				err = errors.New("a terminal would spoil the backup; redirect the output, and give `compose run` -T")
+				err = errors.New("a terminal would corrupt the backup; redirect the output, and give `compose run` -T")
 			default:
 				receipt, err = backup.Write(cmd.Context(), c, out, logger())
 				out = cmd.ErrOrStderr()
@@ -44,7 +44,7 @@ func backupCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printReport(out, receipt, flags.asJSON)
+			return printResult(out, receipt, flags.asJSON)
 		},
 	})
 }
@@ -60,16 +60,16 @@ func restoreCommand(g *globals) *cobra.Command {
 				return err
 			}
 			o := backup.Options{Config: c, Log: logger(), DisableUsers: disableRestoredUsers}
-			var report backup.Report
+			var result backup.Report
 			if args[0] == "-" {
-				report, err = backup.RestoreStream(cmd.Context(), o, cmd.InOrStdin())
+				result, err = backup.RestoreStream(cmd.Context(), o, cmd.InOrStdin())
 			} else {
-				report, err = backup.RestoreFile(cmd.Context(), o, args[0])
+				result, err = backup.RestoreFile(cmd.Context(), o, args[0])
 			}
 			if err != nil {
 				return err
 			}
-			return printReport(cmd.OutOrStdout(), report, flags.asJSON)
+			return printResult(cmd.OutOrStdout(), result, flags.asJSON)
 		},
 	})
 }

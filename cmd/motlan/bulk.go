@@ -15,7 +15,7 @@ import (
 
 // A bulkDecision can be made on one run, or on all of a shop's dead runs.
 type bulkDecision struct {
-	done       string
+	verb       string // in the past tense
 	one        func(r *remote, id, note string) error
 	all        func(api.Client, context.Context, api.Bulk) (api.BulkResult, error)
 	onlyForOne []string // flags
@@ -56,10 +56,10 @@ func decideAll(r *remote, d bulkDecision, b api.Bulk) error {
 		}
 	}
 	decide := func(ctx context.Context, b api.Bulk) (api.BulkResult, error) { return d.all(r.Client, ctx, b) }
-	result, err := api.InParts(r.Context(), b, decide, progress(d.done))
+	result, err := api.InParts(r.Context(), b, decide, progress(d.verb))
 	if err != nil && result.Count > 0 {
-		return fmt.Errorf("stopped with at least %d run(s) %s: %w; the same command takes the rest", result.Count, d.done, err)
+		return fmt.Errorf("stopped with at least %d run(s) %s: %w; the same command takes the rest", result.Count, d.verb, err)
 	}
-	readable := func(out io.Writer, result api.BulkResult) { display.Bulk(out, result, d.done, b.DryRun) }
+	readable := func(out io.Writer, result api.BulkResult) { display.Bulk(out, result, d.verb, b.DryRun) }
 	return printer(r, readable)(result, err)
 }

@@ -54,7 +54,7 @@ func checkCommand(g *globals) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			result, err := check.File(g.config)
-			return errors.Join(err, printReport(cmd.OutOrStdout(), result, asJSON))
+			return errors.Join(err, printResult(cmd.OutOrStdout(), result, asJSON))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

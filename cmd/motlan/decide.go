@@ -21,7 +21,7 @@ func replayCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&recordFile, "record", "", "a JSON `file` with the corrected record; - reads standard input")
 	cmd.Flags().BoolVar(&replay.NotDone, "not-done", false, "you have seen that the write in doubt did not happen")
 	return bulkCommand(g, cmd, bulkDecision{
-		done: "replayed", all: api.Client.ReplayAll, onlyForOne: []string{"record", "not-done"},
+		verb: "replayed", all: api.Client.ReplayAll, onlyForOne: []string{"record", "not-done"},
 		one: func(r *remote, id, note string) (err error) {
 			if replay.Note = note; cmd.Flags().Changed("record") {
 				if replay.Record, err = input.JSON(r.InOrStdin(), "--record", recordFile); err != nil {
@@ -29,7 +29,7 @@ func replayCommand(g *globals) *cobra.Command {
 				}
 			}
 			after, err := r.Replay(r.Context(), id, replay)
-			if refusal, refused := errors.AsType[*api.Error](err); refused { // the API names its own field
+			if refusal, refused := errors.AsType[*api.Error](err); refused { // the API names its JSON field, and the user needs the flag
 				refusal.Detail = strings.ReplaceAll(refusal.Detail, "not_done", "--not-done")
 			}
 			if err = printer(r, display.Decided)(after, err); err == nil && after.State == "dead" {
@@ -41,9 +41,9 @@ func replayCommand(g *globals) *cobra.Command {
 }
 
 func dismissCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "dismiss [RUN]", Short: "Close a dead run for good"}
+	cmd := &cobra.Command{Use: "dismiss [RUN]", Short: "Close a dead run permanently"}
 	return bulkCommand(g, cmd, bulkDecision{
-		done: "dismissed", all: api.Client.DismissAll,
+		verb: "dismissed", all: api.Client.DismissAll,
 		one: func(r *remote, id, note string) error {
 			return printer(r, display.Decided)(r.Dismiss(r.Context(), id, api.Grounds{Note: note}))
 		},

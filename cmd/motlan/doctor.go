@@ -26,14 +26,14 @@ func doctorCommand(g *globals) *cobra.Command {
 			return err
 		}
 		c.Server.Listen = cmp.Or(listen, c.Server.Listen)
-		report := doctor.Examine(cmd.Context(), c, func(ctx context.Context) error {
+		result := doctor.Examine(cmd.Context(), c, func(ctx context.Context) error {
 			if err := r.connect(g); err != nil {
 				return err
 			}
 			_, err := r.Status(ctx)
 			return err
 		})
-		return errors.Join(printReport(cmd.OutOrStdout(), report, r.asJSON), report.Err())
+		return errors.Join(printResult(cmd.OutOrStdout(), result, r.asJSON), result.Err())
 	}
 	return cmd
 }

@@ -16,7 +16,7 @@ func drillCommand(g *globals) *cobra.Command {
 	var last, asJSON bool
 	cmd := &cobra.Command{
 		Use: "drill FLOW SAMPLE", Short: "Play the six failures against your own flow, on stand-ins",
-		Long: "Play the six failures against your own flow, on a throwaway installation.\n" +
+		Long: "Play the six failures against your own flow, on a temporary installation.\n" +
 			"Every destination and channel is replaced by a stand-in on this machine, so nothing real is called.",
 		Example: "  motlan drill stock-slip sample.json\n  motlan drill --last",
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -35,7 +35,7 @@ func drillCommand(g *globals) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return errors.Join(printReport(cmd.OutOrStdout(), result, asJSON), result.Err())
+				return errors.Join(printResult(cmd.OutOrStdout(), result, asJSON), result.Err())
 			}
 			d := drill.Drill{Out: cmd.OutOrStdout()}
 			if asJSON {

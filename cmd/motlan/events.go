@@ -60,7 +60,7 @@ func rerunCommand(g *globals) *cobra.Command {
 
 func reverifyCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "reverify SHOP SOURCE", Short: "Admit the rejected requests that the present secrets verify",
+		Use: "reverify SHOP SOURCE", Short: "Admit the rejected requests that the current secrets verify",
 		Args: cobra.ExactArgs(2),
 	}
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {

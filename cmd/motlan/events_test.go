@@ -14,7 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 )
 
-func (c *counter) reconfigure(from, to string) {
+func (c *terminal) reconfigure(from, to string) {
 	text, err := os.ReadFile(filepath.Join(c.dir, "motlan.yaml"))
 	require.NoError(c, err)
 	c.write("motlan.yaml", strings.Replace(string(text), from, to, 1))
@@ -22,7 +22,7 @@ func (c *counter) reconfigure(from, to string) {
 }
 
 func TestWhyAnOrderDidNothing(t *testing.T) {
-	c := openCounter(t)
+	c := openTerminal(t)
 	c.order(1001, `,"email":"bich@example.vn"`)
 	c.order(1001, `,"attempt":2`)
 	c.order(1002, `,"draft":true`)
@@ -54,7 +54,7 @@ func TestWhyAnOrderDidNothing(t *testing.T) {
 }
 
 func TestANightWithTheWrongSecret(t *testing.T) {
-	c := openCounter(t)
+	c := openTerminal(t)
 	for id := range 3 {
 		require.Equal(t, http.StatusUnauthorized, c.post("new-secret", fmt.Sprintf(`{"type":"created","id":%d}`, id)))
 	}

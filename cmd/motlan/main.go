@@ -15,7 +15,7 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // the first signal drains, a second one kills
+	context.AfterFunc(ctx, stop) // the first signal lets the work in flight finish, and a second one ends the process at once
 	os.Exit(execute(ctx, rootCommand()))
 }
 

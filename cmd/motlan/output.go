@@ -11,11 +11,11 @@ import (
 	"golang.org/x/term"
 )
 
-func printReport(out io.Writer, report interface{ Print(io.Writer) }, asJSON bool) error {
+func printResult(out io.Writer, result interface{ Print(io.Writer) }, asJSON bool) error {
 	if asJSON {
-		return printJSON(out, report)
+		return printJSON(out, result)
 	}
-	report.Print(out)
+	result.Print(out)
 	return nil
 }
 
@@ -41,7 +41,7 @@ func logger() zerolog.Logger {
 	return log.Level(zerolog.InfoLevel).With().Timestamp().Logger()
 }
 
-// progress draws a bar, if a person is watching.
+// progress draws a bar, if standard error is a terminal.
 func progress(title string) func(done, all int) {
 	var bar *progressbar.ProgressBar
 	return func(done, all int) {

@@ -18,7 +18,7 @@ func pauseCommand(g *globals) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&pause.Note, "note", "", "why")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
-		return gatePrinter(r, args[0])(r.Pause(r.Context(), args[0], args[1], pause))
+		return destinationPrinter(r, args[0])(r.Pause(r.Context(), args[0], args[1], pause))
 	})
 }
 
@@ -38,11 +38,11 @@ func resumeCommand(g *globals) *cobra.Command {
 		if all {
 			return printer(r, display.Resumed)(r.ResumeAll(r.Context(), request))
 		}
-		return gatePrinter(r, args[0])(r.Resume(r.Context(), args[0], args[1]))
+		return destinationPrinter(r, args[0])(r.Resume(r.Context(), args[0], args[1]))
 	})
 }
 
-// argsOrAll demands n arguments, or else the flag --all and none.
+// argsOrAll requires n arguments, or else the flag --all and none.
 func argsOrAll(n int, all *bool) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if !*all {
@@ -55,6 +55,6 @@ func argsOrAll(n int, all *bool) cobra.PositionalArgs {
 	}
 }
 
-func gatePrinter(r *remote, shop string) func(api.DestinationStatus, error) error {
+func destinationPrinter(r *remote, shop string) func(api.DestinationStatus, error) error {
 	return printer(r, func(out io.Writer, d api.DestinationStatus) { display.Destination(out, shop, d) })
 }

@@ -17,7 +17,7 @@ import (
 // tokenVariable holds the token on a machine that has neither the config nor data_dir.
 const tokenVariable = "MOTLAN_TOKEN"
 
-// A remote is one use of a command that calls the API.
+// A remote is a command that calls the API, with its client.
 type remote struct {
 	api.Client
 	*cobra.Command
@@ -25,7 +25,7 @@ type remote struct {
 	asJSON  bool
 }
 
-// remoteCommand gives cmd the flags that all such commands share, and runs do with a client.
+// remoteCommand gives cmd the flags that all such commands share, and calls do with a connected client.
 func remoteCommand(g *globals, cmd *cobra.Command, do func(r *remote, args []string) error) *cobra.Command {
 	r := &remote{Command: cmd}
 	r.addFlags()
@@ -68,7 +68,7 @@ func (r *remote) connect(g *globals) error {
 	return nil
 }
 
-// printer returns what finishes a command: it prints the answer of a call, or passes its error on.
+// printer returns a function that takes the results of an API call: it prints the answer, or returns the error.
 func printer[Answer any](r *remote, readable func(io.Writer, Answer)) func(Answer, error) error {
 	return func(answer Answer, err error) error {
 		switch {

@@ -21,7 +21,7 @@ import (
 	"github.com/motlan/motlan/internal/app"
 )
 
-const counterConfig = `
+const terminalConfig = `
 version: 1
 server: {listen: "127.0.0.1:0", admin: "127.0.0.1:0"}
 nats: {listen: "127.0.0.1:0"}
@@ -40,8 +40,8 @@ flows:
     steps: [{name: write, to: kho, path: '/\(.path // "ok")', body: .}]
 `
 
-// A counter is a whole installation, its warehouse, and a person at a terminal.
-type counter struct {
+// A terminal is a command line, with a running installation and its warehouse.
+type terminal struct {
 	*testing.T
 	app.Addresses
 	dir string
@@ -50,8 +50,8 @@ type counter struct {
 	writes []string
 }
 
-func openCounter(t *testing.T) *counter {
-	c := &counter{T: t, dir: t.TempDir()}
+func openTerminal(t *testing.T) *terminal {
+	c := &terminal{T: t, dir: t.TempDir()}
 	warehouse := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		c.mu.Lock()
@@ -61,7 +61,7 @@ func openCounter(t *testing.T) *counter {
 		}
 	}))
 	t.Cleanup(warehouse.Close)
-	path := c.write("motlan.yaml", fmt.Sprintf(counterConfig, warehouse.URL))
+	path := c.write("motlan.yaml", fmt.Sprintf(terminalConfig, warehouse.URL))
 	ready, stopped := make(chan app.Addresses), make(chan error, 1)
 	go func() {
 		stopped <- app.Run(t.Context(), app.Options{
@@ -77,19 +77,19 @@ func openCounter(t *testing.T) *counter {
 	return c
 }
 
-func (c *counter) write(name, text string) string {
+func (c *terminal) write(name, text string) string {
 	path := filepath.Join(c.dir, name)
 	require.NoError(c, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
-func (c *counter) written() []string {
+func (c *terminal) written() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clone(c.writes)
 }
 
-func (c *counter) post(secret, body string) int {
+func (c *terminal) post(secret, body string) int {
 	request, err := http.NewRequest(http.MethodPost, "http://"+c.Hooks+"/hooks/hoa/web", strings.NewReader(body))
 	require.NoError(c, err)
 	request.Header.Set("Authorization", "Bearer "+secret)
@@ -99,11 +99,11 @@ func (c *counter) post(secret, body string) int {
 	return response.StatusCode
 }
 
-func (c *counter) order(id int, rest string) {
+func (c *terminal) order(id int, rest string) {
 	require.Equal(c, http.StatusOK, c.post("hook-secret", fmt.Sprintf(`{"type":"created","id":%d,"name":"#DH%[1]d"%s}`, id, rest)))
 }
 
-func (c *counter) try(args ...string) (string, error) {
+func (c *terminal) try(args ...string) (string, error) {
 	var out strings.Builder
 	root := rootCommand()
 	root.SetOut(&out)
@@ -115,7 +115,7 @@ func (c *counter) try(args ...string) (string, error) {
 	return out.String(), err
 }
 
-func (c *counter) do(args ...string) string {
+func (c *terminal) do(args ...string) string {
 	c.Helper()
 	out, err := c.try(args...)
 	require.NoError(c, err)
@@ -123,13 +123,13 @@ func (c *counter) do(args ...string) string {
 	return out
 }
 
-func (c *counter) refused(says string, args ...string) {
+func (c *terminal) refused(says string, args ...string) {
 	c.Helper()
 	_, err := c.try(args...)
 	require.ErrorContains(c, err, says)
 }
 
-func (c *counter) await(text string, args ...string) {
+func (c *terminal) await(text string, args ...string) {
 	c.Helper()
 	require.Eventually(c, func() bool {
 		out, _ := c.try(args...)
@@ -137,7 +137,7 @@ func (c *counter) await(text string, args ...string) {
 	}, time.Minute, 20*time.Millisecond, "%v never said %q", args, text)
 }
 
-func (c *counter) awaitRuns(state string, n int) {
+func (c *terminal) awaitRuns(state string, n int) {
 	c.Helper()
 	require.Eventually(c, func() bool {
 		var status api.Status
@@ -147,7 +147,7 @@ func (c *counter) awaitRuns(state string, n int) {
 }
 
 func TestCorrectingAnOrderFromATerminal(t *testing.T) {
-	c := openCounter(t)
+	c := openTerminal(t)
 	c.order(9007199254740993123, `,"quantity":0,"phone":"0912345678"`)
 	c.awaitRuns("dead", 1)
 	const label = "dh9007199254740993123"
@@ -170,7 +170,7 @@ func TestCorrectingAnOrderFromATerminal(t *testing.T) {
 }
 
 func TestSettlingDoubtsFromATerminal(t *testing.T) {
-	c := openCounter(t)
+	c := openTerminal(t)
 	c.order(1, `,"path":"timeout"`)
 	c.order(2, `,"path":"timeout"`)
 	c.order(3, `,"quantity":0`)
@@ -192,20 +192,20 @@ func TestSettlingDoubtsFromATerminal(t *testing.T) {
 }
 
 func TestPauseAndReloadFromATerminal(t *testing.T) {
-	c := openCounter(t)
+	c := openTerminal(t)
 	require.Contains(t, c.do("pause", "hoa", "kho", "--note", "stocktaking"), "stocktaking")
 	require.Contains(t, c.do("status"), "paused by")
 	c.do("resume", "hoa", "kho")
 	c.order(1, "")
 	c.await(`"cost_today": 200`, "status", "--json")
 
-	c.write("motlan.yaml", strings.Replace(fmt.Sprintf(counterConfig, "http://127.0.0.1:1"), "key: .id", "key: .name", 1))
+	c.write("motlan.yaml", strings.Replace(fmt.Sprintf(terminalConfig, "http://127.0.0.1:1"), "key: .id", "key: .name", 1))
 	c.refused("old config stays", "reload")
 	require.Contains(t, c.do("reload", "--force"), "reloaded")
 }
 
 func TestFindingTheConsole(t *testing.T) {
-	c := openCounter(t)
+	c := openTerminal(t)
 	c.refused("motlan serve", "status", "--data-dir", t.TempDir())
 	c.refused("not as Motlan's API does", "status", "--admin", c.Hooks)
 	c.do("status", "--config", "missing.yaml", "--data-dir", filepath.Join(c.dir, "data"))

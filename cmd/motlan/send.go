@@ -15,7 +15,7 @@ func sendCommand(g *globals) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "send SHOP SOURCE FILE", Short: "Sign and post a sample as the platform would", Args: cobra.ExactArgs(3),
-		Long: "Sign and post a sample as the platform would. The running flows take it for real, and write.",
+		Long: "Sign and post a sample as the platform would. The running flows treat it as a real one, and write.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := g.load()
 			if err != nil {
@@ -29,7 +29,7 @@ func sendCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return errors.Join(answer.Err(), printReport(cmd.OutOrStdout(), answer, asJSON))
+			return errors.Join(answer.Err(), printResult(cmd.OutOrStdout(), answer, asJSON))
 		},
 	}
 	cmd.Flags().StringVar(&chosen.EventType, "type", "", "the `event` type, in place of the first that the source's flows take")

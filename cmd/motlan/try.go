@@ -50,8 +50,8 @@ func tryCommand(g *globals) *cobra.Command {
 		if eventID != "" {
 			cmd.PrintErrln("The API masks personal data, so the flow sees *** in its place.")
 		}
-		report := dryrun.Of(f, event)
-		return errors.Join(printReport(cmd.OutOrStdout(), report, r.asJSON), report.Err())
+		result := dryrun.Of(f, event)
+		return errors.Join(printResult(cmd.OutOrStdout(), result, r.asJSON), result.Err())
 	}
 	return cmd
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAUserIsAddedUsesATokenAndIsDisabled(t *testing.T) {
-	c := openCounter(t)
+	c := openTerminal(t)
 	for args, says := range map[string]string{
 		"user add lan --shops hoa":               "viewer, operator or admin",
 		"user add lan --role boss --shops hoa":   "viewer, operator, admin",

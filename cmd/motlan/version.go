@@ -15,14 +15,14 @@ import (
 // release is set by `make release`. Any other build has the version that Go recorded.
 var release string
 
-type versionReport struct {
+type versionInfo struct {
 	Version string `json:"version"`
 	Go      string `json:"go"`
 	Format  int    `json:"format"`
 }
 
-func (r versionReport) Print(out io.Writer) {
-	fmt.Fprintf(out, "motlan %s, %s, data format %d\n", r.Version, r.Go, r.Format)
+func (v versionInfo) Print(out io.Writer) {
+	fmt.Fprintf(out, "motlan %s, %s, data format %d\n", v.Version, v.Go, v.Format)
 }
 
 func versionCommand() *cobra.Command {
@@ -32,12 +32,12 @@ func versionCommand() *cobra.Command {
 		Short: "Print the version, and the format of the data that it stores",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report := versionReport{"(devel)", runtime.Version(), kv.Format}
+			info := versionInfo{"(devel)", runtime.Version(), kv.Format}
 			if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-				report.Version = build.Main.Version
+				info.Version = build.Main.Version
 			}
-			report.Version = cmp.Or(release, report.Version)
-			return printReport(cmd.OutOrStdout(), report, asJSON)
+			info.Version = cmp.Or(release, info.Version)
+			return printResult(cmd.OutOrStdout(), info, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

@@ -46,7 +46,7 @@ func (ca identity) issue(prefix, name string, hosts []string, by access) error {
 		return err
 	}
 	write := func(file, kind string, der []byte) error {
-		return put(prefix+file, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), by)
+		return replaceFile(prefix+file, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), by)
 	}
 	if err := errors.Join(write("key.pem", "PRIVATE KEY", key), write("cert.pem", "CERTIFICATE", issued.cert.Raw)); err != nil {
 		return err

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Stack does the odd jobs of docker-compose.yml, whose images may have no shell.
+// Stack has the small commands that docker-compose.yml needs, since its images may have no shell.
 //
 //	stack prepare [renew]   generates the credentials that are missing, or new certificates
 //	stack probe PORT/PATH   is the health check: it succeeds if this container answers 200 there

@@ -35,8 +35,8 @@ var (
 )
 
 func prepare(renew bool) error {
-	if renew || !certified() {
-		if err := certify(); err != nil {
+	if renew || !haveCertificates() {
+		if err := generateCertificates(); err != nil {
 			return err
 		}
 		log.Print("generated the certificates")
@@ -51,14 +51,14 @@ func prepare(renew bool) error {
 		return err
 	}
 	return errors.Join(
-		putOnce(filepath.Join(configDir, ".env"), "EXAMPLE_SECRET="+rand.Text()+"\n", byOwnerAndMotlan),
-		putOnce(filepath.Join(credentials, "grafana", "password"), rand.Text()+"\n", byGrafana),
-		put(filepath.Join(probeDir, "stack"), self, access{0, 0, 0o755}), // for the images that are not ours
+		writeIfMissing(filepath.Join(configDir, ".env"), "EXAMPLE_SECRET="+rand.Text()+"\n", byOwnerAndMotlan),
+		writeIfMissing(filepath.Join(credentials, "grafana", "password"), rand.Text()+"\n", byGrafana),
+		replaceFile(filepath.Join(probeDir, "stack"), self, access{0, 0, 0o755}), // for the images that are not ours
 	)
 }
 
-// certified reports whether all volumes are of one generation. Each gets its ca.pem last.
-func certified() bool {
+// haveCertificates reports whether all volumes hold certificates of the same authority. Each gets its ca.pem last.
+func haveCertificates() bool {
 	ca, err := os.ReadFile(filepath.Join(credentials, "nats", "ca.pem"))
 	for _, user := range users {
 		if theirs, _ := os.ReadFile(filepath.Join(credentials, user, "ca.pem")); !bytes.Equal(theirs, ca) {
@@ -68,8 +68,8 @@ func certified() bool {
 	return err == nil
 }
 
-// certify replaces every certificate. The authorities' keys are not kept, so nobody can sign another.
-func certify() error {
+// generateCertificates replaces every certificate. The authorities' keys are not kept, so nobody can sign another.
+func generateCertificates() error {
 	clients, err := newAuthority("Motlan clients")
 	if err != nil {
 		return err
@@ -93,15 +93,15 @@ func certify() error {
 	return nil
 }
 
-func putOnce(path, text string, by access) error {
+func writeIfMissing(path, text string, by access) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return put(path, []byte(text), by)
+	return replaceFile(path, []byte(text), by)
 }
 
-// put replaces a file in one step.
-func put(path string, data []byte, by access) error {
+// replaceFile writes a file atomically.
+func replaceFile(path string, data []byte, by access) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func BenchmarkIsolation(b *testing.B) {
 
 func isolation(b *testing.B, breakDown func(*standin.Warehouse)) {
 	w, site := openWarehouse(b), rig.New(b)
-	site.Patience, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
+	site.Timeout, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
 	site.Configure(rig.Shop, slipFlow, neighbour, watchdogEvery())
 	process := site.Serve()
 	deliver := func(slug string, l load) span {

@@ -71,7 +71,7 @@ func motlanEntrant(name string, shops int, l load) entrant {
 }
 
 func installMotlan(b *testing.B, w *warehouse, site *rig.Site, shops int, layers ...string) *motlan {
-	site.Patience, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
+	site.Timeout, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
 	site.Configure(slices.Concat([]string{slipFlow, eachShop(shops, shopConfig)}, layers)...)
 	m := &motlan{b: b, site: site, shops: shops}
 	m.start()

@@ -60,7 +60,7 @@ func openTab(t *testing.T) *tab {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 8*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.WSURLReadTimeout(b.site.Patience))...)
+		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.WSURLReadTimeout(b.site.Timeout))...)
 	t.Cleanup(cancel)
 	b.ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
@@ -78,7 +78,7 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 // load does what leads to another page, and waits for that page.
 func (b *tab) load(step chromedp.Action[chromedp.Void]) {
 	b.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, b.site.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, b.site.Timeout)
 	defer cancel()
 	response, err := chromedp.RunResponse(ctx, step)
 	require.NoError(b, err)

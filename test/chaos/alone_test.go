@@ -52,7 +52,7 @@ func TestChaosAlone(t *testing.T) {
 
 func newLoneWorld(t *testing.T, seed uint64) (*world, *host) {
 	w := &world{t: t, site: rig.New(t), began: time.Now()}
-	w.site.Dir, w.site.Patience = t.ArtifactDir(), 3*time.Minute
+	w.site.Dir, w.site.Timeout = t.ArtifactDir(), 3*time.Minute
 	w.site.Configure(append(layers(0), embedded)...)
 	rig.HonourKeys(w.site.Warehouse)
 	w.site.Warehouse.Follow(flaky(seed))

@@ -35,7 +35,7 @@ func TestPowerLossInACompaction(t *testing.T) {
 // Each start revives a paused backlog, and so replaces all its revisions in batches.
 func cutCompactions(t *testing.T) (lost, doubled []int) {
 	site := rig.New(t, append(layers(0), embedded)...)
-	site.Patience = 2 * time.Minute
+	site.Timeout = 2 * time.Minute
 	rig.HonourKeys(site.Warehouse)
 	disk := newDisk(t, filepath.Join(site.Dir, "data"))
 	shop := guardedShops[0]
@@ -54,7 +54,7 @@ func cutCompactions(t *testing.T) (lost, doubled []int) {
 	site.Await("the jobs", func() bool { return len(process.Logged("queued the unfinished runs again")) > 0 })
 	site.Post("/shops/"+shop+"/destinations/kho/resume", `{"note": "the cuts are over"}`)
 	site.AwaitIdle()
-	lost, doubled = rig.Miscounted(site.Warehouse, 1, backlog)
+	lost, doubled = rig.WrongCounts(site.Warehouse, 1, backlog)
 	t.Logf("%d cuts, %d orders acknowledged: %d lost, %d twice", aimedCuts, backlog, len(lost), len(doubled))
 	return lost, doubled
 }

@@ -47,7 +47,7 @@ func awaitLastWrite(site *rig.Site) {
 // cutPower takes the power from one process on the embedded server, under load. No order is sent twice.
 func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 	site := rig.New(t, append(layers(0), embedded)...)
-	site.Patience = 5 * time.Minute
+	site.Timeout = 5 * time.Minute
 	rig.HonourKeys(site.Warehouse)
 	site.Warehouse.Follow(flaky(*seed))
 	disk := newDisk(t, filepath.Join(site.Dir, "data"))

@@ -38,7 +38,7 @@ type world struct {
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{t: t, site: rig.New(t), wires: newNetwork(t), began: time.Now()}
-	w.site.Dir, w.site.Patience = t.ArtifactDir(), 3*time.Minute
+	w.site.Dir, w.site.Timeout = t.ArtifactDir(), 3*time.Minute
 	w.site.Configure(layers(0)...)
 	rig.HonourKeys(w.site.Warehouse)
 	w.site.Warehouse.Follow(flaky(seed))

@@ -130,11 +130,11 @@ func (s *stack) sixFailures(t *testing.T) {
 		require.NoError(t, follow.Start())
 		t.Cleanup(func() { _, _ = follow.Process.Kill(), follow.Wait() })
 	}
-	verdicts := s.run(t, "docker", "run", "--rm", "--user", "0", "--network", s.project+"_default", "--network-alias", "player",
+	results := s.run(t, "docker", "run", "--rm", "--user", "0", "--network", s.project+"_default", "--network-alias", "player",
 		"--volume", s.dir+"/deploy/config:/etc/motlan", "--volume", s.project+"_admin-credentials:/run/motlan:ro",
 		"--volume", s.project+"_console:/console:ro", "--entrypoint", "player", s.project, fmt.Sprint(shops))
-	t.Log("\n" + verdicts)
-	require.Equal(t, 6*shops, strings.Count(verdicts, "passed"))
+	t.Log("\n" + results)
+	require.Equal(t, 6*shops, strings.Count(results, "passed"))
 }
 
 func (s *stack) nothingWasRefused(t *testing.T) {

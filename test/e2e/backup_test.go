@@ -108,7 +108,7 @@ func TestARestoredBackupWritesNothingTwice(t *testing.T) {
 	site.AwaitRuns("state=done", 8)
 
 	site.RequireOnce(1, 8)
-	lost, duplicated := rig.Miscounted(keyed, 1, 8)
+	lost, duplicated := rig.WrongCounts(keyed, 1, 8)
 	require.Empty(t, append(lost, duplicated...))
 	require.Empty(t, site.Warehouse.Slips("gifts", ""))
 	for id := 1; id <= 8; id++ {

@@ -175,7 +175,7 @@ shops:
 	// Never idle: the job that "try now" replaced waits out its hour.
 	site.Await("the slips", func() bool { return site.Warehouse.Total() >= 3 && second.Total() >= 1 })
 	site.AwaitRuns("", 0)
-	lost, duplicated := rig.Miscounted(site.Warehouse, 1, 3)
+	lost, duplicated := rig.WrongCounts(site.Warehouse, 1, 3)
 	require.Empty(t, slices.Concat(lost, duplicated))
 	require.Len(t, second.Slips("slips", "4"), 1)
 }

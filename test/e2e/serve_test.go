@@ -39,7 +39,7 @@ func TestEmbeddedServerDemandsItsCredential(t *testing.T) {
 	site := alone(t)
 	url := "nats://" + site.Serve().NATS
 	for _, options := range [][]nats.Option{nil, {nats.Token("not-the-token")}} {
-		_, err := nats.Connect(url, append(options, nats.Timeout(site.Patience))...)
+		_, err := nats.Connect(url, append(options, nats.Timeout(site.Timeout))...)
 		require.ErrorIs(t, err, nats.ErrAuthorization)
 	}
 	_, err := site.JetStream().AccountInfo(t.Context())

@@ -31,7 +31,7 @@ func TestIntakeComesBackAfterNATSRefusedItsLogin(t *testing.T) {
 		outside.WaitForShutdown()
 	})
 	site := rig.NewOutside(t, outside.ClientURL(), rig.Shop)
-	require.True(t, outside.ReadyForConnections(site.Patience))
+	require.True(t, outside.ReadyForConnections(site.Timeout))
 	site.Serve()
 
 	logins.toRefuse.Store(4)
@@ -58,7 +58,7 @@ func TestTheProcessEndsIfItsNATSClientGivesUp(t *testing.T) {
 		outside.WaitForShutdown()
 	})
 	site := rig.NewOutside(t, outside.ClientURL(), rig.Shop)
-	require.True(t, outside.ReadyForConnections(site.Patience))
+	require.True(t, outside.ReadyForConnections(site.Timeout))
 	process := site.Serve()
 
 	// The client takes a limit that it has passed for an error of its own, and closes.

@@ -53,7 +53,7 @@ func TestAFrozenServiceStopsTheHeartbeat(t *testing.T) {
 			questions, err := site.JetStream().Conn().SubscribeSync("motlan.control.pulse." + service)
 			require.NoError(t, err)
 			for range 2 { // a whole pass lies between them
-				_, err := questions.NextMsg(site.Patience)
+				_, err := questions.NextMsg(site.Timeout)
 				require.NoError(t, err)
 			}
 			require.Equal(t, stopped, beats.Load())

@@ -1,4 +1,4 @@
-// Package demo plays the six failures on a pretend shop, and judges by what its warehouse holds.
+// Package demo plays the six failures on a stand-in shop, and checks what its warehouse holds.
 package demo
 
 import (
@@ -26,7 +26,7 @@ var Config string
 // shop is the slug of the one shop in Config.
 const shop = "hoa-my"
 
-// A Demo plays the six failures on a throwaway installation.
+// A Demo plays the six failures on a temporary installation.
 type Demo struct {
 	Config string
 	Out    io.Writer

@@ -18,7 +18,7 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 )
 
-// invite prepares the installation's folder for a visitor, and says what to try there.
+// invite prepares the installation's folder for the user, and says what to try there.
 func (d Demo) invite(ctx context.Context, world *World, in *sandbox.Installation) error {
 	link, err := openConsole(ctx, world)
 	if err != nil {
@@ -35,7 +35,7 @@ func (d Demo) invite(ctx context.Context, world *World, in *sandbox.Installation
 	if err := errors.Join(err, in.Write("order.headers", headers.Bytes())); err != nil {
 		return err
 	}
-	motlan, err := os.Executable() // after `go run`, it is on nobody's PATH
+	motlan, err := os.Executable() // after `go run`, it is not on the PATH
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (d Demo) invite(ctx context.Context, world *World, in *sandbox.Installation
 	return nil
 }
 
-// openConsole leaves a write in doubt for the visitor to settle, and returns a link that signs in.
+// openConsole leaves a write in doubt for the user to settle, and returns a link that signs in.
 func openConsole(ctx context.Context, world *World) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, playTimeout)
 	defer cancel()

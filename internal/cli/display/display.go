@@ -19,7 +19,7 @@ import (
 // maxCell keeps one long reason from pushing a table off the screen.
 const maxCell = 70
 
-// Line makes text harmless: it can neither steer the terminal nor begin a line of its own.
+// Line replaces control characters, so that text from outside cannot send commands to the terminal or start a new line.
 func Line(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -46,8 +46,8 @@ type table [][]string
 
 func (t *table) add(cells ...string) { *t = append(*t, cells) }
 
-// fact adds a named value, unless it is empty.
-func (t *table) fact(name, value string) {
+// addIfSet adds a named value, unless it is empty.
+func (t *table) addIfSet(name, value string) {
 	if value != "" {
 		t.add(name, value)
 	}
@@ -89,20 +89,20 @@ func warnIfStale(out io.Writer, f api.Freshness) {
 	}
 }
 
-func more(out io.Writer, cursor string) {
+func printNextCursor(out io.Writer, cursor string) {
 	if cursor != "" {
 		heading(out, "There are more: add --cursor "+Line(cursor))
 	}
 }
 
-func moment(t time.Time) string {
+func localTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
 	return t.Local().Format(time.DateTime)
 }
 
-func span(seconds float64) string {
+func duration(seconds float64) string {
 	d := time.Duration(seconds * float64(time.Second))
 	if d >= time.Second {
 		d = d.Round(time.Second)
@@ -110,8 +110,8 @@ func span(seconds float64) string {
 	return d.String()
 }
 
-// joined puts the parts that are not empty together.
-func joined(separator string, parts ...string) string {
+// joinNonEmpty joins the parts that are not empty.
+func joinNonEmpty(separator string, parts ...string) string {
 	var text string
 	for _, part := range parts {
 		if text != "" && part != "" {

@@ -11,7 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/cli/display"
 )
 
-func TestAnOrdersTextCannotSteerTheTerminal(t *testing.T) {
+func TestAnOrdersTextCannotControlTheTerminal(t *testing.T) {
 	const text = "a\x1b[2J\u009b\u202e\r\n\tforged"
 	r := api.Run{Key: text, Label: text, Reason: text, Owner: text, State: "dead"}
 	value := json.RawMessage("\"\u009b\u202e\"")

@@ -22,9 +22,9 @@ func Events(out io.Writer, list api.EventList) {
 			"or be older than retention.events.")
 	}
 	if list.Pending > 0 {
-		heading(out, fmt.Sprintf("%d event(s) await the classifier, and a search may miss them.", list.Pending))
+		heading(out, fmt.Sprintf("%d event(s) wait for the classifier, and a search may miss them.", list.Pending))
 	}
-	more(out, list.Next)
+	printNextCursor(out, list.Next)
 	warnIfStale(out, list.Freshness)
 }
 
@@ -36,10 +36,10 @@ func Rejections(out io.Writer, list api.EventList) {
 	}
 	t := table{{"RECEIVED", "SHOP", "SOURCE", "SIZE", "REASON"}}
 	for _, e := range list.Events {
-		t.add(moment(e.ReceivedAt), e.Shop, e.Source, humanize.IBytes(uint64(e.Size)), e.Reason)
+		t.add(localTime(e.ReceivedAt), e.Shop, e.Source, humanize.IBytes(uint64(e.Size)), e.Reason)
 	}
 	t.print(out)
-	more(out, list.Next)
+	printNextCursor(out, list.Next)
 	heading(out, "If a secret was wrong: correct it, `motlan reload`, and then `motlan reverify SHOP SOURCE`.")
 }
 
@@ -53,9 +53,9 @@ func Event(out io.Writer, e api.EventDetail) {
 }
 
 func printEvent(out io.Writer, e api.Event) {
-	printf(out, "%s", joined("  ", moment(e.ReceivedAt), e.Shop+"/"+e.Source, mask.Clip(e.Type, maxCell), e.ID))
+	printf(out, "%s", joinNonEmpty("  ", localTime(e.ReceivedAt), e.Shop+"/"+e.Source, mask.Clip(e.Type, maxCell), e.ID))
 	for _, f := range e.Findings {
-		printf(out, "    %s", joined(": ", cmp.Or(f.Label, f.Key), effect(f)))
+		printf(out, "    %s", joinNonEmpty(": ", cmp.Or(f.Label, f.Key), effect(f)))
 	}
 	switch {
 	case e.Omitted > 0:
@@ -77,10 +77,10 @@ var effects = map[string]string{
 
 func effect(f api.Finding) string {
 	if f.Run == "" {
-		return joined(" by ", "ignored", f.Flow) + ", because " + f.Reason
+		return joinNonEmpty(" by ", "ignored", f.Flow) + ", because " + f.Reason
 	}
 	text := cmp.Or(effects[f.Effect], f.Effect) + " the run " + f.Run
-	return joined(", now ", text, joined(": ", f.State, f.Class, f.Reason))
+	return joinNonEmpty(", now ", text, joinNonEmpty(": ", f.State, f.Class, f.Reason))
 }
 
 // Reverified prints what became of a source's rejected requests.
@@ -96,7 +96,7 @@ func Rerun(out io.Writer, r api.RerunResult, dryRun bool) {
 		started = "would start"
 	}
 	printf(out, "%d event(s) %s %s", r.Events, started,
-		joined(": ", fmt.Sprintf("%d run(s)", r.Count), mask.Clip(strings.Join(r.Keys, ", "), maxKeys)))
-	printf(out, "%d of those born dead; besides them %d cancelled, %d with a run already, %d ignored",
+		joinNonEmpty(": ", fmt.Sprintf("%d run(s)", r.Count), mask.Clip(strings.Join(r.Keys, ", "), maxKeys)))
+	printf(out, "%d of those were dead from the start; besides them %d cancelled, %d with a run already, %d ignored",
 		r.Dead, r.Cancelled, r.Existing, r.Ignored)
 }

@@ -11,17 +11,17 @@ import (
 
 // Reconciliation prints one report.
 func Reconciliation(out io.Writer, r api.Reconciliation) {
-	printf(out, "%s %s: %d order(s) checked, %s", r.Shop, r.Flow, r.Checked, agreement(r))
+	printf(out, "%s %s: %d order(s) checked, %s", r.Shop, r.Flow, r.Checked, summary(r))
 	var facts table
 	if r.To.After(r.From) {
-		facts.fact("Placed", moment(r.From)+" to "+moment(r.To))
+		facts.addIfSet("Placed", localTime(r.From)+" to "+localTime(r.To))
 	} else {
-		facts.fact("Placed", "no order is older than grace yet")
+		facts.addIfSet("Placed", "no order is older than grace yet")
 	}
-	facts.fact("Missing (never came)", strings.Join(r.Missing, ", "))
-	facts.fact("Absent (not at the target)", strings.Join(r.Absent, ", "))
-	facts.fact("Duplicated (at the target)", strings.Join(r.Duplicated, ", "))
-	facts.fact("Incomplete", r.Reason)
+	facts.addIfSet("Missing (never came)", strings.Join(r.Missing, ", "))
+	facts.addIfSet("Absent (not at the target)", strings.Join(r.Absent, ", "))
+	facts.addIfSet("Duplicated (at the target)", strings.Join(r.Duplicated, ", "))
+	facts.addIfSet("Incomplete", r.Reason)
 	facts.print(out)
 	if len(r.Missing) > 0 {
 		heading(out, Line("Unless backfill is on, they wait under: motlan runs --shop "+r.Shop+" --class missed"))
@@ -36,13 +36,13 @@ func Reconciliations(out io.Writer, list api.Reconciliations) {
 	}
 	rows := table{{"AT", "BY", "CHECKED", "MISSING", "ABSENT", "DUPLICATED", "RESULT"}}
 	for _, r := range list.Reports {
-		rows.add(moment(r.At), cmp.Or(r.By, "(daily)"), fmt.Sprint(r.Checked), fmt.Sprint(len(r.Missing)),
-			fmt.Sprint(len(r.Absent)), fmt.Sprint(len(r.Duplicated)), joined(": ", agreement(r), r.Reason))
+		rows.add(localTime(r.At), cmp.Or(r.By, "(daily)"), fmt.Sprint(r.Checked), fmt.Sprint(len(r.Missing)),
+			fmt.Sprint(len(r.Absent)), fmt.Sprint(len(r.Duplicated)), joinNonEmpty(": ", summary(r), r.Reason))
 	}
 	rows.print(out)
 }
 
-func agreement(r api.Reconciliation) string {
+func summary(r api.Reconciliation) string {
 	switch {
 	case !r.Complete:
 		return "incomplete"

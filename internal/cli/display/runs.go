@@ -15,28 +15,28 @@ import (
 func Runs(out io.Writer, list api.RunList) {
 	t := table{{"CREATED", "SHOP", "FLOW", "KEY", "LABEL", "STATE", "ID", "REASON"}}
 	for _, r := range list.Runs {
-		t.add(moment(r.CreatedAt), r.Shop, r.Flow, mask.Clip(r.Key, maxCell), mask.Clip(r.Label, maxCell), state(r), r.ID,
+		t.add(localTime(r.CreatedAt), r.Shop, r.Flow, mask.Clip(r.Key, maxCell), mask.Clip(r.Label, maxCell), state(r), r.ID,
 			mask.Clip(r.Reason, maxCell))
 	}
 	if len(list.Runs) == 0 {
 		t = table{{"No run matches."}}
 	}
 	t.print(out)
-	more(out, list.Next)
+	printNextCursor(out, list.Next)
 	warnIfStale(out, list.Freshness)
 }
 
-func state(r api.Run) string { return joined(": ", r.State, r.Class) }
+func state(r api.Run) string { return joinNonEmpty(": ", r.State, r.Class) }
 
-// Run prints all there is to know of a run.
+// Run prints a run with its steps, decisions and record.
 func Run(out io.Writer, r api.RunDetail) {
 	var t table
 	for _, fact := range [][2]string{
 		{"Run", r.ID}, {"Shop", r.Shop}, {"Flow", r.Flow}, {"Key", r.Key}, {"Label", r.Label}, {"State", state(r.Run)},
-		{"Reason", r.Reason}, {"Owner", r.Owner}, {"Event", r.Event}, {"Created", moment(r.CreatedAt)},
-		{"Next try", moment(r.DueAt)}, {"Died", moment(r.DiedAt)}, {"Finished", moment(r.FinishedAt)},
+		{"Reason", r.Reason}, {"Owner", r.Owner}, {"Event", r.Event}, {"Created", localTime(r.CreatedAt)},
+		{"Next try", localTime(r.DueAt)}, {"Died", localTime(r.DiedAt)}, {"Finished", localTime(r.FinishedAt)},
 	} {
-		t.fact(fact[0], fact[1])
+		t.addIfSet(fact[0], fact[1])
 	}
 	t.print(out)
 	heading(out, "Steps")
@@ -60,7 +60,7 @@ func Run(out io.Writer, r api.RunDetail) {
 
 func printStep(out io.Writer, step api.Step) {
 	const maxResult = 300
-	printf(out, "  %s: %s", joined(" → ", step.Name, step.Destination), step.State)
+	printf(out, "  %s: %s", joinNonEmpty(" → ", step.Name, step.Destination), step.State)
 	var t table
 	for _, a := range step.Attempts {
 		var lookup, status, delay string
@@ -71,10 +71,10 @@ func printStep(out io.Writer, step api.Step) {
 			status = strconv.Itoa(a.Status)
 		}
 		if a.DelaySeconds > 0 {
-			delay = "next in " + span(a.DelaySeconds)
+			delay = "next in " + duration(a.DelaySeconds)
 		}
-		t.add(fmt.Sprintf("    %d", a.Number), moment(a.At), joined(" ", a.Outcome, lookup), status,
-			joined("; ", a.Reason, delay))
+		t.add(fmt.Sprintf("    %d", a.Number), localTime(a.At), joinNonEmpty(" ", a.Outcome, lookup), status,
+			joinNonEmpty("; ", a.Reason, delay))
 	}
 	t.print(out)
 	if step.Result != nil {
@@ -92,7 +92,7 @@ func printDecisions(out io.Writer, decisions []api.Decision) {
 		if d.NotDone {
 			action += ", not done"
 		}
-		t.add("  "+moment(d.At), action, d.By, d.Note)
+		t.add("  "+localTime(d.At), action, d.By, d.Note)
 	}
 	if len(t) > 0 {
 		heading(out, "Decisions")
@@ -117,7 +117,7 @@ func Decided(out io.Writer, r api.RunDetail) {
 	name := fmt.Sprintf("%s (%s)", cmp.Or(r.Label, r.Key), r.ID)
 	switch {
 	case r.State == "dead":
-		printf(out, "%s is %s", name, joined("; ", joined(": ", state(r.Run), r.Reason), owner(r.Run)))
+		printf(out, "%s is %s", name, joinNonEmpty("; ", joinNonEmpty(": ", state(r.Run), r.Reason), owner(r.Run)))
 	case r.Step != "":
 		printf(out, "%s is queued for step %s", name, r.Step)
 	default:
@@ -135,18 +135,18 @@ func owner(r api.Run) string {
 	return "its owner is " + r.Owner
 }
 
-// Bulk prints what a bulk decision did; done is its verb, such as "replayed".
-func Bulk(out io.Writer, result api.BulkResult, done string, dryRun bool) {
+// Bulk prints what a bulk decision did; verb says what, such as "replayed".
+func Bulk(out io.Writer, result api.BulkResult, verb string, dryRun bool) {
 	if dryRun {
 		for _, id := range result.Runs {
 			printf(out, "%s", id)
 		}
-		done = "would be " + done
+		verb = "would be " + verb
 	}
 	for _, skipped := range result.Skipped {
 		printf(out, "skipped %s: %s", skipped.ID, skipped.Reason)
 	}
-	printf(out, "%d run(s) %s", result.Count, done)
+	printf(out, "%d run(s) %s", result.Count, verb)
 	if result.DiedAgain > 0 {
 		printf(out, "%d of them died again at once; `motlan runs --state dead` says why", result.DiedAgain)
 	}

@@ -17,29 +17,29 @@ func Status(out io.Writer, s api.Status) {
 	shops := table{{"SHOP", "NEW", "RUNNING", "WAITING", "DONE", "DEAD", "CLOSED", "NEEDED A PERSON (24H)", "LONGEST WAIT"}}
 	destinations := table{destinationHeader}
 	for _, shop := range s.Shops {
-		shops.add(figures(shop.Shop, shop.Figures)...)
+		shops.add(shopRow(shop.Shop, shop.Figures)...)
 		for _, d := range shop.Destinations {
 			destinations.add(destinationRow(shop.Shop, d)...)
 		}
 	}
 	if len(s.Shops) != 1 {
-		shops.add(figures("(all)", s.Figures)...)
+		shops.add(shopRow("(all)", s.Figures)...)
 	}
 	shops.print(out)
 	fmt.Fprintln(out)
 	destinations.print(out)
 	if s.AwaitingPerson > 0 {
-		heading(out, fmt.Sprintf("%d run(s) await a person: motlan runs --state dead", s.AwaitingPerson))
+		heading(out, fmt.Sprintf("%d run(s) wait for a person: motlan runs --state dead", s.AwaitingPerson))
 	}
 	warnIfStale(out, s.Freshness)
 }
 
-func figures(name string, f api.Figures) []string {
+func shopRow(name string, f api.Figures) []string {
 	row := []string{name}
 	for _, state := range []string{"new", "running", "waiting", "done", "dead", "closed"} {
 		row = append(row, strconv.Itoa(f.Runs[state]))
 	}
-	return append(row, fmt.Sprintf("%.1f%%", 100*f.ManualRate), span(f.LongestWaitSeconds))
+	return append(row, fmt.Sprintf("%.1f%%", 100*f.ManualRate), duration(f.LongestWaitSeconds))
 }
 
 // Destination prints one destination's gate.
@@ -55,11 +55,11 @@ var destinationHeader = []string{"SHOP", "DESTINATION", "WAITING", "CALLS TODAY"
 func destinationRow(shop string, d api.DestinationStatus) []string {
 	return []string{
 		shop, d.Name, strconv.Itoa(d.Waiting),
-		spent(float64(d.CallsToday), float64(d.BudgetCalls)), spent(d.CostToday, d.BudgetMoney), gate(d),
+		usage(float64(d.CallsToday), float64(d.BudgetCalls)), usage(d.CostToday, d.BudgetMoney), gateState(d),
 	}
 }
 
-func spent(amount, budget float64) string {
+func usage(amount, budget float64) string {
 	text := humanize.Commaf(math.Round(amount*1e4) / 1e4)
 	if budget == 0 {
 		return text
@@ -67,7 +67,7 @@ func spent(amount, budget float64) string {
 	return text + " of " + humanize.Commaf(budget)
 }
 
-func gate(d api.DestinationStatus) string {
+func gateState(d api.DestinationStatus) string {
 	if d.Open {
 		return "open"
 	}
@@ -75,13 +75,13 @@ func gate(d api.DestinationStatus) string {
 	for _, shut := range d.Shut {
 		switch shut.Kind {
 		case "pause":
-			reasons = append(reasons, joined(": ", "paused by "+shut.By+" since "+moment(shut.Since), shut.Note))
+			reasons = append(reasons, joinNonEmpty(": ", "paused by "+shut.By+" since "+localTime(shut.Since), shut.Note))
 		case "hold":
-			reasons = append(reasons, "asked to wait until "+moment(shut.Until))
+			reasons = append(reasons, "asked to wait until "+localTime(shut.Until))
 		case "breaker":
-			reasons = append(reasons, "failing since "+moment(shut.Since)+", next probe at "+moment(shut.Until))
+			reasons = append(reasons, "failing since "+localTime(shut.Since)+", next probe at "+localTime(shut.Until))
 		default:
-			reasons = append(reasons, shut.Kind+" spent until "+moment(shut.Until))
+			reasons = append(reasons, shut.Kind+" spent until "+localTime(shut.Until))
 		}
 	}
 	return strings.Join(reasons, "; ")
@@ -109,7 +109,7 @@ func Alerts(out io.Writer, list api.AlertList) {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		printf(out, "%s, since %s", joined(" in ", a.Kind, a.Shop), moment(a.Since))
+		printf(out, "%s, since %s", joinNonEmpty(" in ", a.Kind, a.Shop), localTime(a.Since))
 		fmt.Fprintln(out, "  "+strings.ReplaceAll(Lines(a.Message), "\n", "\n  "))
 	}
 }

@@ -17,7 +17,7 @@ func Users(out io.Writer, list api.UserList) {
 	t.print(out)
 }
 
-// User prints a user with any new link. A new token stands alone, so that a script can take it.
+// User prints a user with any new link. A new token is printed alone, so that a script can take it.
 func User(out io.Writer, u api.User) {
 	if u.Token != "" {
 		fmt.Fprintln(out, Line(u.Token))

@@ -23,7 +23,7 @@ import (
 // LogFile is where, in its folder, an installation's services log.
 const LogFile = "motlan.log"
 
-// An Installation is every service running in this process, out of a folder of its own.
+// An Installation is every service running in this process, with a folder of its own.
 type Installation struct {
 	app.Addresses
 	Dir       string
@@ -91,7 +91,7 @@ func (in *Installation) Set(variable, value string) error {
 	err := in.writeEnv()
 	select {
 	case in.reload <- syscall.SIGHUP:
-	default: // the one that is pending will read it
+	default: // a reload is already pending, and will read the new file
 	}
 	return err
 }
@@ -114,14 +114,14 @@ func (in *Installation) Write(name string, data []byte) error {
 
 // Log returns what the services have logged.
 func (in *Installation) Log() string {
-	text, _ := os.ReadFile(filepath.Join(in.Dir, LogFile)) // a log that is gone proves nothing, like an empty one
+	text, _ := os.ReadFile(filepath.Join(in.Dir, LogFile)) // a missing log counts as an empty one
 	return string(text)
 }
 
 // Ended is closed once the services have stopped.
 func (in *Installation) Ended() <-chan struct{} { return in.ended }
 
-// Close drains the services, and returns the error that stopped them, if one did.
+// Close stops the services once their calls have ended, and returns the error that stopped them, if one did.
 func (in *Installation) Close() error {
 	in.stop()
 	<-in.ended

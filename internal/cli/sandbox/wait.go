@@ -40,8 +40,8 @@ func Classified(ctx context.Context, js jetstream.JetStream) bool {
 	if err != nil {
 		return false
 	}
-	// NumPending will not do: the server counts an event there a moment after it has acknowledged it.
-	// Nor will the last sequence: after a restore, it may belong to an event that the backup does not hold.
+	// NumPending cannot be used: the server counts an event there a moment after it has acknowledged it.
+	// Nor can the last sequence: after a restore, it may belong to an event that the backup does not hold.
 	seen := classifier.CachedInfo()
 	_, err = events.GetMsg(ctx, seen.Delivered.Stream+1, jetstream.WithGetMsgSubject(bus.EventSubject("*", "*")))
 	return errors.Is(err, jetstream.ErrMsgNotFound) && seen.NumAckPending == 0

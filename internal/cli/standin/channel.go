@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// A Channel stands in for the people: it collects what is posted to any `webhook` channel under its URL.
+// A Channel stands in for a chat: it collects what is posted to any `webhook` channel under its URL.
 type Channel struct {
 	*Port
 

@@ -9,14 +9,14 @@ import (
 // A Script picks what happens to each request; nil serves it. It is called from many goroutines, and may block.
 type Script func(Request) Fault
 
-// A Fault is one way to treat a request.
+// A Fault is one way to handle a request.
 type Fault func(*Exchange)
 
 // An Exchange is a request that has not been answered yet.
 type Exchange struct {
 	Request
 	Reply http.ResponseWriter
-	// Gone is closed when the caller hangs up.
+	// Gone is closed when the caller disconnects.
 	Gone <-chan struct{}
 
 	warehouse *Warehouse
@@ -44,7 +44,7 @@ func Serve(x *Exchange) {
 	answer(x.Reply, http.StatusOK, map[string][]Slip{"slips": x.warehouse.Slips(x.Book, x.Order)})
 }
 
-// Commit makes the write happen, and then fails to say so.
+// Commit makes the write happen, and then runs a fault in place of the reply.
 func Commit(then Fault) Fault {
 	return func(x *Exchange) {
 		x.warehouse.commit(x.Request)
@@ -73,5 +73,5 @@ func Reset(x *Exchange) {
 func answer[T any](reply http.ResponseWriter, code int, body T) {
 	reply.Header().Set("Content-Type", "application/json")
 	reply.WriteHeader(code)
-	_ = json.NewEncoder(reply).Encode(body) // a caller that has gone is not the stand-in's trouble
+	_ = json.NewEncoder(reply).Encode(body) // it fails only if the caller has disconnected
 }

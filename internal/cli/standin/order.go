@@ -27,7 +27,7 @@ type Item struct {
 	Quantity int    `json:"quantity"`
 }
 
-// NewOrder returns a sound order.
+// NewOrder returns a valid order.
 func NewOrder(id int64) Order {
 	digits := strconv.FormatInt(id, 10)
 	return Order{
@@ -36,10 +36,10 @@ func NewOrder(id int64) Order {
 	}
 }
 
-// Key is what the order goes by in Motlan and at the warehouse.
+// Key identifies the order in Motlan and at the warehouse.
 func (o Order) Key() string { return o.ID.String() }
 
-// Created is the webhook that announces the order.
+// Created is the webhook of a new order.
 func (o Order) Created() Webhook { return o.Webhook("orders/create") }
 
 // Webhook carries the order under any topic.

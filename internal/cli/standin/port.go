@@ -9,7 +9,7 @@ import (
 // FreePort is the address that asks the system for any free port on loopback.
 const FreePort = "127.0.0.1:0"
 
-// A Port is an HTTP server that can go away and come back at the same address.
+// A Port is an HTTP server that can stop and start again at the same address.
 type Port struct {
 	// URL is the server's origin.
 	URL string
@@ -17,8 +17,8 @@ type Port struct {
 	address string
 	handler http.Handler
 	server  *http.Server
-	// anchor is a connection to the port itself. While it is open the system gives the port to nobody else.
-	anchor [2]net.Conn
+	// reservation is a connection to the port itself. While it is open, the system gives the port to no other program.
+	reservation [2]net.Conn
 }
 
 // OpenPort serves a handler at an address.
@@ -28,8 +28,8 @@ func OpenPort(address string, handler http.Handler) (*Port, error) {
 		return nil, err
 	}
 	p := &Port{URL: "http://" + listener.Addr().String(), address: listener.Addr().String(), handler: handler}
-	if p.anchor[0], err = net.Dial("tcp", p.address); err == nil {
-		p.anchor[1], err = listener.Accept()
+	if p.reservation[0], err = net.Dial("tcp", p.address); err == nil {
+		p.reservation[1], err = listener.Accept()
 	}
 	if err != nil {
 		_ = listener.Close()
@@ -62,10 +62,10 @@ func (p *Port) Accept() error {
 	return err
 }
 
-// Close stops the server for good.
+// Close stops the server permanently.
 func (p *Port) Close() {
 	p.Refuse()
-	for _, end := range p.anchor {
+	for _, end := range p.reservation {
 		_ = end.Close()
 	}
 }

@@ -35,7 +35,7 @@ type Receipt struct {
 	Duplicate bool   `json:"duplicate"`
 }
 
-// shopClient keeps a connection for each of a busy platform's senders.
+// shopClient keeps many connections open, for tests that send in parallel.
 var shopClient = &http.Client{
 	Timeout:   time.Minute,
 	Transport: &http.Transport{MaxIdleConnsPerHost: 256, IdleConnTimeout: 5 * time.Second},

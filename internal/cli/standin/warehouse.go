@@ -16,7 +16,8 @@ import (
 
 const maxRequestBody = 4 << 20
 
-// A Warehouse is a destination that keeps its own books, so that no verdict rests on what Motlan believes.
+// A Warehouse is a destination that counts its own writes, so that no check depends on Motlan's records.
+// A book is one list of slips, named by the path.
 //
 //	POST /{book} {"order": ID}   adds a slip and answers it
 //	GET  /{book}?order=ID        answers {"slips": [...]}; without an order, the whole book
@@ -57,7 +58,7 @@ type Request struct {
 	InFlight int
 }
 
-// Writes tells a write from a lookup.
+// Writes is true for a write, and false for a lookup.
 func (r Request) Writes() bool { return r.Method != http.MethodGet }
 
 // OpenWarehouse starts an empty warehouse on a free port.
@@ -123,15 +124,15 @@ func (w *Warehouse) Requests() []Request {
 func (w *Warehouse) handle(reply http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBody))
 	if err != nil {
-		return // the caller died before it had said what it wanted
+		return // the caller disconnected before its request was complete
 	}
 	var named struct{ Order json.RawMessage } // raw, to keep every digit
 	_ = json.Unmarshal(body, &named)          // a request with no body names its order in the query
-	request, script := w.enter(Request{
+	request, script := w.begin(Request{
 		Method: r.Method, Book: strings.Trim(r.URL.Path, "/"), Header: r.Header, Body: string(body),
 		Order: cmp.Or(strings.Trim(string(named.Order), `"`), r.URL.Query().Get("order")),
 	})
-	defer w.leave()
+	defer w.end()
 
 	var fault Fault
 	if script != nil {
@@ -143,7 +144,7 @@ func (w *Warehouse) handle(reply http.ResponseWriter, r *http.Request) {
 	fault(&Exchange{request, reply, r.Context().Done(), w})
 }
 
-func (w *Warehouse) enter(r Request) (Request, Script) {
+func (w *Warehouse) begin(r Request) (Request, Script) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	same := route{r.Method, r.Book, r.Order}
@@ -154,7 +155,7 @@ func (w *Warehouse) enter(r Request) (Request, Script) {
 	return r, w.script
 }
 
-func (w *Warehouse) leave() {
+func (w *Warehouse) end() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.inFlight--

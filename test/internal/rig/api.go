@@ -45,7 +45,7 @@ func (s *Site) Call(method, path, body string) Answer {
 	}
 	request.Header.Set("Authorization", "Bearer "+AdminToken)
 	request.Header.Set("Content-Type", "application/json")
-	response, err := (&http.Client{Timeout: s.Patience}).Do(request)
+	response, err := (&http.Client{Timeout: s.Timeout}).Do(request)
 	if err != nil {
 		return Answer{Body: err.Error()}
 	}

@@ -65,7 +65,7 @@ func (s *Site) Configure(layers ...string) {
 		merge(merged, layer)
 	}
 	nameStores(merged)
-	text, err := json.MarshalIndent(merged, "", "  ") // JSON is YAML, with no doubt about quoting
+	text, err := json.MarshalIndent(merged, "", "  ") // JSON is YAML, and its quoting is never ambiguous
 	require.NoError(s.tb, err)
 	s.WriteFile("motlan.yaml", string(text))
 }

@@ -31,7 +31,7 @@ func NewSplit(tb testing.TB, layers ...string) *Site {
 		outside.WaitForShutdown()
 	})
 	s := NewOutside(tb, outside.ClientURL(), layers...)
-	require.True(tb, outside.ReadyForConnections(s.Patience))
+	require.True(tb, outside.ReadyForConnections(s.Timeout))
 	return s
 }
 
@@ -46,7 +46,7 @@ func NewOutside(tb testing.TB, url string, layers ...string) *Site {
 // JetStream connects to the site's NATS server. On the embedded one, the connection ends with the process.
 func (s *Site) JetStream() jetstream.JetStream {
 	s.tb.Helper()
-	url, options := s.natsURL, []nats.Option{nats.NoReconnect(), nats.Timeout(s.Patience)}
+	url, options := s.natsURL, []nats.Option{nats.NoReconnect(), nats.Timeout(s.Timeout)}
 	if url == "" {
 		token, err := datadir.ReadToken(filepath.Join(s.Dir, "data"), datadir.NATSToken)
 		require.NoError(s.tb, err)

@@ -129,7 +129,7 @@ func (p *Process) Freeze() error {
 	}
 }
 
-// Stop sends SIGTERM, and demands a clean exit.
+// Stop sends SIGTERM, and requires a clean exit.
 func (p *Process) Stop() {
 	p.site.tb.Helper()
 	p.Signal(syscall.SIGTERM)

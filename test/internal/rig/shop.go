@@ -32,7 +32,7 @@ func shopAt(address, slug string) standin.Shop {
 
 // Deliver sends a webhook as a platform does: again and again, until it gets a 200. Any goroutine may call it.
 func (s *Site) Deliver(slug string, hook standin.Webhook) (receipt standin.Receipt, err error) {
-	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Patience)
+	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Timeout)
 	defer cancel()
 	answered := sandbox.Until(ctx, func() bool {
 		receipt, err = s.Shop(slug).Send(ctx, hook)
@@ -66,8 +66,8 @@ func (s *Site) SendOrders(slug string, first, last int) {
 	require.NoError(s.tb, group.Wait())
 }
 
-// Miscounted lists the orders from first to last that have no slip, and those that have several.
-func Miscounted(w *standin.Warehouse, first, last int) (lost, duplicated []int) {
+// WrongCounts lists the orders from first to last that have no slip, and those that have several.
+func WrongCounts(w *standin.Warehouse, first, last int) (lost, duplicated []int) {
 	for id := first; id <= last; id++ {
 		switch slips := w.Slips("slips", strconv.Itoa(id)); {
 		case len(slips) == 0:
@@ -79,11 +79,11 @@ func Miscounted(w *standin.Warehouse, first, last int) (lost, duplicated []int) 
 	return lost, duplicated
 }
 
-// RequireOnce waits until the site is idle, and demands one slip for each order from first to last.
+// RequireOnce waits until the site is idle, and requires one slip for each order from first to last.
 func (s *Site) RequireOnce(first, last int) {
 	s.tb.Helper()
 	s.AwaitIdle()
-	lost, duplicated := Miscounted(s.Warehouse, first, last)
+	lost, duplicated := WrongCounts(s.Warehouse, first, last)
 	require.Empty(s.tb, lost, "orders with no slip")
 	require.Empty(s.tb, duplicated, "orders with several slips")
 }

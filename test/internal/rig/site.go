@@ -13,7 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/cli/standin"
 )
 
-// A Site is one installation and the world around it. All of it ends with the test.
+// A Site is one installation with its stand-ins. All of it ends with the test.
 type Site struct {
 	// Dir holds motlan.yaml, the data and the logs. Commands run in it.
 	Dir       string
@@ -21,8 +21,8 @@ type Site struct {
 	Channel   *standin.Channel
 	// Env is the processes' environment. It starts with WAREHOUSE, CHANNEL, SECRET and ADMIN_TOKEN.
 	Env []string
-	// Patience bounds every wait. It is long, since only a failing test reaches it.
-	Patience time.Duration
+	// Timeout bounds every wait. It is long, since only a failing test reaches it.
+	Timeout time.Duration
 
 	tb      testing.TB
 	layers  []string
@@ -39,7 +39,7 @@ func New(tb testing.TB, layers ...string) *Site {
 	require.NoError(tb, err)
 	tb.Cleanup(channel.Close)
 	s := &Site{
-		Dir: tb.TempDir(), Channel: channel, Patience: 90 * time.Second, tb: tb, layers: layers,
+		Dir: tb.TempDir(), Channel: channel, Timeout: 90 * time.Second, tb: tb, layers: layers,
 		Env: []string{"CHANNEL=" + channel.URL, "SECRET=" + Secret, "ADMIN_TOKEN=" + AdminToken},
 	}
 	s.Warehouse = s.AddWarehouse("WAREHOUSE")
@@ -59,7 +59,7 @@ func (s *Site) AddWarehouse(variable string) *standin.Warehouse {
 
 // Motlan runs a command to its end, and returns all that it printed. It talks to the newest console.
 func (s *Site) Motlan(args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Patience)
+	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Timeout)
 	defer cancel()
 	cmd := s.command(ctx, args...)
 	cmd.Env = append(cmd.Env, "RIG_ADMIN="+s.admin())
@@ -77,7 +77,7 @@ func (s *Site) command(ctx context.Context, args ...string) *exec.Cmd {
 // Await waits for a condition, and fails the test if it does not come.
 func (s *Site) Await(what string, holds func() bool) {
 	s.tb.Helper()
-	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Patience)
+	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Timeout)
 	defer cancel()
 	require.True(s.tb, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
 }

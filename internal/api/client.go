@@ -1,6 +1,7 @@
-// Package api holds what travels under /api/v1, and a client for it.
+// Package api holds the requests and responses of /api/v1, and a client for it. The types' names are the OpenAPI
+// document's schema names, so they are part of the API.
 //
-// Shops, flows and steps go by their present names. Users' JSON is json.RawMessage, so that every digit survives.
+// Shops, flows and steps go by their present names. Users' JSON is json.RawMessage, so that no digit is lost.
 package api
 
 import (

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// Grounds go with every decision on one run.
+// Grounds are the fields that every decision on one run has.
 type Grounds struct {
 	Note   string `json:"note,omitempty" maxLength:"1000" doc:"Why; kept in the run's history"`
 	Deaths int    `json:"deaths,omitempty" minimum:"0" doc:"The run's deaths as you saw it; 409 if it has died again since"`

@@ -79,10 +79,10 @@ type Rerun struct {
 // A RerunResult counts the records of a rerun by what became, or would become, of them.
 type RerunResult struct {
 	Events    int      `json:"events" doc:"Events read"`
-	Count     int      `json:"count" doc:"Runs started, with those born dead"`
+	Count     int      `json:"count" doc:"Runs started, including those that are dead from the start"`
 	Keys      []string `json:"keys" nullable:"false" doc:"Of the first 1000 runs started"`
-	Dead      int      `json:"dead" doc:"Runs born dead"`
-	Cancelled int      `json:"cancelled" doc:"Orders that were cancelled, whose runs are born closed"`
+	Dead      int      `json:"dead" doc:"Runs that are dead from the start"`
+	Cancelled int      `json:"cancelled" doc:"Orders that were cancelled, whose runs are closed from the start"`
 	Existing  int      `json:"existing" doc:"Records that have a run already"`
 	Ignored   int      `json:"ignored" doc:"Records that may not start a run"`
 }

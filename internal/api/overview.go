@@ -30,7 +30,7 @@ type Cause struct {
 	Next  string    `json:"next" doc:"The cursor of those after them"`
 }
 
-// An ActivityQuery picks one shop, or with none all.
+// An ActivityQuery picks one shop. An empty Shop picks all.
 type ActivityQuery struct {
 	Shop string `query:"shop"`
 }

@@ -39,7 +39,7 @@ type NewLink struct {
 	SignIn bool `json:"sign_in,omitempty" doc:"The link only signs in, and sets no password"`
 }
 
-// Me is the caller, with the shops in the caller's reach.
+// Me is the caller, with the shops that the caller may see.
 type Me struct {
 	Name           string `json:"name"`
 	Role           string `json:"role"`
@@ -48,7 +48,7 @@ type Me struct {
 	AwaitingPerson int    `json:"awaiting_person" doc:"Dead runs"`
 }
 
-// A Shop is what the config says of one.
+// A Shop is what the config says about one shop.
 type Shop struct {
 	Shop       string   `json:"shop"`
 	Name       string   `json:"name"`
@@ -58,7 +58,7 @@ type Shop struct {
 	Reconciled []string `json:"reconciled,omitempty" doc:"The flows that have a reconcile"`
 }
 
-// Me says who the token is of.
+// Me returns the user whose token the client has.
 func (c Client) Me(ctx context.Context) (Me, error) { return get[Me](ctx, c, "/me") }
 
 // Users lists the users.

@@ -6,8 +6,8 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// withGarbledKey adds the key that the record had while a form's charset was ignored. Several records could
-// share that key, so a run under it leaves this one to a person.
+// withGarbledKey adds the key that an earlier release, which ignored a form's charset, gave the record. Several
+// records could share that key, so if a run has it, this record becomes a dead letter.
 func withGarbledKey(f flow.Flow, a run.Arrival, garbled any) run.Arrival {
 	if garbled == nil || a.Key.Kind == run.EventKey {
 		return a

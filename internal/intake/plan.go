@@ -20,13 +20,13 @@ import (
 const (
 	// NoFlow stands for the flow of a dead letter whose shop or source is gone.
 	NoFlow = "-"
-	// maxShown is the largest body that a dead letter keeps when it has no record.
-	maxShown = 64 << 10
+	// maxKeptBody is the largest body that a dead letter keeps when it has no record.
+	maxKeptBody = 64 << 10
 	// maxGrowth bounds a batch's records together, in multiples of the limit on one.
 	maxGrowth = 8
 )
 
-// A Plan is what an event means under one reading of the config. Making one does no I/O.
+// A Plan is what an event means under one version of the config. Making one does no I/O.
 type Plan struct {
 	Entries []Entry
 	// Ignored has findings for what no flow takes: one for each record with a key, and at least one for each type.
@@ -74,7 +74,7 @@ func (r Route) Plan() Plan {
 	var plan Plan
 	ignored, room := map[string]bool{}, maxGrowth*r.Limit*len(r.Flows)
 	for position, record := range records {
-		input, flows := r.Event.Input(position), r.takingRecord(record)
+		input, flows := r.Event.Input(position), r.flowsFor(record)
 		input.EventType = record.Type
 		if len(flows) == 0 && len(plan.Ignored) < maxIgnored {
 			if finding := r.unwanted(input, record.Value); finding.Key != "" || !ignored[record.Type] {
@@ -109,22 +109,23 @@ func (r Route) Refuse(class pb.Class, reason phrase.Phrase) (plan Plan) {
 	if r.Source == nil {
 		flows = []flow.Flow{{Flow: &config.Flow{Name: NoFlow}, Shop: &config.Shop{Slug: r.Event.Shop}}}
 	} else if r.Event.Type != "" {
-		flows = r.taking(r.Event.Type)
+		flows = r.flowsFor(platform.Record{Type: r.Event.Type})
 	}
 	if len(flows) == 0 {
 		plan.Ignored = append(plan.Ignored, r.unwanted(input, nil))
 	}
 	for _, f := range flows {
 		a := f.Unreadable(input, run.Refusal{Class: class, Reason: reason})
-		a.Input.Record = r.shown()
+		a.Input.Record = r.keptBody()
 		plan.Entries = append(plan.Entries, Entry{Arrival: a})
 	}
 	return plan
 }
 
-// shown is a small body for a person to see: as JSON if it is that, so that its fields are masked, else as a string.
-func (r Route) shown() string {
-	if len(r.Event.Body) > maxShown {
+// keptBody returns the body for a dead letter to keep, if it is small. JSON stays JSON, so that its fields are
+// masked. Any other body becomes a string.
+func (r Route) keptBody() string {
+	if len(r.Event.Body) > maxKeptBody {
 		return ""
 	}
 	body, err := expr.Decode(r.Event.Body)
@@ -137,11 +138,8 @@ func (r Route) shown() string {
 	return ""
 }
 
-func (r Route) taking(eventType string) []flow.Flow {
-	return slices.DeleteFunc(slices.Clone(r.Flows), func(f flow.Flow) bool { return !f.Takes(eventType) })
-}
-
-func (r Route) takingRecord(record platform.Record) []flow.Flow {
+// flowsFor lists the flows that take a record's type, or its alias.
+func (r Route) flowsFor(record platform.Record) []flow.Flow {
 	return slices.DeleteFunc(slices.Clone(r.Flows), func(f flow.Flow) bool {
 		return !f.Takes(record.Type) && (record.Alias == "" || !f.Takes(record.Alias))
 	})

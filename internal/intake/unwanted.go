@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxIgnored is how many unwanted records of one event are accounted for one by one.
+	// maxIgnored is how many unwanted records of one event get a finding each.
 	maxIgnored = 1000
 	maxLabel   = 120
 )

@@ -14,7 +14,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// A Directory holds an installation's users. It caches nothing, so a change holds at once in every copy.
+// A Directory holds an installation's users. It caches nothing, so a change applies at once in every process.
 type Directory struct {
 	bus               *bus.Bus
 	users             kv.Table[*pb.User]
@@ -30,9 +30,9 @@ func Open(ctx context.Context, b *bus.Bus) (*Directory, error) {
 	}, err
 }
 
-// Add stores a new user, who has no way in until given a link or a token.
+// Add stores a new user, who cannot sign in until given a link or a token.
 func (d *Directory) Add(ctx context.Context, name string, g Grant) (*pb.User, error) {
-	if name = tidy(name); !validName.MatchString(name) {
+	if name = normalize(name); !validName.MatchString(name) {
 		return nil, Refusal("a name is up to 64 letters, digits, spaces and . _ @ + -, and begins with a letter or digit")
 	}
 	if err := g.check(); err != nil {
@@ -138,13 +138,13 @@ func (d *Directory) change(ctx context.Context, id string, edit func(*pb.User) e
 	return u, cmp.Or(err, refused)
 }
 
-// admit returns the user with an id, if that user is enabled and holds says so.
-func (d *Directory) admit(ctx context.Context, id string, holds func(*pb.User) bool) (*pb.User, error) {
+// authenticate returns the user with an id, if that user is enabled and valid accepts the credential.
+func (d *Directory) authenticate(ctx context.Context, id string, valid func(*pb.User) bool) (*pb.User, error) {
 	u, _, err := d.users.Get(ctx, id)
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return nil, err
 	}
-	if !holds(u) || u.Name == "" || u.Disabled { // holds first, so that it takes as long for nobody
+	if !valid(u) || u.Name == "" || u.Disabled { // valid runs first, so that an unknown user takes as long
 		return nil, ErrDenied
 	}
 	return u, nil

@@ -24,10 +24,10 @@ const (
 // ErrPasswordLength refuses a new password.
 const ErrPasswordLength Refusal = "a password has from 10 to 200 characters"
 
-// hashing bounds the memory that a crowd of sign-ins can take.
+// hashing bounds the memory that many sign-ins at once can take.
 var hashing = make(chan struct{}, 2)
 
-func salted() *pb.Password {
+func newSalt() *pb.Password {
 	return &pb.Password{Salt: []byte(rand.Text()), Passes: 2, MemoryKib: 19 << 10}
 }
 
@@ -41,12 +41,12 @@ func newPassword(password string) (*pb.Password, error) {
 	if n := utf8.RuneCountInString(norm.NFC.String(password)); n < minPassword || n > maxPassword {
 		return nil, ErrPasswordLength
 	}
-	p := salted()
+	p := newSalt()
 	p.Hash = hash(password, p)
 	return p, nil
 }
 
-// SignIn checks a password that came from a network address. A name that nobody has takes as long,
+// SignIn checks a password that came from a network address. An unknown name takes as long,
 // and is throttled alike.
 func (d *Directory) SignIn(ctx context.Context, name, password, address string) (*pb.User, error) {
 	now := time.Now()
@@ -59,8 +59,8 @@ func (d *Directory) SignIn(ctx context.Context, name, password, address string) 
 		refundAddress()
 		return nil, ErrThrottled
 	}
-	u, err := d.admit(ctx, ID(name), func(u *pb.User) bool {
-		p := cmp.Or(u.Password, salted())
+	u, err := d.authenticate(ctx, ID(name), func(u *pb.User) bool {
+		p := cmp.Or(u.Password, newSalt())
 		return subtle.ConstantTimeCompare(hash(password, p), p.Hash) == 1
 	})
 	if !errors.Is(err, ErrDenied) {

@@ -28,10 +28,10 @@ func ownerOf(secret string) (id string) {
 	if parts := secretShape.FindStringSubmatch(secret); parts != nil {
 		return parts[1]
 	}
-	return ID("") // nobody
+	return ID("") // no user has this id
 }
 
-func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+func equalSecrets(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
 // NewToken makes a user's API token, in place of any earlier one.
 func (d *Directory) NewToken(ctx context.Context, name string) (*pb.User, string, error) {
@@ -43,7 +43,7 @@ func (d *Directory) ByToken(ctx context.Context, token string) (*pb.User, error)
 	if !secretShape.MatchString(token) {
 		return nil, ErrDenied
 	}
-	return d.admit(ctx, ownerOf(token), func(u *pb.User) bool { return same(u.TokenHash, digest(token)) })
+	return d.authenticate(ctx, ownerOf(token), func(u *pb.User) bool { return equalSecrets(u.TokenHash, digest(token)) })
 }
 
 // NewLink makes the code of a link that sets the user's password or, with signIn, only signs in.
@@ -66,16 +66,16 @@ func (d *Directory) issue(ctx context.Context, name string, keep func(u *pb.User
 	return u, secret, err
 }
 
-// ByLink returns a link and its user, without using it up.
+// ByLink returns a link and its user, and leaves the link usable.
 func (d *Directory) ByLink(ctx context.Context, code string) (u *pb.User, link *pb.Link, err error) {
-	u, err = d.admit(ctx, ownerOf(code), func(u *pb.User) bool {
+	u, err = d.authenticate(ctx, ownerOf(code), func(u *pb.User) bool {
 		link = findLink(u, code, d.bus.Now())
 		return link != nil
 	})
 	return u, link, err
 }
 
-// Redeem uses a link up. Unless the link only signs in, it sets the password, which ends the user's sessions
+// Redeem uses a link, which then stops working. Unless the link only signs in, it sets the password, which ends the user's sessions
 // and other links.
 func (d *Directory) Redeem(ctx context.Context, code, password string) (*pb.User, error) {
 	u, err := d.change(ctx, ownerOf(code), func(u *pb.User) (err error) {
@@ -98,7 +98,7 @@ func (d *Directory) Redeem(ctx context.Context, code, password string) (*pb.User
 
 func findLink(u *pb.User, code string, now time.Time) *pb.Link {
 	for _, link := range u.Links {
-		if same(link.CodeHash, digest(code)) && now.Before(link.Expires.AsTime()) {
+		if equalSecrets(link.CodeHash, digest(code)) && now.Before(link.Expires.AsTime()) {
 			return link
 		}
 	}
@@ -107,5 +107,5 @@ func findLink(u *pb.User, code string, now time.Time) *pb.Link {
 
 // ByStamp returns the user of a session, unless that user has been signed out since.
 func (d *Directory) ByStamp(ctx context.Context, name, stamp string) (*pb.User, error) {
-	return d.admit(ctx, ID(name), func(u *pb.User) bool { return same(u.Stamp, stamp) })
+	return d.authenticate(ctx, ID(name), func(u *pb.User) bool { return equalSecrets(u.Stamp, stamp) })
 }

@@ -27,7 +27,7 @@ func OpenSessions(ctx context.Context, b *bus.Bus) (*scs.SessionManager, error) 
 	}, err
 }
 
-// A sessionStore is an scs.Store. It files a session under a hash of its cookie, so the bucket lets nobody in.
+// A sessionStore is an scs.Store. It stores a session under a hash of its cookie, so reading the bucket gives no access.
 type sessionStore struct {
 	bus      *bus.Bus
 	sessions kv.Table[*pb.Session]

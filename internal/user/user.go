@@ -33,7 +33,7 @@ const (
 	ErrNoUser   Refusal = "there is no such user; see `motlan user list`"
 	ErrExists   Refusal = "that user exists; use `motlan user set` to change the role, or `motlan user link` for a password"
 	ErrDisabled Refusal = "that user is disabled; run `motlan user enable` first"
-	// ErrDenied is the one answer to every credential that does not hold, so that none reveals who exists.
+	// ErrDenied is the one answer to every invalid credential, so that no answer reveals which users exist.
 	ErrDenied    Refusal = "the credentials are wrong, used up or out of date"
 	ErrThrottled Refusal = "too many wrong passwords; try again in a minute"
 )
@@ -58,7 +58,7 @@ func (g Grant) check() error {
 	case g.Role < Viewer || g.Role > Admin:
 		return Refusal("give a role: viewer, operator or admin")
 	case g.Role == Admin && !g.SeesAll():
-		return Refusal("an admin manages users and so reaches every shop; leave out the shops, or choose operator")
+		return Refusal("an admin manages users and so has every shop; leave out the shops, or choose operator")
 	case len(g.Shops) == 0:
 		return Refusal("name the user's shops, as in --shops hoa-my, or give '*' for all of them")
 	}
@@ -67,10 +67,10 @@ func (g Grant) check() error {
 
 var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@+-]{0,63}$`)
 
-func tidy(name string) string { return norm.NFC.String(strings.Join(strings.Fields(name), " ")) }
+func normalize(name string) string { return norm.NFC.String(strings.Join(strings.Fields(name), " ")) }
 
 // ID is the key of a name. A phone's keyboard may change its case, add a space or compose its accents otherwise.
-func ID(name string) string { return digest(strings.ToLower(tidy(name)))[:idLength] }
+func ID(name string) string { return digest(strings.ToLower(normalize(name)))[:idLength] }
 
 const idLength = 16
 

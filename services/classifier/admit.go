@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// batchWidth is how many records of one event are admitted at once.
-	batchWidth = 16
+	// maxParallelRecords is how many records of one event are admitted at once.
+	maxParallelRecords = 16
 	// maxFailures is how often something may fail while NATS is up.
 	maxFailures = 3
 )
@@ -33,11 +33,11 @@ func (c *classifier) admitAll(ctx context.Context, entries []intake.Entry, turns
 		}
 		return err
 	}
-	if len(entries) == 1 { // as most are, and a goroutine's stack is dear to grow
+	if len(entries) == 1 { // the usual case, which saves growing a new goroutine's stack
 		return findings, inTurn(0)
 	}
 	var group errgroup.Group
-	group.SetLimit(batchWidth)
+	group.SetLimit(maxParallelRecords)
 	for i := range entries {
 		group.Go(func() error { return inTurn(i) })
 	}
@@ -45,7 +45,7 @@ func (c *classifier) admitAll(ctx context.Context, entries []intake.Entry, turns
 }
 
 func (c *classifier) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, err error) {
-	err = c.persist(ctx, func() (err error) {
+	err = c.retryWrite(ctx, func() (err error) {
 		finding, err = intake.Admit(ctx, c.Ledger, a)
 		return err
 	})
@@ -57,7 +57,7 @@ func (c *classifier) admit(ctx context.Context, a run.Arrival) (finding *pb.Find
 	return finding, nil
 }
 
-// deadLetter stands in for a record that the ledger will not take under its own key.
+// deadLetter turns a record that the ledger fails to store under its own key into a keyless dead letter.
 func deadLetter(a run.Arrival, cause error) run.Arrival {
 	const maxKept = 64 << 10 // its size may be the cause
 	if len(a.Input.Record) > maxKept {
@@ -68,8 +68,8 @@ func deadLetter(a run.Arrival, cause error) run.Arrival {
 	return a
 }
 
-// persist repeats do for as long as NATS is away or full, and a few times after any other failure.
-func (c *classifier) persist(ctx context.Context, do func() error) error {
+// retryWrite repeats do for as long as NATS is unreachable or full, and a few times after any other failure.
+func (c *classifier) retryWrite(ctx context.Context, do func() error) error {
 	for failures := 0; ctx.Err() == nil; retry.Sleep(ctx, retryTime) {
 		err := do()
 		if bus.Unavailable(err) {

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// maxEvents are in hand at once. One that waits for the ledger keeps its place, so that
+	// maxEvents are in progress at once. An event that waits for the ledger keeps its slot, so that
 	// pulling stops while the ledger is down.
 	maxEvents = 256
 	minPull   = 8
@@ -38,35 +38,35 @@ type Options struct {
 type classifier struct {
 	Options
 	ackWait time.Duration
-	places  *semaphore.Weighted // events in hand
+	slots   *semaphore.Weighted // events in progress
 	cores   *semaphore.Weighted // events being decoded, which takes many times their size
 	sources turns
 	runs    turns
-	streak  streak
+	span    span
 	outage  zerolog.Logger
 }
 
 var coreCount = int64(max(4, runtime.GOMAXPROCS(0)))
 
-// Run classifies events until ctx ends, and then finishes those in hand.
+// Run classifies events until ctx ends, and then finishes those in progress.
 func Run(ctx context.Context, o Options) error {
 	c := &classifier{
 		Options: o, ackWait: o.Bus.Settings.AckWait.Duration,
-		places: semaphore.NewWeighted(maxEvents), cores: semaphore.NewWeighted(coreCount),
+		slots: semaphore.NewWeighted(maxEvents), cores: semaphore.NewWeighted(coreCount),
 		outage: o.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 30 * time.Second}),
 	}
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
-	var inHand sync.WaitGroup
+	var inProgress sync.WaitGroup
 	for range inquiryWorkers {
-		inHand.Go(func() { c.answerInquiries(ctx) })
+		inProgress.Go(func() { c.answerInquiries(ctx) })
 	}
 	c.Health.Progress(bus.Classifier, health.LoopTimeout)
 	for ctx.Err() == nil {
 		err := c.pull(ctx, func(d bus.Delivery) {
-			t := task{d, c.sources.take(d.Event.Shop + "." + d.Event.Source), c.streak.extend(d)}
-			inHand.Go(func() {
-				defer c.places.Release(1)
+			t := task{d, c.sources.take(d.Event.Shop + "." + d.Event.Source), c.span.extend(d)}
+			inProgress.Go(func() {
+				defer c.slots.Release(1)
 				c.handle(work, t)
 			})
 		})
@@ -76,26 +76,26 @@ func Run(ctx context.Context, o Options) error {
 		}
 	}
 	defer time.AfterFunc(drainTime, abandon).Stop()
-	inHand.Wait()
+	inProgress.Wait()
 	return nil
 }
 
-// pull asks only for as many events as there are free places, and gives one place to each. It ends with an error.
+// pull asks only for as many events as there are free slots, and gives one slot to each. It always returns an error.
 func (c *classifier) pull(ctx context.Context, take func(bus.Delivery)) error {
 	feed, err := c.Bus.Feed(ctx)
 	for err == nil {
-		if err := c.places.Acquire(ctx, minPull); err != nil {
+		if err := c.slots.Acquire(ctx, minPull); err != nil {
 			return err
 		}
 		free := minPull
-		for c.places.TryAcquire(1) {
+		for c.slots.TryAcquire(1) {
 			free++
 		}
 		err = feed.Pull(ctx, free, func(d bus.Delivery) {
 			free--
 			take(d)
 		})
-		c.places.Release(int64(free))
+		c.slots.Release(int64(free))
 		if err == nil {
 			c.Health.Progress(bus.Classifier, health.LoopTimeout)
 		}

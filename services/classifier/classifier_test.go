@@ -98,7 +98,7 @@ func TestAKiotVietBatchResentWithANewAttemptMakesThreeRuns(t *testing.T) {
 		s.findings(again))
 }
 
-func TestALargeBatchsVerdictIsCappedAndKeepsTheNews(t *testing.T) {
+func TestALargeBatchsVerdictIsCappedAndKeepsWhatStartedNoRun(t *testing.T) {
 	s := open(t, "")
 	s.start()
 	once := s.publish("script", "", strings.Replace(rows(maxFindings+1), "]", `,{"id":0}]`, 1))

@@ -17,16 +17,16 @@ const (
 	maxFindings   = 1000
 )
 
-// A task is a delivery with its place in the order of things.
+// A task is a delivery with its position among the other events.
 type task struct {
 	bus.Delivery
-	// turn is among the events of its source.
+	// turn orders it among the events of its source.
 	turn turn
-	// uncovered is the newest earlier event that may be in other hands.
-	uncovered uint64
+	// lastForeign is the newest earlier event that another process may still be classifying.
+	lastForeign uint64
 }
 
-// handle answers a delivery. A lost answer only means another delivery.
+// handle classifies a delivery and acknowledges it. A lost acknowledgement only causes another delivery.
 func (c *classifier) handle(ctx context.Context, t task) {
 	release := bus.Hold(t, c.ackWait)
 	delay, err := c.classify(ctx, t)
@@ -44,13 +44,13 @@ func (c *classifier) handle(ctx context.Context, t task) {
 	}
 }
 
-// classify accounts for an event, or says how long to put it off.
+// classify admits an event's records, or returns how long to delay the event.
 func (c *classifier) classify(ctx context.Context, t task) (delay time.Duration, err error) {
 	route := intake.RouteOf(c.Config.Get(), c.Bus, t.Event)
 	var plan intake.Plan
 	if route.Source == nil && c.Bus.Now().Sub(t.Event.ReceivedAt) < rollingReload*c.ackWait {
 		delay = c.ackWait / 10
-		c.streak.putOff.Store(t.Event.Sequence)
+		c.span.delayed.Store(t.Event.Sequence)
 	} else {
 		plan, err = c.plan(ctx, route, t.Count)
 	}
@@ -58,18 +58,18 @@ func (c *classifier) classify(ctx context.Context, t task) (delay time.Duration,
 	if err != nil || delay > 0 {
 		return delay, err
 	}
-	// Asked before the ledger is, so that "no such run" is then known to be final.
-	early := t.Count <= patientDeliveries && slices.ContainsFunc(plan.Entries, isUpdate) && !c.caughtUp(ctx, t)
+	// Checked before the ledger is read. If all earlier events are classified, "no such run" is final.
+	early := t.Count <= maxUpdateDelays && slices.ContainsFunc(plan.Entries, isUpdate) && !c.caughtUp(ctx, t)
 	findings, err := c.admitAll(ctx, plan.Entries, turns)
 	if err != nil {
 		return 0, err
 	}
 	for i, finding := range findings {
 		if early && finding.Effect == run.Ignored && isUpdate(plan.Entries[i]) {
-			return c.waitForOrder(t.Count), nil
+			return c.updateDelay(t.Count), nil
 		}
 	}
-	return 0, c.report(ctx, t.Event, append(findings, plan.Ignored...))
+	return 0, c.storeVerdict(ctx, t.Event, append(findings, plan.Ignored...))
 }
 
 // queue takes a turn at each of the plan's runs, after the source's earlier events have taken theirs.
@@ -85,19 +85,20 @@ func (c *classifier) queue(t task, plan intake.Plan) []turn {
 
 func isUpdate(e intake.Entry) bool { return e.Update }
 
-// patientDeliveries is how often an update that finds no run is put off, in case its order is in other hands.
-const patientDeliveries = 2
+// maxUpdateDelays is how often an update that finds no run is delayed, in case another process has its order.
+const maxUpdateDelays = 2
 
-// waitForOrder allows first for a copy that is alive, and then for one that died.
-func (c *classifier) waitForOrder(delivery int) time.Duration {
+// updateDelay is short at first, for another process that is working. The second is long enough for the events
+// of a process that died to be delivered again.
+func (c *classifier) updateDelay(delivery int) time.Duration {
 	if delivery == 1 {
 		return c.ackWait / 20
 	}
 	return c.ackWait * 3 / 2
 }
 
-// report stores a verdict, unless the ledger tells the whole story.
-func (c *classifier) report(ctx context.Context, e bus.Event, findings []*pb.Finding) error {
+// storeVerdict stores the findings, unless each one started a run: the ledger already shows that.
+func (c *classifier) storeVerdict(ctx context.Context, e bus.Event, findings []*pb.Finding) error {
 	started := func(f *pb.Finding) bool { return f.Effect == run.Started }
 	if !slices.ContainsFunc(findings, func(f *pb.Finding) bool { return !started(f) }) {
 		return nil
@@ -106,7 +107,7 @@ func (c *classifier) report(ctx context.Context, e bus.Event, findings []*pb.Fin
 		findings = slices.DeleteFunc(findings, started)
 	}
 	for n := min(len(findings), maxFindings); ; n /= 2 { // long keys may not fit in a small max_payload
-		err := c.persist(ctx, func() error { return c.Bus.PublishVerdict(ctx, e, findings[:n]) })
+		err := c.retryWrite(ctx, func() error { return c.Bus.PublishVerdict(ctx, e, findings[:n]) })
 		if err == nil || n == 1 || ctx.Err() != nil {
 			return err
 		}

@@ -60,7 +60,7 @@ func (c *classifier) answer(ctx context.Context, inquiry *pb.Inquiry) (_ *pb.Rep
 	return report, nil
 }
 
-// runsOf names the runs that an event starts or informs, up to one more than are reported.
+// runsOf names the runs that an event starts or updates, up to maxReported + 1.
 func (c *classifier) runsOf(ctx context.Context, sequence uint64) (ids []string, _ error) {
 	event, err := c.Bus.Event(ctx, sequence)
 	if err != nil {

@@ -43,16 +43,16 @@ func (t turn) wait() {
 	}
 }
 
-// A streak is an unbroken series of events that this process took. Turns keep order within it;
-// an event before it may still be with another copy, or on its way back from one that died.
-type streak struct {
+// A span is an unbroken series of events that this process took. Turns keep order within it.
+// An earlier event may still be with another process, or be waiting for redelivery after that process died.
+type span struct {
 	before, last uint64
-	putOff       atomic.Uint64 // the last event that was given back unread
-	classified   atomic.Uint64 // the ack floor when last asked
+	delayed      atomic.Uint64 // the last event that was delayed before it was read
+	classified   atomic.Uint64 // the ack floor when it was last read
 }
 
 // extend adds a delivery, and returns the newest earlier event that turns do not cover.
-func (s *streak) extend(d bus.Delivery) uint64 {
+func (s *span) extend(d bus.Delivery) uint64 {
 	if d.Count > 1 {
 		return d.Event.Sequence - 1
 	}
@@ -65,13 +65,13 @@ func (s *streak) extend(d bus.Delivery) uint64 {
 
 // caughtUp reports whether every earlier event that turns do not cover is known to be classified.
 func (c *classifier) caughtUp(ctx context.Context, t task) bool {
-	sequence := max(t.uncovered, min(c.streak.putOff.Load(), t.Event.Sequence-1))
-	if c.streak.classified.Load() >= sequence {
+	sequence := max(t.lastForeign, min(c.span.delayed.Load(), t.Event.Sequence-1))
+	if c.span.classified.Load() >= sequence {
 		return true
 	}
 	floor, err := c.Bus.Classified(ctx)
 	if err == nil {
-		c.streak.classified.Store(floor)
+		c.span.classified.Store(floor)
 	}
 	return floor >= sequence
 }

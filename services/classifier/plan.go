@@ -10,38 +10,39 @@ import (
 )
 
 const (
-	// trustedDeliveries may have any innocent cause. After them an event is on trial.
-	trustedDeliveries = patientDeliveries + 1
-	maxTrials         = 3
+	// normalDeliveries can have ordinary causes. After that many, an event may be crashing the process.
+	normalDeliveries = maxUpdateDelays + 1
+	maxCrashes       = 3
 )
 
-// plan reads an event. One that keeps coming back may be killing the process, or may only have been
-// in hand beside the killer; so it is read alone, between two notes that tell which.
+// plan reads an event. An event that is delivered many times may be crashing the process, or may only have been
+// in progress when another event did. So it is read alone, and a mark in TRIALS is stored before and removed after.
+// The marks that remain count the crashes that this event caused.
 func (c *classifier) plan(ctx context.Context, route intake.Route, delivery int) (plan intake.Plan, err error) {
-	onTrial, cores := delivery > trustedDeliveries, int64(1)
-	if onTrial {
+	isolated, cores := delivery > normalDeliveries, int64(1)
+	if isolated {
 		cores = coreCount
 	}
 	if err := c.cores.Acquire(ctx, cores); err != nil {
 		return plan, err
 	}
 	defer c.cores.Release(cores)
-	if !onTrial {
-		return c.safely(route), nil
+	if !isolated {
+		return c.planOrRecover(route), nil
 	}
-	unclosed, err := c.Bus.OpenTrial(ctx, route.Event)
+	crashes, err := c.Bus.OpenTrial(ctx, route.Event)
 	if err != nil {
 		return plan, err
 	}
-	if unclosed >= maxTrials {
-		return route.Refuse(run.ClassExhausted, phrase.New("run.classifier_stopped", "Times", maxTrials)), nil
+	if crashes >= maxCrashes {
+		return route.Refuse(run.ClassExhausted, phrase.New("run.classifier_stopped", "Times", maxCrashes)), nil
 	}
-	plan = c.safely(route)
-	_ = c.Bus.CloseTrials(ctx, route.Event) // a note that is left expires
+	plan = c.planOrRecover(route)
+	_ = c.Bus.CloseTrials(ctx, route.Event) // a mark that is left expires
 	return plan, nil
 }
 
-func (c *classifier) safely(route intake.Route) (plan intake.Plan) {
+func (c *classifier) planOrRecover(route intake.Route) (plan intake.Plan) {
 	defer func() {
 		if recover() != nil { // its value may quote the record
 			c.Log.Error().Str("event", route.Event.ID).Bytes("stack", debug.Stack()).Msg("panic while reading an event")

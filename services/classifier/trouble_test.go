@@ -83,13 +83,13 @@ func TestARecordThatTheLedgerWillNotTakeIsADeadLetter(t *testing.T) {
 	require.Equal(t, run.New, s.run("row", "1").State)
 }
 
-func TestAnEventThatKeepsKillingTheClassifierIsADeadLetterAndABystanderIsNot(t *testing.T) {
+func TestOnlyTheEventThatKeepsCrashingTheClassifierIsADeadLetter(t *testing.T) {
 	s := open(t, "")
 	killer := s.create(`{"id":1}`)
 	s.create(`{"id":2}`)
-	for range trustedDeliveries + maxTrials { // what each dying process leaves behind
+	for range normalDeliveries + maxCrashes { // what each dying process leaves behind
 		first, second := s.steal(), s.steal()
-		if first.Count > trustedDeliveries {
+		if first.Count > normalDeliveries {
 			_, err := s.bus.OpenTrial(t.Context(), bus.Event{Sequence: killer.Sequence})
 			require.NoError(t, err)
 		}
@@ -100,7 +100,7 @@ func TestAnEventThatKeepsKillingTheClassifierIsADeadLetterAndABystanderIsNot(t *
 	s.settle()
 	require.Equal(t, run.ClassExhausted, s.deadLetter("slip", killer).Death.Class)
 	require.Equal(t, run.New, s.run("slip", "2").State)
-	require.Equal(t, maxTrials+1, s.count(bus.Trials), "the bystander's trial is closed")
+	require.Equal(t, maxCrashes+1, s.count(bus.Trials), "the bystander's trial is closed")
 }
 
 func TestAnUnknownSourceWaitsForTheReload(t *testing.T) {
@@ -123,7 +123,7 @@ func TestASourceThatStaysUnknownIsADeadLetter(t *testing.T) {
 	require.Equal(t, 1, s.count(bus.DeadLetters))
 }
 
-func TestStoppingFinishesTheEventsInHand(t *testing.T) {
+func TestStoppingFinishesTheEventsInProgress(t *testing.T) {
 	s := open(t, "")
 	ctx, cancel := context.WithCancel(t.Context())
 	s.beforeSwap = func(context.Context, string) error { cancel(); return nil }
@@ -133,7 +133,7 @@ func TestStoppingFinishesTheEventsInHand(t *testing.T) {
 	require.Equal(t, 1, s.count(bus.Jobs))
 }
 
-func TestItOutlivesARestartOfNATS(t *testing.T) {
+func TestItSurvivesARestartOfNATS(t *testing.T) {
 	t.Parallel()
 	host := configtest.Load(t, shopA)
 	server := bustest.Open(t, host)

@@ -14,7 +14,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// resumeAll ends the doubt first, so that the runs which the pauses were holding are not stopped by it.
+// resumeAll ends the doubt first, so that the runs that the pauses were holding do not die of that doubt.
 func (o *operations) resumeAll(ctx context.Context, who person, request api.ResumeAll) (result api.Resumed, err error) {
 	result.Resumed = []api.ShopDestination{}
 	if request.GapChecked {

@@ -29,7 +29,7 @@ func (o *operations) routes(r router) {
 	route(r, "confirm-run", "POST /runs/{id}/confirm", "Say that the step which died did happen", ofRun(o.confirm))
 	route(r, "dismiss-run", "POST /runs/{id}/dismiss", "Close a dead run for good", ofRun(o.dismiss))
 	route(r, "assign-run", "POST /runs/{id}/assign", "Name who is dealing with a dead run", ofRun(o.assign))
-	route(r, "reveal-run", "POST /runs/{id}/reveal", "Read a run's personal data, on the record", ofRun(o.reveal))
+	route(r, "reveal-run", "POST /runs/{id}/reveal", "Read a run's personal data, and record who read it", ofRun(o.reveal))
 	route(r, "replay-runs", "POST /runs/replay", "Replay a shop's dead runs", ofAll(o.replayAll))
 	route(r, "dismiss-runs", "POST /runs/dismiss", "Dismiss a shop's dead runs", ofAll(o.dismissAll))
 
@@ -50,7 +50,7 @@ func (o *operations) routes(r router) {
 	route(r, "list-reconciliations", "GET /shops/{shop}/flows/{flow}/reconcile", "Read its last reports", o.reconciliations)
 	route(r, "reload", "POST /reload", "Make every process read its config again", ofAll(o.reload))
 
-	route(r, "get-me", "GET /me", "Say who asks, and which shops are in reach", ofNothing(o.me))
+	route(r, "get-me", "GET /me", "Say who asks, and which shops they may see", ofNothing(o.me))
 }
 
 func (a *accounts) routes(r router) {

@@ -151,3 +151,23 @@ func stepState(r *pb.Run, name string) string {
 	}
 	return api.StepPending
 }
+
+// reveal shows a run's record with its personal data, after it has stored in the run who looked. Secrets stay hidden.
+func (o *operations) reveal(ctx context.Context, who person, id string, why api.Remark) (api.RunDetail, error) {
+	e, err := o.decide(ctx, who, id, api.Grounds{Note: why.Note}, func(r *pb.Run, act run.Act) error {
+		run.Note(r, pb.Action_ACTION_REVEAL, act)
+		return nil
+	})
+	out, err := o.describe(ctx, e, err)
+	if err != nil {
+		return out, err
+	}
+	record := o.recordOf(ctx, e.Run)
+	if e.Later != nil {
+		record = flow.Stored(e.Later.Record)
+	}
+	if record != nil {
+		out.Record = json.RawMessage(expr.Encode(mask.WithoutSecrets(o.Config.Get().Secrets, record)))
+	}
+	return out, nil
+}

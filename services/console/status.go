@@ -116,3 +116,18 @@ func (n counts) figures() api.Figures {
 func (n counts) waited(b index.Backlog) float64 {
 	return max(n.now.Sub(b.Since), 0).Round(time.Millisecond).Seconds()
 }
+
+func (o *operations) alerts(ctx context.Context, who person) (api.AlertList, error) {
+	list := api.AlertList{Alerts: []api.Alert{}}
+	firing, err := o.alertStore.Firing(ctx)
+	c := o.Config.Get()
+	for _, a := range firing {
+		if !who.Sees(a.Shop) {
+			continue
+		}
+		list.Alerts = append(list.Alerts, api.Alert{
+			Kind: a.Kind, Shop: shopName(c, a.Shop), About: a.About, Message: a.Title + "\n" + a.Message, Since: a.Since.AsTime(),
+		})
+	}
+	return list, err
+}

@@ -18,7 +18,7 @@ import (
 // storeTime keeps a 503 within three seconds.
 const storeTime = 2500 * time.Millisecond
 
-// A call is one request to a known source, under one reading of the config.
+// A call is one request to a known source, under one version of the config.
 type call struct {
 	*http.Request
 	config *config.Config
@@ -36,8 +36,8 @@ func (rc *receiver) hook(w http.ResponseWriter, r *http.Request) {
 	}
 	if c.source == nil {
 		rc.Metrics.Event("", "", metrics.UnknownSource)
-		rc.logStray(c.shop)
-		turnAway(w, r)
+		rc.logUnknownSource(c.shop)
+		refuseUnknownSource(w, r)
 	} else if refused := rc.receive(w, c); refused != nil {
 		rc.Metrics.Event(c.shop.Slug, c.source.Name, refused.result())
 		rc.logRefusal(c, refused)
@@ -64,39 +64,39 @@ func (rc *receiver) receive(w http.ResponseWriter, c call) *refusal {
 	return nil
 }
 
-// accept stores the call's event. It returns nothing at all once it has answered a handshake.
+// accept stores the call's event. For a handshake, it writes the answer and returns two nils.
 func (rc *receiver) accept(w http.ResponseWriter, c call) (*bus.Stored, *refusal) {
 	body, release, refused := rc.bodies.read(w, c.Request, rc.Bus.Limits(c.config.Server.MaxBody).Record)
 	defer release()
 	if refused != nil {
 		return nil, refused
 	}
-	v, refused := rc.examine(c, body)
+	v, refused := rc.inspect(c, body)
 	switch {
 	case refused != nil:
 		return nil, refused
-	case v.greeting != nil:
-		rc.greet(w, c, *v.greeting)
+	case v.handshake != nil:
+		rc.answerHandshake(w, c, *v.handshake)
 		return nil, nil
 	case c.Method != http.MethodPost:
 		w.Header().Set("Allow", http.MethodPost)
 		return nil, &notPost
 	case v.failure != nil:
-		rc.keep(c, v.claim, v.failure)
+		rc.keepRejected(c, v.redacted, v.failure)
 		return nil, &refusal{status: http.StatusUnauthorized, message: v.failure.Error()}
 	}
 	return rc.store(c, intake.Event(c.shop, c.source, v.event))
 }
 
-// A verdict is what the platform makes of a request: a greeting, a failure, or else an event.
-type verdict struct {
-	greeting *platform.HandshakeReply
-	claim    platform.RedactedRequest
-	failure  error
-	event    platform.Event
+// An inspection is what the platform finds in a request: a handshake, a failure, or else an event.
+type inspection struct {
+	handshake *platform.HandshakeReply
+	redacted  platform.RedactedRequest
+	failure   error
+	event     platform.Event
 }
 
-func (rc *receiver) examine(c call, body []byte) (v verdict, _ *refusal) {
+func (rc *receiver) inspect(c call, body []byte) (v inspection, _ *refusal) {
 	if len(body) > smallBody {
 		ctx, cancel := context.WithTimeout(c.Context(), storeTime)
 		defer cancel()
@@ -106,29 +106,29 @@ func (rc *receiver) examine(c call, body []byte) (v verdict, _ *refusal) {
 		defer rc.large.Release(1)
 	}
 	request := platform.Request{Method: c.Method, Query: c.URL.Query(), Header: c.Header, Body: body}
-	if greeting, ok := platform.Handshake(c.source, request); ok {
-		return verdict{greeting: &greeting}, nil
+	if handshake, ok := platform.Handshake(c.source, request); ok {
+		return inspection{handshake: &handshake}, nil
 	}
-	v.claim = platform.Redact(c.source, request)
-	if v.event, v.failure = platform.Verify(c.source, v.claim); v.failure == nil {
-		v.failure = platform.CheckAge(c.source, v.claim, time.Now())
+	v.redacted = platform.Redact(c.source, request)
+	if v.event, v.failure = platform.Verify(c.source, v.redacted); v.failure == nil {
+		v.failure = platform.CheckAge(c.source, v.redacted, time.Now())
 	}
 	return v, nil
 }
 
-func (rc *receiver) greet(w http.ResponseWriter, c call, greeting platform.HandshakeReply) {
-	if rc.mayLog(c, greeting.Status) {
-		rc.Log.Info().Str("shop", c.shop.Slug).Str("source", c.source.Name).Int("status", greeting.Status).Msg("handshake")
+func (rc *receiver) answerHandshake(w http.ResponseWriter, c call, handshake platform.HandshakeReply) {
+	if rc.mayLog(c, handshake.Status) {
+		rc.Log.Info().Str("shop", c.shop.Slug).Str("source", c.source.Name).Int("status", handshake.Status).Msg("handshake")
 	}
-	writeHeader(w, greeting.Status, greeting.ContentType)
-	_, _ = io.WriteString(w, greeting.Body)
+	writeHeader(w, handshake.Status, handshake.ContentType)
+	_, _ = io.WriteString(w, handshake.Body)
 }
 
 func (rc *receiver) store(c call, event bus.Event) (*bus.Stored, *refusal) {
 	if !rc.shops.allow(c.shop.ID(), c.shop.Intake, intakeBurst) {
 		return nil, &tooFast
 	}
-	if refused := rc.room.take(rc.Bus.Footprint(len(event.Body))); refused != nil {
+	if refused := rc.capacity.take(rc.Bus.Footprint(len(event.Body))); refused != nil {
 		return nil, refused
 	}
 	// A sender that hangs up may never resend, so its event is stored all the same.

@@ -35,7 +35,7 @@ func TestAnEventIsStoredOnceAndAnswered(t *testing.T) {
 func TestFiftyCopiesOverTwoReceiversAndARestartAreOneEvent(t *testing.T) {
 	c := load(t, "", "", secret)
 	b := bustest.Open(t, c)
-	sites := []*site{startOn(t, b, c, patience{long, long}), startOn(t, b, c, patience{long, long})}
+	sites := []*site{startOn(t, b, c, timeouts{long, long}), startOn(t, b, c, timeouts{long, long})}
 	var fresh, copies atomic.Int32
 	var senders sync.WaitGroup
 	for i := range 50 {
@@ -53,7 +53,7 @@ func TestFiftyCopiesOverTwoReceiversAndARestartAreOneEvent(t *testing.T) {
 	sites[0].stop()
 	sites[1].stop()
 	b.Close()
-	require.True(t, startOn(t, bustest.Open(t, c), c, patience{long, long}).send("haravan", `{"id":1}`).Duplicate)
+	require.True(t, startOn(t, bustest.Open(t, c), c, timeouts{long, long}).send("haravan", `{"id":1}`).Duplicate)
 }
 
 func TestASignedBodyIsStoredWhateverItHolds(t *testing.T) {

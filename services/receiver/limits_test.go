@@ -34,10 +34,10 @@ func TestIntakeCountsOneShopsSignedRequestsAndFollowsAReload(t *testing.T) {
 func TestSlowClientsAreCutOff(t *testing.T) {
 	c := load(t, "", "", secret)
 	b := bustest.Open(t, c)
-	_, err := io.ReadAll(startOn(t, b, c, patience{100 * time.Millisecond, long}).open(tokenRequest))
+	_, err := io.ReadAll(startOn(t, b, c, timeouts{100 * time.Millisecond, long}).open(tokenRequest))
 	require.NoError(t, err, "the server hangs up on headers that never end")
 
-	s := startOn(t, b, c, patience{long, 100 * time.Millisecond})
+	s := startOn(t, b, c, timeouts{long, 100 * time.Millisecond})
 	require.Equal(t, http.StatusRequestTimeout, statusOn(t, s.open(tokenRequest+"Content-Length: 9\r\n\r\n{}")))
 	require.Zero(t, s.count(bus.Events))
 }
@@ -53,7 +53,7 @@ func TestHugeHeadersAndHalfABodyAreRefused(t *testing.T) {
 	require.Zero(t, s.count(bus.Events))
 }
 
-func TestBodiesInHandAreBoundedAndLargeOnesLeaveRoomForSmall(t *testing.T) {
+func TestBodiesInMemoryAreBoundedAndLargeOnesLeaveRoomForSmall(t *testing.T) {
 	var b bodies
 	var releases []func()
 	hold := func(size int) bool {
@@ -81,7 +81,7 @@ func TestBodiesInHandAreBoundedAndLargeOnesLeaveRoomForSmall(t *testing.T) {
 	require.Zero(t, b.held.Load())
 }
 
-func TestStoppingFinishesARequestInHand(t *testing.T) {
+func TestStoppingFinishesARequestInProgress(t *testing.T) {
 	s := start(t, "", "")
 	conn := s.open(tokenRequest + "Expect: 100-continue\r\nContent-Length: 2\r\n\r\n")
 	require.Equal(t, http.StatusContinue, statusOn(t, conn))
@@ -98,7 +98,7 @@ func TestStoppingFinishesARequestInHand(t *testing.T) {
 func TestIntakeStopsBeforeTheStoreIsFull(t *testing.T) {
 	c := load(t, "nats: {max_storage: 1MiB}", "", secret)
 	b := bustest.Open(t, c)
-	s := startOn(t, b, c, patience{long, long})
+	s := startOn(t, b, c, timeouts{long, long})
 	accepted := 0
 	for ; s.send("haravan", padded(accepted, 20_000)).status == http.StatusOK; accepted++ {
 		require.Less(t, accepted, 20, "each order also needs room in the ledger")
@@ -108,7 +108,7 @@ func TestIntakeStopsBeforeTheStoreIsFull(t *testing.T) {
 
 	s.stop()
 	b.Close()
-	s = startOn(t, bustest.Open(t, c), c, patience{long, long})
+	s = startOn(t, bustest.Open(t, c), c, timeouts{long, long})
 	a := s.send("haravan", `{"id":"next"}`)
 	require.Equal(t, http.StatusServiceUnavailable, a.status)
 	require.Contains(t, a.text, "nearly full")

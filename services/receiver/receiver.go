@@ -27,8 +27,8 @@ const (
 	drainTime = 5 * time.Second
 )
 
-// patience is how long a client may take over its headers, and over its whole request.
-type patience struct{ header, request time.Duration }
+// timeouts are how long a client may take over its headers, and over its whole request.
+type timeouts struct{ header, request time.Duration }
 
 // Options are what the service needs.
 type Options struct {
@@ -43,7 +43,7 @@ type receiver struct {
 	Options
 	stopping <-chan struct{}
 	bodies   bodies
-	room     room
+	capacity capacity
 	shops    limiters // signed requests
 	logs     limiters // lines about refusals
 	refused  limiters // requests kept in REJECTED
@@ -52,20 +52,20 @@ type receiver struct {
 	waiters  atomic.Int64
 }
 
-// Run serves webhooks until ctx ends, and then finishes the requests in hand.
+// Run serves webhooks until ctx ends, and then finishes the requests in progress.
 func Run(ctx context.Context, o Options) error {
-	return serve(ctx, o, patience{header: 10 * time.Second, request: 30 * time.Second})
+	return serve(ctx, o, timeouts{header: 10 * time.Second, request: 30 * time.Second})
 }
 
-func serve(ctx context.Context, o Options, p patience) error {
+func serve(ctx context.Context, o Options, p timeouts) error {
 	ctx, stop := context.WithCancel(ctx)
 	var background sync.WaitGroup
 	defer background.Wait()
 	defer stop()
 
 	rc := &receiver{Options: o, stopping: ctx.Done(), large: semaphore.NewWeighted(maxLarge)}
-	rc.measureRoom(ctx)
-	background.Go(func() { rc.followRoom(ctx) })
+	rc.measureCapacity(ctx)
+	background.Go(func() { rc.followCapacity(ctx) })
 	server := &http.Server{
 		Handler: rc.routes(), MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(o.Log, "", 0),
 		ReadHeaderTimeout: p.header, ReadTimeout: p.request, WriteTimeout: p.request + idleTime, IdleTimeout: idleTime,
@@ -75,7 +75,7 @@ func serve(ctx context.Context, o Options, p patience) error {
 		drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 		defer cancel()
 		if server.Shutdown(drain) != nil {
-			_ = server.Close() // only slow senders are left, and they were promised nothing
+			_ = server.Close() // only slow senders are left, and none has had a 200
 		}
 	})
 	if err := server.Serve(o.Listener); ctx.Err() == nil {
@@ -90,7 +90,7 @@ func (rc *receiver) routes() http.Handler {
 	mux.HandleFunc("/hooks/{shop}/{source}/{$}", rc.hook)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", rc.ready)
-	mux.HandleFunc("/", turnAway)
+	mux.HandleFunc("/", refuseUnknownSource)
 	return mux
 }
 
@@ -98,7 +98,7 @@ func (rc *receiver) routes() http.Handler {
 func (rc *receiver) ready(w http.ResponseWriter, _ *http.Request) {
 	if !rc.Bus.Conn.IsConnected() {
 		cannotStore.write(w)
-	} else if refusal := rc.room.take(0); refusal != nil {
+	} else if refusal := rc.capacity.take(0); refusal != nil {
 		refusal.write(w)
 	} else {
 		fmt.Fprintln(w, "ok")

@@ -58,8 +58,8 @@ func (r refusal) write(w http.ResponseWriter) {
 	writeJSON(w, r.status, map[string]any{"error": r.message})
 }
 
-// turnAway answers a URL that names no source.
-func turnAway(w http.ResponseWriter, r *http.Request) {
+// refuseUnknownSource answers a URL that names no source.
+func refuseUnknownSource(w http.ResponseWriter, r *http.Request) {
 	refusal{status: platform.GuessAnswers(r.Header).Status(unknownSource.status), message: unknownSource.message}.write(w)
 }
 
@@ -82,8 +82,8 @@ func (rc *receiver) logRefusal(c call, r *refusal) {
 	}
 }
 
-// logStray notes a webhook for no source. The shop may be nil. The URL is left out, since a stranger chose it.
-func (rc *receiver) logStray(shop *config.Shop) {
+// logUnknownSource notes a webhook for no source. The shop may be nil. The URL is left out, since anyone can choose it.
+func (rc *receiver) logUnknownSource(shop *config.Shop) {
 	var slug string
 	if shop != nil {
 		slug = shop.Slug
@@ -93,7 +93,7 @@ func (rc *receiver) logStray(shop *config.Shop) {
 	}
 }
 
-// logRate keeps strangers from flooding the log. It applies to each source and status.
+// logRate keeps unauthenticated senders from flooding the log. It applies to each source and status.
 var logRate = config.Rate{Count: 10, Per: time.Minute}
 
 func (rc *receiver) mayLog(c call, status int) bool {

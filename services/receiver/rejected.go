@@ -11,13 +11,13 @@ import (
 	"github.com/motlan/motlan/internal/platform"
 )
 
-// keepTime leaves a refusal within the two seconds that Zalo allows.
+// keepTime keeps the answer to a refused request within the two seconds that Zalo allows.
 const keepTime = 1500 * time.Millisecond
 
-// keep stores a refused request, in case the fault is in the source's secret. Anyone can cause this,
+// keepRejected stores a refused request, in case the fault is in the source's secret. Anyone can cause this,
 // so it has a rate of its own, and each source writes one at a time.
-func (rc *receiver) keep(c call, claim platform.RedactedRequest, reason error) {
-	if !rc.refused.allow(c.sourceID(), c.shop.Intake, intakeBurst) || rc.room.take(0) != nil {
+func (rc *receiver) keepRejected(c call, redacted platform.RedactedRequest, reason error) {
+	if !rc.refused.allow(c.sourceID(), c.shop.Intake, intakeBurst) || rc.capacity.take(0) != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Context()), keepTime)
@@ -28,8 +28,8 @@ func (rc *receiver) keep(c call, claim platform.RedactedRequest, reason error) {
 	if err == nil {
 		defer lock.Release(1)
 		err = intake.StoreRejection(ctx, rc.Bus, intake.Rejection{
-			Shop: c.shop.ID(), Source: c.source.Name, Platform: c.source.Platform, Reason: reason.Error(), Request: claim,
-		}, rejectedBudget(c.config, rc.room.limit()/int64(rc.Bus.Settings.Replicas)))
+			Shop: c.shop.ID(), Source: c.source.Name, Platform: c.source.Platform, Reason: reason.Error(), Request: redacted,
+		}, rejectedBudget(c.config, rc.capacity.limit()/int64(rc.Bus.Settings.Replicas)))
 	}
 	if err != nil && rc.mayLog(c, 0) {
 		rc.Log.Warn().Err(err).Str("shop", c.shop.Slug).Str("source", c.source.Name).Msg("cannot keep a refused request")

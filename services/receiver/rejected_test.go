@@ -57,7 +57,7 @@ func TestABadSignatureIsRefusedLoggedAndCounted(t *testing.T) {
 
 func TestANightWithTheWrongSecretLosesNothingAndStoresNoCredential(t *testing.T) {
 	wrong := load(t, "", "", "a-typo-in-the-secret")
-	s := startOn(t, bustest.Open(t, wrong), wrong, patience{long, long})
+	s := startOn(t, bustest.Open(t, wrong), wrong, timeouts{long, long})
 	const body = `{"id":1,"data":"[]"}`
 	for _, name := range platform.Names() {
 		s.send(name, body)
@@ -98,7 +98,7 @@ func TestAnOldTimestampIsRefusedButMayBeVerifiedAgain(t *testing.T) {
 func TestStrangersFillNeitherTheStoreNorAnotherSource(t *testing.T) {
 	c := load(t, "nats: {max_storage: 8MiB}", "", secret)
 	b := bustest.Open(t, c)
-	sites := []*site{startOn(t, b, c, patience{long, long}), startOn(t, b, c, patience{long, long})}
+	sites := []*site{startOn(t, b, c, timeouts{long, long}), startOn(t, b, c, timeouts{long, long})}
 	s, budget := sites[0], rejectedBudget(c, 8<<20)
 	s.do("/hooks/a/sapo", forged("sapo", "{}"))
 	before := s.stream(bus.Rejected).CachedInfo().State.Bytes

@@ -68,10 +68,10 @@ type site struct {
 func start(t *testing.T, top, shop string) *site {
 	t.Helper()
 	c := load(t, top, shop, secret)
-	return startOn(t, bustest.Open(t, c), c, patience{long, long})
+	return startOn(t, bustest.Open(t, c), c, timeouts{long, long})
 }
 
-func startOn(t *testing.T, b *bus.Bus, c *config.Config, p patience) *site {
+func startOn(t *testing.T, b *bus.Bus, c *config.Config, p timeouts) *site {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

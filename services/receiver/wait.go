@@ -17,11 +17,11 @@ import (
 const (
 	maxWait    = time.Minute
 	maxWaiters = 256
-	// lookTime is allowed for one inquiry however short the wait, so that the states so far can be given.
-	lookTime = 2 * time.Second
+	// inquiryTime is allowed for one inquiry however short the wait, so that the states so far can be given.
+	inquiryTime = 2 * time.Second
 
-	firstLookAfter = 10 * time.Millisecond
-	lookEvery      = 250 * time.Millisecond
+	firstInquiryAfter = 10 * time.Millisecond
+	inquireEvery      = 250 * time.Millisecond
 )
 
 // waitOf reads `?wait=`. Zero means that the sender does not wait.
@@ -38,16 +38,16 @@ func waitOf(c call) (time.Duration, *refusal) {
 	return min(wait.Duration, maxWait), nil
 }
 
-// await returns the last report it got when the event's runs have ended or the time is up; nil if it got none.
+// await asks about the event's runs until they have ended or the time is up. It returns the last answer, or nil.
 func (rc *receiver) await(ctx context.Context, stored bus.Stored, wait time.Duration) (report *pb.Report) {
 	defer rc.waiters.Add(-1)
 	if rc.waiters.Add(1) > maxWaiters {
 		wait = 0
 	}
 	deadline, inquiry := time.Now().Add(wait), &pb.Inquiry{EventSequence: stored.Sequence}
-	for delay := firstLookAfter; ; delay = min(2*delay, lookEvery) {
-		look, cancel := context.WithTimeout(ctx, lookTime)
-		latest, err := rc.Bus.Inquire(look, inquiry)
+	for delay := firstInquiryAfter; ; delay = min(2*delay, inquireEvery) {
+		asking, cancel := context.WithTimeout(ctx, inquiryTime)
+		latest, err := rc.Bus.Inquire(asking, inquiry)
 		cancel()
 		if err == nil {
 			latest.Truncated = latest.Truncated || report.GetTruncated()

@@ -61,7 +61,7 @@ func TestStoppingAnswersThoseWhoWait(t *testing.T) {
 	require.Contains(t, (<-answered).text, `"state":"waiting"`)
 }
 
-func TestPastTheCapOnWaitersOneLookIsAll(t *testing.T) {
+func TestPastTheCapOnWaitersThereIsOneInquiry(t *testing.T) {
 	s := start(t, "", "")
 	asked := s.answering(func(int32) pb.State { return run.Waiting })
 	require.Eventually(t, func() bool { _, err := s.bus.Inquire(t.Context(), &pb.Inquiry{}); return err == nil }, long, tick)

@@ -10,13 +10,13 @@ import (
 // Field names are matched in lower case and without separators, in English and unaccented Vietnamese.
 var (
 	separators = strings.NewReplacer("_", "", "-", "", " ", "")
-	// Everything under such a field is personal, ids aside.
+	// Everything under such a field is personal, except ids.
 	personalField = regexp.MustCompile(`phone|mobile|email|address|street|birth|contact|password|secret|token|` +
 		`(first|last|full|display|user|nick|given|family|customer|buyer|receiver|recipient|sender|soldby|account|staff)name|` +
 		`account(number|object)|dienthoai|diachi|hoten|tenkhach|khachhang|nguoinhan|` +
 		`^(customer|buyer|billing|shipping|recipient|receiver|sender|user|tel|sdt|mail|zip|postcode|ward|wardname|` +
 		`latitude|longitude|ip|browserip|customerip)$`)
-	// A customer's last order is usually the very order at hand, which people must be able to tell.
+	// A customer's last order is usually this same order, which people must be able to identify.
 	idField = regexp.MustCompile(`^id$|^(customer|address|user)id$|^lastorder(id|name)$`)
 )
 

@@ -21,7 +21,7 @@ const (
 	hiddenSecret = "[secret]"
 
 	minSecret   = 4   // shorter text would match everywhere
-	maxKnown    = 500 // personal values of one record that are also sought in free text
+	maxKnown    = 500 // personal values of one record that are also looked for in free text
 	maxKnownLen = 300
 	maxReason   = 400
 )
@@ -116,7 +116,7 @@ func (m *Masker) Value(value any) any {
 			return Hidden
 		}
 		if text, ok := leaf.(string); ok {
-			return m.Text(m.embedded(text))
+			return m.Text(m.maskJSONText(text))
 		}
 		return leaf
 	})
@@ -133,7 +133,7 @@ func Fields(value any) any {
 }
 
 // WithoutFreeText returns a copy of users' JSON with each text of several words hidden, and its codes left.
-// It is for a reply whose record is gone, and with it the names to look for.
+// It is for a reply whose record is gone, so that the names to hide are not known.
 func WithoutFreeText(value any) any {
 	return walk(value, false, func(leaf any, _ bool) any {
 		if text, ok := leaf.(string); ok && strings.ContainsFunc(text, unicode.IsSpace) {
@@ -143,8 +143,8 @@ func WithoutFreeText(value any) any {
 	})
 }
 
-// embedded masks the fields of JSON that travels inside a string, as MISA's does.
-func (m *Masker) embedded(text string) string {
+// maskJSONText masks the fields of JSON that is inside a string, as in MISA's webhooks.
+func (m *Masker) maskJSONText(text string) string {
 	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return text
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Unmask puts back what was hidden from the person who edited a masked copy of original. It refuses a
-// mask whose value it cannot tell, rather than send *** to a destination or give one item another's data.
+// mask whose value it cannot find, rather than send *** to a destination or give one item another's data.
 func (m *Masker) Unmask(edited, original any) (any, error) {
 	return restore(edited, pair{original, m.Value(original)}, nil)
 }

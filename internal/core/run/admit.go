@@ -35,8 +35,9 @@ type Arrival struct {
 	AtTarget bool
 	// Unwanted says why the record may not start a run. It is zero if the record may.
 	Unwanted phrase.Phrase
-	Cancels  bool
-	// Refusal, if set, is why the run is born dead.
+	// Cancels says that the record cancels its order.
+	Cancels bool
+	// Refusal, if set, is why the run is dead from the start.
 	Refusal *Refusal
 }
 
@@ -72,7 +73,7 @@ func Open(a Arrival, now time.Time) (*pb.Run, pb.Effect) {
 	return r, Started
 }
 
-// start sets a run going on a's record, or ends it as a demands.
+// start gives r the record of a and queues its next step. If a has a Refusal, r dies instead.
 func start(r *pb.Run, a Arrival, now time.Time) {
 	r.Label, r.Input, r.Later = a.Label, proto.CloneOf(a.Input), nil
 	r.Cancelled = r.Cancelled || a.Cancels
@@ -91,7 +92,7 @@ func Inform(r *pb.Run, a Arrival, now time.Time) (effect pb.Effect, changed bool
 	case r.Death.GetClass() == ClassMissed && a.Wanted() && a.Input.EventSequence != 0:
 		start(r, a, now)
 		return Started, true
-	case a.Input.EventSequence == 0: // read from the platform's list, not sent: no news of its own
+	case a.Input.EventSequence == 0: // read from the platform's list, so it is not a later event
 		return Duplicate, false
 	case a.Input.EventSequence == r.Input.EventSequence && a.Input.Position == r.Input.Position:
 		return Started, false // the same event, delivered again

@@ -10,7 +10,8 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// Admit opens the run that a record starts, or informs the one that has its key.
+// Admit opens the run that a record starts, or applies the record to the run that has its key.
+// Outside tests, only intake.Admit calls it.
 // Admitting the same record again changes nothing, and publishes what the first time may not have.
 func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 	if a.Key == (run.Key{}) {
@@ -21,43 +22,43 @@ func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 		return run.Ignored, err
 	}
 	for {
-		past, err := l.past.read(ctx)
+		s, err := l.history.read(ctx)
 		if err != nil {
 			return run.Ignored, err
 		}
-		trimming := past.trimming(a)
-		effect, err := run.Ignored, errTaken
+		trimming := s.trimming(a)
+		effect, err := run.Ignored, errKeyInUse
 		if !trimming.Repeats(a) {
-			effect, err = l.open(ctx, located, past, trimming)
+			effect, err = l.open(ctx, located, s, trimming)
 		}
-		if errors.Is(err, errTaken) {
+		if errors.Is(err, errKeyInUse) {
 			effect, err = l.inform(ctx, located)
 		}
 		switch {
 		case errors.Is(err, kv.ErrNotFound) && trimming.Repeats(a):
 			return run.Duplicate, nil
-		case errors.Is(err, kv.ErrNotFound): // the rival's write is not visible yet, or the run was just trimmed
+		case errors.Is(err, kv.ErrNotFound): // another process's write is not visible yet, or the run was just trimmed
 		case !errors.Is(err, kv.ErrConflict):
 			return effect, err
 		}
 	}
 }
 
-var errTaken = errors.New("the key may have a run already")
+var errKeyInUse = errors.New("the key may have a run already")
 
 // open writes without reading first, since most keys are new.
-func (l *Ledger) open(ctx context.Context, a run.Arrival, past *snapshot, trimming run.Trimming) (pb.Effect, error) {
+func (l *Ledger) open(ctx context.Context, a run.Arrival, s *snapshot, trimming run.Trimming) (pb.Effect, error) {
 	r, effect := run.Open(a, l.Now())
 	if r == nil {
-		return effect, errTaken
+		return effect, errKeyInUse
 	}
-	l.markUnseen(r, a, past, trimming)
+	l.markUnseen(r, a, s, trimming)
 	e := Entry{Run: r}
 	err := l.Save(ctx, &e)
 	if errors.Is(err, kv.ErrConflict) {
-		return effect, errTaken
+		return effect, errKeyInUse
 	}
-	if err == nil && time.Since(past.readAt) >= snapshotLife {
+	if err == nil && time.Since(s.readAt) >= snapshotLife {
 		err = l.markIfJustTrimmed(ctx, &e, a)
 	}
 	if err != nil {
@@ -84,4 +85,26 @@ func (l *Ledger) inform(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 		return effect, nil
 	}
 	return effect, l.Publish(ctx, e.Run)
+}
+
+// Locate returns a with the key that its run is stored under, or will be, and with no OldKeys left to try.
+// Most records have no OldKeys, and cost no read.
+func (l *Ledger) Locate(ctx context.Context, a run.Arrival) (run.Arrival, error) {
+	located := a
+	if located.OldKeys = nil; a.Key.Kind == run.EventKey {
+		return located, nil
+	}
+	for _, old := range a.OldKeys {
+		switch _, err := l.Get(ctx, run.ID(a.Shop, a.Flow, old.Key)); {
+		case errors.Is(err, kv.ErrNotFound):
+		case err != nil:
+			return a, err
+		case old.Doubt != nil:
+			located.Refusal = old.Doubt
+		default:
+			located.Key, located.Refusal = old.Key, a.Refusal
+			return located, nil
+		}
+	}
+	return located, nil
 }

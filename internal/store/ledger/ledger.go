@@ -1,8 +1,8 @@
-// Package ledger stores runs, and publishes what each change to one calls for.
+// Package ledger stores runs, and publishes the job or dead letter that each change needs.
 //
-// Two stores cannot be written atomically, so the order is always: the ledger, then the message,
-// then the acknowledgement of whatever caused the change. Its redelivery finds the ledger ahead
-// and only publishes again.
+// Two stores cannot be written atomically, so the order is always: save the run, publish its message, then
+// acknowledge the message that caused the change. If that message is delivered again, the run is already
+// saved, and only the publishing is repeated.
 package ledger
 
 import (
@@ -27,16 +27,16 @@ type Bus interface {
 	Now() time.Time
 }
 
-// A Ledger is the only truth about runs.
+// A Ledger is the source of truth for runs; the index is only a copy.
 type Ledger struct {
-	// OnEnd, if set, hears of each run that this Ledger stores as newly dead, done or closed.
+	// OnEnd, if set, is called with each run that this Ledger stores as newly dead, done or closed.
 	OnEnd func(*pb.Run)
 
-	runs     kv.Table[*pb.Run]
-	bus      Bus
-	config   *config.Live
-	past     past
-	handover handover
+	runs    kv.Table[*pb.Run]
+	bus     Bus
+	config  *config.Live
+	history history
+	cache   cache
 }
 
 // An Entry is one revision of a run.
@@ -70,8 +70,8 @@ func Open(ctx context.Context, b *bus.Bus, c *config.Live) (*Ledger, error) {
 		return nil, err
 	}
 	l := New(runs, b, c)
-	l.past.bus, l.past.restores.Store, l.past.marks.Store, l.past.pages.Store = b, meta, meta, meta
-	_, err = l.past.refresh(ctx, &snapshot{})
+	l.history.bus, l.history.restores.Store, l.history.marks.Store, l.history.pages.Store = b, meta, meta, meta
+	_, err = l.history.refresh(ctx, &snapshot{})
 	return l, err
 }
 
@@ -98,7 +98,7 @@ func (l *Ledger) Save(ctx context.Context, e *Entry) error {
 		l.OnEnd(e.Run)
 	}
 	e.Revision, e.stored = revision, progressOf(e.Run)
-	l.handover.note(*e)
+	l.cache.put(*e)
 	return nil
 }
 
@@ -106,11 +106,11 @@ func (l *Ledger) Save(ctx context.Context, e *Entry) error {
 var ErrUnchanged = errors.New("unchanged")
 
 // ErrUnpublished marks a change that is stored, although its message could not be published.
-// The watchdog's sweep will publish it.
+// The watchdog will publish it.
 var ErrUnpublished = errors.New("the change is stored but not yet published")
 
 // Change applies edit to the newest revision of a run, again after each conflict, and publishes the
-// job or dead letter that the edit brought about. An error from edit leaves the run as it was.
+// job or dead letter that the edit created. An error from edit leaves the run as it was.
 func (l *Ledger) Change(ctx context.Context, id string, edit func(*pb.Run) error) (Entry, error) {
 	for {
 		e, err := l.Get(ctx, id)

@@ -14,7 +14,7 @@ const restoreKey = "restore"
 
 // LastRestore returns the installation's last restore, or nil if it has had none.
 func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
-	restore, _, err := l.past.restores.Get(ctx, restoreKey)
+	restore, _, err := l.history.restores.Get(ctx, restoreKey)
 	if errors.Is(err, kv.ErrNotFound) {
 		return nil, nil
 	}
@@ -23,7 +23,7 @@ func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
 
 // SaveRestore tells every ledger that is opened from now on what it may have missed.
 func (l *Ledger) SaveRestore(ctx context.Context, restore *pb.Restore) error {
-	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+	_, _, err := l.history.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
 		if last.Until != nil {
 			earlier := &pb.Restore{
 				Since: last.Since, Until: last.Until, EventSequence: last.EventSequence, GapChecked: last.GapChecked,
@@ -56,17 +56,17 @@ func (l *Ledger) requireCheck(r *pb.Run) {
 
 // MarkRunsChecked stores that no restored run is left to check against a platform's list.
 func (l *Ledger) MarkRunsChecked(ctx context.Context) error {
-	_, _, err := l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+	_, _, err := l.history.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
 		last.RunsChecked = true
 		return last.Until != nil
 	})
 	return err
 }
 
-// MarkGapChecked ends the restores' doubt about new runs, and returns once every process has heard of it.
+// MarkGapChecked ends the restores' doubt about new runs, and returns once every process has read the change.
 // It reports whether there has been a restore.
 func (l *Ledger) MarkGapChecked(ctx context.Context) (restored bool, err error) {
-	_, _, err = l.past.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+	_, _, err = l.history.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
 		if last.GapChecked = true; last.Earlier != nil {
 			last.Earlier.GapChecked = true
 		}
@@ -76,5 +76,5 @@ func (l *Ledger) MarkGapChecked(ctx context.Context) (restored bool, err error) 
 	if err != nil || !restored {
 		return false, err
 	}
-	return true, outlastSnapshots(ctx)
+	return true, waitForSnapshots(ctx)
 }

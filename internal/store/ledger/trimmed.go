@@ -36,22 +36,22 @@ func fingerprint(id string) uint64 {
 }
 
 func unpack(page *pb.TrimmedPage) []uint64 {
-	prints := make([]uint64, len(page.Fingerprints)/fingerprintSize)
-	for i := range prints {
-		prints[i] = binary.BigEndian.Uint64(page.Fingerprints[i*fingerprintSize:])
+	fingerprints := make([]uint64, len(page.Fingerprints)/fingerprintSize)
+	for i := range fingerprints {
+		fingerprints[i] = binary.BigEndian.Uint64(page.Fingerprints[i*fingerprintSize:])
 	}
-	return prints
+	return fingerprints
 }
 
-func pack(prints []uint64) (packed []byte) {
-	for _, p := range prints {
+func pack(fingerprints []uint64) (packed []byte) {
+	for _, p := range fingerprints {
 		packed = binary.BigEndian.AppendUint64(packed, p)
 	}
 	return packed
 }
 
-// readPages reads the pages that may have changed since the last snapshot. Only the last page ever gains runs.
-func (p *past) readPages(ctx context.Context, mark *pb.Trimmed, last *snapshot) (map[uint64][]uint64, error) {
+// readPages reads the pages that may have changed since the last snapshot. Runs are added only to the last page.
+func (p *history) readPages(ctx context.Context, mark *pb.Trimmed, last *snapshot) (map[uint64][]uint64, error) {
 	pages := map[uint64][]uint64{}
 	for number := mark.FirstPage; number <= mark.LastPage; number++ {
 		if known, ok := last.pages[number]; ok && len(known) == pageSize {
@@ -67,7 +67,7 @@ func (p *past) readPages(ctx context.Context, mark *pb.Trimmed, last *snapshot) 
 	return pages, nil
 }
 
-func (s *snapshot) lists(id string) bool {
+func (s *snapshot) hasTrimmed(id string) bool {
 	wanted := fingerprint(id)
 	for _, page := range s.pages {
 		if _, found := slices.BinarySearch(page, wanted); found {
@@ -88,57 +88,57 @@ func (s *snapshot) trimming(a run.Arrival) (t run.Trimming) {
 	} else if s.mark.UnlistedReach != nil {
 		t.UnlistedReach = s.mark.UnlistedReach.AsTime()
 	}
-	t.Listed = len(s.pages) > 0 && slices.ContainsFunc(a.RunIDs(), s.lists)
+	t.Listed = len(s.pages) > 0 && slices.ContainsFunc(a.RunIDs(), s.hasTrimmed)
 	return t
 }
 
-// AddTrimmed lists runs that are about to be removed, the newest of which was changed at reach.
+// AddTrimmed stores the ids of runs that are about to be removed. reach is when the newest of them last changed.
 // Once it returns, no process opens another run for their orders.
 func (l *Ledger) AddTrimmed(ctx context.Context, ids []string, reach time.Time) error {
-	s, err := l.past.read(ctx)
+	s, err := l.history.read(ctx)
 	if err != nil {
 		return err
 	}
-	var prints []uint64
+	var fingerprints []uint64
 	for _, id := range ids {
-		if !s.lists(id) { // else a pass that failed, or another watchdog, has listed it
-			prints = append(prints, fingerprint(id))
+		if !s.hasTrimmed(id) { // else a pass that failed, or another watchdog, has listed it
+			fingerprints = append(fingerprints, fingerprint(id))
 		}
 	}
-	mark, _, err := l.past.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+	mark, _, err := l.history.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
 		if mark.LastPage == 0 {
 			mark.FirstPage, mark.LastPage, mark.UnlistedReach = 1, 1, mark.Reach
 		}
 		mark.Reach = later(mark.Reach, reach)
 		return true
 	})
-	for first := true; err == nil && (first || len(prints) > 0); first = false {
+	for first := true; err == nil && (first || len(fingerprints) > 0); first = false {
 		number := mark.LastPage
-		if prints, err = l.past.fill(ctx, number, prints, reach); err != nil {
+		if fingerprints, err = l.history.fill(ctx, number, fingerprints, reach); err != nil {
 			return err
 		}
-		mark, _, err = l.past.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
-			if mark.Additions++; len(prints) > 0 && mark.LastPage == number {
+		mark, _, err = l.history.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+			if mark.Additions++; len(fingerprints) > 0 && mark.LastPage == number {
 				mark.LastPage++
 			}
 			return true
 		})
 	}
 	for err == nil && mark.LastPage-mark.FirstPage >= maxPages {
-		mark, err = l.past.dropPage(ctx, mark.FirstPage)
+		mark, err = l.history.dropPage(ctx, mark.FirstPage)
 	}
 	if err != nil {
 		return err
 	}
-	return outlastSnapshots(ctx)
+	return waitForSnapshots(ctx)
 }
 
 // fill adds fingerprints to a page, and returns those for which it had no room.
-func (p *past) fill(ctx context.Context, number uint64, prints []uint64, reach time.Time) (rest []uint64, err error) {
+func (p *history) fill(ctx context.Context, number uint64, fingerprints []uint64, reach time.Time) (rest []uint64, err error) {
 	_, _, err = p.pages.Change(ctx, pageKey(number), func(page *pb.TrimmedPage) bool {
 		held := unpack(page)
-		fits := min(len(prints), pageSize-len(held))
-		held, rest = append(held, prints[:fits]...), prints[fits:]
+		fits := min(len(fingerprints), pageSize-len(held))
+		held, rest = append(held, fingerprints[:fits]...), fingerprints[fits:]
 		slices.Sort(held)
 		page.Fingerprints, page.Reach = pack(held), later(page.Reach, reach)
 		return fits > 0
@@ -147,7 +147,7 @@ func (p *past) fill(ctx context.Context, number uint64, prints []uint64, reach t
 }
 
 // dropPage forgets the oldest page. From then on only its orders' creation times show that they may have had a run.
-func (p *past) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, error) {
+func (p *history) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, error) {
 	page, revision, err := p.pages.Get(ctx, pageKey(number))
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return nil, err

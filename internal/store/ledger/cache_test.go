@@ -40,7 +40,7 @@ func ticketOf(t *testing.T, l *ledger.Ledger, id string, asked uint32) uint32 {
 	return e.Job.Ticket
 }
 
-func TestAStaleHandoverCannotBeSavedAndComesOnlyOnce(t *testing.T) {
+func TestAStaleCachedRunCannotBeSavedAndIsReturnedOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, id := changedElsewhere(t)
 		stale, err := l.GetForJob(t.Context(), id, 1)

@@ -14,18 +14,18 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// To read META for each new order would slow intake, so each process keeps a snapshot. Whoever changes what is in
-// one waits for snapshotLife before relying on the change.
+// Reading META for each new order would slow intake, so each process keeps a snapshot. Code that changes
+// this data waits for snapshotLife before it relies on the change.
 const (
-	// From refreshAfter one caller reads a new snapshot, and from snapshotAge the others wait for it.
+	// After refreshAfter, one caller reads a new snapshot. After snapshotAge, the other callers wait for it.
 	refreshAfter = 250 * time.Millisecond
 	snapshotAge  = 500 * time.Millisecond
 	snapshotLife = time.Second
 )
 
-// past reads what META knows of the runs that the ledger does not hold: those that a restore may have missed, and
+// history reads what META knows of the runs that the ledger does not hold: those that a restore may have missed, and
 // those that retention has removed.
-type past struct {
+type history struct {
 	bus      *bus.Bus
 	restores kv.Table[*pb.Restore]
 	marks    kv.Table[*pb.Trimmed]
@@ -45,13 +45,13 @@ type snapshot struct {
 	pages map[uint64][]uint64
 }
 
-func outlastSnapshots(ctx context.Context) error {
+func waitForSnapshots(ctx context.Context) error {
 	retry.Sleep(ctx, snapshotLife)
 	return ctx.Err()
 }
 
-// read returns a snapshot that is at most snapshotAge old. A ledger with no META has an empty past.
-func (p *past) read(ctx context.Context) (*snapshot, error) {
+// read returns a snapshot that is at most snapshotAge old. A ledger with no META has an empty history.
+func (p *history) read(ctx context.Context) (*snapshot, error) {
 	last := p.last.Load()
 	if last == nil {
 		return &snapshot{readAt: time.Now()}, nil
@@ -71,7 +71,7 @@ func (p *past) read(ctx context.Context) (*snapshot, error) {
 	return p.refresh(ctx, last)
 }
 
-func (p *past) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err error) {
+func (p *history) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err error) {
 	next := &snapshot{readAt: time.Now(), restore: last.restore, pages: last.pages}
 	if last.mark == nil || last.restore != nil { // no restore happens while a process serves
 		if next.restore, _, err = p.restores.Get(ctx, restoreKey); errors.Is(err, kv.ErrNotFound) {
@@ -109,10 +109,10 @@ func (l *Ledger) markUnseen(r *pb.Run, a run.Arrival, s *snapshot, trimming run.
 	}
 }
 
-// markIfJustTrimmed is for a run that took longer to store than its snapshot was good for.
+// markIfJustTrimmed is for a run that took longer to store than snapshotLife.
 // Retention may have removed the key's earlier run in between.
 func (l *Ledger) markIfJustTrimmed(ctx context.Context, e *Entry, a run.Arrival) error {
-	s, err := l.past.read(ctx)
+	s, err := l.history.read(ctx)
 	if err != nil {
 		return err
 	}

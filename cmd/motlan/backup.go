@@ -10,7 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/store/backup"
 	"github.com/motlan/motlan/internal/store/bus"
-	"github.com/motlan/motlan/internal/user"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 func oneFile(cmd *cobra.Command, args []string) error {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 // This file decides who may do and see what. The pages are clients of the API, so it holds for them too.

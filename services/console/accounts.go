@@ -9,8 +9,8 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 // accounts finds who is calling, and holds the API's operations on users.

@@ -16,8 +16,8 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 const maxUserName = 100

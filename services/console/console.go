@@ -23,7 +23,7 @@ import (
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/internal/store/mirror"
-	"github.com/motlan/motlan/internal/user"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 const drainTimeout = 10 * time.Second

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/motlan/motlan/internal/store/datadir"
-	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 const firstUser = "admin"

@@ -6,8 +6,8 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/motlan/motlan/internal/user"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 // What a session holds.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/user"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 // The largest forms: one that holds a record, and any other.

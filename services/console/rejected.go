@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/index"
 )
 
@@ -38,9 +39,14 @@ func (o *operations) rejections(
 		rows, list.Next = rows[:size], strconv.FormatUint(rows[size-1].Sequence, 10)
 	}
 	for _, r := range rows {
+		var source *config.Source
+		if shop := c.ShopByID(r.Shop); shop != nil {
+			source = shop.Sources[r.Source]
+		}
+		reason := platform.RefusalReason(source, r.Reason).In(languageOf(ctx))
 		list.Events = append(list.Events, api.Event{
 			Shop: shopName(c, r.Shop), Source: r.Source, ReceivedAt: r.ReceivedAt, Size: r.Size,
-			Outcome: api.EventRejected, Reason: r.Reason, Findings: []api.Finding{},
+			Outcome: api.EventRejected, Reason: reason, Findings: []api.Finding{},
 		})
 	}
 	return list, err

@@ -3,6 +3,10 @@ package api
 import (
 	"context"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/motlan/motlan/internal/monitor/check"
 )
 
 // AlertList holds the alerts that are firing, oldest first.
@@ -12,11 +16,20 @@ type AlertList struct {
 
 // Alert is something that is wrong now.
 type Alert struct {
-	Kind    string    `json:"kind" enum:"silence,ignored,dead_letters,oldest,error_rate,breaker,budget,credit,signatures,backlog,storage,reconcile,watchdog"`
+	Kind    string    `json:"kind"`
 	Shop    string    `json:"shop" doc:"Empty when the whole installation is concerned"`
 	About   string    `json:"about,omitempty" doc:"The source, destination or flow"`
 	Message string    `json:"message" doc:"In the shop's language: what is wrong on the first line, then what to do"`
 	Since   time.Time `json:"since" doc:"When it fired"`
+}
+
+// TransformSchema gives the OpenAPI document the kinds of alert.
+func (Alert) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	kind := s.Properties["kind"]
+	for _, c := range check.All() {
+		kind.Enum = append(kind.Enum, c.Name)
+	}
+	return s
 }
 
 // Alerts lists the alerts that are firing.

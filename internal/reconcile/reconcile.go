@@ -14,6 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/monitor/check"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
@@ -90,10 +91,10 @@ func (r *Reconciler) Run(ctx context.Context, request Request) (*pb.ReconcileRep
 	if err = r.keep(ctx, f, report); err == nil && len(s.incomplete) == 0 {
 		err = r.extendCoverage(ctx, f, w.to)
 	}
-	return report, errors.Join(err, r.book.Reconciled(ctx, f, alert.Reconciliation{
+	return report, errors.Join(err, check.RecordReconciliation(ctx, r.book, f, alert.Reconciliation{
 		Checked: s.checked, Incomplete: WhyIncomplete(report),
 		Missing: report.Missing.Keys, Absent: report.Absent.Keys, Duplicated: report.Duplicated.Keys,
-	}))
+	}, r.Bus.Now()))
 }
 
 func storedKey(kind string, f flow.Flow) string {

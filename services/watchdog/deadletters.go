@@ -2,20 +2,20 @@ package watchdog
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
-	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// errUnreadable marks an entry that no further delivery will make sense of.
-var errUnreadable = errors.New("an entry of DEAD_LETTERS cannot be read; the sweep covers for it")
+// errUnreadable marks an entry that another delivery would not help.
+var errUnreadable = errors.New("an entry of DEAD_LETTERS cannot be read; the sweep makes up for it")
 
 func (w *watchdog) readDeadLetters(ctx context.Context) error {
 	return w.Bus.TakeDeadLetters(ctx, func(msg jetstream.Msg) {
@@ -39,26 +39,22 @@ func (w *watchdog) readDeadLetters(ctx context.Context) error {
 	})
 }
 
-// handleLetter tells people of a death, unless they know or have dealt with it.
 func (w *watchdog) handleLetter(ctx context.Context, data []byte) error {
 	var letter pb.DeadLetter
 	if kv.Unmarshal(data, &letter) != nil {
 		return errUnreadable
 	}
-	untold := func(r *pb.Run) bool { return run.OwesDeadLetter(r) && r.Deaths == letter.Death }
-	e, err := w.Ledger.Get(ctx, letter.Run)
-	if err != nil || !untold(e.Run) {
-		return unlessGone(err)
+	return w.notifier.DeadLetter(ctx, &letter)
+}
+
+// handleAdvisory takes the server's message that a job ran out of deliveries.
+func (w *watchdog) handleAdvisory(ctx context.Context, data []byte) error {
+	var advisory struct {
+		Sequence uint64    `json:"stream_seq"`
+		At       time.Time `json:"timestamp"`
 	}
-	if err := w.tellDeath(ctx, e.Run); err != nil {
-		return err
+	if json.Unmarshal(data, &advisory) != nil || advisory.Sequence == 0 {
+		return errUnreadable
 	}
-	_, err = w.Ledger.Change(ctx, letter.Run, func(r *pb.Run) error {
-		if !untold(r) {
-			return ledger.ErrUnchanged
-		}
-		r.Death.Told = true
-		return nil
-	})
-	return unlessGone(err)
+	return w.sweeper.JobExhausted(ctx, advisory.Sequence, advisory.At)
 }

@@ -16,7 +16,7 @@ import (
 
 const heartbeatTimeout = 10 * time.Second
 
-// heartbeat tells an outside monitor that every service is making progress. Its silence is the alert.
+// heartbeat tells an outside monitor that every service is making progress. The monitor alerts when it stops.
 func (w *watchdog) heartbeat(ctx context.Context, c *config.Config) error {
 	if c.Watchdog.Heartbeat == "" {
 		return nil

@@ -1,12 +1,16 @@
 package watchdog
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 const (
@@ -16,11 +20,11 @@ const (
 	longestPass = 5 * time.Minute
 )
 
-// A job is done once in each pass, under one reading of the config.
-type job func(context.Context, *config.Config) error
+// A task is done once in each pass, under one reading of the config.
+type task func(context.Context, *config.Config) error
 
-// vital makes the heartbeat depend on a job: it stops while the job fails or hangs.
-func (w *watchdog) vital(name string, do job) job {
+// tracked makes the heartbeat depend on a task: it stops while the task fails or hangs.
+func (w *watchdog) tracked(name string, do task) task {
 	w.health.Progress(name, longestPass)
 	return func(ctx context.Context, c *config.Config) error {
 		err, within := do(ctx, c), c.Watchdog.Every.Duration+longestPass
@@ -32,9 +36,17 @@ func (w *watchdog) vital(name string, do job) job {
 	}
 }
 
-// repeat does a job now, after each watchdog.every, and after each reload. It logs only the first
+// alerting fires the `watchdog` alert while a task keeps failing.
+func (w *watchdog) alerting(name string, do task) task {
+	return func(ctx context.Context, c *config.Config) error {
+		failure := do(ctx, c)
+		return cmp.Or(failure, w.checker.RecordTask(ctx, c, name, failure))
+	}
+}
+
+// repeat does a task now, after each watchdog.every, and after each reload. It logs only the first
 // of several failures in a row.
-func (w *watchdog) repeat(ctx context.Context, name string, do job) {
+func (w *watchdog) repeat(ctx context.Context, name string, do task) {
 	for failing := false; ctx.Err() == nil; {
 		c, reloaded := w.Config.Watch()
 		err := do(ctx, c)
@@ -50,8 +62,8 @@ func (w *watchdog) repeat(ctx context.Context, name string, do job) {
 	}
 }
 
-// persist starts a reader again whenever NATS has ended it.
-func (w *watchdog) persist(ctx context.Context, name string, read func(context.Context) error) {
+// keepReading starts a reader again whenever NATS has ended it.
+func (w *watchdog) keepReading(ctx context.Context, name string, read func(context.Context) error) {
 	log := w.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
 	defer w.health.Idle(name)
 	for ctx.Err() == nil {
@@ -60,12 +72,50 @@ func (w *watchdog) persist(ctx context.Context, name string, read func(context.C
 		if ctx.Err() != nil {
 			return
 		}
-		if w.health.Progress(name, 0); w.Bus.Conn.IsConnected() { // else the bus alert says it once for all
+		if w.health.Progress(name, 0); w.Bus.Conn.IsConnected() { // otherwise the `bus` alert tells of it
 			log.Warn().Err(err).Msgf("cannot %s; trying again", name)
 		}
 		select {
 		case <-ctx.Done():
 		case <-time.After(retryAfter):
 		}
+	}
+}
+
+// The pauses between the tries of a task that is done once.
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 5 * time.Second
+)
+
+// untilDone repeats try until it reports that it is done. It logs only the first of several failures in a row.
+func (w *watchdog) untilDone(ctx context.Context, name string, try func(context.Context) (done bool, err error)) {
+	for pause, failing := firstPause, false; ; pause = min(pause*3/2, longestPause) {
+		done, err := try(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			w.Log.Warn().Err(err).Msgf("cannot %s; trying again", name)
+		}
+		if failing = err != nil; done && !failing || !retry.Sleep(ctx, pause) {
+			return
+		}
+	}
+}
+
+// sendNotices keeps one goroutine for each channel, so that a channel that is down delays no other.
+func (w *watchdog) sendNotices(ctx context.Context) {
+	var channels sync.WaitGroup
+	defer channels.Wait()
+	for ctx.Err() == nil {
+		c, reloaded := w.Config.Watch()
+		untilReload, stop := context.WithCancel(ctx)
+		for _, to := range alert.AllChannels(c) {
+			serve := func(ctx context.Context) error { return w.notifier.Serve(ctx, c, to) }
+			channels.Go(func() { w.keepReading(untilReload, "read the notices for "+to.Name, serve) })
+		}
+		select {
+		case <-ctx.Done():
+		case <-reloaded:
+		}
+		stop()
 	}
 }

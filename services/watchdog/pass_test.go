@@ -65,12 +65,11 @@ func crowded(tb testing.TB, shops, finished, waiting int) *fixture {
 // wholePass returns what checks the alerts and sweeps once, and says how many runs it read from the ledger.
 func (f *fixture) wholePass() func() int {
 	w := f.idle()
-	sweeper := newSweeper(w)
 	reads, err := f.Bus.Conn.SubscribeSync("$JS.API.STREAM.MSG.GET." + bus.Runs.Stream())
 	require.NoError(f, err)
 	return func() int {
-		require.NoError(f, w.watch(f.Context(), f.Config.Get()))
-		require.NoError(f, sweeper.sweep(f.Context(), f.Config.Get()))
+		require.NoError(f, w.checker.Pass(f.Context(), f.Config.Get()))
+		require.NoError(f, w.sweep(f.Context(), f.Config.Get()))
 		require.NoError(f, f.Bus.Conn.Flush())
 		n, _, err := reads.Pending()
 		require.NoError(f, err)
@@ -113,24 +112,9 @@ func TestASourceIsNotedBeforeRetentionTakesItsEvent(t *testing.T) {
 	f.remember("heard.hoa.web", &pb.Memo{At: ago(kept * 3 / 4)})
 	f.event("{}")
 	f.pass()
-	known, err := f.idle().store.Load(t.Context())
+	known, err := f.idle().checker.Alerts.Load(t.Context())
 	require.NoError(t, err)
 	require.WithinDuration(t, time.Now(), known.Get("heard.hoa.web").At.AsTime(), deadline)
-}
-
-func TestADayThatBeginsWithinAnHourCountsItsOwnRuns(t *testing.T) {
-	t.Parallel()
-	f := setUp(t)
-	midnight := time.Now().Truncate(time.Hour).Add(-150 * time.Minute)
-	for key, after := range []time.Duration{-time.Minute, 0, 29 * time.Minute, 30 * time.Minute, 2 * time.Hour} {
-		f.store(key, func(r *pb.Run) { r.CreatedAt = timestamppb.New(midnight.Add(after)) })
-	}
-	require.NoError(t, f.Index.CatchUp(t.Context()))
-	for from, want := range map[time.Time]int{midnight: 4, midnight.Add(30 * time.Minute): 2} {
-		day, err := pass{watchdog: f.idle()}.openedSince(t.Context(), f.Config.Get().Shops["hoa"], from)
-		require.NoError(t, err)
-		require.Equal(t, want, day.Runs)
-	}
 }
 
 func BenchmarkPass(b *testing.B) {

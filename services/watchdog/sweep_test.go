@@ -120,7 +120,7 @@ func TestALaneWhoseConsumerIsNotListedIsLeftAlone(t *testing.T) {
 	require.NoError(t, f.Bus.JS.DeleteConsumer(t.Context(), bus.Jobs, kho.Consumer()))
 	waiting := f.admit(2, nil)
 
-	sweeper := newSweeper(f.idle())
+	sweeper := f.idle()
 	f.Bus.Settings.AckWait.Duration = 0 // no grace spares them
 	for range 2 {
 		require.NoError(t, sweeper.sweep(t.Context(), f.Config.Get()))
@@ -132,7 +132,7 @@ func TestALaneWhoseConsumerIsNotListedIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestALostJobIsReplacedAndALostLetterAnnounced(t *testing.T) {
+func TestALostJobIsReplacedAndALostLetterPublishedAgain(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
 	healthy, jobless, untold := f.admit(1, nil), f.store(2, nil), f.store(3, killed(run.ClassBusiness, "refused"))
@@ -149,7 +149,7 @@ func TestTheSweepLeavesAFreshRunToWhoeverChangedIt(t *testing.T) {
 	f := setUp(t, "ack_wait: 200ms", "ack_wait: 1h")
 	f.store(1, nil)
 	f.store(2, killed(run.ClassBusiness, "refused"))
-	require.NoError(t, newSweeper(f.idle()).sweep(t.Context(), f.Config.Get()))
+	require.NoError(t, f.idle().sweep(t.Context(), f.Config.Get()))
 	require.Zero(t, f.stored(bus.Jobs)+f.stored(bus.DeadLetters))
 }
 
@@ -167,7 +167,7 @@ func TestMaxWaitSparesACallInFlightAndTimeUnderAPause(t *testing.T) {
 	inFlight := f.admit(2, aged(4*time.Hour, calling(time.Hour)))
 	paused := f.admit(3, aged(150*time.Minute, func(*pb.Run) {}))
 
-	require.NoError(t, newSweeper(f.idle()).sweep(t.Context(), f.Config.Get()))
+	require.NoError(t, f.idle().sweep(t.Context(), f.Config.Get()))
 	require.Equal(t, run.ClassExhausted, f.get(overdue).Death.GetClass())
 	require.Contains(t, f.get(overdue).Death.Reason, "max_wait")
 	require.Equal(t, run.Running, f.get(inFlight).State)
@@ -189,7 +189,7 @@ func TestRunsFollowAReload(t *testing.T) {
 			_, err := f.Bus.Queue(t.Context(), kho, 1)
 			require.NoError(t, err)
 			f.Config.Set(f.load(edits...))
-			require.NoError(t, newSweeper(f.idle()).sweep(t.Context(), f.Config.Get()))
+			require.NoError(t, f.idle().sweep(t.Context(), f.Config.Get()))
 			require.Equal(t, "kho", f.get(r).Job.GetDestination(), "the reload may still be rolling")
 
 			f.start()

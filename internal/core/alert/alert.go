@@ -1,4 +1,4 @@
-// Package alert decides what is wrong, who should hear of it, and when. It does no I/O and has no clock.
+// Package alert describes what is wrong, and decides who is told of it and when. It does no I/O and has no clock.
 package alert
 
 import (
@@ -6,36 +6,17 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-// A Kind is what an alert or a notice is about, as webhook channels and the API name it.
-type Kind string
-
-// The kinds of alert.
-const (
-	Silence     Kind = "silence"
-	Ignored     Kind = "ignored"
-	DeadLetters Kind = "dead_letters"
-	Oldest      Kind = "oldest"
-	ErrorRate   Kind = "error_rate"
-	Breaker     Kind = "breaker"
-	Budget      Kind = "budget"
-	Credit      Kind = "credit"
-	Signatures  Kind = "signatures"
-	Backlog     Kind = "backlog"
-	Storage     Kind = "storage"
-	Bus         Kind = "bus"
-	Reconcile   Kind = "reconcile"
-	Watchdog    Kind = "watchdog"
-)
-
-// The kinds of notice that tell of an event, and so never resolve.
-const (
-	DeadLetter Kind = "dead_letter"
-	Changed    Kind = "changed"
-	Digest     Kind = "digest"
-	Ledger     Kind = "ledger"
-)
+// A Kind is a sort of alert. The list of them is check.All.
+type Kind struct {
+	// Name is the kind as webhook channels, the API and stored records have it.
+	Name     string
+	Audience Audience
+	// LinksToInbox makes its notices link to the dead letters, and not to the overview.
+	LinksToInbox bool
+}
 
 // The states of a notice.
 const (
@@ -51,7 +32,7 @@ type Topic struct {
 	Kind Kind
 	// Shop is nil when the whole installation is concerned.
 	Shop *config.Shop
-	// About names the source, destination, flow or duty, for the kinds that have one.
+	// About names the source, destination, flow or watchdog task, for the kinds that have one.
 	About string
 }
 
@@ -65,7 +46,7 @@ func (t Topic) ShopID() string {
 
 // Key is where the topic's memo is stored.
 func (t Topic) Key() string {
-	return KeyPrefix + string(t.Kind) + "." + cmp.Or(t.ShopID(), "_") + "." + cmp.Or(t.About, "_")
+	return KeyPrefix + t.Kind.Name + "." + cmp.Or(t.ShopID(), "_") + "." + cmp.Or(t.About, "_")
 }
 
 // A Finding says that a Topic is wrong now. Each kind fills the fields that its text uses.
@@ -79,6 +60,6 @@ type Finding struct {
 	Share        float64
 	// Limit is the threshold that was passed, for those that are a time.
 	Limit time.Duration
-	// Detail is quoted as it is, and must hold nothing secret or personal.
-	Detail string
+	// Detail must hold nothing secret or personal.
+	Detail phrase.Phrase
 }

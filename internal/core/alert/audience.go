@@ -18,18 +18,6 @@ const (
 	Everyone = Business | Technical
 )
 
-// Audience says who is told of an alert.
-func (k Kind) Audience() Audience {
-	switch k {
-	case DeadLetters, Oldest:
-		return Business
-	case Silence, Ignored, Reconcile: // the shop knows its orders, and IT can mend the webhook, the flow or the list's credentials
-		return Everyone
-	default:
-		return Technical
-	}
-}
-
 // AudienceOf says who is told of a dead letter.
 func AudienceOf(class pb.Class) Audience {
 	if class == run.ClassAuth || class == run.ClassExhausted || class == run.ClassConfig {
@@ -38,7 +26,7 @@ func AudienceOf(class pb.Class) Audience {
 	return Business
 }
 
-// Channels lists the ids of the audience's channels. An audience that has none is stood in for by the other.
+// Channels lists the ids of the audience's channels. An audience that has none gets those of the other audience.
 // With no shop, the business audience is every shop's.
 func (a Audience) Channels(c *config.Config, shop *config.Shop) []string {
 	var business, technical []string
@@ -68,8 +56,8 @@ func Uninformed(c *config.Config, shop *config.Shop) []string {
 	return slices.DeleteFunc(Technical.Channels(c, shop), func(id string) bool { return slices.Contains(informed, id) })
 }
 
-// StandIns lists those who hear in place of a channel that is down: the other technical ones, or else the shop's.
-func StandIns(c *config.Config, shop *config.Shop, down string) []string {
+// Fallbacks lists the channels to use in place of one that is down: the other technical ones, or else the shop's.
+func Fallbacks(c *config.Config, shop *config.Shop, down string) []string {
 	others := func(a Audience) []string {
 		return slices.DeleteFunc(a.Channels(c, shop), func(id string) bool { return id == down })
 	}

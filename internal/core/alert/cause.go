@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	// Named is how many orders one message names.
-	Named = 5
+	// MaxNamed is how many orders one message names.
+	MaxNamed = 5
 	// maxCauses keeps reasons that quote, say, a product's name from each making a message.
 	maxCauses = 5
-	// remembered is well above the dead letters that all watchdogs can hold at once.
-	remembered = 64
+	// maxCounted is well above the dead letters that all watchdogs can hold at once.
+	maxCounted = 64
 	// forgetAfter is how long a cause must stay away, past its pause, to count as new again.
 	forgetAfter = time.Hour
 )
@@ -45,8 +45,8 @@ func Count(memo *pb.Memo, death *pb.Mention) bool {
 		return false
 	}
 	cause := causeOf(memo, phrase.From(death).Map(withoutNumbers).Key())
-	cause.Counted = append(cause.Counted[max(len(cause.Counted)+1-remembered, 0):], id)
-	if cause.Untold++; len(cause.Mentions) < Named {
+	cause.Counted = append(cause.Counted[max(len(cause.Counted)+1-maxCounted, 0):], id)
+	if cause.Untold++; len(cause.Mentions) < MaxNamed {
 		cause.Mentions = append(cause.Mentions, death)
 	}
 	return true

@@ -17,26 +17,35 @@ func Fire(c *config.Config, m *pb.Memo, f alert.Finding, now time.Time) bool {
 	author, before := notice.For(c, f.Shop), m.Alert
 	m.Alert = author.Alert(f, now)
 	if before == nil {
-		Enqueue(m, author.Firing(m.Alert))
+		Enqueue(m, author.Firing(f.Kind, m.Alert))
 		return true
 	}
 	m.Alert.Since = before.Since
 	return m.Alert.Title != before.Title || m.Alert.Message != before.Message
 }
 
-// Resolve ends an alert, in silence if its shop was removed. It reports whether m changed.
-func Resolve(c *config.Config, m *pb.Memo, now time.Time) bool {
+// Resolve ends an alert, with no notice if its shop was removed. It reports whether m changed.
+func Resolve(c *config.Config, m *pb.Memo, kind alert.Kind, now time.Time) bool {
 	if m.Alert == nil {
 		return false
 	}
 	if shop := c.ShopByID(m.Alert.Shop); shop != nil || m.Alert.Shop == "" {
-		Enqueue(m, notice.For(c, shop).Resolved(m.Alert, now))
+		Enqueue(m, notice.For(c, shop).Resolved(kind, m.Alert, now))
 	}
 	m.Alert = nil
 	return true
 }
 
-// Firing lists the alerts in force, the oldest first.
+// EnqueueGroups adds a notice to m's outbox for each group of dead letters that is due. It reports whether m changed.
+func EnqueueGroups(c *config.Config, m *pb.Memo, now time.Time) bool {
+	groups, changed := alert.Due(m, c.Watchdog.Every.Duration, now)
+	for _, group := range groups {
+		Enqueue(m, notice.For(c, c.ShopByID(group.First[0].Shop)).DeadLetters(group))
+	}
+	return changed
+}
+
+// Firing lists the alerts that are firing, the oldest first.
 func (s *Store) Firing(ctx context.Context) (firing []*pb.Alert, err error) {
 	all, err := s.read(ctx, alert.KeyPrefix)
 	for _, e := range all {

@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"fmt"
 	"net/url"
 	"time"
 
@@ -9,40 +10,40 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // Alert puts a finding into words. It fires from now.
 func (a Author) Alert(f alert.Finding, now time.Time) *pb.Alert {
-	id := "alert." + string(f.Kind)
+	id := "alert." + f.Kind.Name
 	if f.Variant != "" {
 		id += "_" + f.Variant
 	}
 	w := words{
-		About: f.About, Time: a.time(f.Since), Span: a.language.Span(f.Limit), Count: f.Count, Total: f.Total, Detail: f.Detail,
+		About: f.About, Time: a.time(f.Since), Span: a.language.Span(f.Limit), Count: f.Count, Total: f.Total, Detail: a.word(f.Detail),
 		Share: a.language.Percent(f.Share),
 	}
 	link := a.overviewLink()
-	if f.Kind == alert.DeadLetters || f.Kind == alert.Oldest || f.Kind == alert.ErrorRate {
+	if f.Kind.LinksToInbox {
 		link = a.deadLink(url.Values{})
 	}
 	return &pb.Alert{
-		Kind: string(f.Kind), Shop: f.ShopID(), About: f.About, Since: timestamppb.New(now),
+		Kind: f.Kind.Name, Shop: f.ShopID(), About: f.About, Since: timestamppb.New(now),
 		Title: a.say(id+".title", w), Message: a.say(id+".text", w), Link: link,
 	}
 }
 
 // Firing tells that an alert has begun.
-func (a Author) Firing(firing *pb.Alert) *pb.Notice {
-	kind := alert.Kind(firing.Kind)
-	return a.notice(kind, kind.Audience(), firing.Link, firing.Title, firing.Message)
+func (a Author) Firing(kind alert.Kind, firing *pb.Alert) *pb.Notice {
+	return a.notice(kind.Name, kind.Audience, firing.Link, firing.Title, firing.Message)
 }
 
 // Resolved tells that an alert is over.
-func (a Author) Resolved(over *pb.Alert, now time.Time) *pb.Notice {
-	kind, since := alert.Kind(over.Kind), over.Since.AsTime()
+func (a Author) Resolved(kind alert.Kind, over *pb.Alert, now time.Time) *pb.Notice {
+	since := over.Since.AsTime()
 	w := words{Title: over.Title, Time: a.time(since), Span: a.language.Span(now.Sub(since))}
-	n := a.notice(kind, kind.Audience(), over.Link, a.say("resolved.title", w), a.say("resolved.text", w))
+	n := a.notice(kind.Name, kind.Audience, over.Link, a.say("resolved.title", w), a.say("resolved.text", w))
 	n.State = alert.Resolved
 	return n
 }
@@ -50,10 +51,18 @@ func (a Author) Resolved(over *pb.Alert, now time.Time) *pb.Notice {
 // UndeliveredSuffix ends the id of a notice that Undelivered wrote.
 const UndeliveredSuffix = ".undelivered"
 
-// Undelivered passes on a notice that one of its channels does not take.
-func (a Author) Undelivered(stuck *pb.Notice, channel *config.Destination, reason string) *pb.Notice {
+// Undelivered forwards a notice that one of its channels does not take.
+func (a Author) Undelivered(stuck *pb.Notice, channel *config.Destination, reason phrase.Phrase) *pb.Notice {
 	n := proto.CloneOf(stuck)
-	n.Id, n.Channels, n.CreatorOf = stuck.Id+UndeliveredSuffix, alert.StandIns(a.config, a.shop, channel.ID), nil
-	n.Message = a.say("undelivered", words{About: channel.Name, Reason: reason}) + "\n\n" + stuck.Message
+	n.Id, n.Channels, n.CreatorOf = stuck.Id+UndeliveredSuffix, alert.Fallbacks(a.config, a.shop, channel.ID), nil
+	n.Message = a.say("undelivered", words{About: channel.Name, Reason: a.word(reason)}) + "\n\n" + stuck.Message
+	return n
+}
+
+// NewLedger tells that the ledger was created empty at a time. Every watchdog gives the notice the same id.
+func (a Author) NewLedger(at time.Time) *pb.Notice {
+	w := words{Time: a.time(at)}
+	n := a.notice(kindLedger, alert.Technical, a.overviewLink(), a.say("ledger.title", w), a.say("ledger.text", w))
+	n.Id = fmt.Sprint("ledger.", at.UnixNano())
 	return n
 }

@@ -12,6 +12,14 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
+// The kinds of notice that tell of something that happened. Unlike alerts, they never resolve.
+const (
+	kindDeadLetter = "dead_letter"
+	kindChanged    = "changed"
+	kindDigest     = "digest"
+	kindLedger     = "ledger"
+)
+
 // An Author writes notices about one shop, or about the whole installation.
 type Author struct {
 	config   *config.Config
@@ -56,9 +64,9 @@ func (a Author) day(at time.Time) string { return a.language.Time(at.In(a.zone),
 func (a Author) word(p phrase.Phrase) string { return p.In(string(a.language)) }
 
 // notice puts the title first in the message too, since most channels have no subject.
-func (a Author) notice(kind alert.Kind, to alert.Audience, link, title string, lines ...string) *pb.Notice {
+func (a Author) notice(kind string, to alert.Audience, link, title string, lines ...string) *pb.Notice {
 	n := &pb.Notice{
-		Kind: string(kind), State: alert.Firing, Channels: to.Channels(a.config, a.shop), Link: link, Subject: title,
+		Kind: kind, State: alert.Firing, Channels: to.Channels(a.config, a.shop), Link: link, Subject: title,
 	}
 	if a.shop != nil {
 		n.Shop, n.Subject = a.shop.Slug, "["+a.shop.Name+"] "+title

@@ -19,7 +19,7 @@ const (
 // Digest sums up a shop's day.
 func (a Author) Digest(day time.Time, f alert.Figures) *pb.Notice {
 	title := a.say("digest.title", words{Time: a.day(day)})
-	return a.notice(alert.Digest, alert.Business, a.overviewLink(), title, append(a.figures(f), f.Reconciliations...)...)
+	return a.notice(kindDigest, alert.Business, a.overviewLink(), title, append(a.figures(f), f.Reconciliations...)...)
 }
 
 // DigestOfAll sums up every shop's day, and names those that most need attention.
@@ -38,7 +38,7 @@ func (a Author) DigestOfAll(day time.Time, shops []alert.Figures) *pb.Notice {
 		lines = append(lines, a.say("digest.other_shops", words{Count: len(shops) - maxShopLines}))
 	}
 	title := a.say("digest.title_all", words{Time: a.day(day)})
-	return a.notice(alert.Digest, alert.Technical, a.overviewLink(), title, lines...)
+	return a.notice(kindDigest, alert.Technical, a.overviewLink(), title, lines...)
 }
 
 func (a Author) figures(f alert.Figures) []string {

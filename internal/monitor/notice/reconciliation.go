@@ -14,7 +14,7 @@ func (a Author) Discrepancies(r alert.Reconciliation) string {
 	var lines []string
 	add := func(id string, keys []string) {
 		if len(keys) > 0 {
-			named := slices.Sorted(slices.Values(keys))[:min(len(keys), alert.Named)]
+			named := slices.Sorted(slices.Values(keys))[:min(len(keys), alert.MaxNamed)]
 			lines = append(lines, a.say(id, words{
 				Count: len(keys), Order: masker.Reason(strings.Join(named, ", ")), More: len(keys) - len(named),
 			}))

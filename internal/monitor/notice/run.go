@@ -51,9 +51,9 @@ func (a Author) DeadLetters(group alert.Group) *pb.Notice {
 		advice += "\n" + a.say("advice.group", w)
 	}
 	if !first.ForCreator {
-		return a.notice(alert.DeadLetter, alert.AudienceOf(first.Class), link, title, a.say("dead.facts", w), advice)
+		return a.notice(kindDeadLetter, alert.AudienceOf(first.Class), link, title, a.say("dead.facts", w), advice)
 	}
-	n := a.notice(alert.DeadLetter, alert.Business, "", title, a.say("dead.facts", w), a.say("advice.creator", w))
+	n := a.notice(kindDeadLetter, alert.Business, "", title, a.say("dead.facts", w), a.say("advice.creator", w))
 	n.Channels = nil
 	if a.shop != nil && a.shop.Mail != "" {
 		n.Channels = []string{a.config.Destination(a.shop, a.shop.Mail).ID}
@@ -68,7 +68,7 @@ func (a Author) DeadLetters(group alert.Group) *pb.Notice {
 func (a Author) Escalation(group alert.Group) *pb.Notice {
 	w := a.about(group)
 	w.Span = a.language.Span(a.shop.Alerts.Escalate.Duration)
-	n := a.notice(alert.DeadLetter, alert.Technical, a.deadLink(url.Values{}),
+	n := a.notice(kindDeadLetter, alert.Technical, a.deadLink(url.Values{}),
 		a.say("escalation.title", w), a.say("dead.facts", w), a.say("escalation.text", w))
 	n.Channels = alert.Uninformed(a.config, a.shop)
 	return n
@@ -116,5 +116,5 @@ func (a Author) Changed(r *pb.Run) *pb.Notice {
 	if r.Change.Cancelled {
 		id = "cancelled"
 	}
-	return a.notice(alert.Changed, alert.Business, a.link("/runs/"+r.Id), a.say(id+".title", w), a.say(id+".text", w))
+	return a.notice(kindChanged, alert.Business, a.link("/runs/"+r.Id), a.say(id+".title", w), a.say(id+".text", w))
 }

@@ -27,3 +27,11 @@ type Store interface {
 	// Watch calls seen with every key's entry and then with each change, until ctx ends.
 	Watch(ctx context.Context, seen func(Entry)) error
 }
+
+// IgnoreNotFound returns err, or nil for a record that is gone, such as a run that retention has trimmed.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}

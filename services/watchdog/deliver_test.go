@@ -64,18 +64,18 @@ func (f *fixture) settled(consumer string) uint64 {
 	return c.CachedInfo().AckFloor.Stream
 }
 
-// worn is a delivery that has used up the courier's patience.
-type worn struct{ jetstream.Msg }
+// late is a delivery after so many attempts that the channel counts as down.
+type late struct{ jetstream.Msg }
 
-func (w worn) Metadata() (*jetstream.MsgMetadata, error) {
+func (w late) Metadata() (*jetstream.MsgMetadata, error) {
 	meta, err := w.Msg.Metadata()
 	if err == nil {
-		meta.NumDelivered += patience
+		meta.NumDelivered += 100
 	}
 	return meta, err
 }
 
-func (w worn) NakWithDelay(time.Duration) error { return w.Nak() }
+func (w late) NakWithDelay(time.Duration) error { return w.Nak() }
 
 // stayDown makes two late tries at the first notice of a channel that does not take it.
 func (f *fixture) stayDown(id string) {
@@ -83,7 +83,7 @@ func (f *fixture) stayDown(id string) {
 	defer cancel()
 	w, c, tries := f.idle(), f.Config.Get(), 0
 	require.NoError(f, f.Bus.TakeNotices(ctx, id, func(msg jetstream.Msg) {
-		w.deliver(ctx, c, alert.AllChannels(c)[id], worn{msg})
+		w.notifier.Deliver(ctx, c, alert.AllChannels(c)[id], late{msg})
 		if tries++; tries == 2 {
 			cancel()
 		}
@@ -96,7 +96,7 @@ func (f *fixture) post(shop, text string, channels ...string) {
 	}))
 }
 
-func TestAllThatWaitsForAChannelThatStaysDownIsPassedOnOnce(t *testing.T) {
+func TestAllThatWaitsForAChannelThatStaysDownIsForwardedOnce(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
 	f.post("hoa", "delivered", "hoa.staff")

@@ -1,4 +1,4 @@
-package watchdog
+package checker
 
 import (
 	"context"
@@ -13,12 +13,13 @@ import (
 	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/kv"
 )
 
-// escalate tells the technical channels, once, of each dead letter that the shop has left lying.
-func (p pass) escalate(ctx context.Context, dead deadRuns) (err error) {
+// escalate tells the technical channels, once, of each dead letter that nobody in the shop has taken.
+func (p pass) escalate(ctx context.Context, dead map[*config.Shop][]index.Death) (err error) {
 	for shop, deaths := range dead {
-		if len(alert.Uninformed(p.config, shop)) > 0 {
+		if len(alert.Uninformed(p.Config, shop)) > 0 {
 			err = errors.Join(err, p.escalateShop(ctx, shop, deaths))
 		}
 	}
@@ -26,9 +27,9 @@ func (p pass) escalate(ctx context.Context, dead deadRuns) (err error) {
 }
 
 func (p pass) escalateShop(ctx context.Context, shop *config.Shop, deaths []index.Death) error {
-	m, patience := p.known.Get("escalated."+shop.ID()), shop.Alerts.Escalate.Duration
-	if p.now.Sub(m.At.AsTime()) < patience {
-		return nil // so that a trickle does not make a message at every pass
+	m, limit := p.Memos.Get("escalated."+shop.ID()), shop.Alerts.Escalate.Duration
+	if p.Now.Sub(m.At.AsTime()) < limit {
+		return nil // so that a few deaths at a time do not make a message at every pass
 	}
 	var group alert.Group
 	through := m.Through.AsTime()
@@ -36,18 +37,18 @@ func (p pass) escalateShop(ctx context.Context, shop *config.Shop, deaths []inde
 		if !death.At.After(through) || death.Assignee != "" || alert.AudienceOf(death.Class) != alert.Business {
 			continue
 		}
-		if calendar.BusinessTime(shop, death.At, p.now) < patience {
+		if calendar.BusinessTime(shop, death.At, p.Now) < limit {
 			break
 		}
-		if len(group.First) < alert.Named {
-			e, err := p.Ledger.Get(ctx, death.ID)
+		if len(group.First) < alert.MaxNamed {
+			e, err := p.ledger.Get(ctx, death.ID)
 			if err != nil {
-				return unlessGone(err)
+				return kv.IgnoreNotFound(err)
 			}
 			if e.Death == nil {
 				continue
 			}
-			group.First = append(group.First, notice.Mention(p.config, e.Run))
+			group.First = append(group.First, notice.Mention(p.Config, e.Run))
 			group.Mixed = group.Mixed || phrase.From(e.Death).Key() != phrase.From(group.First[0]).Key()
 		}
 		group.Count++
@@ -56,7 +57,7 @@ func (p pass) escalateShop(ctx context.Context, shop *config.Shop, deaths []inde
 	if group.Count == 0 {
 		return nil
 	}
-	m.At = timestamppb.New(p.now)
-	alertstore.Enqueue(m.Memo, notice.For(p.config, shop).Escalation(group))
-	return p.store.Save(ctx, m)
+	m.At = timestamppb.New(p.Now)
+	alertstore.Enqueue(m.Memo, notice.For(p.Config, shop).Escalation(group))
+	return p.Alerts.Save(ctx, m)
 }

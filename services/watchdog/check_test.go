@@ -14,6 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/monitor/check"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -40,7 +41,7 @@ func (f *fixture) remember(key string, m *pb.Memo) {
 func ago(d time.Duration) *timestamppb.Timestamp { return timestamppb.New(time.Now().Add(-d)) }
 
 // pass makes one pass, as a watchdog that has just started.
-func (f *fixture) pass() { require.NoError(f, f.idle().watch(f.Context(), f.Config.Get())) }
+func (f *fixture) pass() { require.NoError(f, f.idle().checker.Pass(f.Context(), f.Config.Get())) }
 
 func TestSilenceFiresOnceAndTheNextEventResolvesIt(t *testing.T) {
 	t.Parallel()
@@ -74,7 +75,7 @@ func TestASourceThatNeverSentCountsFromItsFirstStart(t *testing.T) {
 // firing lists the alerts in force after one pass, as "kind shop about".
 func (f *fixture) firing() (topics []string) {
 	f.pass()
-	alerts, err := f.idle().store.Firing(f.Context())
+	alerts, err := f.idle().checker.Alerts.Firing(f.Context())
 	require.NoError(f, err)
 	for _, a := range alerts {
 		require.NotContains(f, a.Title+a.Message, "alert.", "a text is missing")
@@ -92,6 +93,10 @@ func (f *fixture) setGate(g *pb.Gate) {
 		return true
 	})
 	require.NoError(f, err)
+}
+
+func (f *fixture) reconciled(of flow.Flow, result alert.Reconciliation) error {
+	return check.RecordReconciliation(f.Context(), f.idle().checker.Alerts, of, result, f.Bus.Now())
 }
 
 func dismissed(r *pb.Run) error { return run.Dismiss(r, run.Act{At: time.Now()}) }
@@ -188,7 +193,7 @@ func TestAReconciliationRaisesRenewsAndClearsItsAlert(t *testing.T) {
 	listing := "path: /slips}]\n    reconcile: {source: {to: kho, path: /orders, items: .orders}}"
 	f := setUp(t, "path: /slips}]", listing)
 	slip, _ := flow.Find(f.Config.Get(), "hoa", "slip")
-	report := func(r alert.Reconciliation) { require.NoError(t, f.idle().store.Reconciled(t.Context(), slip, r)) }
+	report := func(r alert.Reconciliation) { require.NoError(t, f.reconciled(slip, r)) }
 	report(alert.Reconciliation{Absent: []string{"7"}})
 	report(alert.Reconciliation{Absent: []string{"7"}})
 	require.Equal(t, []string{"reconcile hoa slip"}, f.firing())
@@ -243,7 +248,7 @@ func TestTheDigestSumsUpYesterdayOnce(t *testing.T) {
 		Day: yesterday.In(f.Config.Get().Shops["hoa"].Timezone.Location).Format(time.DateOnly), Calls: 6, Money: 1200,
 	}})
 	slip, _ := flow.Find(f.Config.Get(), "hoa", "slip")
-	require.NoError(t, f.idle().store.Reconciled(t.Context(), slip, alert.Reconciliation{Checked: 3}))
+	require.NoError(t, f.reconciled(slip, alert.Reconciliation{Checked: 3}))
 	f.pass()
 	require.Zero(t, f.stored(bus.Notices), "it fell due before the first start")
 
@@ -284,11 +289,11 @@ func TestTheDigestRatesAWeekOfAIOutput(t *testing.T) {
 	require.Contains(t, f.await(f.staff, "digest", 1).Message, "Bad AI output in the last 7 days: 1 of 4 orders (25%)")
 }
 
-func TestAListThatCannotBeReadReachesThoseWhoCanMendIt(t *testing.T) {
+func TestAListThatCannotBeReadReachesThoseWhoCanRepairIt(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, "path: /slips}]", "path: /slips}]\n    reconcile: {source: {to: kho, path: /orders, items: .orders}}")
 	slip, _ := flow.Find(f.Config.Get(), "hoa", "slip")
-	require.NoError(t, f.idle().store.Reconciled(t.Context(), slip, alert.Reconciliation{Incomplete: "HTTP 401"}))
+	require.NoError(t, f.reconciled(slip, alert.Reconciliation{Incomplete: "HTTP 401"}))
 	require.Equal(t, 2, f.stored(bus.Notices))
 	f.start()
 	require.Regexp(t, `(?s)HTTP 401.*motlan reconcile hoa slip`, f.await(f.it, "reconcile", 1).Message)

@@ -12,12 +12,12 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-func TestADutyThatKeepsFailingFiresOnceAndResolvesOnce(t *testing.T) {
+func TestATaskThatKeepsFailingFiresOnceAndResolvesOnce(t *testing.T) {
 	t.Parallel()
 	reconciled := []string{"/slips}]", "/slips}]\n    reconcile: {source: {to: kho, path: /orders, items: .}}",
 		"max_wait: 24h", "budget: {calls: 1}"} // so that the list fails at once
 	for damaged, c := range map[string]struct {
-		duty  string
+		task  string
 		edits []string
 	}{
 		"trimmed":                     {"retention", []string{"version: 1", "version: 1\nretention: {runs: 1s}"}},
@@ -32,9 +32,9 @@ func TestADutyThatKeepsFailingFiresOnceAndResolvesOnce(t *testing.T) {
 			require.NoError(t, err)
 			f.start()
 			f.start()
-			states := func() (told []string) { // damage that stops the index fails other duties too
+			states := func() (told []string) { // damage that stops the index fails other tasks too
 				for _, m := range f.it.of("watchdog") {
-					if strings.Contains(m.Message, "keeps failing: "+c.duty+"\n") {
+					if strings.Contains(m.Message, "keeps failing: "+c.task+"\n") {
 						told = append(told, m.State)
 					}
 				}

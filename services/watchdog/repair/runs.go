@@ -1,4 +1,4 @@
-package watchdog
+package repair
 
 import (
 	"context"
@@ -11,26 +11,27 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// mendRuns deals with the active runs that cannot go on by themselves.
-func (r *round) mendRuns(ctx context.Context, actives []index.Active, lanes map[bus.Lane]bus.LaneState) {
+// repairRuns deals with the active runs that cannot go on by themselves.
+func (r *round) repairRuns(ctx context.Context, actives []index.Active, lanes map[bus.Lane]bus.LaneState) {
 	routes := map[index.Route][]index.Active{}
 	for _, a := range actives {
 		routes[a.Route] = append(routes[a.Route], a)
 	}
 	for route, runs := range routes {
 		if to := destinationOf(r.config, route); to != nil {
-			r.mendRoute(ctx, to, runs, lanes[bus.Lane{Shop: route.Shop, Destination: route.Destination}])
-		} else if r.strayRoutes.since(route, r.now).Before(r.ago(reloadGrace)) {
+			r.repairRoute(ctx, to, runs, lanes[bus.Lane{Shop: route.Shop, Destination: route.Destination}])
+		} else if r.removedRoutes.since(route, r.now).Before(r.ago(reloadGrace)) {
 			for _, a := range runs {
-				r.mend(ctx, a, "a run's step was removed or moved", r.reroute)
+				r.repair(ctx, a, "a run's step was removed or moved", r.reroute)
 			}
 		}
 	}
-	r.strayRoutes.forgetOthers()
+	r.removedRoutes.forgetOthers()
 }
 
 // destinationOf returns nil if the config no longer has the route.
@@ -43,32 +44,32 @@ func destinationOf(c *config.Config, route index.Route) *config.Destination {
 	return nil
 }
 
-func (r *round) mendRoute(ctx context.Context, to *config.Destination, runs []index.Active, lane bus.LaneState) {
+func (r *round) repairRoute(ctx context.Context, to *config.Destination, runs []index.Active, lane bus.LaneState) {
 	g, err := r.Gates.Read(ctx, to)
-	if r.note(err); err != nil {
+	if r.keepFirst(err); err != nil {
 		return
 	}
 	for _, a := range runs {
 		switch {
 		case r.now.Sub(a.JobSince) >= to.MaxWait.Duration && g.Waited(a.JobSince, r.now) >= to.MaxWait.Duration:
-			r.mend(ctx, a, "a run has waited max_wait", func(waiting *pb.Run) bool { return r.expire(waiting, g) })
+			r.repair(ctx, a, "a run has waited max_wait", func(waiting *pb.Run) bool { return r.expire(waiting, g) })
 		case !lane.Queued[a.ID] && a.UpdatedAt.Before(r.ago(publishGrace)):
-			r.mend(ctx, a, "replaced a job that was gone", r.revive)
+			r.repair(ctx, a, "replaced a job that was gone", r.revive)
 		}
 	}
 }
 
-// mend applies a remedy to a run that is still as the index had it, unless its call is in flight.
-func (r *round) mend(ctx context.Context, a index.Active, why string, remedy func(*pb.Run) bool) {
-	var mended bool
+// repair applies fix to a run that is still as the index had it, unless its call is in flight.
+func (r *round) repair(ctx context.Context, a index.Active, why string, fix func(*pb.Run) bool) {
+	var repaired bool
 	e, err := r.Ledger.Change(ctx, a.ID, func(current *pb.Run) error {
-		mended = current.Job != nil && current.UpdatedAt.AsTime().Equal(a.UpdatedAt) && !r.calling(current) && remedy(current)
-		if !mended {
+		repaired = current.Job != nil && current.UpdatedAt.AsTime().Equal(a.UpdatedAt) && !r.calling(current) && fix(current)
+		if !repaired {
 			return ledger.ErrUnchanged
 		}
 		return nil
 	})
-	if r.note(unlessGone(err)); err == nil && mended {
+	if r.keepFirst(kv.IgnoreNotFound(err)); err == nil && repaired {
 		r.logRun(e.Run).Msg(why)
 	}
 }
@@ -85,15 +86,15 @@ func (r *round) revive(jobless *pb.Run) bool {
 	return true
 }
 
-func (r *round) reroute(stray *pb.Run) bool {
-	f, ok := flow.Of(r.config, stray)
+func (r *round) reroute(active *pb.Run) bool {
+	f, ok := flow.Of(r.config, active)
 	switch {
 	case ok:
-		return run.Realign(stray, f.Plan(), r.Ledger.Now())
+		return run.Realign(active, f.Plan(), r.Ledger.Now())
 	case f.Shop == nil:
-		run.Kill(stray, run.ClassConfig, phrase.New("run.shop_gone", "Shop", stray.Shop), r.Ledger.Now())
+		run.Kill(active, run.ClassConfig, phrase.New("run.shop_gone", "Shop", active.Shop), r.Ledger.Now())
 	default:
-		run.Kill(stray, run.ClassConfig, phrase.New("run.flow_unused", "Flow", stray.Flow), r.Ledger.Now())
+		run.Kill(active, run.ClassConfig, phrase.New("run.flow_unused", "Flow", active.Flow), r.Ledger.Now())
 	}
 	return true
 }

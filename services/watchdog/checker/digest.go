@@ -1,4 +1,4 @@
-package watchdog
+package checker
 
 import (
 	"context"
@@ -23,42 +23,42 @@ import (
 const reconciledWithin = 26 * time.Hour
 
 // sendDigests sends each shop its own digest, and the technical channels one over all shops.
-func (p pass) sendDigests(ctx context.Context, dead deadRuns) (err error) {
-	s := &survey{pass: p, dead: dead}
-	for _, shop := range p.config.Shops {
+func (p pass) sendDigests(ctx context.Context, dead map[*config.Shop][]index.Death) (err error) {
+	s := &digestReader{pass: p, dead: dead}
+	for _, shop := range p.Config.Shops {
 		if len(shop.Notify) == 0 {
 			continue
 		}
 		err = errors.Join(err, p.daily(ctx, "digest."+shop.ID(), shop, func(due time.Time) (*pb.Notice, error) {
 			f, err := s.figures(ctx, shop, due)
-			return notice.For(p.config, shop).Digest(calendar.Midnight(shop, due, -1), f), err
+			return notice.For(p.Config, shop).Digest(calendar.Midnight(shop, due, -1), f), err
 		}))
 	}
-	main := alert.MainShop(p.config)
-	if main == nil || len(p.config.Watchdog.Notify) == 0 {
+	main := alert.MainShop(p.Config)
+	if main == nil || len(p.Config.Watchdog.Notify) == 0 {
 		return err
 	}
 	return errors.Join(err, p.daily(ctx, "digest._all", main, func(due time.Time) (*pb.Notice, error) {
 		var all []alert.Figures
-		for _, shop := range p.config.Shops {
+		for _, shop := range p.Config.Shops {
 			f, err := s.figures(ctx, shop, due)
 			if err != nil {
 				return nil, err
 			}
 			all = append(all, f)
 		}
-		return notice.For(p.config, nil).DigestOfAll(calendar.Midnight(main, due, -1), all), nil
+		return notice.For(p.Config, nil).DigestOfAll(calendar.Midnight(main, due, -1), all), nil
 	}))
 }
 
 // daily sends what write returns once in each of the shop's days, from the first start on.
 func (p pass) daily(ctx context.Context, key string, shop *config.Shop, write func(time.Time) (*pb.Notice, error)) error {
-	m := p.known.Get(key)
+	m := p.Memos.Get(key)
 	if m.At == nil {
-		m.At = timestamppb.New(p.now)
-		return p.store.Save(ctx, m)
+		m.At = timestamppb.New(p.Now)
+		return p.Alerts.Save(ctx, m)
 	}
-	due, unsent := calendar.DailyDue(shop, shop.Alerts.Digest, m.At.AsTime(), m.Through.AsTime(), p.now)
+	due, unsent := calendar.DailyDue(shop, shop.Alerts.Digest, m.At.AsTime(), m.Through.AsTime(), p.Now)
 	if !unsent {
 		return nil
 	}
@@ -68,13 +68,13 @@ func (p pass) daily(ctx context.Context, key string, shop *config.Shop, write fu
 	}
 	m.Through = timestamppb.New(due)
 	alertstore.Enqueue(m.Memo, n)
-	return p.store.Save(ctx, m)
+	return p.Alerts.Save(ctx, m)
 }
 
-// A survey gathers the digests' figures, and reads what all shops share once.
-type survey struct {
+// A digestReader gathers the digests' figures, and reads what all shops share once.
+type digestReader struct {
 	pass
-	dead     deadRuns
+	dead     map[*config.Shop][]index.Death
 	read     bool
 	backlogs []index.Backlog
 	firing   []*pb.Alert
@@ -82,7 +82,7 @@ type survey struct {
 }
 
 // figures covers the shop's day before that of due.
-func (s *survey) figures(ctx context.Context, shop *config.Shop, due time.Time) (alert.Figures, error) {
+func (s *digestReader) figures(ctx context.Context, shop *config.Shop, due time.Time) (alert.Figures, error) {
 	if err := s.readShared(ctx); err != nil {
 		return alert.Figures{}, err
 	}
@@ -96,23 +96,23 @@ func (s *survey) figures(ctx context.Context, shop *config.Shop, due time.Time) 
 	return f, errors.Join(err, s.addCost(&f, due), s.addFlows(ctx, &f, due))
 }
 
-func (s *survey) readShared(ctx context.Context) error {
+func (s *digestReader) readShared(ctx context.Context) error {
 	if s.read {
 		return nil
 	}
 	var errs [3]error
 	s.backlogs, errs[0] = s.Index.Backlogs(ctx)
-	s.firing, errs[1] = s.store.Firing(ctx)
-	s.gates, errs[2] = s.allGates.Read(ctx)
+	s.firing, errs[1] = s.Alerts.Firing(ctx)
+	s.gates, errs[2] = s.AllGates()
 	err := errors.Join(errs[:]...)
 	s.read = err == nil
 	return err
 }
 
-func (s *survey) addPresent(f *alert.Figures) {
+func (s *digestReader) addPresent(f *alert.Figures) {
 	for _, backlog := range s.backlogs {
 		if backlog.Shop == f.Shop.ID() {
-			f.LongestWait = max(f.LongestWait, s.now.Sub(backlog.Since))
+			f.LongestWait = max(f.LongestWait, s.Now.Sub(backlog.Since))
 		}
 	}
 	for _, firing := range s.firing {
@@ -123,7 +123,7 @@ func (s *survey) addPresent(f *alert.Figures) {
 }
 
 // addCost leaves out the channels, whose spending is not kept by shop.
-func (s *survey) addCost(f *alert.Figures, due time.Time) error {
+func (s *digestReader) addCost(f *alert.Figures, due time.Time) error {
 	for _, to := range f.Shop.Destinations {
 		g, err := s.gates.Of(to)
 		if err != nil {
@@ -136,13 +136,13 @@ func (s *survey) addCost(f *alert.Figures, due time.Time) error {
 	return nil
 }
 
-func (s *survey) addFlows(ctx context.Context, f *alert.Figures, due time.Time) error {
-	for _, settings := range s.config.FlowsOf(f.Shop) {
-		used := flow.Flow{Flow: settings, Shop: f.Shop, Config: s.config}
-		if last := s.known.LastReconciled(used); s.now.Sub(last.At.AsTime()) < reconciledWithin {
+func (s *digestReader) addFlows(ctx context.Context, f *alert.Figures, due time.Time) error {
+	for _, settings := range s.Config.FlowsOf(f.Shop) {
+		used := flow.Flow{Flow: settings, Shop: f.Shop, Config: s.Config}
+		if last := s.LastReconciled(used); s.Now.Sub(last.At.AsTime()) < reconciledWithin {
 			f.Reconciliations = append(f.Reconciliations, last.Line)
 		} else if used.Reconcile != nil {
-			f.Reconciliations = append(f.Reconciliations, notice.For(s.config, f.Shop).NotReconciled(used.Name))
+			f.Reconciliations = append(f.Reconciliations, notice.For(s.Config, f.Shop).NotReconciled(used.Name))
 		}
 		if !slices.ContainsFunc(used.Steps, func(step *config.Step) bool { return used.To(step).Driver.Spec().IsModel }) {
 			continue

@@ -1,4 +1,4 @@
-package watchdog
+package notifier
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -31,14 +32,14 @@ func creatorOf(c *config.Config, r *pb.Run) string {
 }
 
 // mailCreator reads the address only now, so that it is stored nowhere but in the record.
-func (w *watchdog) mailCreator(ctx context.Context, c *config.Config, to *config.Destination, n *pb.Notice) run.Reply {
+func (nf *Notifier) mailCreator(ctx context.Context, c *config.Config, to *config.Destination, n *pb.Notice) run.Reply {
 	for _, id := range n.CreatorOf {
-		e, err := w.Ledger.Get(ctx, id)
-		if unlessGone(err) != nil {
-			return run.Reply{Outcome: run.Retry, Reason: phrase.Verbatim("cannot read the run: " + err.Error())}
+		e, err := nf.Ledger.Get(ctx, id)
+		if kv.IgnoreNotFound(err) != nil {
+			return run.Reply{Outcome: run.Retry, Reason: phrase.New("watchdog.run_unreadable").Because(err)}
 		}
 		if address := creatorOf(c, e.Run); address != "" {
-			return w.send(ctx, c, to, n, address)
+			return nf.sendTo(ctx, c, to, n, []string{address})
 		}
 	}
 	return run.Reply{Outcome: run.OK} // the runs have finished meanwhile, so there is nothing to correct

@@ -109,14 +109,14 @@ func TestANoticeThatItsChannelRefusesGoesToTheTechnicalOne(t *testing.T) {
 	require.Regexp(t, `(?s)could not be sent to staff.*404.*quantity is 0`, f.await(f.it, "dead_letter", 1).Message)
 }
 
-func TestANoticeThatACrashLeftOwedIsQueuedOnce(t *testing.T) {
+func TestANoticeThatACrashLeftUnpublishedIsQueuedOnce(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
-	owed := &pb.Notice{Id: "one", Channels: []string{"hoa.staff", "_channels.it"}, Kind: "silence"}
-	f.remember("alert.silence.hoa.web", &pb.Memo{Owed: []*pb.Notice{owed}})
+	pending := &pb.Notice{Id: "one", Channels: []string{"hoa.staff", "_channels.it"}, Kind: "silence"}
+	f.remember("alert.silence.hoa.web", &pb.Memo{Owed: []*pb.Notice{pending}})
 	require.NoError(t, f.Bus.PublishNotice(t.Context(), &pb.Notice{Id: "one", Channels: []string{"hoa.staff"}}))
 
-	_, err := f.idle().store.Load(t.Context())
+	_, err := f.idle().checker.Alerts.Load(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, 2, f.stored(bus.Notices))
 	require.Zero(t, f.stored(bus.Alerts.Stream()))

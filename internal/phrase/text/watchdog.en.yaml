@@ -1,0 +1,2 @@
+watchdog:
+  run_unreadable: "cannot read the run: {{.Cause}}"

@@ -1,0 +1,2 @@
+watchdog:
+  run_unreadable: "không đọc được đơn: {{.Cause}}"

@@ -7,6 +7,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -151,7 +152,7 @@ func (p *process) caller(ctx context.Context) (*destination.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := destination.NewClient(tokens, p.bus.Now)
+	client := drivers.NewClient(tokens, p.bus.Now)
 	p.closers = append(p.closers, func() error { client.Close(); return nil })
 	return client, nil
 }

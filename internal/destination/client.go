@@ -5,81 +5,74 @@ import (
 	"crypto/tls"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/store/kv"
-	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 const (
 	// maxIdle is below any common server's keep-alive. A connection that the server is just closing
-	// would swallow a request and leave needless doubt.
+	// would lose a request, and put its write in doubt.
 	maxIdle = time.Second
 	// maxDial ends a dial that its call has given up on: the transport lets it go on for the next call.
 	maxDial = 30 * time.Second
 	// maxConcurrency is the highest `concurrency` that a config may set.
 	maxConcurrency = 1000
+	maxHeader      = 1 << 20
+	// MaxReply is the largest reply that is read and judged.
+	MaxReply = 8 << 20
 )
 
-// A Client calls any destination. It is safe for concurrent use.
+// A Client calls any destination. It is safe for concurrent use. drivers.NewClient gives one that has its Tokens.
 type Client struct {
-	dialer    *net.Dialer
-	transport *http.Transport
-	tokens    kv.Table[*pb.Token]
-	now       func() time.Time
-
-	formats formats
-
-	mu      sync.Mutex
-	wallets map[string]*wallet // by destination
+	Tokens
+	Dialer    *net.Dialer
+	Transport *http.Transport
+	Now       func() time.Time
 }
 
-// NewClient returns a Client that shares oauth2 and login tokens through the TOKENS bucket.
-func NewClient(tokens kv.Store, now func() time.Time) *Client {
+// NewClient returns a Client with no Tokens.
+func NewClient(now func() time.Time) *Client {
 	dialer := &net.Dialer{Timeout: maxDial}
 	// After some HTTP/2 errors, Go sends any request again by itself.
 	var http1 http.Protocols
 	http1.SetHTTP1(true)
-	return &Client{
-		dialer: dialer, tokens: kv.Table[*pb.Token]{Store: tokens}, now: now, wallets: map[string]*wallet{},
-		transport: &http.Transport{
-			Protocols: &http1, Proxy: http.ProxyFromEnvironment, DialContext: dialPunctual(dialer),
-			TLSHandshakeTimeout: maxDial, IdleConnTimeout: maxIdle, MaxIdleConnsPerHost: maxConcurrency,
-			MaxResponseHeaderBytes: maxResult, TLSClientConfig: &tls.Config{},
-		},
-	}
+	return &Client{Dialer: dialer, Now: now, Transport: &http.Transport{
+		Protocols: &http1, Proxy: http.ProxyFromEnvironment, DialContext: dialWithDeadline(dialer),
+		TLSHandshakeTimeout: maxDial, IdleConnTimeout: maxIdle, MaxIdleConnsPerHost: maxConcurrency,
+		MaxResponseHeaderBytes: maxHeader, TLSClientConfig: &tls.Config{},
+	}}
 }
 
 // Close drops the connections that are not in use.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() { c.Transport.CloseIdleConnections() }
 
 // Send makes one call, which ends with ctx at the latest, and classifies what came of it.
 // The Reason may quote the reply, so mask it before it is stored or shown.
 func (c *Client) Send(ctx context.Context, r *Request, with Credential) run.Reply {
-	if r.letter != nil {
-		return c.sendLetter(ctx, r, with)
-	}
-	if r.question != nil {
-		return c.askModel(ctx, r)
-	}
-	if r.signed != nil {
-		signed := *r
-		signed.Body = r.signed(c.now())
-		r = &signed
-	}
-	a, lost := c.exchange(ctx, r, with)
-	if lost != nil {
-		return lost.reply(r.Lookup)
-	}
-	if r.To.Redirect == "get" {
-		behind, err := c.follow(ctx, r, a)
-		if err != nil {
-			return doubtful(r.Lookup, phrase.New("reply.behind_redirect").Because(err))
+	return r.Send(ctx, c, with)
+}
+
+// HasLogin reports whether a destination has something that CheckLogin can test.
+func HasLogin(to *config.Destination) bool {
+	return to.OAuth2 != nil || to.Login != nil || DriverOf(to).CheckLogin != nil
+}
+
+// CheckLogin fetches a token without storing it, and then runs the driver's own check. A Reply says what failed.
+func (c *Client) CheckLogin(ctx context.Context, to *config.Destination) *run.Reply {
+	reply := c.WithLocalToken(ctx, to, func(with Credential) run.Reply {
+		if check := DriverOf(to).CheckLogin; check != nil {
+			ctx, cancel := context.WithTimeout(ctx, to.Timeout.Duration)
+			defer cancel()
+			if failed := check(ctx, c, to, with); failed != nil {
+				return *failed
+			}
 		}
-		a = behind
+		return run.Reply{Outcome: run.OK}
+	})
+	if reply.Outcome == run.OK {
+		return nil
 	}
-	return r.classify(a, with, c.now())
+	return &reply
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/expr"
 )
 
 // A Notice is something that the watchdog tells people.
@@ -16,16 +15,17 @@ type Notice struct {
 
 // PrepareNotice renders n for a webhook, a chat or an email. Its text stays text.
 func PrepareNotice(to *config.Destination, n Notice) (*Request, error) {
-	notice := kinds[to.Type].notice
-	if notice == nil {
+	driver := DriverOf(to)
+	if !driver.TakesNotices {
 		return nil, fmt.Errorf("%s is of type %s, which takes no notices; name a webhook, a chat or an email",
 			to.Name, to.Type)
 	}
-	r := newRequest(to, expr.Scope{Zone: to.Zone.Location}, nil)
-	return r.checked(notice(r, n))
+	call, err := driver.PrepareNotice(to, n)
+	return newRequest(to, call, err)
 }
 
-func (n Notice) linkLine() string {
+// LinkLine is what follows Message in a text: the link on a line of its own, or nothing.
+func (n Notice) LinkLine() string {
 	if n.Link == "" {
 		return ""
 	}

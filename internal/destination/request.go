@@ -1,103 +1,103 @@
-// Package destination turns a step into a request, sends it exactly once, and says what the answer means.
-// It never retries: whether another attempt is harmless is for package run to decide.
 package destination
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"net/http"
-	"time"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-const maxRequest = 32 << 20
+const (
+	maxRequest = 32 << 20
+	// maxEach bounds the calls of one `each` step.
+	maxEach = 1000
+)
 
-// A Request is one call, ready to send. Its URL and Header may hold the config's secrets.
+// A Request is a Call to one destination, ready to send.
 type Request struct {
-	To          *config.Destination
-	Method, URL string
-	Header      http.Header
-	Body        []byte
-	Lookup      bool
+	Call
+	To     *config.Destination
+	Lookup bool
+}
 
-	typedNames map[string]string // by canonical name, the headers that the config spells otherwise
-
-	// What is needed to judge the answer.
-	scope   expr.Scope
-	success *expr.Expr
-	lookup  *config.Lookup
-	write   *Request // that a lookup asks about
-	later   bool     // it asks for a page after the first
-	reads   bool     // the reply is the point of the call
-	keyed   bool     // it carries the step key
-	// replyLimit, if set, replaces maxReply.
-	replyLimit int
-
-	// What only some kinds have.
-	letter   *letter
-	schema   *jsonschema.Schema
-	question *question
-	signed   func(now time.Time) []byte // the Body with a signature that goes stale
+func newRequest(to *config.Destination, call Call, err error) (*Request, error) {
+	if err != nil {
+		return nil, err
+	}
+	if len(call.Preview().Body) > maxRequest {
+		return nil, phrase.New("call.too_large", "MiB", maxRequest>>20)
+	}
+	return &Request{Call: call, To: to}, nil
 }
 
 // Prepare renders a step for scope.Record. It does no I/O, and an error is the config's fault.
 func Prepare(to *config.Destination, step *config.Step, scope expr.Scope) (*Request, error) {
-	r := newRequest(to, scope, step.Success)
-	return r.checked(kinds[to.Type].step(r, step))
+	call, err := DriverOf(to).Prepare(to, step, scope)
+	return newRequest(to, call, err)
 }
 
-func newRequest(to *config.Destination, scope expr.Scope, success *expr.Expr) *Request {
-	return &Request{
-		To: to, Method: http.MethodPost, Header: http.Header{}, scope: scope, success: cmp.Or(success, to.Success),
+// PrepareStep renders all that a step may send: one call or one for each item, and a write's lookup if it has one.
+func PrepareStep(to *config.Destination, step *config.Step, scope expr.Scope) (calls []*Request, lookup *Request, err error) {
+	items := []any{nil}
+	if step.Each != nil {
+		if items, err = step.Each.AllToSend(scope.Record, scope); err != nil {
+			return nil, nil, err
+		}
+		if len(items) > maxEach {
+			return nil, nil, phrase.New("call.too_many_items", "Count", len(items), "Limit", maxEach)
+		}
 	}
+	for _, scope.Item = range items {
+		call, err := Prepare(to, step, scope)
+		if err != nil {
+			return nil, nil, err
+		}
+		calls = append(calls, call)
+	}
+	if step.Lookup == nil || step.Reads(to) {
+		return calls, nil, nil
+	}
+	query, err := DriverOf(to).PrepareLookup(calls[0].Call, step)
+	if lookup, err = newRequest(to, query, InField("lookup", err)); err == nil {
+		lookup.Lookup = true
+	}
+	return calls, lookup, err
 }
 
-func (r *Request) checked(err error) (*Request, error) {
-	if err != nil {
-		return nil, err
-	}
-	if len(r.Body) > maxRequest {
-		return nil, fmt.Errorf("the request is larger than %d MiB; send less in one step", maxRequest>>20)
-	}
-	return r, nil
-}
-
-// Hash covers all that is sent, but for an oauth2 or login token and what depends on the time of sending.
+// Hash covers the Preview, whatever the letter case of its header names.
 // Ledgers store it, so what goes into it must not change.
 func (r *Request) Hash() string {
-	h := sha256.New()
-	fmt.Fprintf(h, "%s %s\r\n", r.Method, r.URL)
-	_ = r.Header.Write(h) // sorted by name; a hash takes any write
-	fmt.Fprintf(h, "\r\n%s", r.Body)
+	p, h := r.Preview(), sha256.New()
+	header := make(http.Header, len(p.Header))
+	for name, values := range p.Header {
+		header[http.CanonicalHeaderKey(name)] = values
+	}
+	fmt.Fprintf(h, "%s %s\r\n", p.Method, p.URL)
+	_ = header.Write(h) // sorted by name; a hash takes any write
+	fmt.Fprintf(h, "\r\n%s", p.Body)
 	return hex.EncodeToString(h.Sum(nil)[:16])
 }
 
-func (r *Request) setJSON(value any) {
-	r.Body = []byte(expr.Encode(value))
-	r.Header.Set("Content-Type", "application/json")
+// NextPath is Query.NextPath, for a lookup or a listing.
+func (r *Request) NextPath(next *expr.Expr, body any) (string, error) {
+	return r.Call.(Query).NextPath(next, body)
 }
 
-// render fills the holes of one of a step's fields. A field that is absent is empty.
-func (r *Request) render(field string, t *expr.Template, escape expr.Escaper) (string, error) {
-	if t == nil {
-		return "", nil
-	}
-	text, err := t.Render(r.scope.Record, r.scope, escape)
-	return text, inField(field, err)
+// Page is Query.Page, for a lookup or a listing.
+func (r *Request) Page(path string) (*Request, error) {
+	page, err := r.Call.(Query).Page(path)
+	return &Request{Call: page, To: r.To, Lookup: r.Lookup}, err
 }
 
-func inField(field string, err error) error {
-	if err == nil {
+// Target is Query.Target. It is nil for a step with no lookup.
+func Target(_, lookup *Request) *pb.Target {
+	if lookup == nil {
 		return nil
 	}
-	return phrase.New("run.in_field", "Field", field).Because(err)
+	return lookup.Call.(Query).Target()
 }
-
-func asText(_ string, value any) (string, error) { return expr.Text(value), nil }

@@ -17,7 +17,7 @@ import (
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
 	"github.com/motlan/motlan/internal/store/gatestore"
@@ -84,7 +84,7 @@ func setUp(t *testing.T, handler http.HandlerFunc, edits ...string) *fixture {
 	require.NoError(t, err)
 	tokens, err := b.Store(ctx, bus.Tokens)
 	require.NoError(t, err)
-	o.Gates, o.Caller = gatestore.New(gates, b.Now), destination.NewClient(tokens, b.Now)
+	o.Gates, o.Caller = gatestore.New(gates, b.Now), drivers.NewClient(tokens, b.Now)
 	o.Ledger, err = ledger.Open(ctx, b, config.NewLive(f.flow.Config))
 	require.NoError(t, err)
 	o.Index, err = index.Open(t.TempDir())

@@ -11,7 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
-	"github.com/motlan/motlan/internal/destination/drivers"
+	"github.com/motlan/motlan/internal/destination/httpapi"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 )
@@ -26,7 +26,7 @@ const (
 type platformList struct {
 	platform.OrderList
 	caller  *destination.Client
-	api     destination.ListAPI
+	api     httpapi.ListAPI
 	limiter *rate.Limiter
 }
 
@@ -35,12 +35,12 @@ func readPlatform(ctx context.Context, caller *destination.Client, f flow.Flow, 
 	asked := w.wholeSeconds()
 	list := platform.Orders(f.Source(), f.On, asked.from, asked.to)
 	to := &config.Destination{
-		ID:   "_sources." + f.Shop.ID() + "." + f.On.Source, // under which its token is shared
-		Type: "http", Driver: drivers.All[0], Headers: list.Headers, OAuth2: list.OAuth2,
+		ID:     "_sources." + f.Shop.ID() + "." + f.On.Source, // under which its token is shared
+		Driver: httpapi.Driver, Headers: list.Headers, OAuth2: list.OAuth2,
 	}
 	to.Timeout.Duration, to.MaxWait.Duration = callTimeout, dailyWithin
 	l := platformList{
-		OrderList: list, caller: caller, api: destination.ListAPI{Destination: to, TokenHeader: list.TokenHeader},
+		OrderList: list, caller: caller, api: httpapi.ListAPI{Destination: to, TokenHeader: list.TokenHeader},
 		limiter: rate.NewLimiter(rate.Every(list.Interval), burst),
 	}
 	pages := pager{fetch: l.fetch, identify: idOf}
@@ -81,18 +81,18 @@ func (l platformList) fetch(ctx context.Context, address string) (page, error) {
 	switch items, next, err := l.Page(parsed, reply.Header, reply.Body); {
 	case err != nil || next == nil:
 		return page{items: items}, err
-	case !destination.SameOrigin(parsed, next):
-		return page{}, destination.ErrOtherAddress
+	case !httpapi.SameOrigin(parsed, next):
+		return page{}, httpapi.ErrOtherAddress
 	default:
 		return page{items, next.String()}, nil
 	}
 }
 
-func (l platformList) call(ctx context.Context, address string) (destination.ListPage, error) {
+func (l platformList) call(ctx context.Context, address string) (httpapi.ListPage, error) {
 	if l.limiter.Wait(ctx) != nil {
-		return destination.ListPage{}, context.DeadlineExceeded
+		return httpapi.ListPage{}, context.DeadlineExceeded
 	}
-	switch reply, failure := l.caller.ReadList(ctx, l.api, address); {
+	switch reply, failure := httpapi.ReadList(ctx, l.caller, l.api, address); {
 	case failure == nil:
 		return reply, nil
 	case ctx.Err() != nil:

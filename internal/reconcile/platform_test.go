@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
@@ -73,7 +73,7 @@ func list(t *testing.T, f flow.Flow) (keys []string, records []any, err error) {
 	b := bustest.Open(t, f.Config)
 	tokens, err := b.Store(t.Context(), bus.Tokens)
 	require.NoError(t, err)
-	caller := destination.NewClient(tokens, b.Now)
+	caller := drivers.NewClient(tokens, b.Now)
 	defer caller.Close()
 	err = readPlatform(t.Context(), caller, f, night, func(orders []order) error {
 		for _, o := range orders {

@@ -12,7 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/check"
 	"github.com/motlan/motlan/internal/monitor/health"
@@ -98,7 +98,7 @@ func open(ctx context.Context, o Options) (*watchdog, error) {
 	w := &watchdog{Options: o}
 	w.notifier = &notifier.Notifier{
 		Config: o.Config, Bus: o.Bus, Ledger: o.Ledger, Index: o.Index, Alerts: store,
-		Client: destination.NewClient(tokens, o.Bus.Now), Metrics: o.Metrics, Log: o.Log,
+		Client: drivers.NewClient(tokens, o.Bus.Now), Metrics: o.Metrics, Log: o.Log,
 	}
 	w.checker = checker.New(checker.Options{
 		Stores: check.Stores{Bus: o.Bus, Index: o.Index, Gates: mirror.OfGates(o.Bus), Alerts: store},

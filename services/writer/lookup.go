@@ -26,8 +26,8 @@ func (a *attempt) lookUp(ctx context.Context, past *pb.Step) (run.Reply, error) 
 func (a *attempt) search(ctx context.Context) (run.Reply, error) {
 	var seen run.Absence
 	asked := map[string]bool{}
-	for page := a.lookup; !asked[page.URL] && len(asked) < maxLookupPages; {
-		asked[page.URL] = true
+	for page := a.lookup; !asked[page.Preview().URL] && len(asked) < maxLookupPages; {
+		asked[page.Preview().URL] = true
 		reply, err := a.ask(ctx, page)
 		if err != nil || reply.Outcome != run.OK || reply.Result != "" {
 			return reply, err

@@ -14,6 +14,8 @@ import (
 
 	"github.com/motlan/motlan/internal/cli/drill"
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination/email"
 )
 
 func (u *user) drill(wantCode int, args string) (result drill.Result, failed []int) {
@@ -139,7 +141,8 @@ func TestDoctorTriesLoginsAndWritesNothing(t *testing.T) {
 	url, stop, err := kho.OpenHTTP()
 	require.NoError(t, err)
 	defer stop()
-	mail, stopMail, err := office.OpenSMTP()
+	mail := &config.Destination{Driver: email.Driver}
+	stopMail, err := office.Open(mail)
 	require.NoError(t, err)
 	defer stopMail()
 	u.edit("motlan.yaml", "channels:\n", fmt.Sprintf(`channels:

@@ -59,14 +59,14 @@ type remote struct {
 }
 
 func (r *remote) serve(ctx context.Context, request *destination.Request) run.Reply {
-	address, _ := url.Parse(request.URL)
+	address, _ := url.Parse(request.Preview().URL)
 	w, f := write{path.Base(path.Dir(address.Path)), path.Base(address.Path)}, works
 	if r.decide != nil {
 		f = r.decide(request, w)
 	}
 	defer r.enter(f)()
 	found := r.written(w) > 0
-	if commit := func() { r.commit(w, request.Header.Get("Idempotency-Key")) }; f.commits && !request.Lookup {
+	if commit := func() { r.commit(w, request.Preview().Header.Get("Idempotency-Key")) }; f.commits && !request.Lookup {
 		if f.lag == 0 {
 			commit()
 		} else {

@@ -21,6 +21,7 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 )
@@ -34,7 +35,7 @@ const (
 
 // Examine runs every check. console asks the running console anything.
 func Examine(ctx context.Context, c *config.Config, console func(context.Context) error) Report {
-	client := destination.NewClient(nil, time.Now) // a test login stores no token
+	client := drivers.NewClient(nil, time.Now) // a test login stores no token
 	defer client.Close()
 	report := Report{Webhooks: webhooks(c), Checks: slices.Concat(services(c, console), destinations(c, client))}
 	report.public = c.Server.PublicURL != ""
@@ -132,7 +133,7 @@ func destinations(c *config.Config, client *destination.Client) (checks []Check)
 		to := subjects[subject]
 		if destination.HasLogin(to) {
 			checks = append(checks, Check{Kind: "login", Subject: subject, test: func(ctx context.Context) error {
-				if failed := client.TryLogin(ctx, to); failed != nil {
+				if failed := client.CheckLogin(ctx, to); failed != nil {
 					return failed.Reason
 				}
 				return nil

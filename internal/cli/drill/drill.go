@@ -100,7 +100,7 @@ func (d *Drill) expectedCalls() ([]play.Step, error) {
 	}
 	for i, step := range d.Flow.Steps {
 		to := d.Flow.To(step)
-		if steps[i].Calls > 0 && to.Type == "ai" && step.Example.Value == nil {
+		if steps[i].Calls > 0 && to.Driver.Spec().IsModel && step.Example.Value == nil {
 			return nil, fmt.Errorf("the stand-in for step %s has nothing to answer; give the step an `example`", step.Name)
 		}
 		steps[i].Name, steps[i].Reads, steps[i].Repeatable = step.Name, step.Reads(to), step.Repeatable

@@ -8,6 +8,7 @@ import (
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -39,7 +40,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 	// Each step gets a destination of its own, so that the counts are per step.
 	for i, step := range s.Flow.Steps {
 		actual := s.Flow.To(step)
-		standIn := &sandbox.StandIn{Trouble: s.Troubles[i], Reply: replyTo(s.exampleOf(step), actual.Type)}
+		standIn := &sandbox.StandIn{Trouble: s.Troubles[i], Reply: replyOf(actual, s.exampleOf(step))}
 		to, err := s.replace(actual, fmt.Sprint(actual.Name, "-", i+1), standIn)
 		if err != nil {
 			return nil, err
@@ -79,23 +80,15 @@ func (s *scene) replace(actual *config.Destination, name string, standIn *sandbo
 		Concurrency: actual.Concurrency, Breaker: config.Breaker{Off: true}, Idempotency: actual.Idempotency,
 		From: actual.From, Recipients: actual.Recipients, Chat: actual.Chat, Model: actual.Model, Token: standInText,
 	}
-	if actual.Type == "email" {
-		address, stop, err := standIn.OpenSMTP()
-		if err != nil {
-			return nil, err
-		}
-		to.Host, to.Port, to.TLS, s.stops = address.IP.String(), address.Port, "none", append(s.stops, stop)
-		return to, nil
-	}
 	if actual.Idempotency != nil {
 		standIn.KeyHeader = actual.Idempotency.Header
 	}
-	url, stop, err := standIn.OpenHTTP()
+	stop, err := standIn.Open(to)
 	if err != nil {
 		return nil, err
 	}
-	to.URL, s.stops = config.Secret(url), append(s.stops, stop)
-	if actual.OAuth2 != nil || actual.Login != nil {
+	s.stops = append(s.stops, stop)
+	if to.URL != "" && (actual.OAuth2 != nil || actual.Login != nil) {
 		to.OAuth2 = &config.OAuth2{TokenURL: to.URL + sandbox.TokenPath, ClientID: name, ClientSecret: standInText}
 	}
 	return to, nil
@@ -144,16 +137,10 @@ func (s *scene) exampleOf(step *config.Step) any {
 	return fields
 }
 
-// replyTo wraps a step's example as its type of destination would.
-func replyTo(reply any, kind string) string {
-	switch kind {
-	case "ai":
-		reply = map[string]any{"choices": []any{map[string]any{"message": map[string]any{"content": expr.Encode(reply)}}}}
-	case "telegram", "zalo", "lark":
-		example, _ := reply.(map[string]any)
-		accepted := map[string]any{"ok": true, "code": 0}
-		maps.Copy(accepted, example)
-		reply = accepted
+// replyOf wraps a step's example as the destination would.
+func replyOf(to *config.Destination, example any) string {
+	if wrap := destination.DriverOf(to).StandIn.Reply; wrap != nil {
+		example = wrap(example)
 	}
-	return expr.Encode(reply)
+	return expr.Encode(example)
 }

@@ -88,9 +88,10 @@ func render(f flow.Flow, step *config.Step, scope expr.Scope) (Step, error) {
 	return shown, err
 }
 
-func show(f flow.Flow, r *destination.Request) Request {
+func show(f flow.Flow, request *destination.Request) Request {
+	r := request.Preview()
 	shown := Request{Method: r.Method, URL: hide(f, r.URL), Headers: map[string]string{}}
-	for name, values := range r.SentHeader(destination.Credential{}) {
+	for name, values := range r.Header {
 		shown.Headers[name] = hide(f, strings.Join(values, ", "))
 	}
 	if body := hide(f, string(r.Body)); json.Valid([]byte(body)) {

@@ -2,11 +2,16 @@ package sandbox
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
 
 	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/destination"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // What a StandIn reads from an HTTP call.
@@ -94,6 +99,24 @@ func (s *StandIn) find(run string) string {
 	s.tally.Found++
 	return s.Reply
 }
+
+// Open serves the stand-in on a free port, in the protocol of to's driver, and points to at it.
+func (s *StandIn) Open(to *config.Destination) (stop func(), err error) {
+	serve := destination.DriverOf(to).StandIn.Serve
+	if serve == nil {
+		url, stop, err := s.OpenHTTP()
+		to.URL = config.Secret(url)
+		return stop, err
+	}
+	listener, err := net.Listen("tcp", standin.FreePort)
+	if err != nil {
+		return nil, err
+	}
+	serve(listener, to, func() pb.Outcome { return outcomes[s.take("", "")] }, RefusalReason)
+	return func() { _ = listener.Close() }, nil
+}
+
+var outcomes = map[Trouble]pb.Outcome{NoTrouble: run.OK, BrieflyDown: run.Retry, LosesReply: run.Unknown, RefusesData: run.Failed}
 
 // OpenHTTP serves the stand-in on a free port until stop is called.
 func (s *StandIn) OpenHTTP() (url string, stop func(), err error) {

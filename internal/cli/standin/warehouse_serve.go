@@ -14,6 +14,7 @@ import (
 
 	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination/httpapi"
 )
 
 // ServeWarehouse stands in for the warehouse that a config names on loopback, and prints what it gets until ctx ends.
@@ -54,7 +55,7 @@ func loopbackDestination(c *config.Config) (string, error) {
 	var addresses []string
 	for _, shop := range c.Shops {
 		for _, to := range shop.Destinations {
-			if u, err := url.Parse(string(to.URL)); err == nil && to.Type == "http" && u.Scheme == "http" {
+			if u, err := url.Parse(string(to.URL)); err == nil && to.Driver == httpapi.Driver && u.Scheme == "http" {
 				if at, err := netip.ParseAddrPort(u.Host); err == nil && at.Addr().IsLoopback() {
 					addresses = append(addresses, u.Host)
 				}

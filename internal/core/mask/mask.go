@@ -155,15 +155,32 @@ func (m *Masker) maskJSONText(text string) string {
 	return expr.Encode(m.Value(inner))
 }
 
-// WithoutSecrets returns a copy of users' JSON with its secrets hidden and its personal data left.
+// WithoutSecrets returns users' JSON with its secrets hidden, also in the names of fields, and its personal data left.
 func WithoutSecrets(secrets []string, value any) any {
-	hide := replacer(secrets)
-	return walk(value, false, func(leaf any, _ bool) any {
-		if text, ok := leaf.(string); ok {
-			return hide.Replace(text)
+	if len(secrets) == 0 {
+		return value
+	}
+	return replaceAll(value, replacer(secrets))
+}
+
+func replaceAll(value any, hide *strings.Replacer) any {
+	switch value := value.(type) {
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = replaceAll(item, hide)
 		}
-		return leaf
-	})
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for name, field := range value {
+			object[hide.Replace(name)] = replaceAll(field, hide)
+		}
+		return object
+	case string:
+		return hide.Replace(value)
+	}
+	return value
 }
 
 // Clip cuts text to at most limit characters.

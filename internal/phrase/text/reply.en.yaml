@@ -44,7 +44,7 @@ reply:
     cut_off: "but the model's output was cut off"
     refused: "but the model refused"
     unreadable: "but the model's output cannot be read: {{.Cause}}"
-    misses: "but the model's output misses the schema: {{.Miss}}"
+    misses: "but the model's output misses the schema: {{.Miss}}" # for stored dead letters
   token:
     none: "no token could be had: {{.Cause}}"
     no_access_token: "the reply from `token_url` holds no access_token"

@@ -44,7 +44,7 @@ reply:
     cut_off: "nhưng kết quả của mô hình bị cắt giữa chừng"
     refused: "nhưng mô hình từ chối"
     unreadable: "nhưng không đọc được kết quả của mô hình: {{.Cause}}"
-    misses: "nhưng kết quả của mô hình không đúng schema: {{.Miss}}"
+    misses: "nhưng kết quả của mô hình không đúng schema: {{.Miss}}" # for stored dead letters
   token:
     none: "không lấy được token: {{.Cause}}"
     no_access_token: "trả lời từ `token_url` không có access_token"

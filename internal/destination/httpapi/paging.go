@@ -1,0 +1,132 @@
+package httpapi
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+)
+
+// ErrOtherAddress refuses a link that would take the destination's credentials elsewhere.
+var ErrOtherAddress = phrase.New("lookup.next_elsewhere")
+
+// NextPath evaluates a `next` over the reply to r. It returns the next page's path under the destination's URL,
+// or "" on the last page.
+func (r *Call) NextPath(next *expr.Expr, body any) (string, error) {
+	if next == nil {
+		return "", nil
+	}
+	value, err := next.One(body, r.scope)
+	link, isText := value.(string)
+	switch {
+	case err != nil:
+		return "", destination.InField("next", err)
+	case value == nil, value == false, value == "":
+		return "", nil
+	case !isText:
+		return "", phrase.New("lookup.next_type", "Next", next)
+	}
+	return pathUnder(string(r.To.URL), r.URL, link)
+}
+
+// pathUnder turns what `next` gave into a path under the destination's URL. A bare query is for the page just read.
+func pathUnder(base, current, next string) (string, error) {
+	link, err := url.Parse(next)
+	if err != nil {
+		return "", phrase.New("call.bad_next")
+	}
+	if link.Scheme == "" && link.Host == "" && link.Path != "" {
+		return next, nil
+	}
+	root, _ := url.Parse(base) // both have just been called
+	here, _ := url.Parse(current)
+	link = here.ResolveReference(link)
+	path, under := strings.CutPrefix(link.EscapedPath(), strings.TrimSuffix(root.EscapedPath(), "/"))
+	if !SameOrigin(root, link) || !under || path != "" && path[0] != '/' {
+		return "", ErrOtherAddress
+	}
+	return path + "?" + link.RawQuery, nil
+}
+
+// SameOrigin reports whether two URLs have one scheme, host and port.
+func SameOrigin(res, b *url.URL) bool {
+	return res.Scheme == b.Scheme && strings.EqualFold(res.Host, b.Host)
+}
+
+// Page returns r as asked at another path, which NextPath gave.
+func (r *Call) Page(path string) (destination.Query, error) {
+	next := *r
+	next.Header, next.later = r.Header.Clone(), true
+	return &next, next.SetURL(r.To.URL, path)
+}
+
+// nextIsAbsent reports whether the lookup's `next` reads a field that the reply lacks, as a misspelt one does.
+func (r *Call) nextIsAbsent(res *Response) bool {
+	_, err := r.lookup.Next.HoldsStrictly(res.Body, r.scope)
+	return err != nil
+}
+
+// signOfMorePages names what shows that a reply is only a part of its list, or is "" if nothing does.
+func signOfMorePages(res *Response) string {
+	fields, _ := res.Body.(map[string]any)
+	listed := longestList(res.Body, 4) // GraphQL has data.shop.orders.nodes
+	if listed == 0 {
+		return ""
+	}
+	if link := res.Header.Get("Link"); strings.Contains(link, `rel="next"`) || strings.Contains(link, "rel=next") {
+		return "Link"
+	}
+	return signInFields(fields, listed)
+}
+
+func signInFields(fields map[string]any, listed int) string {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		more := false
+		switch value := fields[name]; plainName(name) {
+		case "next", "nextpage", "nextpageurl", "nextpagetoken", "nextcursor", "nextlink", "@odata.nextlink",
+			"hasmore", "hasnext", "hasnextpage":
+			more = !saysNothing(value) || scalarText(value) == "200"
+		case "total", "totalcount", "totalitems":
+			total, _ := strconv.Atoi(scalarText(value))
+			more = total > listed
+		case "data", "meta", "links", "paging", "pagination", "pageinfo":
+			inner, _ := value.(map[string]any)
+			if sign := signInFields(inner, listed); sign != "" {
+				return sign
+			}
+		default:
+			if hasNextPage(value) {
+				return "hasNextPage"
+			}
+		}
+		if more {
+			return name
+		}
+	}
+	return ""
+}
+
+// hasNextPage finds GraphQL's sign, which lies under names of the query's own.
+func hasNextPage(value any) bool {
+	fields, _ := value.(map[string]any)
+	return destination.At(fields, "pageInfo", "hasNextPage") == true || slices.ContainsFunc(slices.Collect(maps.Values(fields)), hasNextPage)
+}
+
+func longestList(value any, depth int) (length int) {
+	switch value := value.(type) {
+	case []any:
+		return len(value)
+	case map[string]any:
+		for _, field := range value {
+			if depth > 0 {
+				length = max(length, longestList(field, depth-1))
+			}
+		}
+	}
+	return length
+}

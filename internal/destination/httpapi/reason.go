@@ -1,0 +1,55 @@
+package httpapi
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+)
+
+var errorField = regexp.MustCompile(`(?i)error|message|status`)
+
+// Reason says what was answered and why that is no success, and quotes a body unless it is nil.
+// JSON is quoted as it was decoded, so that no \u escape carries a secret or a name past the masking.
+func (res *Response) Reason(why phrase.Phrase, body any, secrets []string) phrase.Phrase {
+	status := strings.TrimSpace(fmt.Sprint(res.Status, " ", http.StatusText(res.Status)))
+	body = mask.WithoutSecrets(secrets, withoutPeople(body))
+	excerpt := destination.Excerpt(expr.Text(body))
+	return phrase.New("reply.answered", "Status", status, "Body", excerpt, run.Said, destination.Excerpt(said(body))).Because(why)
+}
+
+// said finds the message for people in an error's body.
+func said(body any) string {
+	fields, isObject := body.(map[string]any)
+	if !isObject {
+		return ""
+	}
+	for _, name := range []string{"message", "errormessage", "error", "responsestatus"} {
+		value, _ := fieldNamed(fields, name)
+		if text, _ := value.(string); cmp.Or(text, said(value)) != "" {
+			return cmp.Or(text, said(value))
+		}
+	}
+	return ""
+}
+
+// withoutPeople hides the personal fields of a reply, whose values no record may hold. Its errors stay:
+// in {"errors": {"phone": "is taken"}} the field only names what is wrong.
+func withoutPeople(body any) any {
+	masked := mask.Fields(body)
+	if fields, isObject := masked.(map[string]any); isObject {
+		for name := range fields {
+			if errorField.MatchString(name) {
+				fields[name] = destination.At(body, name)
+			}
+		}
+	}
+	return masked
+}

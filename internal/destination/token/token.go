@@ -1,0 +1,173 @@
+// Package token fetches the tokens of `oauth2` and `login`, and shares each among all writers.
+package token
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// A Source is the destination.Tokens of one process.
+type Source struct {
+	client *destination.Client
+	tokens kv.Table[*pb.Token]
+
+	mu     sync.Mutex
+	caches map[string]*cache // by destination
+}
+
+// NewSource returns a Source that fetches tokens with client, and shares them through the TOKENS bucket.
+func NewSource(client *destination.Client, bucket kv.Store) *Source {
+	return &Source{client: client, tokens: kv.Table[*pb.Token]{Store: bucket}, caches: map[string]*cache{}}
+}
+
+func credentialOf(to *config.Destination, token *pb.Token) destination.Credential {
+	header := "Authorization"
+	if to.Login != nil {
+		header = to.Login.Header
+	}
+	return destination.Credential{
+		Header: header, Value: config.Secret(token.Value), Account: token.Account, Expires: token.Expires.AsTime().UnixNano(),
+	}
+}
+
+func usable(c destination.Credential, account string, now time.Time) bool {
+	return c.Value != "" && c.Account == account && now.UnixNano() < c.Expires
+}
+
+// accountOf hashes the settings that a token is obtained with. It is empty if there are none.
+func accountOf(to *config.Destination) string {
+	var settings string
+	switch o, l := to.OAuth2, to.Login; {
+	case o != nil:
+		settings = fmt.Sprintf("oauth2 %q %q %q %q", string(o.TokenURL), o.ClientID, string(o.ClientSecret), o.Params)
+		if o.Auth == "basic" {
+			settings += " basic"
+		}
+	case l != nil:
+		settings = fmt.Sprintf("login %q %q %q", string(l.URL), expr.Encode(l.Body.Value), l.Token)
+	default:
+		return ""
+	}
+	sum := sha256.Sum256([]byte(settings))
+	return hex.EncodeToString(sum[:16])
+}
+
+// A cache is one process's memory of one destination's token.
+type cache struct {
+	turn chan struct{} // held by the one caller that is asking the bucket
+
+	mu      sync.Mutex
+	held    destination.Credential
+	refused destination.Credential // remembered here too, in case the bucket could not be told
+}
+
+func (s *Source) cache(to *config.Destination) *cache {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.caches[to.ID] == nil {
+		s.caches[to.ID] = &cache{turn: make(chan struct{}, 1)}
+	}
+	return s.caches[to.ID]
+}
+
+func (c *cache) get(account string, now time.Time) (destination.Credential, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.held, usable(c.held, account, now)
+}
+
+// keep reports whether the token is one that has not been refused.
+func (c *cache) keep(token destination.Credential) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if token == c.refused {
+		return false
+	}
+	c.held = token
+	return true
+}
+
+func (c *cache) drop(refused destination.Credential) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.held == refused {
+		c.held, c.refused = destination.Credential{}, refused
+	}
+}
+
+// Credential implements destination.Tokens.
+func (s *Source) Credential(ctx context.Context, to *config.Destination) (destination.Credential, *run.Reply) {
+	account := accountOf(to)
+	if account == "" {
+		return destination.Credential{}, nil
+	}
+	c, asked := s.cache(to), s.client.Now()
+	if held, ok := c.get(account, asked); ok {
+		return held, nil
+	}
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return destination.Credential{}, noToken(destination.Describe(ctx.Err()))
+	}
+	if held, ok := c.get(account, s.client.Now()); ok {
+		return held, nil
+	}
+	return s.obtain(ctx, to, c, asked)
+}
+
+// Expire implements destination.Tokens.
+func (s *Source) Expire(ctx context.Context, to *config.Destination, refused destination.Credential) (renewable bool) {
+	if accountOf(to) == "" || refused.Value == "" {
+		return false
+	}
+	s.cache(to).drop(refused)
+	// If the bucket cannot be reached, each other writer learns it from a refusal of its own.
+	_, _, _ = s.tokens.Change(ctx, to.ID, func(stored *pb.Token) bool {
+		if credentialOf(to, stored) != refused {
+			return false
+		}
+		stored.Value = ""
+		return true
+	})
+	return true
+}
+
+func noToken(why error) *run.Reply {
+	return &run.Reply{Outcome: run.Retry, Reason: phrase.New("reply.token.none").Because(why)}
+}
+
+// WithLocalToken implements destination.Tokens.
+func (s *Source) WithLocalToken(ctx context.Context, to *config.Destination, send func(destination.Credential) run.Reply) run.Reply {
+	c, account := s.cache(to), accountOf(to)
+	if account == "" {
+		return send(destination.Credential{})
+	}
+	token, ok := c.get(account, s.client.Now())
+	if !ok {
+		value, life, failed := s.fetch(ctx, to)
+		if failed != nil {
+			return *failed
+		}
+		token = credentialOf(to, freshToken(account, value, life, s.client.Now()))
+		c.keep(token)
+	}
+	reply := send(token)
+	if reply.Outcome == run.Auth {
+		c.drop(token)
+	}
+	return reply
+}

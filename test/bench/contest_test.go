@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -10,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // A contender turns each order into one slip.
@@ -120,7 +119,7 @@ func run(b *testing.B, c contender, w *warehouse, l load) (sample figures, retri
 // finish waits until the count is final. It leaves the contender unasked for as long as slips keep coming.
 func finish(b *testing.B, c contender, w *warehouse, s span) {
 	accepted := time.Now()
-	await(b, "the slips", func() bool { return !w.owes(s) || min(w.silence(), time.Since(accepted)) > time.Second })
+	rig.Await(b, patience, "the slips", func() bool { return !w.owes(s) || min(w.silence(), time.Since(accepted)) > time.Second })
 	c.awaitIdle(s.end - 1)
 }
 
@@ -128,10 +127,4 @@ func assertOnce(b *testing.B, w *warehouse) {
 	t := w.tally(w.all())
 	assert.Zero(b, t.lost, "accepted orders with no slip")
 	assert.Zero(b, t.duplicated, "slips too many")
-}
-
-func await(b *testing.B, what string, holds func() bool) {
-	ctx, cancel := context.WithTimeout(b.Context(), patience)
-	defer cancel()
-	require.True(b, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
 }

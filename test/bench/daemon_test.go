@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // A daemon is a process other than Motlan. It ends with the benchmark, at the latest.
@@ -47,7 +48,7 @@ func (d *daemon) log() string {
 
 // await waits for a condition, and shows the log if the daemon ends first.
 func (d *daemon) await(b *testing.B, what string, holds func() bool) {
-	await(b, what, func() bool {
+	rig.Await(b, patience, what, func() bool {
 		select {
 		case <-d.ended:
 			b.Fatalf("while waiting for %s, the process ended:\n%s", what, d.log())

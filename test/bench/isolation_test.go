@@ -47,7 +47,7 @@ func isolation(b *testing.B, breakDown func(*standin.Warehouse)) {
 	// latency sends the neighbour's orders for one watchdog period, and returns the p99 from order to slip.
 	latency := func() float64 {
 		sent := deliver("an-nhien", load{orders: max(int(*every/neighbourGap), 1), gap: neighbourGap})
-		await(b, "the neighbour's slips", func() bool { return !w.owes(sent) })
+		rig.Await(b, patience, "the neighbour's slips", func() bool { return !w.owes(sent) })
 		t := w.tally(sent)
 		require.Zero(b, t.duplicated, "slips too many")
 		return milliseconds(t.slipP99)

@@ -14,6 +14,8 @@ import (
 
 	"github.com/joho/godotenv"
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 const shops = 3
@@ -53,7 +55,7 @@ func (s *stack) order(t *testing.T, id int) (answer string) {
 	env, err := godotenv.Unmarshal(s.read(t, "deploy/config/.env"))
 	require.NoError(t, err)
 	url := "http://" + s.address(t, "receiver", "8080") + "/hooks/example/web?wait=10s"
-	await(t, "the order to be done", func() bool {
+	rig.Await(t, patience, "the order to be done", func() bool {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(fmt.Sprintf(`{"id": %d}`, id)))
 		require.NoError(t, err)
 		request.Header.Set("Authorization", "Bearer "+env["EXAMPLE_SECRET"])
@@ -118,7 +120,7 @@ func (s *stack) sixFailures(t *testing.T) {
 	s.write(t, "deploy/config/motlan.yaml", config+playedFlow)
 	s.motlan(t, "reload")
 	for _, service := range doubled {
-		await(t, "the reload", func() bool { return strings.Count(s.log(t, service), `"reloaded"`) == 2 })
+		rig.Await(t, patience, "the reload", func() bool { return strings.Count(s.log(t, service), `"reloaded"`) == 2 })
 	}
 
 	log, err := os.Create(filepath.Join(s.dir, "deploy/config/services.log"))

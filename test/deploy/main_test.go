@@ -4,7 +4,6 @@ package deploy
 
 import (
 	"bytes"
-	"context"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -47,11 +45,4 @@ func (s shell) run(t *testing.T, name string, args ...string) string {
 	out, err := cmd.Output()
 	require.NoError(t, err, "%s %v\n%s\n%s", name, args, out, &complaints)
 	return string(out)
-}
-
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	require.True(t, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
 }

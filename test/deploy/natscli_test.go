@@ -59,7 +59,7 @@ func TestEveryCommandOfTheManualWorksWithTheNATSCLI(t *testing.T) {
 	require.Len(t, commands, len(shown))
 	for i, command := range commands {
 		// A pull that was open at the pause may hold a job for a moment.
-		await(t, command+" to show "+shown[i], func() bool {
+		rig.Await(t, patience, command+" to show "+shown[i], func() bool {
 			return regexp.MustCompile(shown[i]).MatchString(withNATS(t, site, command))
 		})
 	}

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // A stack is a copy of docker-compose.yml and deploy/, under a project name of its own.
@@ -85,7 +87,7 @@ func (s *stack) containers(t *testing.T, service string) []string {
 
 func (s *stack) awaitHealthy(t *testing.T, count int) {
 	t.Helper()
-	await(t, "the containers to be healthy", func() bool {
+	rig.Await(t, patience, "the containers to be healthy", func() bool {
 		return count == len(strings.Fields(s.run(t, "docker", "ps", "--quiet",
 			"--filter", "label=com.docker.compose.project="+s.project, "--filter", "health=healthy")))
 	})

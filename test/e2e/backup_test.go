@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -33,20 +31,9 @@ flows:
       - {name: note, to: kho, path: /notes, body: {order: .id}}
 `
 
-func motlan(t *testing.T, site *rig.Site, args ...string) string {
-	t.Helper()
-	out, err := site.Motlan(args...)
-	require.NoError(t, err, out)
-	return out
-}
-
 func replayRestored(t *testing.T, site *rig.Site) {
 	t.Helper()
-	motlan(t, site, "replay", "--shop", "hoa-my", "--class", "restored", "--note", "none was cancelled")
-}
-
-func loseData(t *testing.T, site *rig.Site) {
-	require.NoError(t, os.RemoveAll(filepath.Join(site.Dir, "data")))
+	site.MustRun("replay", "--shop", "hoa-my", "--class", "restored", "--note", "none was cancelled")
 }
 
 func TestARestoredBackupWritesNothingTwice(t *testing.T) {
@@ -65,7 +52,7 @@ func TestARestoredBackupWritesNothingTwice(t *testing.T) {
 	old.Stop()
 	old = site.Serve("receiver")
 	site.SendOrders("hoa-my", 5, 6)
-	require.Contains(t, motlan(t, site, "backup", "motlan.backup"), "6 events")
+	require.Contains(t, site.MustRun("backup", "motlan.backup"), "6 events")
 	old.Stop()
 
 	// The installation goes on: it finishes those, and order 7, which the backup knows nothing of.
@@ -76,9 +63,9 @@ func TestARestoredBackupWritesNothingTwice(t *testing.T) {
 	require.Error(t, err)
 	require.Contains(t, out, "stop it first")
 	old.Kill()
-	loseData(t, site)
+	site.LoseData()
 
-	report := motlan(t, site, "restore", "motlan.backup")
+	report := site.MustRun("restore", "motlan.backup")
 	require.Contains(t, report, "2 unfinished runs")
 	require.Regexp(t, `The gap: from \d{4}-.* to \d{4}-`, report)
 	require.Contains(t, report, "shop hoa-my, flow stock-slip, step note: neither key nor lookup")
@@ -94,7 +81,7 @@ func TestARestoredBackupWritesNothingTwice(t *testing.T) {
 	require.Len(t, site.Warehouse.Requests(), calls)
 	for _, destination := range []string{"kho", "keyed"} {
 		require.Contains(t, report, "motlan resume hoa-my "+destination)
-		motlan(t, site, "resume", "hoa-my", destination)
+		site.MustRun("resume", "hoa-my", destination)
 	}
 	for _, stopped := range site.AwaitRuns("state=dead&class=unknown", 4) {
 		require.Contains(t, stopped.Reason, "restored from a backup")
@@ -128,14 +115,14 @@ func TestABackupUnderLoadHasEveryOrderAcceptedBeforeIt(t *testing.T) {
 		}
 		return err
 	})
-	motlan(t, site, "backup", "motlan.backup")
+	site.MustRun("backup", "motlan.backup")
 	require.NoError(t, load.Wait())
 	old.Kill()
-	loseData(t, site)
+	site.LoseData()
 
-	motlan(t, site, "restore", "motlan.backup")
+	site.MustRun("restore", "motlan.backup")
 	site.Serve()
-	motlan(t, site, "resume", "hoa-my", "kho")
+	site.MustRun("resume", "hoa-my", "kho")
 	site.AwaitIdle()
 	replayRestored(t, site)
 	site.RequireOnce(1, before)
@@ -151,13 +138,13 @@ func TestARestoredInstallationThatWasIdleGoesOn(t *testing.T) {
 	old := site.Serve()
 	site.SendOrders("hoa-my", 1, 3)
 	site.RequireOnce(1, 3)
-	motlan(t, site, "backup", "motlan.backup")
+	site.MustRun("backup", "motlan.backup")
 	old.Kill()
-	loseData(t, site)
+	site.LoseData()
 
-	motlan(t, site, "restore", "motlan.backup")
+	site.MustRun("restore", "motlan.backup")
 	site.Serve()
-	motlan(t, site, "resume", "hoa-my", "kho")
+	site.MustRun("resume", "hoa-my", "kho")
 	site.AwaitIdle()
 	site.SendOrders("hoa-my", 1, 4)
 	site.RequireOnce(1, 4)

@@ -40,7 +40,7 @@ func TestDemoFlowWithEachServiceAsItsOwnProcess(t *testing.T) {
 		Sender: site.Shop("hoa-my"), Warehouse: site.Warehouse,
 		AllowSilence: func(d time.Duration) error { // the console passes the reload on to the watchdog
 			site.Configure("shops: {hoa-my: {sources: {web: {silence: " + d.String() + "}}}}")
-			reload(t, site)
+			site.MustRun("reload")
 			return nil
 		},
 	}

@@ -22,8 +22,7 @@ func TestBigIDsKeepEveryDigit(t *testing.T) {
 		run := site.AwaitState(big.Key(), "dead")
 		require.Equal(t, big.Key(), run.Key)
 		require.Regexp(t, `"id":\s*`+big.Key()+`\b`, site.Get("/runs/"+run.ID), "the record")
-		out, err := site.Motlan("show", run.ID, "--json")
-		require.NoError(t, err, out)
+		out := site.MustRun("show", run.ID, "--json")
 		require.Regexp(t, `"id":\s*`+big.Key()+`\b`, out)
 
 		site.Post("/runs/"+run.ID+"/replay", note)
@@ -137,7 +136,7 @@ func TestFullStoreRefusesThroughARestartAndRecovers(t *testing.T) {
 	require.Equal(t, accepted, site.Warehouse.Total())
 
 	site.Configure("nats: {max_storage: 64MiB}")
-	reload(t, site)
+	site.MustRun("reload")
 	site.Await("intake to resume", accepts)
 	site.RequireOnce(1, accepted)
 }

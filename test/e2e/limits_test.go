@@ -90,7 +90,7 @@ func TestTwoWritersShareTheBudget(t *testing.T) {
 			spend(25, writers...)
 
 			site.Configure(budget(40)) // new writers get what was added, not a new day
-			reload(t, site)
+			site.MustRun("reload")
 			spend(40, site.Serve("writer"), site.Serve("writer"))
 			require.Empty(t, site.Runs("state=dead"))
 		})

@@ -133,8 +133,7 @@ func TestReconciliationNamesExactlyWhatDiffers(t *testing.T) {
 		notices := site.Channel.Notices("reconcile")
 		return notices[len(notices)-1].State == "resolved"
 	})
-	out, err = site.Motlan("reconcile", "hoa-my", "stock-slip", "--history")
-	require.NoError(t, err, out)
+	out = site.MustRun("reconcile", "hoa-my", "stock-slip", "--history")
 	require.Contains(t, out, "not clean")
 
 	require.Equal(t, http.StatusNotFound, site.Call("POST", "/shops/hoa-my/flows/slip/reconcile", "").Status)

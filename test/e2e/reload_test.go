@@ -11,12 +11,6 @@ import (
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-func reload(t *testing.T, site *rig.Site, flags ...string) {
-	t.Helper()
-	out, err := site.Motlan(append([]string{"reload"}, flags...)...)
-	require.NoError(t, err, out)
-}
-
 // steps is a layer whose flow writes once to each of these books, in this order.
 func steps(books ...string) string {
 	var list []string
@@ -91,13 +85,13 @@ func TestRenameGuardAtReload(t *testing.T) {
 	resend(site, "after the refusal")
 
 	site.Configure(renamed("renamed_from: stock-slip"))
-	reload(t, site)
+	site.MustRun("reload")
 	resend(site, "under the new name")
 	require.Equal(t, 1, site.Warehouse.Total())
 	site.AwaitRuns("flow=picking&state=done", 1)
 
 	site.Configure(renamed(""))
-	reload(t, site, "--force")
+	site.MustRun("reload", "--force")
 	resend(site, "after the ledger was given up")
 	require.Equal(t, 2, site.Warehouse.Total(), "this is what the guard is for")
 }
@@ -140,7 +134,7 @@ func TestStepsReorderedAndAddedInFlightRunOnce(t *testing.T) {
 	site.Await("the second step", func() bool { return site.Warehouse.Posts("slips", "1") == 1 })
 
 	site.Configure(steps("labels", "invoices", "slips", "reservations"))
-	reload(t, site)
+	site.MustRun("reload")
 	release()
 	site.AwaitState("1", "done")
 	site.AwaitIdle()

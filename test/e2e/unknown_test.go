@@ -56,8 +56,7 @@ func TestLostReplyWithNeitherWaitsForAPersonToConfirm(t *testing.T) {
 		site.Await("the shop to be told", func() bool { return site.Channel.Received("dead_letter", dead.Label) })
 		blind := site.Call(http.MethodPost, "/runs/"+dead.ID+"/replay", note)
 		require.Equal(t, http.StatusConflict, blind.Status, blind.Body)
-		out, err := site.Motlan("confirm", dead.ID, "--note", "the slip is there")
-		require.NoError(t, err, out)
+		site.MustRun("confirm", dead.ID, "--note", "the slip is there")
 	}
 	site.AwaitRuns("state=done", 3)
 	site.RequireOnce(1, 3)
@@ -75,10 +74,9 @@ func TestLostRequestWithNeitherIsReplayedOnAPersonsWord(t *testing.T) {
 	require.Len(t, site.Warehouse.Requests(), 3)
 	require.Zero(t, site.Warehouse.Total())
 	site.Configure(rig.Kho("timeout: 60s")) // so that a slow machine causes no new doubt
-	reload(t, site)
+	site.MustRun("reload")
 	for _, run := range dead {
-		out, err := site.Motlan("replay", run.ID, "--not-done", "--note", "no slip is there")
-		require.NoError(t, err, out)
+		site.MustRun("replay", run.ID, "--not-done", "--note", "no slip is there")
 	}
 	site.AwaitRuns("state=done", 3)
 	site.RequireOnce(1, 3)

@@ -77,7 +77,7 @@ func TestButtonSaysWhatWentWrong(t *testing.T) {
 	e.Await("the accountant's letter", func() bool { return len(office.with("thao@truongson.example: ")) == 1 })
 	require.Contains(t, openSheet(e, "thao", ".").eval(click), "chạy lại")
 	require.Empty(t, office.with(toDirector))
-	e.run("replay", "DN-TEST-1")
+	e.MustRun("replay", "DN-TEST-1")
 	e.AwaitState("DN-TEST-1", "done")
 	require.Len(t, containing(office.with(toDirector), "184500000"), 1)
 
@@ -86,7 +86,7 @@ func TestButtonSaysWhatWentWrong(t *testing.T) {
 	for range 2 {
 		require.Contains(t, next.eval(click), "Chưa rõ thư đã đi hay chưa")
 	}
-	e.run("confirm", "DN-0413")
+	e.MustRun("confirm", "DN-0413")
 	require.Equal(t, alreadySent, next.eval(click))
 	require.Len(t, office.with(toDirector+"DN-0413"), 1)
 

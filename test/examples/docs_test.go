@@ -1,6 +1,7 @@
 package examples
 
 import (
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -48,7 +49,7 @@ func TestMovingFromN8nWritesNoOldOrderAgain(t *testing.T) {
 	require.Len(t, configs, 1)
 	site := rig.New(t, configs[0])
 	e := serve(t, "in-front-of-n8n", site, variables(site.Warehouse.URL))
-	_, _, err := postTo(site.Warehouse.URL+"/slips", nil, []byte(`{"order": 3}`))
+	_, _, err := rig.Fetch(t.Context(), http.MethodPost, site.Warehouse.URL+"/slips", nil, `{"order": 3}`)
 	require.NoError(t, err)
 
 	e.send("la-sen/web", "orders/paid", e.sample(`.id = 1 | .created_at = "2027-03-01T16:59:59.999Z"`))

@@ -53,7 +53,7 @@ func TestHaravanOrderBecomesOneSlip(t *testing.T) {
 	c.awaitMessage(c.packers, "Không có mã SON-09")
 	require.Empty(t, k.slipsOf("2"))
 	k.do(func() { k.products["SON-09"] = 7003 })
-	c.run("replay", "2")
+	c.MustRun("replay", "2")
 	c.AwaitState("2", "done")
 	require.Len(t, k.slipsOf("2"), 1)
 	k.do(func() { require.Equal(t, 2, k.tokens) })

@@ -2,9 +2,7 @@
 package examples
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -122,7 +120,7 @@ func (e *example) post(route, signedAs, event, body string) (status int, receipt
 	signed := platform.Sign(e.config.Shops[shop].Sources[source], platform.Event{Type: event, Body: []byte(body)}, time.Now())
 	e.Await("an answer other than 503, after which a platform sends again", func() bool {
 		var err error
-		status, receipt, err = postTo(e.hook(route), signed.Header, signed.Body)
+		status, receipt, err = rig.Fetch(e.t.Context(), http.MethodPost, e.hook(route), signed.Header, string(signed.Body))
 		require.NoError(e.t, err)
 		return status != http.StatusServiceUnavailable
 	})
@@ -131,33 +129,11 @@ func (e *example) post(route, signedAs, event, body string) (status int, receipt
 
 func (e *example) hook(route string) string { return "http://" + e.process.Hooks + "/hooks/" + route }
 
-func postTo(url string, header http.Header, body []byte) (status int, reply string, _ error) {
-	request, err := http.NewRequest(http.MethodPost, url, bytes.NewReader(body))
-	if err != nil {
-		return 0, "", err
-	}
-	maps.Copy(request.Header, header)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0, "", err
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	return response.StatusCode, string(text), err
-}
-
-// run gives a command that the example's page names.
-func (e *example) run(args ...string) {
-	e.t.Helper()
-	out, err := e.Motlan(args...)
-	require.NoError(e.t, err, out)
-}
-
 // try runs `motlan try` on the sample.
 func (e *example) try(flow string, flags ...string) {
 	e.t.Helper()
 	e.WriteFile("sample.json", read(e.t, root+e.name+"/sample.json"))
-	e.run(append([]string{"try", flow, "sample.json"}, flags...)...)
+	e.MustRun(append([]string{"try", flow, "sample.json"}, flags...)...)
 }
 
 func read(t *testing.T, path string) string {

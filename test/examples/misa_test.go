@@ -119,12 +119,12 @@ func TestATransferWhoseWebhookNeverCameIsFoundInSePaysList(t *testing.T) {
 	list.add("4", "39000.00", "0.00", now)
 	e.send("minh-phat/bank", "", e.sample(".id = 2"))
 	e.Await("a missed transfer", func() bool {
-		e.run("reconcile", "minh-phat", "deposit")
+		e.MustRun("reconcile", "minh-phat", "deposit")
 		return len(e.Runs("class=missed")) > 0
 	})
 	require.Len(t, e.Runs(""), 2, "the transfer from before the flow, and the one going out, start nothing")
 
-	e.run("replay", "4")
+	e.MustRun("replay", "4")
 	e.AwaitState("4", "done")
 	e.send("minh-phat/bank", "", e.sample(".id = 4"))
 	e.AwaitIdle()
@@ -167,7 +167,7 @@ func TestTransferBecomesOneVoucher(t *testing.T) {
 	e.send(bank, "", e.sample(".id = 3"))
 	require.Equal(t, "business", e.AwaitState("3", "dead").Class)
 	e.awaitMessage(accountants, "InvalidParam")
-	e.run("replay", "3")
+	e.MustRun("replay", "3")
 	e.AwaitState("3", "done")
 	m.do(func() { require.Equal(t, []int{3, 4, 2}, []int{len(m.proposals), m.saves, m.logins}) })
 

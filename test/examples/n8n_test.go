@@ -52,7 +52,7 @@ func TestWorkflowGetsEachOrderOnce(t *testing.T) {
 	e.send("gom-viet/web", "orders/create", e.sample(".id = "+bigID+` | .name = "#20932"`))
 	require.Equal(t, "unknown", e.AwaitState(bigID, "dead").Class)
 	e.awaitMessage(it, "#20932")
-	e.run("confirm", "20932")
+	e.MustRun("confirm", "20932")
 	e.AwaitState(bigID, "done")
 	require.Len(t, containing(copyOf(&n8n.standIn, &n8n.executions), bigID), 1)
 }

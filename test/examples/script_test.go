@@ -7,6 +7,8 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 // A script is a shipped Apps Script, loaded beside the fakes of testdata/services.js.
@@ -23,7 +25,7 @@ func loadScript(t *testing.T, path string, properties map[string]string) script 
 		for name, value := range headers {
 			header.Set(name, value)
 		}
-		status, reply, err := postTo(url, header, []byte(body))
+		status, reply, err := rig.Fetch(t.Context(), http.MethodPost, url, header, body)
 		return []any{status, reply}, err
 	}))
 	s.eval(read(t, "testdata/services.js"))

@@ -86,10 +86,10 @@ func TestDoubtfulZaloMessageGoesToAPerson(t *testing.T) {
 	require.Zero(t, p.sales.count("0901234567"))
 	require.Equal(t, "[]", p.rows("."))
 
-	p.run("confirm", "unsure")
+	p.MustRun("confirm", "unsure")
 	p.AwaitState("unsure", "done")
 	p.WriteFile("reading.json", jq(t, clearOrder, ".items |= .[:1] | .phone = null"))
-	p.run("confirm", "garbled", "--result", "reading.json")
+	p.MustRun("confirm", "garbled", "--result", "reading.json")
 	p.AwaitState("garbled", "done")
 	require.JSONEq(t, `[["unsure", "0901234567", "20 kg cải ngọt; 5 bó rau muống"], ["garbled", "", "20 kg cải ngọt"]]`,
 		p.rows("map([.[0, 2, 4]])"))

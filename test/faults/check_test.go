@@ -58,8 +58,7 @@ func TestCheckRefusesWhatWouldWriteTheWrongThing(t *testing.T) {
 			require.Contains(t, out, c.names)
 
 			site.Configure(c.mended)
-			out, err = site.Motlan("check")
-			require.NoError(t, err, out)
+			site.MustRun("check")
 		})
 	}
 }

@@ -195,8 +195,7 @@ func TestTryFindsAMisspeltResultOnlyWhereThereIsAnExample(t *testing.T) {
 	site := rig.New(t, rig.Shop, steps(""))
 	site.WriteFile("order.json", `{"id": 7, "name": "#7"}`)
 	for _, command := range []string{"try", "drill"} {
-		out, err := site.Motlan(command, "stock-slip", "order.json")
-		require.NoError(t, err, out)
+		site.MustRun(command, "stock-slip", "order.json")
 	}
 
 	site.Configure(steps(", example: {id: 1}"))

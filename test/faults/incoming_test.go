@@ -1,7 +1,6 @@
 package faults_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -32,16 +31,12 @@ func fromPlatform(name, events, key, body string) string {
 func postAs(t *testing.T, url, name string, e platform.Event, headers ...string) int {
 	t.Helper()
 	signed := platform.Sign(&config.Source{Platform: name, Secrets: []config.Secret{rig.Secret}}, e, time.Now())
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, bytes.NewReader(signed.Body))
-	require.NoError(t, err)
-	request.Header = signed.Header
 	for pair := range slices.Chunk(headers, 2) {
-		request.Header.Set(pair[0], pair[1])
+		signed.Header.Set(pair[0], pair[1])
 	}
-	response, err := http.DefaultClient.Do(request)
+	status, _, err := rig.Fetch(t.Context(), http.MethodPost, url, signed.Header, string(signed.Body))
 	require.NoError(t, err)
-	defer response.Body.Close()
-	return response.StatusCode
+	return status
 }
 
 func eventOf(eventType, body string) platform.Event {
@@ -174,8 +169,7 @@ func TestKiotVietsDeletionsComeInEitherForm(t *testing.T) {
 func initFor(t *testing.T, name string) *rig.Site {
 	site := rig.New(t)
 	require.NoError(t, os.Remove(filepath.Join(site.Dir, "motlan.yaml")))
-	printed, err := site.Motlan("init", "--platform", name)
-	require.NoError(t, err, printed)
+	site.MustRun("init", "--platform", name)
 	site.WriteFile("motlan.yaml", strings.NewReplacer(":8080", ":0", ":4222", ":0",
 		"admin: 127.0.0.1:8081", "admin: 127.0.0.1:0\n  admin_token: ${ADMIN_TOKEN}").Replace(fileOf(t, site, "motlan.yaml")))
 	site.Env = append(site.Env, "WEBHOOK_SECRET="+rig.Secret, "WAREHOUSE_URL="+site.Warehouse.URL, "ALERT_URL="+site.Channel.URL)
@@ -226,8 +220,7 @@ func TestWooCommercesTwoTrapsAreNamed(t *testing.T) {
 	require.Contains(t, fileOf(t, started, "motlan.yaml"), "\n    reconcile:")
 	started.WriteFile("motlan.yaml", strings.Replace(fileOf(t, started, "motlan.yaml"), "    reconcile:", "    # reconcile:", 1))
 	started.Env = append(started.Env, "WEBHOOK_SECRET=tom&jerry")
-	printed, err := started.Motlan("check")
-	require.NoError(t, err, printed)
+	printed := started.MustRun("check")
 	require.Contains(t, printed, "never resends")
 	require.Contains(t, printed, "alters & < >")
 	require.NotContains(t, printed, "jerry")

@@ -91,8 +91,7 @@ func TestARunStoredUnderAnotherSpellingIsFound(t *testing.T) {
 	site.AwaitIdle()
 	require.Zero(t, site.Warehouse.Total(), "resends")
 
-	out, err := site.Motlan("events", "rerun", "hoa-my", "stock-slip", "--since", "1h")
-	require.NoError(t, err, out)
+	out := site.MustRun("events", "rerun", "hoa-my", "stock-slip", "--since", "1h")
 	site.Await("the orders to be older than grace", func() bool {
 		out, _ = site.Motlan("reconcile", "hoa-my", "stock-slip") // it fails, since the target has order 2 twice
 		return strings.Contains(out, "2 order(s) checked")

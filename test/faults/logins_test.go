@@ -81,8 +81,7 @@ func TestALoginThatIsThrottledWithA403Waits(t *testing.T) {
 func TestDoctorNamesSePaysTwoSwitches(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, `shops: {hoa-my: {sources: {bank: {platform: sepay, secrets: [sepay-api-key]}}}}`)
-	out, err := site.Motlan("doctor", "--listen", site.Serve().Hooks)
-	require.NoError(t, err, out)
+	out := site.MustRun("doctor", "--listen", site.Serve().Hooks)
 	require.Contains(t, out, "8 times in about 33 minutes")
 	require.Contains(t, out, "payment verification")
 }

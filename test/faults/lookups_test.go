@@ -35,7 +35,7 @@ func TestAnotherOrdersSlipIsNotTakenForThisOnes(t *testing.T) {
 		if r.Writes() {
 			return nil
 		}
-		return replying(http.StatusOK, `{"slips":[{"id":`+r.Order+`,"order":"`+r.Order+`1"}]}`)
+		return rig.Reply(http.StatusOK, `{"slips":[{"id":`+r.Order+`,"order":"`+r.Order+`1"}]}`)
 	})
 	site.Serve()
 	site.Send(orderNoted(100, "plain"))
@@ -63,7 +63,7 @@ func TestNullIsNoRecord(t *testing.T) {
 		if r.Writes() {
 			return nil
 		}
-		return replying(http.StatusOK, `{"data":null}`)
+		return rig.Reply(http.StatusOK, `{"data":null}`)
 	})
 	site.Serve()
 	site.Send(orderNoted(1, "field"))
@@ -91,16 +91,16 @@ func TestInDoubtNotFoundMustComeFromTheDestination(t *testing.T) {
 	site.Warehouse.Follow(losesFirstReply(site.Warehouse, func(r standin.Request) standin.Fault {
 		switch r.Order {
 		case "1":
-			return replying(http.StatusNotFound, "404 page not found")
+			return rig.Reply(http.StatusNotFound, "404 page not found")
 		case "2": // a cache that does as it is asked
 			if r.Header.Get("Cache-Control") != "" {
 				return nil
 			}
-			return replying(http.StatusOK, `{"slips":[]}`)
+			return rig.Reply(http.StatusOK, `{"slips":[]}`)
 		case "3":
-			return replying(http.StatusOK, `{"slips":[]}`, "Age: 600")
+			return rig.Reply(http.StatusOK, `{"slips":[]}`, "Age: 600")
 		}
-		return replying(http.StatusOK, `{"slips":[null],"has_more":true}`)
+		return rig.Reply(http.StatusOK, `{"slips":[null],"has_more":true}`)
 	}))
 	site.Serve()
 	for id := int64(1); id <= 4; id++ {
@@ -183,7 +183,7 @@ func TestNotFoundNeedsTheLastPage(t *testing.T) {
 		if page == 2 {
 			return func(x *standin.Exchange) { x.Book = "slips"; standin.Serve(x) }
 		}
-		return replying(http.StatusOK, fmt.Sprintf(`{"slips":[{"order":9%d}],"next":"/%[1]d?order=%s"}`, page+1, r.Order))
+		return rig.Reply(http.StatusOK, fmt.Sprintf(`{"slips":[{"order":9%d}],"next":"/%[1]d?order=%s"}`, page+1, r.Order))
 	})
 	site.Serve()
 	site.Send(orderNoted(1, "paged"))

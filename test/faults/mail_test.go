@@ -94,8 +94,7 @@ func TestMailLogsInWithOAuth2OncePasswordsAreOff(t *testing.T) {
 	oauth2 := provider.layer("username: null, password: null, oauth2: {token_url: " + issuer.URL + ", client_id: app, client_secret: app-secret}")
 	site.Configure(oauth2)
 	for _, command := range []string{"reload", "replay 1"} {
-		out, err := site.Motlan(strings.Fields(command)...)
-		require.NoError(t, err, out)
+		site.MustRun(strings.Fields(command)...)
 	}
 	site.AwaitState("1", "done")
 	provider.revoked.Store(true)
@@ -105,8 +104,7 @@ func TestMailLogsInWithOAuth2OncePasswordsAreOff(t *testing.T) {
 	require.Equal(t, []int{2, 2}, []int{int(provider.letters.Load()), tokens})
 
 	site.Configure(oauth2, "shops: {hoa-my: {notify: [mail]}}")
-	out, err := site.Motlan("doctor", "--listen", process.Hooks)
-	require.NoError(t, err, out)
+	out := site.MustRun("doctor", "--listen", process.Hooks)
 	require.Regexp(t, `✓ login +hoa-my/mail\n.*✓ alert +hoa-my/mail`, out)
 	require.EqualValues(t, 3, provider.letters.Load(), "a notice logs in too")
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -95,18 +93,11 @@ func reconcileUntil(t *testing.T, site *rig.Site, until time.Time) (report recon
 	return report
 }
 
-func mustRun(t *testing.T, site *rig.Site, args ...string) string {
-	t.Helper()
-	out, err := site.Motlan(args...)
-	require.NoError(t, err, out)
-	return out
-}
-
 // restoreAfterLoss loses the installation's data, and restores the file motlan.backup.
 func restoreAfterLoss(t *testing.T, site *rig.Site, old *rig.Process) {
 	old.Kill()
-	require.NoError(t, os.RemoveAll(filepath.Join(site.Dir, "data")))
-	mustRun(t, site, "restore", "motlan.backup")
+	site.LoseData()
+	site.MustRun("restore", "motlan.backup")
 }
 
 // requireBook demands so many writes of each order in one of the warehouse's books.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"sync"
 	"testing"
 
@@ -169,11 +170,11 @@ func TestWhatGoesOnTheWire(t *testing.T) {
 	require.NotContains(t, kho.String(), ": old\r\n")
 }
 
-// awaitEnd waits until the run with this key is done or dead.
+// awaitEnd waits until the run with this key is done, dead or closed.
 func awaitEnd(site *rig.Site, key string) (ended rig.Run) {
 	site.Await("the end of "+key, func() bool {
-		for _, r := range site.Runs("") {
-			if r.Key == key && (r.State == "done" || r.State == "dead") {
+		for _, r := range site.Runs("key=" + url.QueryEscape(key)) {
+			if r.State == "done" || r.State == "dead" || r.State == "closed" {
 				ended = r
 			}
 		}

@@ -55,14 +55,14 @@ func TestBackfillDoesNotWriteAnOrderFromARestoresGapAgain(t *testing.T) {
 	list := openOrderList(t)
 	site := rig.New(t, rig.Shop, list.layer(), backfilled, rig.Kho("timeout: 1s, settle: 100ms"))
 	old := serveEnrolled(t, site)
-	mustRun(t, site, "backup", "motlan.backup")
+	site.MustRun("backup", "motlan.backup")
 	gap := datedOrder(1, time.Now())
 	site.Send(hookOf("orders/create", gap))
 	site.AwaitIdle()
 	restoreAfterLoss(t, site, old)
 
 	site.Serve()
-	mustRun(t, site, "resume", "hoa-my", "kho")
+	site.MustRun("resume", "hoa-my", "kho")
 	placed := time.Now()
 	list.holds(gap, datedOrder(2, placed))
 	reconcileUntil(t, site, placed)
@@ -88,7 +88,7 @@ func TestAFlowOnPaidOrdersMissesNoUnpaidOrder(t *testing.T) {
 	require.Error(t, err)
 	require.Contains(t, out, "give the flow a `when`")
 	site.Configure(onRefund, `flows: {stock-slip: {when: '.refunds | length > 0'}}`)
-	mustRun(t, site, "check")
+	site.MustRun("check")
 }
 
 func TestReconciliationGoesBackToTheLastCompleteOne(t *testing.T) {

@@ -12,8 +12,7 @@ import (
 func reloadWith(t *testing.T, site *rig.Site, layers ...string) {
 	t.Helper()
 	site.Configure(layers...)
-	out, err := site.Motlan("reload")
-	require.NoError(t, err, out)
+	site.MustRun("reload")
 }
 
 // onlyShop is a layer in which hoa-my has given way to a shop with this name, and these fields besides.
@@ -66,8 +65,7 @@ flows:
 	site.RequireOnce(1, 1)
 
 	site.Configure("shops: {hoa-my: {flows: [picking]}}")
-	out, err := site.Motlan("reload", "--force")
-	require.NoError(t, err, out)
+	site.MustRun("reload", "--force")
 }
 
 func TestARemovedShopsNameIsOnlyForItsReturn(t *testing.T) {

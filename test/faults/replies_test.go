@@ -1,11 +1,8 @@
 package faults_test
 
 import (
-	"fmt"
-	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -22,31 +19,13 @@ const (
 	plainSlip  = `{name: slip, to: kho, path: /slips, body: {order: .id}}`
 )
 
-// replying answers without doing anything. It takes headers as "Name: value".
-func replying(status int, body string, headers ...string) standin.Fault {
-	return func(x *standin.Exchange) {
-		for _, header := range headers {
-			name, value, _ := strings.Cut(header, ": ")
-			x.Reply.Header().Set(name, value)
-		}
-		x.Reply.WriteHeader(status)
-		_, _ = io.WriteString(x.Reply, body)
-	}
-}
-
 // endOf waits for an order's run to end, and returns its class if it died, or else its state.
 func endOf(site *rig.Site, id int) (end string, r rig.Run) {
-	site.Await(fmt.Sprint("the end of order ", id), func() bool {
-		for _, r = range site.Runs("key=" + strconv.Itoa(id)) {
-			if r.State == "done" || r.State == "closed" {
-				end = r.State
-			} else {
-				end = r.Class
-			}
-		}
-		return end != ""
-	})
-	return end, r
+	r = awaitEnd(site, strconv.Itoa(id))
+	if r.State == "dead" {
+		return r.Class, r
+	}
+	return r.State, r
 }
 
 // requireEnd demands how an order's run ends, and how many slips the warehouse then has for it.
@@ -75,9 +54,9 @@ func TestA200ThatSaysItFailedIsNotDone(t *testing.T) {
 	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		reply := replies[numberOf(r)-1]
 		if reply.end == "done" {
-			return standin.Commit(replying(http.StatusOK, reply.body))
+			return standin.Commit(rig.Reply(http.StatusOK, reply.body))
 		}
-		return replying(http.StatusOK, reply.body)
+		return rig.Reply(http.StatusOK, reply.body)
 	})
 	site.Serve()
 	site.SendOrders("hoa-my", 1, len(replies))
@@ -97,7 +76,7 @@ func TestAnErrorInA200IsNoAnswerToAReadOrALookup(t *testing.T) {
 		if r.Writes() {
 			return standin.FirstWrites(standin.Commit(standin.Reset))(r)
 		}
-		return replying(http.StatusOK, `{"error":"the database is busy","slips":[]}`)
+		return rig.Reply(http.StatusOK, `{"error":"the database is busy","slips":[]}`)
 	})
 	site.Serve()
 	site.Send(orderNoted(1, "read"))
@@ -111,7 +90,7 @@ func TestOnlyFalseFromSuccessIsARefusal(t *testing.T) {
 	written := []string{`{"Success":true}`, `{"success":"FALSE"}`, `{"success":"0"}`, `{"success":0}`, `{"success":""}`}
 	site := rig.New(t, rig.Shop, rig.Kho(shortDoubt+", success: .success"))
 	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
-		return standin.Commit(replying(http.StatusOK, written[numberOf(r)-1]))
+		return standin.Commit(rig.Reply(http.StatusOK, written[numberOf(r)-1]))
 	})
 	site.Serve()
 	site.SendOrders("hoa-my", 1, len(written))
@@ -132,14 +111,14 @@ func TestAProxys503AfterTheWriteMakesNoSecondSlip(t *testing.T) {
 		id := numberOf(r)
 		if !r.Writes() {
 			if write := writtenAt[id].Load(); write != nil && r.At.Sub(write.At).Milliseconds() < 900 {
-				return replying(http.StatusOK, `{"slips":[]}`) // the write is still on its way
+				return rig.Reply(http.StatusOK, `{"slips":[]}`) // the write is still on its way
 			}
 			return nil
 		}
 		if writtenAt[id].Store(&r); id == 3 {
 			return standin.Commit(standin.Status(http.StatusServiceUnavailable))
 		}
-		return standin.Commit(replying(http.StatusServiceUnavailable, "upstream connect error"))
+		return standin.Commit(rig.Reply(http.StatusServiceUnavailable, "upstream connect error"))
 	})
 	site.Serve()
 	site.Send(orderNoted(1, "plain"))
@@ -166,7 +145,7 @@ func TestAnOutageBehindAProxyAsksAboutAFewOrders(t *testing.T) {
 		if guardedCalls.Load() > probes {
 			return nil
 		}
-		return replying(http.StatusServiceUnavailable, "no healthy upstream")
+		return rig.Reply(http.StatusServiceUnavailable, "no healthy upstream")
 	})
 	site.Serve()
 	site.Post("/shops/hoa-my/destinations/kho/pause", "{}")
@@ -225,9 +204,9 @@ func TestA403ThatAsksToSlowDownWaits(t *testing.T) {
 	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		switch {
 		case r.Writes() && r.Nth == 1:
-			return replying(http.StatusForbidden, "", "Retry-After: 0.1")
+			return rig.Reply(http.StatusForbidden, "", "Retry-After: 0.1")
 		case r.Nth == 1:
-			return replying(http.StatusForbidden, `{"error":{"errors":[{"reason":"userRateLimitExceeded"}]}}`)
+			return rig.Reply(http.StatusForbidden, `{"error":{"errors":[{"reason":"userRateLimitExceeded"}]}}`)
 		}
 		return nil
 	})

@@ -2,7 +2,6 @@ package faults_test
 
 import (
 	"encoding/json"
-	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"strings"
@@ -38,7 +37,7 @@ func TestAnOrderFromARestoresGapIsNotWrittenAgain(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, threeGuards)
 	old := site.Serve()
-	mustRun(t, site, "backup", "motlan.backup")
+	site.MustRun("backup", "motlan.backup")
 	gap := []string{datedOrder(1, time.Now()), datedOrder(2, time.Time{}), datedOrder(3, time.Now().Add(-time.Hour))}
 	for _, order := range gap {
 		site.Send(hookOf("orders/create", order))
@@ -47,8 +46,8 @@ func TestAnOrderFromARestoresGapIsNotWrittenAgain(t *testing.T) {
 	restoreAfterLoss(t, site, old)
 
 	site.Serve()
-	mustRun(t, site, "resume", "hoa-my", "kho")
-	mustRun(t, site, "resume", "hoa-my", "keyed")
+	site.MustRun("resume", "hoa-my", "kho")
+	site.MustRun("resume", "hoa-my", "keyed")
 	for _, order := range append(gap, datedOrder(4, time.Now())) {
 		site.Send(hookOf("orders/create", order))
 	}
@@ -59,11 +58,11 @@ func TestAnOrderFromARestoresGapIsNotWrittenAgain(t *testing.T) {
 	site.AwaitRuns("state=done", 6)
 
 	// A person ends the doubt, also for an order that has come meanwhile.
-	mustRun(t, site, "pause", "hoa-my", "kho")
-	mustRun(t, site, "pause", "hoa-my", "keyed")
+	site.MustRun("pause", "hoa-my", "kho")
+	site.MustRun("pause", "hoa-my", "keyed")
 	site.Send(hookOf("orders/create", datedOrder(5, time.Time{})))
 	site.AwaitClassified()
-	require.Contains(t, mustRun(t, site, "resume", "--all", "--gap-checked"), "Resumed keyed of hoa-my")
+	require.Contains(t, site.MustRun("resume", "--all", "--gap-checked"), "Resumed keyed of hoa-my")
 	site.Send(hookOf("orders/create", datedOrder(6, time.Time{})))
 	for _, book := range []string{"slips", "invoices", "parcels"} {
 		requireBook(t, site, book, map[int]int{5: 1, 6: 1})
@@ -74,7 +73,7 @@ func TestTheDoubtAboutUndatedOrdersEndsWithTheDedupWindow(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, `nats: {dedup_window: 1s}`, rig.Kho("timeout: 1s, settle: 100ms"))
 	old := site.Serve()
-	mustRun(t, site, "backup", "motlan.backup")
+	site.MustRun("backup", "motlan.backup")
 	gap := hookOf("orders/create", datedOrder(1, time.Now()))
 	site.Send(gap)
 	site.AwaitIdle()
@@ -82,7 +81,7 @@ func TestTheDoubtAboutUndatedOrdersEndsWithTheDedupWindow(t *testing.T) {
 	windowEnds := time.Now().Add(time.Second)
 
 	site.Serve()
-	mustRun(t, site, "resume", "hoa-my", "kho")
+	site.MustRun("resume", "hoa-my", "kho")
 	site.Await("the window to end", func() bool { return time.Now().After(windowEnds) })
 	site.Send(gap)
 	site.Send(hookOf("orders/create", datedOrder(2, time.Time{})))
@@ -107,7 +106,7 @@ func backUpUnfinished(t *testing.T, site *rig.Site, created time.Time) {
 		}
 		site.Send(hookOf("orders/create", datedOrder(id, created)))
 	}
-	mustRun(t, site, "backup", "motlan.backup")
+	site.MustRun("backup", "motlan.backup")
 	restoreAfterLoss(t, site, old)
 }
 
@@ -120,7 +119,7 @@ func TestARestoredRunIsCheckedAgainstThePlatformsList(t *testing.T) {
 	list.holds(datedOrder(1, created), datedOrder(2, created, cancelled), datedOrder(4, created), datedOrder(5, created, cancelled))
 
 	site.Serve()
-	mustRun(t, site, "resume", "hoa-my", "kho")
+	site.MustRun("resume", "hoa-my", "kho")
 	requireBook(t, site, "slips", map[int]int{1: 1, 2: 0, 3: 0, 4: 1, 5: 0})
 	site.AwaitRuns("state=closed", 2)
 	unlisted := site.AwaitRuns("state=dead", 1)[0]
@@ -141,7 +140,7 @@ func TestAListedCancellationStopsARestoredRunWhateverCancelWhenReads(t *testing.
 			list.holds(datedOrder(1, created), datedOrder(2, created, `"cancelled_at":"2026-01-05T03:00:00Z"`))
 
 			site.Serve()
-			mustRun(t, site, "resume", "hoa-my", "kho")
+			site.MustRun("resume", "hoa-my", "kho")
 			requireBook(t, site, "slips", map[int]int{1: 1, 2: 0})
 			site.AwaitState("2", state)
 		})
@@ -153,19 +152,19 @@ func TestARestoredRunWithNoListWaitsForAReplay(t *testing.T) {
 	site := rig.New(t, rig.Shop, guardedSlip)
 	backUpUnfinished(t, site, time.Now())
 	process := site.Serve()
-	mustRun(t, site, "resume", "hoa-my", "kho")
+	site.MustRun("resume", "hoa-my", "kho")
 	requireBook(t, site, "slips", map[int]int{1: 0, 2: 0, 3: 0, 4: 0, 5: 0})
 
 	site.AwaitRuns("class=restored", 5)
 	site.Await("the notice", func() bool { return site.Channel.Received("dead_letter", "--class restored") })
 	require.Contains(t, site.Get("/inbox"), `"class":"restored"`)
 	site.Await("the metric", func() bool {
-		_, metrics := getWithToken(t, "http://"+process.Admin+"/metrics", rig.AdminToken)
+		_, metrics := rig.MustFetch(t, http.MethodGet, "http://"+process.Admin+"/metrics", "Authorization", "Bearer "+rig.AdminToken)
 		return strings.Contains(metrics, `motlan_dead_letters{class="restored",shop="hoa-my"} 5`)
 	})
-	mustRun(t, site, "dismiss", site.AwaitState("2", "dead").ID, "--note", "cancelled")
-	mustRun(t, site, "replay", site.AwaitState("1", "dead").ID, "--note", "checked")
-	mustRun(t, site, "replay", "--shop", "hoa-my", "--class", "restored", "--note", "checked")
+	site.MustRun("dismiss", site.AwaitState("2", "dead").ID, "--note", "cancelled")
+	site.MustRun("replay", site.AwaitState("1", "dead").ID, "--note", "checked")
+	site.MustRun("replay", "--shop", "hoa-my", "--class", "restored", "--note", "checked")
 	requireBook(t, site, "slips", map[int]int{1: 1, 2: 0, 3: 1, 4: 1, 5: 1})
 }
 
@@ -174,10 +173,10 @@ func TestARestoreLetsNoUserInUntilEnabled(t *testing.T) {
 	site := rig.New(t, rig.Shop)
 	old := site.Serve()
 	for _, name := range []string{"lan", "minh", "gone"} {
-		mustRun(t, site, "user", "add", name, "--role", "operator", "--shops", "hoa-my")
+		site.MustRun("user", "add", name, "--role", "operator", "--shops", "hoa-my")
 	}
-	mustRun(t, site, "user", "disable", "gone")
-	token := strings.TrimSpace(mustRun(t, site, "user", "token", "lan"))
+	site.MustRun("user", "disable", "gone")
+	token := strings.TrimSpace(site.MustRun("user", "token", "lan"))
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
 	browser := &http.Client{Jar: jar}
@@ -193,7 +192,7 @@ func TestARestoreLetsNoUserInUntilEnabled(t *testing.T) {
 		return landsOn(browser.Get("http://"+p.Admin+"/runs")) == "/runs" //nolint:bodyclose,noctx // landsOn closes it
 	}
 	require.True(t, signedIn(old))
-	mustRun(t, site, "backup", "motlan.backup")
+	site.MustRun("backup", "motlan.backup")
 	restoreAfterLoss(t, site, old)
 
 	process := site.Serve()
@@ -213,22 +212,10 @@ func TestARestoreLetsNoUserInUntilEnabled(t *testing.T) {
 		return names
 	}
 	require.Empty(t, enabled())
-	mustRun(t, site, "user", "disable", "minh") // who left in the gap
-	mustRun(t, site, "user", "enable", "--all")
+	site.MustRun("user", "disable", "minh") // who left in the gap
+	site.MustRun("user", "enable", "--all")
 	require.Equal(t, []string{"admin", "lan"}, enabled())
-	status, _ := getWithToken(t, "http://"+process.Admin+"/api/v1/me", token)
+	status, _ := rig.MustFetch(t, http.MethodGet, "http://"+process.Admin+"/api/v1/me", "Authorization", "Bearer "+token)
 	require.Equal(t, http.StatusUnauthorized, status)
 	require.False(t, signedIn(process))
-}
-
-func getWithToken(t *testing.T, url, token string) (status int, body string) {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	require.NoError(t, err)
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	return response.StatusCode, string(text)
 }

@@ -31,7 +31,7 @@ func TestAReadInTextIsKeptWhole(t *testing.T) {
 		{name: slip, to: kho, path: /slips, body: {order: .id, rows: '$steps.list | split("\n") | length'}}`}))
 	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		if r.Book == "list" {
-			return replying(http.StatusOK, strings.Repeat("SON-01,250\n", 200), "Content-Type: text/csv")
+			return rig.Reply(http.StatusOK, strings.Repeat("SON-01,250\n", 200), "Content-Type: text/csv")
 		}
 		return nil
 	})
@@ -55,9 +55,9 @@ func TestAMissingReplyIsNeverSentAsNull(t *testing.T) {
 		case r.Book != "slips" || !r.Writes():
 			return nil
 		case r.Order == "2":
-			return standin.Commit(replying(http.StatusOK, fmt.Sprintf(`{"id":"PK","pad":%q}`, strings.Repeat("x", 1<<20))))
+			return standin.Commit(rig.Reply(http.StatusOK, fmt.Sprintf(`{"id":"PK","pad":%q}`, strings.Repeat("x", 1<<20))))
 		}
-		return standin.Commit(replying(http.StatusNoContent, ""))
+		return standin.Commit(rig.Reply(http.StatusNoContent, ""))
 	})
 	site.Serve()
 	for i, flow := range []string{"plain", "plain", "asks", "lookup", "optional"} {
@@ -71,8 +71,7 @@ func TestAMissingReplyIsNeverSentAsNull(t *testing.T) {
 	require.Equal(t, []string{`{"order":4,"slip":"` + site.Warehouse.Slips("slips", "4")[0].ID + `"}`}, written(site, "invoices", "4"))
 	requireEnd(t, site, 5, "done", 1)
 
-	out, err := site.Motlan("confirm", "1", "--result", `{"id": "PK-by-hand"}`)
-	require.NoError(t, err, out)
+	site.MustRun("confirm", "1", "--result", `{"id": "PK-by-hand"}`)
 	site.AwaitState("1", "done")
 	require.Equal(t, []string{`{"order":1,"slip":"PK-by-hand"}`}, written(site, "invoices", "1"))
 	require.Len(t, site.Warehouse.Slips("slips", "1"), 1)
@@ -95,8 +94,7 @@ func TestConfirmingAsksForTheResultThatALaterStepNeeds(t *testing.T) {
 		require.Error(t, err)
 		require.Contains(t, out, `--result '{"id":"..."}'`)
 	}
-	out, err := site.Motlan("confirm", "1", "--result", `{"id": "PK-1"}`)
-	require.NoError(t, err, out)
+	site.MustRun("confirm", "1", "--result", `{"id": "PK-1"}`)
 	site.AwaitState("1", "done")
 	require.Equal(t, []string{`{"order":1,"slip":"PK-1"}`}, written(site, "invoices", "1"))
 }
@@ -109,9 +107,9 @@ func TestAReplayReadsAgain(t *testing.T) {
 	site.Warehouse.Follow(func(r standin.Request) standin.Fault {
 		switch {
 		case r.Book == "products" && added.Load():
-			return replying(http.StatusOK, "[7001]")
+			return rig.Reply(http.StatusOK, "[7001]")
 		case r.Book == "products":
-			return replying(http.StatusOK, "[]")
+			return rig.Reply(http.StatusOK, "[]")
 		case !strings.Contains(r.Body, "7001"):
 			return standin.Reject(http.StatusUnprocessableEntity, "no such product")
 		}

@@ -1,8 +1,6 @@
 package faults_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -77,7 +75,7 @@ func TestOnlyAStartOnAnEmptyDataDirIsToldOf(t *testing.T) {
 	told(1)
 	process.Stop()
 
-	require.NoError(t, os.RemoveAll(filepath.Join(site.Dir, "data")))
+	site.LoseData()
 	site.Serve()
 	told(2)
 }

@@ -69,8 +69,7 @@ func TestAnAlertIsListedUntilItResolves(t *testing.T) {
 	site.Serve()
 	site.Await("the alert", func() bool { return site.Channel.Received("silence", "gone silent") })
 	require.Regexp(t, `"kind":"silence","shop":"hoa-my".*"message":"Source web has gone silent.*"since":"`, site.Get("/alerts"))
-	out, err := site.Motlan("alerts")
-	require.NoError(t, err, out)
+	out := site.MustRun("alerts")
 	require.Contains(t, out, "silence in hoa-my, since")
 
 	site.Configure("shops: {hoa-my: {sources: {web: {silence: 1h}}}}")

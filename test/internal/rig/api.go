@@ -1,11 +1,14 @@
 package rig
 
 import (
+	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
+	"testing"
 
 	"github.com/stretchr/testify/require"
 )
@@ -39,22 +42,38 @@ func (s *Site) Call(method, path, body string) Answer {
 	if admin == "" {
 		return Answer{Body: "no console is running"}
 	}
-	request, err := http.NewRequestWithContext(s.tb.Context(), method, "http://"+admin+"/api/v1"+path, strings.NewReader(body))
+	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Timeout)
+	defer cancel()
+	header := http.Header{"Authorization": {"Bearer " + AdminToken}, "Content-Type": {"application/json"}}
+	status, reply, err := Fetch(ctx, method, "http://"+admin+"/api/v1"+path, header, body)
 	if err != nil {
 		return Answer{Body: err.Error()}
 	}
-	request.Header.Set("Authorization", "Bearer "+AdminToken)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := (&http.Client{Timeout: s.Timeout}).Do(request)
+	return Answer{status, reply}
+}
+
+// Fetch makes one HTTP request, and reads the whole reply.
+func Fetch(ctx context.Context, method, address string, header http.Header, body string) (status int, reply string, _ error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
 	if err != nil {
-		return Answer{Body: err.Error()}
+		return 0, "", err
+	}
+	maps.Copy(request.Header, header)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, "", err
 	}
 	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err != nil {
-		return Answer{Body: err.Error()}
-	}
-	return Answer{response.StatusCode, string(reply)}
+	text, err := io.ReadAll(response.Body)
+	return response.StatusCode, string(text), err
+}
+
+// MustFetch is Fetch with one header, for a request that must get an answer.
+func MustFetch(tb testing.TB, method, address, header, value string) (status int, reply string) {
+	tb.Helper()
+	status, reply, err := Fetch(tb.Context(), method, address, http.Header{header: {value}}, "")
+	require.NoError(tb, err)
+	return status, reply
 }
 
 // Get returns the body of a GET that must succeed.

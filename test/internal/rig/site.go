@@ -2,7 +2,9 @@ package rig
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -67,6 +69,20 @@ func (s *Site) Motlan(args ...string) (string, error) {
 	return string(out), err
 }
 
+// MustRun is Motlan for a command that must succeed.
+func (s *Site) MustRun(args ...string) string {
+	s.tb.Helper()
+	out, err := s.Motlan(args...)
+	require.NoError(s.tb, err, out)
+	return out
+}
+
+// LoseData deletes the data folder.
+func (s *Site) LoseData() {
+	s.tb.Helper()
+	require.NoError(s.tb, os.RemoveAll(filepath.Join(s.Dir, "data")))
+}
+
 func (s *Site) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, Binary(), args...)
 	cmd.Dir = s.Dir
@@ -77,7 +93,13 @@ func (s *Site) command(ctx context.Context, args ...string) *exec.Cmd {
 // Await waits for a condition, and fails the test if it does not come.
 func (s *Site) Await(what string, holds func() bool) {
 	s.tb.Helper()
-	ctx, cancel := context.WithTimeout(s.tb.Context(), s.Timeout)
+	Await(s.tb, s.Timeout, what, holds)
+}
+
+// Await is Site.Await for a test that has no site.
+func Await(tb testing.TB, timeout time.Duration, what string, holds func() bool) {
+	tb.Helper()
+	ctx, cancel := context.WithTimeout(tb.Context(), timeout)
 	defer cancel()
-	require.True(s.tb, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
+	require.True(tb, sandbox.Until(ctx, holds), "gave up waiting for %s", what)
 }

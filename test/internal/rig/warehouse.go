@@ -1,10 +1,24 @@
 package rig
 
 import (
+	"io"
 	"net/http"
+	"strings"
 
 	"github.com/motlan/motlan/internal/cli/standin"
 )
+
+// Reply answers, and writes nothing. It takes headers as "Name: value".
+func Reply(status int, body string, headers ...string) standin.Fault {
+	return func(x *standin.Exchange) {
+		for _, header := range headers {
+			name, value, _ := strings.Cut(header, ": ")
+			x.Reply.Header().Set(name, value)
+		}
+		x.Reply.WriteHeader(status)
+		_, _ = io.WriteString(x.Reply, body)
+	}
+}
 
 // Throttle answers 429 with this Retry-After.
 func Throttle(retryAfter string) standin.Fault {

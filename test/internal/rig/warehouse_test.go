@@ -2,7 +2,6 @@ package rig
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,12 +15,8 @@ func TestWarehouseWritesTwiceUnlessItHonoursKeys(t *testing.T) {
 			HonourKeys(w)
 		}
 		for range 2 {
-			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, w.URL+"/slips", strings.NewReader(`{"order": `+order+`}`))
+			_, _, err := Fetch(t.Context(), http.MethodPost, w.URL+"/slips", http.Header{"Idempotency-Key": {"same"}}, `{"order": `+order+`}`)
 			require.NoError(t, err)
-			request.Header.Set("Idempotency-Key", "same")
-			response, err := http.DefaultClient.Do(request)
-			require.NoError(t, err)
-			require.NoError(t, response.Body.Close())
 		}
 		require.Len(t, w.Slips("slips", order), slips)
 		require.Equal(t, 2, w.Posts("slips", order))

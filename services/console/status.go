@@ -25,7 +25,7 @@ type counts struct {
 	totals   []index.Total
 	volumes  []index.Volume
 	backlogs []index.Backlog
-	piles    []index.Pile
+	piles    []index.DeadCount
 	gates    mirror.GateSet
 }
 
@@ -61,7 +61,7 @@ func (o *operations) counts(ctx context.Context) (counts, error) {
 	n.totals, errs[0] = o.Index.Totals(ctx)
 	n.volumes, errs[1] = o.Index.Volumes(ctx, n.now.Add(-manualWindow))
 	n.backlogs, errs[2] = o.Index.Backlogs(ctx)
-	n.piles, errs[3] = o.Index.Piles(ctx)
+	n.piles, errs[3] = o.Index.DeadCounts(ctx)
 	n.gates, errs[4] = o.allGates.Read(ctx)
 	return n, errors.Join(errs[:]...)
 }
@@ -89,7 +89,7 @@ func (n counts) within(shops func(id string) bool) counts {
 		totals:   filtered(n.totals, func(t index.Total) bool { return shops(t.Shop) }),
 		volumes:  filtered(n.volumes, func(v index.Volume) bool { return shops(v.Shop) }),
 		backlogs: filtered(n.backlogs, func(b index.Backlog) bool { return shops(b.Shop) }),
-		piles:    filtered(n.piles, func(p index.Pile) bool { return shops(p.Shop) }),
+		piles:    filtered(n.piles, func(p index.DeadCount) bool { return shops(p.Shop) }),
 	}
 }
 

@@ -47,20 +47,54 @@ type Backlog struct {
 
 // Backlogs sums up the active runs.
 func (x *Index) Backlogs(ctx context.Context) ([]Backlog, error) {
-	fields := func(b *Backlog) []any { return []any{&b.Shop, &b.Destination, &b.Runs, &b.Running, moment(&b.Since)} }
+	fields := func(b *Backlog) []any { return []any{&b.Shop, &b.Destination, &b.Runs, &b.Running, scanTime(&b.Since)} }
 	return collect(ctx, x, fields, `
 		SELECT shop, destination, count(*), count(*) FILTER (WHERE state = ?), min(job_since)
 		FROM runs INDEXED BY runs_active WHERE `+isActive+" GROUP BY shop, destination", run.Running)
 }
 
-// A Pile is the dead runs of a flow that died in one step, or before any.
-type Pile struct {
+// A DeadCount is the dead runs of a flow that died in one step, or before any.
+type DeadCount struct {
 	Shop, Flow, Step string
 	Runs             int
 }
 
-// Piles sums up the dead runs.
-func (x *Index) Piles(ctx context.Context) ([]Pile, error) {
-	return collect(ctx, x, func(p *Pile) []any { return []any{&p.Shop, &p.Flow, &p.Step, &p.Runs} },
+// DeadCounts sums up the dead runs.
+func (x *Index) DeadCounts(ctx context.Context) ([]DeadCount, error) {
+	return collect(ctx, x, func(p *DeadCount) []any { return []any{&p.Shop, &p.Flow, &p.Step, &p.Runs} },
 		"SELECT shop, flow, step, count(*) FROM runs INDEXED BY runs_dead WHERE "+isDead+" GROUP BY 1, 2, 3")
+}
+
+// A Cause is the dead runs of one class in one flow of one shop.
+type Cause struct {
+	Shop, Flow string
+	Class      pb.Class
+	Runs       int
+	// Since is when the oldest was opened.
+	Since time.Time
+}
+
+// Causes sums up the dead runs, oldest first.
+func (x *Index) Causes(ctx context.Context) ([]Cause, error) {
+	return collect(ctx, x, func(c *Cause) []any { return []any{&c.Shop, &c.Flow, &c.Class, &c.Runs, scanTime(&c.Since)} }, `
+		SELECT shop, flow, class, count(*), min(created_at) FROM runs INDEXED BY runs_dead WHERE `+isDead+`
+		GROUP BY 1, 2, 3 ORDER BY 5, 1, 2, 3`)
+}
+
+// isDead is spelt as in the schema, or SQLite would not use the index runs_dead.
+const isDead = "state = 5"
+
+// An Hour counts the runs opened in it, and those of them that needed a person.
+type Hour struct {
+	Start        time.Time
+	Runs, Manual int
+}
+
+// Hours lists a shop's busy hours since a time. With no shop it adds up all.
+func (x *Index) Hours(ctx context.Context, shop string, since time.Time) ([]Hour, error) {
+	var c conditions
+	c.add("start >= ?", nanos(since))
+	equal(&c, "shop", shop)
+	return collect(ctx, x, func(h *Hour) []any { return []any{scanTime(&h.Start), &h.Runs, &h.Manual} },
+		"SELECT start, sum(runs), sum(manual) FROM hours"+c.where()+" GROUP BY start HAVING sum(runs) > 0", c.args...)
 }

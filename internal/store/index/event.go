@@ -2,12 +2,13 @@ package index
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/jmoiron/sqlx"
 
 	"github.com/motlan/motlan/internal/store/bus"
 )
@@ -43,7 +44,7 @@ func (x *Index) Events(ctx context.Context, f EventFilter) ([]Event, error) {
 		order = " ORDER BY sequence"
 	}
 	fields := func(e *Event) []any {
-		return []any{&e.Sequence, &e.ID, &e.Shop, &e.Source, &e.Type, &e.Size, moment(&e.ReceivedAt)}
+		return []any{&e.Sequence, &e.ID, &e.Shop, &e.Source, &e.Type, &e.Size, scanTime(&e.ReceivedAt)}
 	}
 	return collect(ctx, x, fields, "SELECT sequence, id, shop, source, type, size, received_at FROM events"+
 		c.where()+order+" LIMIT ?", append(c.args, limit(f.Limit))...)
@@ -55,11 +56,7 @@ func (x *Index) CountEvents(ctx context.Context, f EventFilter) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	count, err := collect(ctx, x, only[int], "SELECT count(*) FROM events"+c.where(), c.args...)
-	if err != nil {
-		return 0, err
-	}
-	return count[0], nil
+	return single(collect(ctx, x, only[int], "SELECT count(*) FROM events"+c.where(), c.args...))
 }
 
 func (x *Index) eventConditions(ctx context.Context, f EventFilter) (c conditions, _ error) {
@@ -97,7 +94,7 @@ func (x *Index) eventConditions(ctx context.Context, f EventFilter) (c condition
 	return c, nil
 }
 
-func storeEvents(tx *sql.Tx, batch []message, skip func(message, error)) error {
+func storeEvents(tx *sqlx.Tx, batch []message, skip func(message, error)) error {
 	insert, err := tx.Prepare("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)")
 	if err != nil {
 		return err
@@ -117,7 +114,7 @@ func storeEvents(tx *sql.Tx, batch []message, skip func(message, error)) error {
 	return nil
 }
 
-func trimEvents(tx *sql.Tx, first uint64) error {
+func trimEvents(tx *sqlx.Tx, first uint64) error {
 	_, events := tx.Exec("DELETE FROM events WHERE sequence < ?", first)
 	_, findings := tx.Exec("DELETE FROM findings WHERE event_sequence < ?", first)
 	return errors.Join(events, findings)

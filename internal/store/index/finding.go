@@ -2,7 +2,8 @@ package index
 
 import (
 	"context"
-	"database/sql"
+
+	"github.com/jmoiron/sqlx"
 
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
@@ -25,7 +26,7 @@ type Finding struct {
 // Findings tells what became of an event: what its verdicts say, and the runs that it started.
 func (x *Index) Findings(ctx context.Context, e Event) ([]Finding, error) {
 	fields := func(f *Finding) []any {
-		return []any{&f.Effect, &f.Flow, &f.Key, &f.Label, (*storedPhrase)(&f.Reason), &f.Run, &f.State, &f.Class}
+		return []any{&f.Effect, &f.Flow, &f.Key, &f.Label, scanPhrase{&f.Reason}, &f.Run, &f.State, &f.Class}
 	}
 	return collect(ctx, x, fields, `
 		WITH told AS MATERIALIZED (SELECT * FROM findings WHERE event_sequence = ?1 AND event_id = ?2)
@@ -37,7 +38,7 @@ func (x *Index) Findings(ctx context.Context, e Event) ([]Finding, error) {
 		WHERE event_sequence = ?1 AND event_id = ?2 AND id NOT IN (SELECT run FROM told)`, e.Sequence, e.ID, run.Started)
 }
 
-func storeVerdicts(tx *sql.Tx, batch []message, skip func(message, error)) error {
+func storeVerdicts(tx *sqlx.Tx, batch []message, skip func(message, error)) error {
 	insert, err := tx.Prepare("REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
 	if err != nil {
 		return err
@@ -51,7 +52,7 @@ func storeVerdicts(tx *sql.Tx, batch []message, skip func(message, error)) error
 		}
 		for _, f := range v.Findings {
 			_, err := insert.Exec(v.EventSequence, f.Position, f.Flow, v.EventId, f.Effect, f.Key, f.Label,
-				searchText(f.Key, f.Label), f.Run, storedPhrase(phrase.From(f)))
+				searchText(f.Key, f.Label), f.Run, Phrase{phrase.From(f)})
 			if err != nil {
 				return err
 			}

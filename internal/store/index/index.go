@@ -6,7 +6,6 @@ package index
 
 import (
 	"context"
-	"database/sql"
 	_ "embed" // the schema
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
+	"github.com/jmoiron/sqlx"
 	_ "modernc.org/sqlite" // the driver
 )
 
@@ -40,7 +40,7 @@ type Index struct {
 
 // A file is one opening of the database.
 type file struct {
-	*sql.DB
+	*sqlx.DB
 	identity fs.FileInfo
 	damaged  atomic.Bool
 }
@@ -113,7 +113,7 @@ func connect(path string) (*file, error) {
 	}
 	// A commit is not synced: a power cut loses the newest rows together with the position that covers them.
 	const settings = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(NORMAL)&_pragma=temp_store(MEMORY)"
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
+	db, err := sqlx.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: settings}).String())
 	if err != nil {
 		return nil, err
 	}
@@ -139,9 +139,9 @@ func (x *Index) replaceIfLost() (bool, error) {
 }
 
 // write runs do in one transaction.
-func (x *Index) write(ctx context.Context, do func(*sql.Tx) error) error {
+func (x *Index) write(ctx context.Context, do func(*sqlx.Tx) error) error {
 	f := x.file.Load()
-	tx, err := f.BeginTx(ctx, nil)
+	tx, err := f.BeginTxx(ctx, nil)
 	if err != nil {
 		return f.check(err)
 	}

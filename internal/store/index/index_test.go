@@ -310,7 +310,7 @@ func TestPagesMissNoRunOfTheSameInstant(t *testing.T) {
 				break
 			}
 			for _, row := range rows {
-				paged, filter.After = append(paged, row.Key), index.Mark{CreatedAt: row.CreatedAt, ID: row.ID}
+				paged, filter.After = append(paged, row.Key), index.Mark{CreatedAt: row.CreatedAt.Time, ID: row.ID}
 			}
 		}
 		require.Len(t, paged, 7)

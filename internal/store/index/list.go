@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -36,8 +37,12 @@ func (x *Index) Runs(ctx context.Context, f RunFilter) ([]Run, error) {
 }
 
 // selectRuns runs "SELECT ... FROM runs" followed by rest.
-func (x *Index) selectRuns(ctx context.Context, rest string, args ...any) ([]Run, error) {
-	return collect(ctx, x, (*Run).fields, "SELECT "+runColumns+" FROM runs "+rest, args...)
+func (x *Index) selectRuns(ctx context.Context, rest string, args ...any) (runs []Run, _ error) {
+	f := x.file.Load()
+	if err := f.SelectContext(ctx, &runs, "SELECT "+strings.Join(runColumns, ", ")+" FROM runs "+rest, args...); err != nil {
+		return nil, f.check(err)
+	}
+	return runs, nil
 }
 
 func (f RunFilter) query() (string, []any) {

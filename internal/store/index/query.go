@@ -16,8 +16,8 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// collect runs a query and scans each row into the fields of a T. Every read goes through here,
-// so that damage is noticed.
+// collect runs a query and scans each row into the fields of a T. Like every read, it passes
+// its errors through check, so that damage is noticed.
 func collect[T any](ctx context.Context, x *Index, fields func(*T) []any, query string, args ...any) ([]T, error) {
 	f := x.file.Load()
 	rows, err := f.QueryContext(ctx, query, args...)
@@ -34,6 +34,17 @@ func collect[T any](ctx context.Context, x *Index, fields func(*T) []any, query 
 		items = append(items, item)
 	}
 	return items, f.check(rows.Err())
+}
+
+// only is collect's fields for a query of one column.
+func only[T any](column *T) []any { return []any{column} }
+
+// single takes the one row of an aggregate.
+func single[T any](rows []T, err error) (row T, _ error) {
+	if err != nil {
+		return row, err
+	}
+	return rows[0], nil
 }
 
 // check marks the file for a rebuild if err says that it is damaged.
@@ -73,13 +84,6 @@ func (c *conditions) where() string {
 	return " WHERE " + strings.Join(c.terms, " AND ")
 }
 
-func timeOf(t *timestamppb.Timestamp) time.Time {
-	if t == nil {
-		return time.Time{}
-	}
-	return t.AsTime()
-}
-
 // nanos is a time as it is stored.
 func nanos(t time.Time) int64 {
 	if t.IsZero() {
@@ -88,23 +92,46 @@ func nanos(t time.Time) int64 {
 	return t.UnixNano()
 }
 
-// moment scans a stored time into t.
-func moment(t *time.Time) sql.Scanner { return (*storedTime)(t) }
+// A Time is stored as Unix nanoseconds, and as 0 if it is zero.
+type Time struct{ time.Time }
 
-type storedTime time.Time
+func timeOf(t *timestamppb.Timestamp) Time {
+	if t == nil {
+		return Time{}
+	}
+	return Time{t.AsTime()}
+}
 
-func (t *storedTime) Scan(value any) error {
+// Value implements driver.Valuer.
+func (t Time) Value() (driver.Value, error) { return nanos(t.Time), nil }
+
+// Scan implements sql.Scanner.
+func (t *Time) Scan(value any) error { return scanTime(&t.Time).Scan(value) }
+
+// scanTime reads a stored time into t.
+func scanTime(t *time.Time) sql.Scanner { return (*timeScanner)(t) }
+
+type timeScanner time.Time
+
+func (t *timeScanner) Scan(value any) error {
 	if n, _ := value.(int64); n != 0 {
-		*t = storedTime(time.Unix(0, n).UTC())
+		*t = timeScanner(time.Unix(0, n).UTC())
 	}
 	return nil
 }
 
-type storedPhrase phrase.Phrase
+// A Phrase is stored in its binary form.
+type Phrase struct{ phrase.Phrase }
 
-func (p storedPhrase) Value() (driver.Value, error) { return phrase.Phrase(p).MarshalBinary() }
+// Value implements driver.Valuer.
+func (p Phrase) Value() (driver.Value, error) { return p.MarshalBinary() }
 
-func (p *storedPhrase) Scan(value any) error {
+// Scan implements sql.Scanner.
+func (p *Phrase) Scan(value any) error { return scanPhrase{&p.Phrase}.Scan(value) }
+
+type scanPhrase struct{ into *phrase.Phrase }
+
+func (s scanPhrase) Scan(value any) error {
 	data, _ := value.([]byte)
-	return (*phrase.Phrase)(p).UnmarshalBinary(data)
+	return s.into.UnmarshalBinary(data)
 }

@@ -2,12 +2,13 @@ package index
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
+
+	"github.com/jmoiron/sqlx"
 
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/embedded"
@@ -29,9 +30,9 @@ type feed struct {
 	// reread is how many sequences a start goes back, for rows that were read from a batch that a power cut then tore.
 	reread uint64
 	// store applies messages, which are in stream order. It passes those that it cannot read to skip.
-	store func(tx *sql.Tx, batch []message, skip func(message, error)) error
+	store func(tx *sqlx.Tx, batch []message, skip func(message, error)) error
 	// trim, if set, removes the rows of the messages before first, which the stream no longer has.
-	trim func(tx *sql.Tx, first uint64) error
+	trim func(tx *sqlx.Tx, first uint64) error
 }
 
 var feeds = []feed{
@@ -85,7 +86,7 @@ func (r *reader) catchUp(ctx context.Context) error {
 		}
 	}
 	if first := info.State.FirstSeq; err == nil && r.trim != nil && first != r.first {
-		if err = r.index.write(ctx, func(tx *sql.Tx) error { return r.trim(tx, first) }); err == nil {
+		if err = r.index.write(ctx, func(tx *sqlx.Tx) error { return r.trim(tx, first) }); err == nil {
 			r.first = first
 		}
 	}
@@ -104,7 +105,7 @@ func (r *reader) resume(ctx context.Context, info *jetstream.StreamInfo) (positi
 		return position{start.created, stored[0].sequence - min(stored[0].sequence, r.reread)}, nil
 	}
 	r.log.Warn().Str("stream", r.stream).Msg("the stream was replaced; rebuilding its index")
-	return start, r.index.write(ctx, func(tx *sql.Tx) error {
+	return start, r.index.write(ctx, func(tx *sqlx.Tx) error {
 		_, err := tx.Exec("DELETE FROM " + r.table)
 		return errors.Join(err, r.save(tx, start))
 	})
@@ -122,7 +123,7 @@ func (r *reader) readBatch(ctx context.Context, at position, last uint64) (posit
 		at.sequence = max(at.sequence, last)
 	}
 	r.at = at
-	return at, r.index.write(ctx, func(tx *sql.Tx) error {
+	return at, r.index.write(ctx, func(tx *sqlx.Tx) error {
 		return errors.Join(r.store(tx, batch, r.skip), r.save(tx, at))
 	})
 }
@@ -172,7 +173,7 @@ func (r *reader) subscribe(ctx context.Context, at position) (err error) {
 	return err
 }
 
-func (r *reader) save(tx *sql.Tx, at position) error {
+func (r *reader) save(tx *sqlx.Tx, at position) error {
 	_, err := tx.Exec("REPLACE INTO positions VALUES (?, ?, ?)", r.stream, at.created, at.sequence)
 	return err
 }

@@ -28,7 +28,7 @@ func (x *Index) Missed(ctx context.Context, shop, flow string) ([]Keyed, error) 
 
 // FirstOpened is when a flow's oldest run was opened, or zero if it has none.
 func (x *Index) FirstOpened(ctx context.Context, shop, flow string) (time.Time, error) {
-	times, err := collect(ctx, x, func(t *time.Time) []any { return []any{moment(t)} },
+	times, err := collect(ctx, x, func(t *time.Time) []any { return []any{scanTime(t)} },
 		"SELECT created_at FROM runs INDEXED BY runs_by_shop WHERE shop = ? AND flow = ? ORDER BY created_at LIMIT 1",
 		shop, flow)
 	if len(times) == 0 {

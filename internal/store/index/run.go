@@ -2,12 +2,14 @@ package index
 
 import (
 	"cmp"
-	"database/sql"
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/jmoiron/sqlx"
 
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
@@ -18,54 +20,65 @@ import (
 
 // A Run is what the index knows of a run. Shop, Flow and Step are stored names; a time that does not apply is zero.
 type Run struct {
-	ID, Shop, Flow, Key, Label string
-	State                      pb.State
-	Class                      pb.Class
+	ID    string   `db:"id"`
+	Shop  string   `db:"shop"`
+	Flow  string   `db:"flow"`
+	Key   string   `db:"key"`
+	Label string   `db:"label"`
+	State pb.State `db:"state"`
+	Class pb.Class `db:"class"`
 	// Reason is why the run died or, while it waits, why its last attempt failed.
-	Reason phrase.Phrase
+	Reason Phrase `db:"reason"`
 	// Step is the one that is next, or that died. Destination and Ticket are those of an active run's job.
-	Step, Destination string
-	Ticket            uint32
-	Assignee          string
-	EventID           string
-	EventSequence     uint64
-	Revision          uint64
+	Step          string `db:"step"`
+	Destination   string `db:"destination"`
+	Ticket        uint32 `db:"ticket"`
+	Assignee      string `db:"assignee"`
+	EventID       string `db:"event_id"`
+	EventSequence uint64 `db:"event_sequence"`
+	Revision      uint64 `db:"revision"`
 
-	CreatedAt, UpdatedAt, FinishedAt, DiedAt, JobSince, JobDue time.Time
+	CreatedAt  Time `db:"created_at"`
+	UpdatedAt  Time `db:"updated_at"`
+	FinishedAt Time `db:"finished_at"`
+	DiedAt     Time `db:"died_at"`
+	JobSince   Time `db:"job_since"`
+	JobDue     Time `db:"job_due"`
 
-	Deaths uint32
-	// Told says that the watchdog has taken over announcing the present death.
-	Told             bool
-	OwesChangeNotice bool
+	Deaths uint32 `db:"deaths"`
+	// Announced says that the watchdog has taken over announcing the present death.
+	Announced           bool `db:"told"`
+	ChangeNoticePending bool `db:"owes_change_notice"`
 	// Manual says that the run is, or once was, a dead letter that a person had to decide on.
-	Manual bool
-	// BadOutputs counts the attempts, of those that the run remembers, whose reply missed its schema.
-	BadOutputs int
+	Manual bool `db:"manual"`
+	// BadOutputs counts the attempts, of those that the run remembers, whose reply did not match its schema.
+	BadOutputs int `db:"bad_outputs"`
 }
 
-const runColumns = `id, shop, flow, key, label, state, class, reason, step, destination, ticket, assignee,
-	event_id, event_sequence, revision, created_at, updated_at, finished_at, died_at, job_since, job_due,
-	deaths, told, owes_change_notice, manual, bad_outputs`
+// A runRow is a Run with the columns that only searches read.
+type runRow struct {
+	Run
+	Search      string `db:"search"`
+	ComposedKey string `db:"composed_key"`
+}
 
-func (r *Run) fields() []any {
-	return []any{
-		&r.ID, &r.Shop, &r.Flow, &r.Key, &r.Label, &r.State, &r.Class, (*storedPhrase)(&r.Reason), &r.Step, &r.Destination, &r.Ticket,
-		&r.Assignee, &r.EventID, &r.EventSequence, &r.Revision, moment(&r.CreatedAt), moment(&r.UpdatedAt),
-		moment(&r.FinishedAt), moment(&r.DiedAt), moment(&r.JobSince), moment(&r.JobDue),
-		&r.Deaths, &r.Told, &r.OwesChangeNotice, &r.Manual, &r.BadOutputs,
+var runColumns = func() (columns []string) {
+	for field := range reflect.TypeFor[Run]().Fields() {
+		columns = append(columns, field.Tag.Get("db"))
 	}
-}
+	return columns
+}()
 
 // RunOf describes one revision of a run as the index would.
 func RunOf(r *pb.Run, revision uint64) Run {
 	row := Run{
 		ID: r.Id, Shop: r.Shop, Flow: r.Flow, Key: r.Key, Label: r.Label, State: r.State,
-		Class: r.Death.GetClass(), Reason: phrase.From(r.Death), Step: cmp.Or(r.Job.GetStep(), r.Death.GetStep()),
+		Class: r.Death.GetClass(), Reason: Phrase{phrase.From(r.Death)}, Step: cmp.Or(r.Job.GetStep(), r.Death.GetStep()),
 		Destination: r.Job.GetDestination(), Ticket: r.Job.GetTicket(), Assignee: r.Assignee,
 		EventID: r.Input.GetEventId(), EventSequence: r.Input.GetEventSequence(), Revision: revision,
 		CreatedAt: timeOf(r.CreatedAt), UpdatedAt: timeOf(r.UpdatedAt), FinishedAt: timeOf(r.FinishedAt),
 		DiedAt: timeOf(r.Death.GetAt()), JobSince: timeOf(r.Job.GetSince()), JobDue: timeOf(r.Job.GetDue()),
-		Deaths: r.Deaths, Told: r.Death.GetTold(), OwesChangeNotice: run.OwesChangeNotice(r),
+		Deaths: r.Deaths, Announced: r.Death.GetTold(), ChangeNoticePending: run.OwesChangeNotice(r),
 		Manual: r.State == run.Dead || slices.ContainsFunc(r.Decisions, func(d *pb.Decision) bool { return d.Death != nil }),
 	}
 	for _, step := range r.Steps {
@@ -74,36 +87,27 @@ func RunOf(r *pb.Run, revision uint64) Run {
 				row.BadOutputs++
 			}
 			if r.State == run.Waiting && step.Name == row.Step {
-				row.Reason = phrase.From(attempt)
+				row.Reason.Phrase = phrase.From(attempt)
 			}
 		}
 	}
 	return row
 }
 
-func (r *Run) values() []any {
-	return []any{
-		r.ID, r.Shop, r.Flow, r.Key, r.Label, r.State, r.Class, storedPhrase(r.Reason), r.Step, r.Destination, r.Ticket,
-		r.Assignee, r.EventID, r.EventSequence, r.Revision, nanos(r.CreatedAt), nanos(r.UpdatedAt),
-		nanos(r.FinishedAt), nanos(r.DiedAt), nanos(r.JobSince), nanos(r.JobDue),
-		r.Deaths, r.Told, r.OwesChangeNotice, r.Manual, r.BadOutputs,
-	}
-}
-
 var upsertRun = func() string {
-	columns := runColumns + ", search, composed_key"
-	marks := "(?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")"
+	columns := slices.Concat(runColumns, []string{"search", "composed_key"})
 	var updates []string
-	for column := range strings.SplitSeq(columns, ",") {
-		if column = strings.TrimSpace(column); !slices.Contains([]string{"id", "shop", "flow", "key", "composed_key"}, column) {
+	for _, column := range columns {
+		if !slices.Contains([]string{"id", "shop", "flow", "key", "composed_key"}, column) { // these never change
 			updates = append(updates, column+" = excluded."+column)
 		}
 	}
-	return "INSERT INTO runs (" + columns + ") VALUES " + marks + " ON CONFLICT DO UPDATE SET " + strings.Join(updates, ", ")
+	return fmt.Sprintf("INSERT INTO runs (%s) VALUES (:%s) ON CONFLICT DO UPDATE SET %s",
+		strings.Join(columns, ", "), strings.Join(columns, ", :"), strings.Join(updates, ", "))
 }()
 
-func storeRuns(tx *sql.Tx, batch []message, skip func(message, error)) error {
-	upsert, err := tx.Prepare(upsertRun)
+func storeRuns(tx *sqlx.Tx, batch []message, skip func(message, error)) error {
+	upsert, err := tx.PrepareNamed(upsertRun)
 	if err != nil {
 		return err
 	}
@@ -116,8 +120,7 @@ func storeRuns(tx *sql.Tx, batch []message, skip func(message, error)) error {
 		} else if unreadable := kv.Unmarshal(m.Data(), &r); unreadable != nil {
 			skip(m, unreadable)
 		} else {
-			row := RunOf(&r, m.sequence)
-			_, err = upsert.Exec(append(row.values(), searchText(r.Key, r.Label), norm.NFC.String(r.Key))...)
+			_, err = upsert.Exec(&runRow{RunOf(&r, m.sequence), searchText(r.Key, r.Label), norm.NFC.String(r.Key)})
 		}
 		if err != nil {
 			return err

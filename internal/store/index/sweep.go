@@ -23,22 +23,26 @@ type Active struct {
 // Actives lists the runs that have a job.
 func (x *Index) Actives(ctx context.Context) ([]Active, error) {
 	fields := func(a *Active) []any {
-		return []any{&a.ID, &a.Shop, &a.Flow, &a.Step, &a.Destination, moment(&a.UpdatedAt), moment(&a.JobSince)}
+		return []any{&a.ID, &a.Shop, &a.Flow, &a.Step, &a.Destination, scanTime(&a.UpdatedAt), scanTime(&a.JobSince)}
 	}
 	return collect(ctx, x, fields, `
 		SELECT id, shop, flow, step, destination, updated_at, job_since
 		FROM runs INDEXED BY runs_active WHERE `+isActive)
 }
 
-// Untold lists the ids of the runs that died before a time, and of which nobody has been told.
-func (x *Index) Untold(ctx context.Context, before time.Time) ([]string, error) {
+// UnannouncedDeaths lists the ids of the runs that died before a time, and of which nobody has been told.
+func (x *Index) UnannouncedDeaths(ctx context.Context, before time.Time) ([]string, error) {
 	return collect(ctx, x, only[string],
 		"SELECT id FROM runs INDEXED BY runs_by_state WHERE state = ? AND NOT told AND died_at < ?", run.Dead, nanos(before))
 }
 
-// OwingChangeNotice lists the ids of the runs whose owner has yet to hear that the order changed.
-func (x *Index) OwingChangeNotice(ctx context.Context) ([]string, error) {
+// PendingChangeNotices lists the ids of the runs whose owner has yet to hear that the order changed.
+func (x *Index) PendingChangeNotices(ctx context.Context) ([]string, error) {
 	return collect(ctx, x, only[string], "SELECT id FROM runs INDEXED BY runs_owing_notice WHERE owes_change_notice")
 }
 
-func only[T any](column *T) []any { return []any{column} }
+// Unfinished lists the ids of the runs that have a job or are dead.
+func (x *Index) Unfinished(ctx context.Context) ([]string, error) {
+	return collect(ctx, x, only[string],
+		"SELECT id FROM runs INDEXED BY runs_by_state WHERE state IN (?, ?, ?, ?)", run.New, run.Running, run.Waiting, run.Dead)
+}

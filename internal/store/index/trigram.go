@@ -1,10 +1,11 @@
 package index
 
 import (
-	"database/sql"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/jmoiron/sqlx"
 )
 
 // The table trigrams finds the moments at which a matching run was opened, in order, so that a search stops
@@ -12,7 +13,7 @@ import (
 
 // indexTrigrams does at once what the triggers have queued. FTS5 flushes after every statement, so
 // a trigger that wrote to it would pay that for each run.
-func indexTrigrams(tx *sql.Tx) error {
+func indexTrigrams(tx *sqlx.Tx) error {
 	_, err := tx.Exec(`
 		DELETE FROM trigrams WHERE rowid IN unsearched;
 		INSERT INTO trigrams (rowid, search, shop)

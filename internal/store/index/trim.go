@@ -2,8 +2,9 @@ package index
 
 import (
 	"context"
-	"database/sql"
 	"errors"
+
+	"github.com/jmoiron/sqlx"
 
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -15,8 +16,7 @@ const trimmable = "finished_at != 0 AND NOT owes_change_notice"
 
 // Trimmable lists the finished runs that owe no notice, in the order of their last change.
 func (x *Index) Trimmable(ctx context.Context, limit int) ([]Run, error) {
-	return collect(ctx, x, (*Run).fields,
-		"SELECT "+runColumns+" FROM runs INDEXED BY runs_trimmable WHERE "+trimmable+" ORDER BY revision LIMIT ?", limit)
+	return x.selectRuns(ctx, "INDEXED BY runs_trimmable WHERE "+trimmable+" ORDER BY revision LIMIT ?", limit)
 }
 
 // checkedPerRound bounds the reads that one round makes of the ledger.
@@ -38,7 +38,7 @@ func (p *pruner) prune(ctx context.Context) error {
 	}
 	// The time keeps a mark from reaching into a ledger that was made afresh, whose revisions start again.
 	err = p.delete(ctx, "INDEXED BY runs_trimmable WHERE "+trimmable+" AND revision <= ? AND updated_at <= ?",
-		mark.Revision, nanos(timeOf(mark.UpdatedAt)))
+		mark.Revision, timeOf(mark.UpdatedAt))
 	if p.at == p.through && p.through != mark.Revision {
 		p.through, p.at = mark.Revision, 0
 	}
@@ -79,7 +79,7 @@ func (p *pruner) checkUnfinished(ctx context.Context) error {
 }
 
 func (p *pruner) delete(ctx context.Context, which string, args ...any) error {
-	return p.index.write(ctx, func(tx *sql.Tx) error {
+	return p.index.write(ctx, func(tx *sqlx.Tx) error {
 		_, err := tx.Exec("DELETE FROM runs "+which, args...)
 		return err
 	})

@@ -85,7 +85,7 @@ func (nf *Notifier) count(ctx context.Context, c *config.Config, key string, dea
 
 // Changes tells of each order that changed after it was written. It goes on after a failure, and returns the first.
 func (nf *Notifier) Changes(ctx context.Context, c *config.Config) error {
-	ids, err := nf.Index.OwingChangeNotice(ctx)
+	ids, err := nf.Index.PendingChangeNotices(ctx)
 	for _, id := range ids {
 		err = cmp.Or(err, nf.tellChange(ctx, c, id))
 	}

@@ -107,7 +107,7 @@ func (r *round) clearLanes(ctx context.Context, lanes map[bus.Lane]bus.LaneState
 // republishUntold publishes again the dead letters that seem lost. Should the stream drop one as a copy,
 // it is still untold at a later round.
 func (r *round) republishUntold(ctx context.Context) {
-	ids, err := r.Index.Untold(ctx, r.ago(publishGrace))
+	ids, err := r.Index.UnannouncedDeaths(ctx, r.ago(publishGrace))
 	if r.keepFirst(err); len(ids) == 0 {
 		return
 	}

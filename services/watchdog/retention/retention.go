@@ -77,7 +77,7 @@ func (t Trimmer) olderThan(ctx context.Context, before time.Time) (rows []index.
 }
 
 func newestChange(rows []index.Run) time.Time {
-	return slices.MaxFunc(rows, func(a, b index.Run) int { return a.UpdatedAt.Compare(b.UpdatedAt) }).UpdatedAt
+	return slices.MaxFunc(rows, func(a, b index.Run) int { return a.UpdatedAt.Compare(b.UpdatedAt.Time) }).UpdatedAt.Time
 }
 
 // removeAll marks the removal after it, for the indexes.

@@ -2,9 +2,7 @@ package reconcile
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"sync"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -16,22 +14,22 @@ import (
 )
 
 const (
-	// dailyWithin is how long the lists of a daily reconciliation may take.
-	dailyWithin = time.Hour
-	// holdFor is how many ack waits pass before a dead watchdog's reconciliation is taken over.
-	holdFor = 6
+	// dailyTimeout is how long the lists of a daily reconciliation may take.
+	dailyTimeout = time.Hour
+	// leaseAckWaits is how many ack waits pass before a dead watchdog's reconciliation is taken over.
+	leaseAckWaits = 6
 )
 
-// Enrol returns a flow's schedule, and stores what of it is not known yet.
-func (r *Reconciler) Enrol(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
-	schedule, err := r.noteFirstStart(ctx, f)
+// EnsureSchedule returns a flow's schedule, and first stores any field that it lacks.
+func (r *Reconciler) EnsureSchedule(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
+	schedule, err := r.storeFirstStart(ctx, f)
 	if err != nil || f.Reconcile == nil || schedule.ComparedUntil != nil {
 		return schedule, err
 	}
 	return r.startCoverage(ctx, f)
 }
 
-func (r *Reconciler) noteFirstStart(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
+func (r *Reconciler) storeFirstStart(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
 	key, first := storedKey("schedule", f), r.Bus.Now()
 	if schedule, _, err := r.schedules.Get(ctx, key); !errors.Is(err, kv.ErrNotFound) {
 		return schedule, err
@@ -57,71 +55,64 @@ func (r *Reconciler) noteFirstStart(ctx context.Context, f flow.Flow) (*pb.Recon
 
 // Due returns when a flow's daily reconciliation last fell due, and whether it still waits for a watchdog.
 func Due(f flow.Flow, s *pb.ReconcileSchedule, now time.Time) (time.Time, bool) {
-	due, owed := calendar.DailyDue(f.Shop, f.Reconcile.At, s.FirstStart.AsTime(), s.DoneFor.AsTime(), now)
-	return due, owed && !now.Before(s.HeldUntil.AsTime())
+	due, pending := calendar.DailyDue(f.Shop, f.Reconcile.At, s.FirstStart.AsTime(), s.DoneFor.AsTime(), now)
+	return due, pending && !now.Before(s.HeldUntil.AsTime())
 }
 
-// RunDaily reconciles an enrolled flow if that is due and no other watchdog is at it.
+// RunDaily reconciles a flow that has a schedule, if it is due and no other watchdog holds its lease.
 // The day counts as done only once its report is stored.
 func (r *Reconciler) RunDaily(ctx context.Context, f flow.Flow) error {
-	h := hold{r, storedKey("schedule", f), rand.Text(), holdFor * r.Bus.Settings.AckWait.Duration}
+	l := newLease(r.schedules, storedKey("schedule", f), leaseAckWaits*r.Bus.Settings.AckWait.Duration, r.Bus.Now)
 	var due time.Time
-	var taken bool
-	_, _, err := r.schedules.Change(ctx, h.key, func(s *pb.ReconcileSchedule) bool {
-		if due, taken = Due(f, s, r.Bus.Now()); taken {
-			h.extend(s)
-		}
-		return taken
+	acquired, err := l.acquire(ctx, func(s *pb.ReconcileSchedule) (free bool) {
+		due, free = Due(f, s, r.Bus.Now())
+		return free
 	})
-	if err != nil || !taken {
+	if err != nil || !acquired {
 		return err
 	}
-	stop := h.keep(ctx)
-	_, err = r.Run(ctx, Request{Flow: f, Within: dailyWithin})
+	stop := l.keepRenewed(ctx)
+	_, err = r.Run(ctx, Request{Flow: f, Within: dailyTimeout})
 	stop()
-	return errors.Join(err, h.change(context.WithoutCancel(ctx), func(s *pb.ReconcileSchedule) {
-		if s.Holder, s.HeldUntil = "", nil; err == nil {
+	return errors.Join(err, l.release(context.WithoutCancel(ctx), func(s *pb.ReconcileSchedule) {
+		if err == nil {
 			s.DoneFor = timestamppb.New(due)
 		}
 	}))
 }
 
-// A hold is one watchdog's claim on a flow's daily reconciliation.
-type hold struct {
-	*Reconciler
-	key, holder string
-	span        time.Duration
-}
-
-func (h hold) extend(s *pb.ReconcileSchedule) {
-	s.Holder, s.HeldUntil = h.holder, timestamppb.New(h.Bus.Now().Add(h.span))
-}
-
-// change edits the schedule, unless another watchdog has taken over.
-func (h hold) change(ctx context.Context, edit func(*pb.ReconcileSchedule)) error {
-	_, _, err := h.schedules.Change(ctx, h.key, func(s *pb.ReconcileSchedule) bool {
-		held := s.Holder == h.holder
-		if held {
-			edit(s)
+// startCoverage stores the time from which a flow's orders have not been compared, so that an outage leaves no gap.
+// Format 1 does not store that time, so it is taken from the reports.
+func (r *Reconciler) startCoverage(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
+	reports, err := r.Reports(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	from := r.Bus.Now().Add(-f.Reconcile.Lookback.Duration)
+	for _, report := range reports { // newest first
+		if from = report.From.AsTime(); len(report.Incomplete) == 0 {
+			from = report.To.AsTime()
+			break
 		}
-		return held
+	}
+	schedule, _, err := r.schedules.Change(ctx, storedKey("schedule", f), func(s *pb.ReconcileSchedule) bool {
+		unknown := s.ComparedUntil == nil
+		if unknown {
+			s.ComparedUntil = timestamppb.New(from)
+		}
+		return unknown
+	})
+	return schedule, err
+}
+
+// extendCoverage stores the end of a complete reconciliation.
+func (r *Reconciler) extendCoverage(ctx context.Context, f flow.Flow, until time.Time) error {
+	_, _, err := r.schedules.Change(ctx, storedKey("schedule", f), func(s *pb.ReconcileSchedule) bool {
+		further := until.After(s.ComparedUntil.AsTime())
+		if further {
+			s.ComparedUntil = timestamppb.New(until)
+		}
+		return further
 	})
 	return err
-}
-
-// keep extends the hold until stop is called.
-func (h hold) keep(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var keeping sync.WaitGroup
-	keeping.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(h.span / 4):
-				_ = h.change(ctx, h.extend) // at worst a second watchdog reads the lists too
-			}
-		}
-	})
-	return func() { cancel(); keeping.Wait() }
 }

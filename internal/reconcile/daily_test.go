@@ -22,7 +22,7 @@ func TestItIsDueOncePerLocalDay(t *testing.T) {
 		s := &pb.ReconcileSchedule{FirstStart: timestamppb.New(now)}
 		for ; now.Format(layout) < to; now = now.Add(time.Minute) {
 			clock := now.Format(layout)
-			if due, owed := Due(f, s, now); owed && (clock < downFrom || clock >= downTo) {
+			if due, pending := Due(f, s, now); pending && (clock < downFrom || clock >= downTo) {
 				s.DoneFor, times = timestamppb.New(due), append(times, clock)
 			}
 		}

@@ -133,7 +133,7 @@ func (f *fixture) written(id string, ago time.Duration) *ledger.Entry {
 
 // run is nil if the ledger has none.
 func (f *fixture) run(id string) *pb.Run {
-	r, err := (&survey{Reconciler: f.Reconciler}).find(f.Context(), f.arrival(id).RunID())
+	r, err := (&comparison{Reconciler: f.Reconciler}).find(f.Context(), f.arrival(id).RunID())
 	require.NoError(f, err)
 	return r
 }

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 // A listing is `reconcile.source` or `reconcile.target`: a list that a destination serves, behind its gate.
@@ -59,17 +59,17 @@ func (l listing) fetch(ctx context.Context, path string) (page, error) {
 	case reply.Outcome == run.Failed, reply.Outcome == run.Auth:
 		return page{}, reply.Reason
 	}
-	return page{}, &setback{reason: reply.Reason.String(), throttled: reply.Outcome == run.Wait, after: reply.RetryAfter}
+	return page{}, &temporaryError{reason: reply.Reason, throttled: reply.Outcome == run.Wait, after: reply.RetryAfter}
 }
 
-// call tells the gate only of a request to wait. A list that fails says nothing about writes.
+// call reports only a reply that asks to wait to the gate, since a failed list does not mean that writes would fail.
 func (l listing) call(ctx context.Context, request *destination.Request) (run.Reply, error) {
-	if err := l.shut(ctx); err != nil {
+	if err := l.checkGate(ctx); err != nil {
 		return run.Reply{}, err
 	}
 	permit, err := l.limiter.Acquire(ctx)
 	if err != nil {
-		return run.Reply{}, justShut(err)
+		return run.Reply{}, temporaryIfShut(err)
 	}
 	defer permit.Release(gate.Result{})
 	for renewed := false; ; renewed = true {
@@ -78,7 +78,7 @@ func (l listing) call(ctx context.Context, request *destination.Request) (run.Re
 			return *refusal, nil
 		}
 		if err := permit.Call(ctx); err != nil {
-			return run.Reply{}, justShut(err)
+			return run.Reply{}, temporaryIfShut(err)
 		}
 		calling, cancel := context.WithTimeout(ctx, l.to.Timeout.Duration)
 		reply := l.Caller.Send(calling, request, credential)
@@ -93,27 +93,27 @@ func (l listing) call(ctx context.Context, request *destination.Request) (run.Re
 	}
 }
 
-// shut says why the gate lets no call through. Only a hold is worth waiting for.
-func (l listing) shut(ctx context.Context) (hold error) {
+// checkGate fails if the gate is shut. Only a hold is a temporary error.
+func (l listing) checkGate(ctx context.Context) (hold error) {
 	g, err := l.Gates.Read(ctx, l.to)
 	if err != nil {
 		return err
 	}
 	now := l.Bus.Now()
 	for _, reason := range g.Shut(now) {
-		why := fmt.Sprintf("the gate of %s is shut (%s)", l.to.Name, reason.Kind)
+		why := phrase.New("list.gate_shut", "Destination", l.to.Name, "Kind", reason.Kind)
 		if reason.Kind != gate.Held {
-			return errors.New(why)
+			return why
 		}
-		hold = &setback{reason: why, after: reason.Until.Sub(now)}
+		hold = &temporaryError{reason: why, after: reason.Until.Sub(now)}
 	}
 	return hold
 }
 
-// justShut leaves it to the next try to find out why the gate shut.
-func justShut(err error) error {
+// temporaryIfShut leaves it to the next try to find out why the gate shut.
+func temporaryIfShut(err error) error {
 	if errors.Is(err, limiter.ErrShut) {
-		return &setback{reason: err.Error()}
+		return &temporaryError{reason: phrase.Of(err)}
 	}
 	return err
 }
@@ -123,9 +123,9 @@ func (l listing) read(body any, request *destination.Request) (page, error) {
 	items, isList := value.([]any)
 	switch {
 	case err != nil:
-		return page{}, fmt.Errorf("in `items`: %w", err)
+		return page{}, phrase.New("list.in_key", "Key", "items").Because(err)
 	case !isList:
-		return page{}, fmt.Errorf("`%s` is not a list; correct `items`", l.Items)
+		return page{}, phrase.New("list.not_a_list", "Items", l.Items)
 	}
 	next, err := request.NextPath(l.Next, body)
 	return page{items, next}, err

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -14,49 +13,49 @@ import (
 
 // admitMissing opens the run of an order whose webhook never came. Someone may have entered the order by hand,
 // so backfill starts it only if the target does not list it.
-func (s *survey) admitMissing(ctx context.Context, a run.Arrival, forms []string) error {
-	backfill := s.flow.Reconcile.Backfill
-	listed, err := s.atTarget(ctx, forms)
+func (c *comparison) admitMissing(ctx context.Context, a run.Arrival, forms []string) error {
+	backfill := c.flow.Reconcile.Backfill
+	listed, err := c.atTarget(ctx, forms)
 	switch {
 	case listed:
 		a.AtTarget, a.Refusal = true, &run.Refusal{Class: run.ClassMissed, Reason: phrase.New("reconcile.missed_at_target")}
 	case !backfill:
 		a.Refusal = &run.Refusal{Class: run.ClassMissed, Reason: phrase.New("run.missed")}
 	case err != nil: // the report is incomplete, so the next reconciliation finds the order again
-		s.missing[a.RunID()] = a.Key.Text
-		s.note("backfill waits for the target's list", err)
+		c.missing[a.RunID()] = a.Key.Text
+		c.markIncomplete(phrase.New("incomplete.backfill"), err)
 		return nil
 	}
-	finding, err := intake.Admit(ctx, s.Ledger, a)
+	finding, err := intake.Admit(ctx, c.Ledger, a)
 	if finding.GetEffect() == run.Started { // else its webhook has just come
-		s.missing[a.RunID()] = a.Key.Text
+		c.missing[a.RunID()] = a.Key.Text
 	}
 	return err
 }
 
-// atTarget reports whether the target lists an order under any form of its key. The list is read for the first
-// order that is missing, and its error says that an order which was not found may still be there.
-func (s *survey) atTarget(ctx context.Context, forms []string) (bool, error) {
-	if s.flow.Reconcile.Target == nil {
+// atTarget reports whether the target lists an order under any form of its key. The list is read once, for the
+// first missing order. An error means that an order which was not found may still be there.
+func (c *comparison) atTarget(ctx context.Context, forms []string) (bool, error) {
+	if c.flow.Reconcile.Target == nil {
 		return false, nil
 	}
-	if s.entered == nil {
-		s.entered = &stock{flow: s.flow, scope: s.targetScope(s.Bus.Now()), copies: map[string]int{}}
-		err := s.readListing(ctx, s.flow, s.flow.Reconcile.Target, s.entered.scope, s.entered.add)
-		s.enteredErr = cmp.Or(err, s.entered.check())
+	if c.targetBefore == nil {
+		c.targetBefore = &targetList{flow: c.flow, scope: c.targetScope(c.Bus.Now()), copies: map[string]int{}}
+		err := c.readListing(ctx, c.flow, c.flow.Reconcile.Target, c.targetBefore.scope, c.targetBefore.add)
+		c.targetBeforeErr = cmp.Or(err, c.targetBefore.check())
 	}
-	return slices.ContainsFunc(forms, func(id string) bool { return s.entered.copies[id] > 0 }), s.enteredErr
+	return slices.ContainsFunc(forms, func(id string) bool { return c.targetBefore.copies[id] > 0 }), c.targetBeforeErr
 }
 
-// forgotten reports whether retention may have removed an order's run since the window was fixed.
-func (s *survey) forgotten(ctx context.Context, placed time.Time) (bool, error) {
-	trimmed, err := s.Bus.Trimmed(ctx)
+// trimmed reports whether retention may have removed an order's run since the window was fixed.
+func (c *comparison) trimmed(ctx context.Context, placed time.Time) (bool, error) {
+	trimmed, err := c.Bus.Trimmed(ctx)
 	if err != nil {
 		return false, err
 	}
-	since := remembered(s.flow, trimmed.Reach.AsTime())
-	if placed.IsZero() && since.After(s.window.from) {
-		return true, errors.New("runs of this window were trimmed meanwhile; keep `retention.runs` above `lookback`")
+	since := retainedFrom(c.flow, trimmed.Reach.AsTime())
+	if placed.IsZero() && since.After(c.window.from) {
+		return true, phrase.New("reconcile.trimmed")
 	}
 	return !placed.IsZero() && placed.Before(since), nil
 }

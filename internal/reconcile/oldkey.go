@@ -7,20 +7,21 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 )
 
-// alias records that the run with this id is also the run of the keys that give the other ids.
-func (s *survey) alias(id string, others ...string) {
+// alias notes that the other ids, which come from other forms of one key, all mean the run with this id.
+func (c *comparison) alias(id string, others ...string) {
 	for _, other := range others {
 		if other == id {
 			continue
 		}
-		if s.aliases == nil {
-			s.aliases = map[string]string{}
+		if c.aliases == nil {
+			c.aliases = map[string]string{}
 		}
-		s.aliases[other] = id
+		c.aliases[other] = id
 	}
 }
 
-// composedIDs returns the ids that a stored key would give with its accents composed. The index does not keep its kind.
+// composedIDs returns the ids that a stored key would give with its accents composed. The index does not keep
+// the key's kind, so both kinds are tried.
 func composedIDs(f flow.Flow, stored string) (ids []string) {
 	if text := norm.NFC.String(stored); text != stored {
 		for _, kind := range []run.KeyKind{run.PlainKey, run.CompoundKey} {
@@ -31,13 +32,13 @@ func composedIDs(f flow.Flow, stored string) (ids []string) {
 }
 
 // runOf names the run that an item of the target belongs to, whichever form of the key each has.
-func (s *stock) runOf(key run.Key, old []run.OldKey) string {
-	item := run.Arrival{Shop: s.flow.Shop.ID(), Flow: s.flow.ID(), Key: key, OldKeys: old}
+func (t *targetList) runOf(key run.Key, old []run.OldKey) string {
+	item := run.Arrival{Shop: t.flow.Shop.ID(), Flow: t.flow.ID(), Key: key, OldKeys: old}
 	for _, id := range item.RunIDs() {
-		if _, known := s.orders[id]; known {
+		if _, known := t.orders[id]; known {
 			return id
 		}
-		if stored, known := s.aliases[id]; known {
+		if stored, known := t.aliases[id]; known {
 			return stored
 		}
 	}

@@ -37,8 +37,8 @@ func (r *Reconciler) readOrders(ctx context.Context, f flow.Flow, w window, take
 	})
 }
 
-// classifyListed works out what an order of a list means to the flow, as if this event had brought it. An order
-// that has been cancelled has had that event too, by which alone a `cancel_when` may know it.
+// classifyListed works out what an order of a list means to the flow, as if this event had brought it. A cancelled
+// order is also tried as the cancellation event, since a `cancel_when` may look only at the event's name.
 func classifyListed(f flow.Flow, event string, record any, now time.Time) run.Arrival {
 	a := f.Reclassify(listedInput(f, event, now), record)
 	had, _ := historyOf(f).Had([]string{platform.CancelledEvent}, record)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -16,14 +16,14 @@ const (
 	// A page is asked for up to maxTries times, with no pause longer than maxPause.
 	maxTries = 5
 	maxPause = time.Minute
-	// The pauses start from these, and double, when the other side names none.
-	afterFault    = 200 * time.Millisecond
-	afterThrottle = 2 * time.Second
+	// When a reply names no pause, the pause starts from one of these and doubles.
+	pauseAfterError    = 200 * time.Millisecond
+	pauseAfterThrottle = 2 * time.Second
 )
 
 var (
-	errStalled = errors.New("paging stopped bringing anything new")
-	errTooLong = fmt.Errorf("it has more than %d pages or %d items; shorten `lookback`", maxPages, maxItems)
+	errStalled = phrase.New("list.stalled")
+	errTooLong = phrase.New("list.too_long", "Pages", maxPages, "Items", maxItems)
 )
 
 // A page is part of a list. next is empty on the last one.
@@ -32,40 +32,43 @@ type page struct {
 	next  string
 }
 
-// A pager reads one list.
+// A pager reads one list, page by page. It knows nothing of flows or orders.
 type pager struct {
 	fetch func(ctx context.Context, address string) (page, error)
-	// identify gives what makes two items one.
+	// identify returns the value by which two items count as the same.
 	identify func(item any) any
 }
 
-// A setback is a failure that asking again may get past.
-type setback struct {
-	reason    string
+// A temporaryError is a failure after which the same page is asked for again.
+type temporaryError struct {
+	reason    phrase.Phrase
 	throttled bool
-	// after is the pause that the other side asked for, if it did.
+	// after is the pause that the reply asked for, if it did.
 	after time.Duration
 }
 
-func (s *setback) Error() string { return s.reason }
+func (e *temporaryError) Error() string { return e.reason.Error() }
+func (e *temporaryError) Unwrap() error { return e.reason }
 
-func (s *setback) pause(try int) time.Duration {
+func (e *temporaryError) pause(try int) time.Duration {
 	switch {
-	case s.after > 0:
-		return s.after
-	case s.throttled:
-		return afterThrottle << (try - 1)
+	case e.after > 0:
+		return e.after
+	case e.throttled:
+		return pauseAfterThrottle << (try - 1)
 	}
-	return afterFault << (try - 1)
+	return pauseAfterError << (try - 1)
 }
 
 // walk passes each page's items to take, from the address of the first. It returns nil only at the list's end.
 func (p pager) walk(ctx context.Context, address string, take func([]any) error) error {
 	seenOn := map[[sha256.Size]byte]int{}
 	for number, count := 1, 0; number <= maxPages && count <= maxItems; number++ {
-		got, err := p.insist(ctx, address)
-		if err != nil {
-			return fmt.Errorf("page %d: %w", number, err)
+		got, err := p.fetchWithRetries(ctx, address)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return err
+		} else if err != nil {
+			return phrase.New("list.page", "Number", number).Because(err)
 		}
 		known, overlap := len(seenOn), 0
 		for i, item := range got.items {
@@ -77,7 +80,7 @@ func (p pager) walk(ctx context.Context, address string, take func([]any) error)
 			seenOn[identity] = number
 		}
 		if len(seenOn) == known && (len(got.items) > 0 || got.next != "") {
-			return fmt.Errorf("page %d: %w", number, errStalled)
+			return phrase.New("list.page", "Number", number).Because(errStalled)
 		}
 		if err := take(got.items[overlap:]); err != nil || got.next == "" {
 			return err
@@ -87,17 +90,17 @@ func (p pager) walk(ctx context.Context, address string, take func([]any) error)
 	return errTooLong
 }
 
-func (p pager) insist(ctx context.Context, address string) (page, error) {
+func (p pager) fetchWithRetries(ctx context.Context, address string) (page, error) {
 	for try := 1; ; try++ {
 		got, err := p.fetch(ctx, address)
-		failure, passing := errors.AsType[*setback](err)
+		failure, temporary := errors.AsType[*temporaryError](err)
 		switch {
-		case !passing:
+		case !temporary:
 			return got, err
 		case try == maxTries:
-			return got, fmt.Errorf("%w, at each of %d tries", err, maxTries)
+			return got, phrase.New("list.out_of_tries", "Tries", maxTries).Because(err)
 		case failure.pause(try) > maxPause:
-			return got, fmt.Errorf("%w, and asks for a pause of more than %.0f seconds", err, maxPause.Seconds())
+			return got, phrase.New("list.long_pause", "Seconds", maxPause.Seconds()).Because(err)
 		}
 		select {
 		case <-ctx.Done():

@@ -38,7 +38,7 @@ func readPlatform(ctx context.Context, caller *destination.Client, f flow.Flow, 
 		ID:     "_sources." + f.Shop.ID() + "." + f.On.Source, // under which its token is shared
 		Driver: httpapi.Driver, Headers: list.Headers, OAuth2: list.OAuth2,
 	}
-	to.Timeout.Duration, to.MaxWait.Duration = callTimeout, dailyWithin
+	to.Timeout.Duration, to.MaxWait.Duration = callTimeout, dailyTimeout
 	l := platformList{
 		OrderList: list, caller: caller, api: httpapi.ListAPI{Destination: to, TokenHeader: list.TokenHeader},
 		limiter: rate.NewLimiter(rate.Every(list.Interval), burst),
@@ -100,6 +100,6 @@ func (l platformList) call(ctx context.Context, address string) (httpapi.ListPag
 	case failure.Outcome == run.Failed, failure.Outcome == run.Auth, failure.Status/100 == 3:
 		return reply, phrase.New("reconcile.list_refused").Because(failure.Reason)
 	default:
-		return reply, &setback{reason: failure.Reason.String(), throttled: failure.Outcome == run.Wait, after: failure.RetryAfter}
+		return reply, &temporaryError{reason: failure.Reason, throttled: failure.Outcome == run.Wait, after: failure.RetryAfter}
 	}
 }

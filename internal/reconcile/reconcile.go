@@ -1,5 +1,5 @@
-// Package reconcile compares three lists of a flow's orders: the platform's, the ledger's and the target's.
-// What it could not read makes a report incomplete, never clean.
+// Package reconcile compares three lists of a flow's orders: the platform's, the ledger's and the target'c.
+// A list that cannot be read makes the report incomplete, never clean.
 package reconcile
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/check"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
@@ -23,7 +24,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// Options is what reconciliation needs. Someone else runs the index's Follow.
+// Options is what reconciliation needs. The caller runs the index's Follow.
 type Options struct {
 	Bus    *bus.Bus
 	Ledger *ledger.Ledger
@@ -36,18 +37,18 @@ type Options struct {
 // A Reconciler is safe for concurrent use, also on one flow: the ledger admits an order once.
 type Reconciler struct {
 	Options
-	book      *alertstore.Store
+	alerts    *alertstore.Store
 	schedules kv.Table[*pb.ReconcileSchedule]
 	reports   kv.Table[*pb.ReconcileReports]
 }
 
 // Open returns the installation's reconciler.
 func Open(ctx context.Context, o Options) (*Reconciler, error) {
-	book, err := alertstore.Open(ctx, o.Bus, o.Log)
+	alerts, err := alertstore.Open(ctx, o.Bus, o.Log)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reconciler{Options: o, book: book}
+	r := &Reconciler{Options: o, alerts: alerts}
 	meta, err := o.Bus.Store(ctx, bus.Meta)
 	r.schedules.Store, r.reports.Store = meta, meta
 	return r, err
@@ -65,7 +66,7 @@ type Request struct {
 // Run reconciles, stores the report, and raises or clears the alert. An error means that NATS failed or ctx ended.
 func (r *Reconciler) Run(ctx context.Context, request Request) (*pb.ReconcileReport, error) {
 	f, now := request.Flow, r.Bus.Now()
-	schedule, err := r.Enrol(ctx, f)
+	schedule, err := r.EnsureSchedule(ctx, f)
 	if err != nil {
 		return nil, err
 	}
@@ -74,25 +75,25 @@ func (r *Reconciler) Run(ctx context.Context, request Request) (*pb.ReconcileRep
 		return nil, err
 	}
 	w := windowOf(f, schedule.FirstStart.AsTime(), schedule.ComparedUntil.AsTime(), trimmed.Reach.AsTime(), now)
-	s := &survey{Reconciler: r, flow: f, window: w, orders: keys{}, missing: keys{}}
+	c := &comparison{Reconciler: r, flow: f, window: w, orders: keys{}, missing: keys{}}
 	reading, cancel := context.WithTimeout(ctx, request.Within)
 	defer cancel()
-	s.compare(reading, now)
+	c.compare(reading, now)
 	report := &pb.ReconcileReport{
 		At: timestamppb.New(now), By: request.By, From: timestamppb.New(w.from), To: timestamppb.New(w.to),
-		Checked: uint32(s.checked), Incomplete: s.incomplete,
-		Missing: s.missing.list(), Absent: s.absent.list(), Duplicated: s.duplicated.list(),
+		Checked: uint32(c.checked), Incomplete: c.incomplete,
+		Missing: c.missing.list(), Absent: c.absent.list(), Duplicated: c.duplicated.list(),
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	r.Log.Info().Str("shop", f.Shop.Slug).Str("flow", f.Name).Int("checked", s.checked).Int("missing", len(s.missing)).
-		Int("absent", len(s.absent)).Int("duplicated", len(s.duplicated)).Strs("incomplete", s.incomplete).Msg("reconciled")
-	if err = r.keep(ctx, f, report); err == nil && len(s.incomplete) == 0 {
+	r.Log.Info().Str("shop", f.Shop.Slug).Str("flow", f.Name).Int("checked", c.checked).Int("missing", len(c.missing)).
+		Int("absent", len(c.absent)).Int("duplicated", len(c.duplicated)).Strs("incomplete", c.incomplete).Msg("reconciled")
+	if err = r.storeReport(ctx, f, report); err == nil && len(c.incomplete) == 0 {
 		err = r.extendCoverage(ctx, f, w.to)
 	}
-	return report, errors.Join(err, check.RecordReconciliation(ctx, r.book, f, alert.Reconciliation{
-		Checked: s.checked, Incomplete: WhyIncomplete(report),
+	return report, errors.Join(err, check.RecordReconciliation(ctx, r.alerts, f, alert.Reconciliation{
+		Checked: c.checked, Incomplete: phrase.Join(c.reasons...),
 		Missing: report.Missing.Keys, Absent: report.Absent.Keys, Duplicated: report.Duplicated.Keys,
 	}, r.Bus.Now()))
 }

@@ -46,14 +46,14 @@ func TestOnlyAWantedOrderOfTheWindowIsMissed(t *testing.T) {
 
 	f.flow.Reconcile.Lookback.Duration = 30 * time.Minute
 	require.Equal(t, []string{"2"}, f.reconcile().Missing.Keys, "it still waits, though outside the window")
-	firing, err := f.book.Firing(t.Context())
+	firing, err := f.alerts.Firing(t.Context())
 	require.NoError(t, err)
 	require.Len(t, firing, 1)
 
 	_, err = f.Ledger.Admit(t.Context(), f.arrival("2"))
 	require.NoError(t, err)
 	require.Empty(t, f.reconcile().Missing.Keys)
-	firing, err = f.book.Firing(t.Context())
+	firing, err = f.alerts.Firing(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, firing)
 }
@@ -200,7 +200,7 @@ func TestTheLastReportsAreKeptWithinBounds(t *testing.T) {
 	report := &pb.ReconcileReport{Missing: long.list(), Absent: long.list(), Duplicated: long.list()}
 	for i := range keptReports + 2 {
 		report.At = timestamppb.New(time.Unix(int64(i), 0))
-		require.NoError(t, f.keep(t.Context(), f.flow, report))
+		require.NoError(t, f.storeReport(t.Context(), f.flow, report))
 	}
 	require.Len(t, report.Missing.Keys, 5000)
 	reports, err := f.Reports(t.Context(), f.flow)

@@ -13,7 +13,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// These keep a flow's reports within one message of a server with the default max_payload.
+// These limits keep a flow's reports within one message of a server with the default max_payload.
 const (
 	keptReports  = 10
 	keptKeyBytes = 16 << 10
@@ -31,7 +31,7 @@ func (r *Reconciler) Reports(ctx context.Context, f flow.Flow) ([]*pb.ReconcileR
 // WhyIncomplete is empty for a complete report.
 func WhyIncomplete(report *pb.ReconcileReport) string { return strings.Join(report.Incomplete, "; ") }
 
-func (r *Reconciler) keep(ctx context.Context, f flow.Flow, report *pb.ReconcileReport) error {
+func (r *Reconciler) storeReport(ctx context.Context, f flow.Flow, report *pb.ReconcileReport) error {
 	report = proto.CloneOf(report)
 	for _, list := range []*pb.KeyList{report.Missing, report.Absent, report.Duplicated} {
 		size := 0

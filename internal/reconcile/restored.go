@@ -21,16 +21,16 @@ import (
 )
 
 const (
-	// checkWithin is how long one list may take. It is less than a writer waits for the check.
-	checkWithin = 30 * time.Minute
-	// checkWidth is how many lists are read at once.
-	checkWidth = 32
+	// checkTimeout is how long one list may take. It is shorter than the time that a writer waits for the check.
+	checkTimeout = 30 * time.Minute
+	// checkConcurrency is how many lists are read at once.
+	checkConcurrency = 32
 	// undatedMargin is how long before its run an order may have been created, if its record does not say.
 	undatedMargin = 3 * 24 * time.Hour
 )
 
 // A RestoreCheck looks up the runs that came out of a backup in their platforms' lists, since the webhook that
-// cancelled an order may have gone to the old installation. Any number may work at once.
+// cancelled an order may have gone to the old installation. Several checks may run at once.
 type RestoreCheck struct {
 	*Reconciler
 	// read holds each run that has been read, by id: nil if it needs no check.
@@ -44,8 +44,8 @@ type restoredRun struct {
 	listedFrom time.Time
 }
 
-// A group is the runs that one reading of a list checks. Dead runs have their own, since one may be so old that
-// the list is long.
+// A group is the runs that one reading of a list checks. Dead runs have a group of their own, since a dead
+// run may be so old that its list is long.
 type group struct {
 	shop, flow string
 	dead       bool
@@ -71,7 +71,7 @@ func (c *RestoreCheck) Pass(ctx context.Context, cfg *config.Config) (done bool,
 		return false, err
 	}
 	var checks errgroup.Group
-	checks.SetLimit(checkWidth)
+	checks.SetLimit(checkConcurrency)
 	var checked []string
 	done = allOpened
 	for g, ids := range groups {
@@ -150,7 +150,7 @@ func (c *RestoreCheck) listIsPaused(ctx context.Context, f flow.Flow) bool {
 // errAllFound ends the reading of a list early.
 var errAllFound = errors.New("every order has been found")
 
-// check frees or closes each run whose order is listed, and leaves the others to a person.
+// check releases or cancels each run whose order is listed, and makes the other runs dead letters.
 func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) error {
 	now := c.Bus.Now()
 	w, left := window{now, now.Add(platform.ZoneMargin).UTC()}, map[string]bool{}
@@ -160,10 +160,10 @@ func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) err
 		}
 	}
 	w.from = w.from.Truncate(time.Second).UTC()
-	reading, cancel := context.WithTimeout(ctx, checkWithin)
+	reading, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	var unstored error
-	unread := c.readOrders(reading, f, w, func(orders []order) error {
+	var storeErr error
+	readErr := c.readOrders(reading, f, w, func(orders []order) error {
 		for _, o := range orders {
 			_, event := historyOf(f).Had(f.On.Events, o.record)
 			a := classifyListed(f, event, o.record, now)
@@ -171,8 +171,8 @@ func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) err
 				if !left[id] {
 					continue
 				}
-				if unstored = c.change(ctx, id, func(r *pb.Run) { judgeRestored(f, r, a, o.record, c.Bus.Now()) }); unstored != nil {
-					return unstored
+				if storeErr = c.change(ctx, id, func(r *pb.Run) { checkRestored(f, r, a, o.record, c.Bus.Now()) }); storeErr != nil {
+					return storeErr
 				}
 				delete(left, id)
 			}
@@ -182,18 +182,18 @@ func (c *RestoreCheck) check(ctx context.Context, f flow.Flow, ids []string) err
 		}
 		return nil
 	})
-	if err := cmp.Or(unstored, ctx.Err()); err != nil {
+	if err := cmp.Or(storeErr, ctx.Err()); err != nil {
 		return err
 	}
 	why := phrase.New("restore.not_listed")
-	if unread != nil {
-		why = phrase.New("restore.list_failed").Because(f.Masker(nil).Phrase(phrase.Of(unread)))
+	if readErr != nil {
+		why = phrase.New("restore.list_failed").Because(f.Masker(nil).Phrase(phrase.Of(readErr)))
 	}
 	return c.fail(ctx, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !left[id] }), why)
 }
 
-// judgeRestored decides on a run by its order as the platform lists it now.
-func judgeRestored(f flow.Flow, r *pb.Run, listed run.Arrival, record any, now time.Time) {
+// checkRestored decides on a run by its order as the platform lists it now.
+func checkRestored(f flow.Flow, r *pb.Run, listed run.Arrival, record any, now time.Time) {
 	cancelled := historyOf(f).Cancelled
 	switch {
 	case listed.Cancels:

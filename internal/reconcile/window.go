@@ -14,21 +14,22 @@ const targetMargin = 24 * time.Hour
 type window struct{ from, to time.Time }
 
 // windowOf goes back by `lookback`, or to where the last complete reconciliation ended if that is earlier.
-// It leaves out what was before the flow, what retention may have removed, and what may still be on its way.
+// It leaves out orders from before the flow began, orders whose runs retention may have removed, and orders whose
+// webhooks may still arrive.
 func windowOf(f flow.Flow, firstStart, comparedUntil, trimmed, now time.Time) window {
 	wanted := slices.MinFunc([]time.Time{now.Add(-f.Reconcile.Lookback.Duration), comparedUntil}, time.Time.Compare)
 	from := slices.MaxFunc([]time.Time{
 		wanted.Truncate(time.Second),
 		firstStart.Truncate(time.Second),
 		nextSecond(now.Add(-f.Config.Retention.Runs.Duration)),
-		remembered(f, trimmed),
+		retainedFrom(f, trimmed),
 	}, time.Time.Compare)
 	return window{from.UTC(), now.Add(-f.Reconcile.Grace.Duration).UTC()}
 }
 
-// remembered is the time from which an order's run cannot have been trimmed, if the newest run that was
-// trimmed is of this time. `grace` allows for the platform's clock being ahead.
-func remembered(f flow.Flow, trimmed time.Time) time.Time {
+// retainedFrom is the time from which no order's run has been trimmed, given the time of the newest trimmed
+// run. `grace` allows for the platform's clock being ahead.
+func retainedFrom(f flow.Flow, trimmed time.Time) time.Time {
 	return nextSecond(trimmed.Add(f.Reconcile.Grace.Duration))
 }
 

@@ -203,7 +203,7 @@ func TestAReconciliationRaisesRenewsAndClearsItsAlert(t *testing.T) {
 	require.Empty(t, f.firing())
 	require.Equal(t, 2*3, f.stored(bus.Notices))
 
-	report(alert.Reconciliation{Incomplete: "HTTP 500"})
+	report(alert.Reconciliation{Incomplete: phrase.Verbatim("HTTP 500")})
 	f.Config.Set(f.load())
 	require.Empty(t, f.firing(), "the flow is no longer reconciled")
 }
@@ -293,7 +293,7 @@ func TestAListThatCannotBeReadReachesThoseWhoCanRepairIt(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, "path: /slips}]", "path: /slips}]\n    reconcile: {source: {to: kho, path: /orders, items: .orders}}")
 	slip, _ := flow.Find(f.Config.Get(), "hoa", "slip")
-	require.NoError(t, f.reconciled(slip, alert.Reconciliation{Incomplete: "HTTP 401"}))
+	require.NoError(t, f.reconciled(slip, alert.Reconciliation{Incomplete: phrase.Verbatim("HTTP 401")}))
 	require.Equal(t, 2, f.stored(bus.Notices))
 	f.start()
 	require.Regexp(t, `(?s)HTTP 401.*motlan reconcile hoa slip`, f.await(f.it, "reconcile", 1).Message)

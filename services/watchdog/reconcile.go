@@ -63,7 +63,7 @@ func (s *scheduler) startIfDue(ctx context.Context, f flow.Flow) error {
 	if known := s.schedules[name]; known != nil && !due(f, known, now) {
 		return nil
 	}
-	schedule, err := s.reconciler.Enrol(ctx, f)
+	schedule, err := s.reconciler.EnsureSchedule(ctx, f)
 	if err != nil {
 		return err
 	}

@@ -23,8 +23,8 @@ func (a Author) Discrepancies(r alert.Reconciliation) string {
 	add("reconciled.missing", r.Missing)
 	add("reconciled.absent", r.Absent)
 	add("reconciled.duplicated", r.Duplicated)
-	if r.Incomplete != "" {
-		lines = append(lines, a.say("reconciled.incomplete", words{Reason: masker.Reason(r.Incomplete)}))
+	if !r.Incomplete.IsZero() {
+		lines = append(lines, a.say("reconciled.incomplete", words{Reason: masker.Reason(a.word(r.Incomplete))}))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,8 +1,6 @@
 package reconcile
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -10,6 +8,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -20,11 +19,11 @@ func (k keys) list() *pb.KeyList {
 	return &pb.KeyList{Count: uint32(len(k)), Keys: slices.Sorted(maps.Values(k))}
 }
 
-// A stock is what the target holds.
-type stock struct {
+// A targetList counts the orders that `reconcile.target` lists.
+type targetList struct {
 	flow  flow.Flow
 	scope expr.Scope
-	// orders and aliases are the survey's.
+	// orders and aliases are the comparison's.
 	orders  keys
 	aliases map[string]string
 	// copies counts the items by the id of the run that their key names.
@@ -33,33 +32,33 @@ type stock struct {
 	keyless int
 }
 
-func (s *stock) add(items []any) error {
+func (t *targetList) add(items []any) error {
 	for _, item := range items {
-		value, err := s.flow.Reconcile.Target.Key.Key(item, s.flow.KeyScope(s.scope))
+		value, err := t.flow.Reconcile.Target.Key.Key(item, t.flow.KeyScope(t.scope))
 		if err != nil && !expr.LacksKey(err) {
-			return fmt.Errorf("in `key`: %w", err)
+			return phrase.New("list.in_key", "Key", "key").Because(err)
 		}
 		if key, err := flow.KeyOf(value); err != nil {
-			s.keyless++
+			t.keyless++
 		} else {
-			s.copies[s.runOf(key, s.flow.OldKeys(s.flow.Reconcile.Target.Key, item, s.scope, value))]++
+			t.copies[t.runOf(key, t.flow.OldKeys(t.flow.Reconcile.Target.Key, item, t.scope, value))]++
 		}
 	}
 	return nil
 }
 
-// check tells a wrong `key` from a target that has lost every order.
-func (s *stock) check() error {
-	if s.keyless > 0 && len(s.copies) == 0 {
-		return errors.New("no item has a key; correct `reconcile.target.key`")
+// check fails if no item has a key: a wrong `key` must not look like a target that has lost every order.
+func (t *targetList) check() error {
+	if t.keyless > 0 && len(t.copies) == 0 {
+		return phrase.New("reconcile.no_keys")
 	}
 	return nil
 }
 
-// having picks the orders of which the target holds a number of copies that matches.
-func (s *stock) having(orders keys, matches func(copies int) bool) keys {
+// having returns the orders whose number of copies at the target matches.
+func (t *targetList) having(orders keys, matches func(copies int) bool) keys {
 	picked := maps.Clone(orders)
-	maps.DeleteFunc(picked, func(id, _ string) bool { return !matches(s.copies[id]) })
+	maps.DeleteFunc(picked, func(id, _ string) bool { return !matches(t.copies[id]) })
 	return picked
 }
 
@@ -76,6 +75,6 @@ func belongsAtTarget(f flow.Flow, r *pb.Run, w window) bool {
 		past := run.FindStep(r, s.ID())
 		return writesThere(s) && past.GetDone() && !past.Skipped
 	}
-	// The target may be read under another name than it is written to.
+	// The target may be read through one destination and written through another.
 	return slices.ContainsFunc(f.Steps, wroteThere) || !slices.ContainsFunc(f.Steps, writesThere)
 }

@@ -45,12 +45,12 @@ type Rejection struct {
 	Request platform.RedactedRequest
 
 	// Set once it is stored.
-	Size       int // of the body as it came
+	Size       int // of the body as it was received
 	Sequence   uint64
 	ReceivedAt time.Time
 }
 
-// StoreRejection stores r, after removing as many of its source's oldest as keeps the source within budget bytes.
+// StoreRejection stores r, and first removes its source's oldest rejections if they would exceed budget bytes.
 func StoreRejection(ctx context.Context, b *bus.Bus, r Rejection, budget int64) error {
 	stream, err := b.JS.Stream(ctx, bus.Rejected)
 	if err != nil {

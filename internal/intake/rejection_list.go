@@ -12,8 +12,8 @@ import (
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
-// siftRejections shows a source's rejections to handle, oldest first, and removes those that it is done with.
-func siftRejections(ctx context.Context, b *bus.Bus, shop, source string, handle func(Rejection) (bool, error)) error {
+// eachRejection calls handle on a source's rejections, oldest first, and removes those for which it returns true.
+func eachRejection(ctx context.Context, b *bus.Bus, shop, source string, handle func(Rejection) (bool, error)) error {
 	stream, err := b.JS.Stream(ctx, bus.Rejected)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ func Reverify(
 	if err != nil {
 		return count, err
 	}
-	err = siftRejections(ctx, b, shop.ID(), source.Name, func(r Rejection) (bool, error) {
+	err = eachRejection(ctx, b, shop.ID(), source.Name, func(r Rejection) (bool, error) {
 		event, err := platform.Verify(source, r.Request)
 		if err != nil {
 			count.Rejected++

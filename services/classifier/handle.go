@@ -11,11 +11,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-const (
-	// rollingReload is how many ack waits an event is given for its source to become known here.
-	rollingReload = 6
-	maxFindings   = 1000
-)
+const maxFindings = 1000
 
 // A task is a delivery with its position among the other events.
 type task struct {
@@ -48,7 +44,7 @@ func (c *classifier) handle(ctx context.Context, t task) {
 func (c *classifier) classify(ctx context.Context, t task) (delay time.Duration, err error) {
 	route := intake.RouteOf(c.Config.Get(), c.Bus, t.Event)
 	var plan intake.Plan
-	if route.Source == nil && c.Bus.Now().Sub(t.Event.ReceivedAt) < rollingReload*c.ackWait {
+	if route.Source == nil && c.Bus.Now().Sub(t.Event.ReceivedAt) < bus.ReloadGrace*c.ackWait {
 		delay = c.ackWait / 10
 		c.span.delayed.Store(t.Event.Sequence)
 	} else {

@@ -29,6 +29,10 @@ func pull(
 	return batch.Error()
 }
 
+// ReloadGrace is how many ack waits a reload is given to reach every process. Until then, a source, flow or
+// destination that this process does not know may already be known to another.
+const ReloadGrace = 6
+
 // A Receipt answers a delivery. An answer that is lost only means another delivery.
 type Receipt interface {
 	Ack() error

@@ -25,7 +25,7 @@ func (r *round) repairRuns(ctx context.Context, actives []index.Active, lanes ma
 	for route, runs := range routes {
 		if to := destinationOf(r.config, route); to != nil {
 			r.repairRoute(ctx, to, runs, lanes[bus.Lane{Shop: route.Shop, Destination: route.Destination}])
-		} else if r.removedRoutes.since(route, r.now).Before(r.ago(reloadGrace)) {
+		} else if r.removedRoutes.since(route, r.now).Before(r.ago(bus.ReloadGrace)) {
 			for _, a := range runs {
 				r.repair(ctx, a, "a run's step was removed or moved", r.reroute)
 			}

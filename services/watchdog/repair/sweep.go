@@ -22,8 +22,6 @@ import (
 const (
 	// publishGrace is for whoever changed a run to publish what follows, or to be redelivered and do so.
 	publishGrace = 2
-	// reloadGrace is for a reload to reach every process.
-	reloadGrace = 6
 )
 
 // A Sweeper makes up for lost messages. The index and the list of jobs only point at runs that may be stuck: each
@@ -96,7 +94,7 @@ func (r *round) clearLanes(ctx context.Context, lanes map[bus.Lane]bus.LaneState
 		}
 	}
 	for lane := range lanes {
-		if !used[lane] && r.removedLanes.since(lane, r.now).Before(r.ago(reloadGrace)) {
+		if !used[lane] && r.removedLanes.since(lane, r.now).Before(r.ago(bus.ReloadGrace)) {
 			r.Log.Info().Str("shop", lane.Shop).Str("destination", lane.Destination).Msg("clearing a queue that no step uses")
 			r.keepFirst(r.Bus.ClearLane(ctx, lane))
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/cli/check"
 	"github.com/motlan/motlan/internal/cli/input"
 	"github.com/motlan/motlan/internal/cli/starter"
-	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/schema"
 	"github.com/motlan/motlan/internal/platform"
 )
 
@@ -66,7 +66,7 @@ func schemaCommand() *cobra.Command {
 		Use: "schema", Short: "Print the JSON Schema of motlan.yaml, for editors", Args: cobra.NoArgs,
 		Example: "  motlan schema > motlan.schema.json",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := cmd.OutOrStdout().Write(config.Schema(app.Catalog))
+			_, err := cmd.OutOrStdout().Write(schema.JSON(app.Catalog))
 			return err
 		},
 	}

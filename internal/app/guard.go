@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/rename"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -34,7 +35,7 @@ func (p *process) adopt(ctx context.Context, c *config.Config, force bool) error
 }
 
 func (p *process) guard(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
-	var before config.Names
+	var before rename.Names
 	stored, err := meta.Get(ctx, namesKey)
 	if err == nil {
 		err = json.Unmarshal(stored.Value, &before)
@@ -42,10 +43,10 @@ func (p *process) guard(ctx context.Context, meta kv.Store, c *config.Config, fo
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return fmt.Errorf("cannot read the names of the last config: %w", err)
 	}
-	if err := c.GuardReturns(before); err != nil {
+	if err := rename.CheckReturns(c, before); err != nil {
 		return err
 	}
-	after, err := c.Guard(before)
+	after, err := rename.Check(c, before)
 	if err != nil && !force {
 		return err
 	}
@@ -65,7 +66,7 @@ func (p *process) guard(ctx context.Context, meta kv.Store, c *config.Config, fo
 	if err != nil {
 		return err
 	}
-	c.Recall(after)
+	rename.AddHistory(c, after)
 	if err := datadir.KeepNames(c.Server.DataDir, data); err != nil {
 		p.Log.Warn().Err(err).Msg("cannot keep a copy of the names, so `motlan check` cannot say what a reload would refuse")
 	}

@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/rename"
 	"github.com/motlan/motlan/internal/store/mirror"
 )
 
 // keepPauses pauses each destination that was paused under another name. Every process that may call one does so
 // before it puts c in force; the others may not touch the gates.
-func (p *process) keepPauses(ctx context.Context, c *config.Config, names config.Names) error {
+func (p *process) keepPauses(ctx context.Context, c *config.Config, names rename.Names) error {
 	if !p.runs("writer") && !p.runs("watchdog") && !p.runs("console") {
 		return nil
 	}
@@ -31,7 +32,7 @@ func (p *process) keepPauses(ctx context.Context, c *config.Config, names config
 
 // guessRenames stands in for the destinations that an earlier release did not store with its names: a step's
 // destination that has never been called may replace one of the same owner that has a gate and is gone.
-func (p *process) guessRenames(ctx context.Context, c *config.Config, names config.Names) error {
+func (p *process) guessRenames(ctx context.Context, c *config.Config, names rename.Names) error {
 	if !p.runs("watchdog") && !p.runs("console") { // the others may not list the gates
 		return nil
 	}

@@ -55,9 +55,9 @@ func (c Catalog) keyTable(t reflect.Type) (table keyTable) {
 	return table
 }
 
-// kinds splits the names in the table by whether they list key.
-func (table keyTable) kinds(key string) (with, without []string) {
-	for _, row := range table {
+// KindsOf splits the drivers or the platforms by whether they list a key of the struct t.
+func (c Catalog) KindsOf(t reflect.Type, key string) (with, without []string) {
+	for _, row := range c.keyTable(t) {
 		if row.Has(key) {
 			with = append(with, row.kind)
 		} else {
@@ -67,23 +67,11 @@ func (table keyTable) kinds(key string) (with, without []string) {
 	return with, without
 }
 
-// note ends a key's description in the schema, with the shorter of the two lists.
-func (table keyTable) note(key string) string {
-	switch with, without := table.kinds(key); {
-	case len(with) == 0, len(without) == 0:
-		return ""
-	case len(without) < len(with):
-		return " Not for: " + strings.Join(without, ", ") + "."
-	default:
-		return " Only for: " + strings.Join(with, ", ") + "."
-	}
-}
-
 // checkKeys refuses the keys of target that are only for other kinds, and asks for those that kind requires.
 // target points to a struct, which the messages call subject.
 func (l *loader) checkKeys(target any, kind, subject string) {
 	v := reflect.ValueOf(target).Elem()
-	table := l.catalog.keyTable(v.Type())
+	table := l.config.catalog.keyTable(v.Type())
 	own := table[slices.IndexFunc(table, func(row kindKeys) bool { return row.kind == kind })]
 	hint := "remove it"
 	if keys := slices.DeleteFunc(decode.KeysOf(v.Type()), func(key string) bool { return !own.Has(key) }); len(keys) > 0 {
@@ -91,13 +79,13 @@ func (l *loader) checkKeys(target any, kind, subject string) {
 	}
 	for field, value := range v.Fields() {
 		key := decode.KeyOf(field)
-		if with, _ := table.kinds(key); len(with) == 0 {
+		if !slices.ContainsFunc(table, func(row kindKeys) bool { return row.Has(key) }) {
 			continue
 		}
-		if address := value.Addr().Interface(); l.written(address) && !own.Has(key) {
-			l.refuse(address, fmt.Sprintf("%s takes no `%s`", subject, key), hint)
+		if address := value.Addr().Interface(); l.Written(address) && !own.Has(key) {
+			l.Refuse(address, fmt.Sprintf("%s takes no `%s`", subject, key), hint)
 		} else if value.IsZero() && slices.Contains(own.Required, key) {
-			l.refuse(address, fmt.Sprintf("%s needs `%s`", subject, key), "")
+			l.Refuse(address, fmt.Sprintf("%s needs `%s`", subject, key), "")
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 const (
@@ -47,20 +49,20 @@ func (l *loader) check() {
 
 func (l *loader) checkServer(s *Server) {
 	if s.MaxBody < minBody || s.MaxBody > maxBody {
-		l.refuse(&s.MaxBody, "`max_body` must be from 1KiB to 5MiB", "")
+		l.Refuse(&s.MaxBody, "`max_body` must be from 1KiB to 5MiB", "")
 	}
-	if s.Listen == s.Admin && !strings.HasSuffix(s.Listen, ":0") && l.sound(&s.Listen) {
-		l.refuse(&s.Admin, "`listen` and `admin` are the same address", "give the console a port of its own")
+	if s.Listen == s.Admin && !strings.HasSuffix(s.Listen, ":0") && l.Valid(&s.Listen) {
+		l.Refuse(&s.Admin, "`listen` and `admin` are the same address", "give the console a port of its own")
 	}
 }
 
 func (l *loader) checkNATS(n *NATS) {
 	if n.AckWait.Duration < minAckWait {
-		l.refuse(&n.AckWait, "`ack_wait` must be at least 200ms", "")
+		l.Refuse(&n.AckWait, "`ack_wait` must be at least 200ms", "")
 	}
 	host, _, _ := net.SplitHostPort(n.Listen)
 	if ip, _ := netip.ParseAddr(host); !ip.IsLoopback() && host != "localhost" {
-		l.refuse(&n.Listen, "the embedded NATS server listens on loopback only",
+		l.Refuse(&n.Listen, "the embedded NATS server listens on loopback only",
 			"write 127.0.0.1:4222; to use several machines, run a NATS server and set `url`")
 	}
 	if n.Replicas > 1 {
@@ -74,8 +76,8 @@ func (l *loader) checkNATS(n *NATS) {
 }
 
 func (l *loader) needs(field, other any, hint string) {
-	if l.written(field) && l.absent(other) {
-		l.refuse(field, fmt.Sprintf("`%s` needs `%s`", l.Places[field].Key, l.Places[other].Key), hint)
+	if l.Written(field) && l.Absent(other) {
+		l.Refuse(field, fmt.Sprintf("`%s` needs `%s`", l.Places[field].Key, l.Places[other].Key), hint)
 	}
 }
 
@@ -85,17 +87,17 @@ func (l *loader) together(a, b any) {
 }
 
 func (l *loader) excludes(field, other any, hint string) {
-	if l.written(field) && l.written(other) && l.sound(other) {
-		l.refuse(field, fmt.Sprintf("`%s` cannot go with `%s`", l.Places[field].Key, l.Places[other].Key), hint)
+	if l.Written(field) && l.Written(other) && l.Valid(other) {
+		l.Refuse(field, fmt.Sprintf("`%s` cannot go with `%s`", l.Places[field].Key, l.Places[other].Key), hint)
 	}
 }
 
 // checkChoice reports whether a field holds one of the choices.
 func (l *loader) checkChoice(field *string, choices []string) bool {
-	if l.sound(field) && !slices.Contains(choices, *field) {
-		l.refuse(field, fmt.Sprintf("`%s` cannot be %s", l.Places[field].Key, l.quote(field)), suggest(*field, choices))
+	if l.Valid(field) && !slices.Contains(choices, *field) {
+		l.Refuse(field, fmt.Sprintf("`%s` cannot be %s", l.Places[field].Key, l.Quote(field)), decode.Suggest(*field, choices))
 	}
-	return l.sound(field)
+	return l.Valid(field)
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

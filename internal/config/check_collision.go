@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -48,8 +49,8 @@ func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]st
 	}
 	for _, otherID := range sortedKeys(firstShops[request]) {
 		if other := firstShops[request][otherID]; other != u.shop.Slug && (id == "" || id != otherID) {
-			l.refuse(u.step.Lookup, l.say("lookup_collision.same", "First", quote(other), "Second", quote(u.shop.Slug)),
-				l.say("lookup_collision.hint"))
+			l.Refuse(u.step.Lookup, decode.Say("lookup_collision.same", "First", decode.Quote(other), "Second", decode.Quote(u.shop.Slug)),
+				decode.Say("lookup_collision.hint"))
 		}
 	}
 	if _, known := firstShops[request][id]; !known {

@@ -10,11 +10,11 @@ import (
 
 func (l *loader) checkDestination(d *Destination) {
 	l.checkName(slugs, d, d.Name)
-	if l.checkChoice(&d.Type, l.catalog.driverTypes(anyDriver)) {
+	if l.checkChoice(&d.Type, l.config.catalog.DriverTypes()) {
 		l.checkKeys(d, d.Type, "a destination of type "+d.Type)
 	}
 	if strings.Contains(string(d.URL), `\(`) {
-		l.refuse(&d.URL, "`url` cannot have holes", "put the part that varies in the step's `path`")
+		l.Refuse(&d.URL, "`url` cannot have holes", "put the part that varies in the step's `path`")
 	}
 	l.checkHeaderNames(&d.Headers)
 	l.checkLogin(d)
@@ -24,26 +24,26 @@ func (l *loader) checkDestination(d *Destination) {
 	l.checkCap(&d.Retry.First, &d.Retry.Max)
 	l.checkCap(&d.Breaker.Cooldown, &d.Breaker.MaxCooldown)
 	for i := range d.Replies {
-		if reply := &d.Replies[i]; l.absent(&reply.Status) && l.absent(&reply.When) {
-			l.refuse(reply, "this item of `replies` needs `status` or `when`", "write {status: 500, outcome: retry}")
+		if reply := &d.Replies[i]; l.Absent(&reply.Status) && l.Absent(&reply.When) {
+			l.Refuse(reply, "this item of `replies` needs `status` or `when`", "write {status: 500, outcome: retry}")
 		}
 	}
 	for i, recipient := range d.Recipients {
 		if m := decode.CheckFormat("mailbox", recipient); m != nil {
-			l.refuse(&d.Recipients[i], "this item of `recipients` "+m.Cause, m.Hint)
+			l.Refuse(&d.Recipients[i], "this item of `recipients` "+m.Cause, m.Hint)
 		}
 	}
 }
 
 func (l *loader) checkCap(start, limit *Duration) {
-	if l.written(start) && l.sound(limit) && start.Duration > limit.Duration {
-		l.refuse(start, fmt.Sprintf("`%s` is longer than `%s`, which is %s", l.Places[start].Key, l.Places[limit].Key, limit),
+	if l.Written(start) && l.Valid(limit) && start.Duration > limit.Duration {
+		l.Refuse(start, fmt.Sprintf("`%s` is longer than `%s`, which is %s", l.Places[start].Key, l.Places[limit].Key, limit),
 			"shorten the one or lengthen the other")
 	}
 }
 
 func (l *loader) checkHeaderNames(headers any) {
-	if !l.written(headers) || !l.sound(headers) {
+	if !l.Written(headers) || !l.Valid(headers) {
 		return
 	}
 	lines := map[string]int{}
@@ -53,7 +53,7 @@ func (l *loader) checkHeaderNames(headers any) {
 		switch first, repeated := lines[name]; {
 		case header.Value.Shape == decode.Blank: // reported as having no value
 		case invalid != nil:
-			l.Problems.Add(header.Position, quote(header.Key)+" "+invalid.Cause, invalid.Hint)
+			l.Problems.Add(header.Position, decode.Quote(header.Key)+" "+invalid.Cause, invalid.Hint)
 		case name == "Host" || name == "Content-Length" || name == "Transfer-Encoding":
 			l.Problems.Add(header.Position, "the header "+name+" is set by Motlan", "remove it")
 		case repeated:

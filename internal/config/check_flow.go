@@ -7,6 +7,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -15,17 +16,17 @@ func (l *loader) checkFlow(f *Flow) {
 	l.checkEvents(&f.On)
 	l.checkKey(f)
 	l.checkRules(f.Rules)
-	if !l.sound(&f.Steps) {
+	if !l.Valid(&f.Steps) {
 		return
 	}
 	ids := identities{}
 	var names []string
 	for _, step := range f.Steps {
 		if slices.Contains(names, step.Name) {
-			l.refuse(&step.Name, "an earlier step is also named "+l.quote(&step.Name), "give each step its own name")
+			l.Refuse(&step.Name, "an earlier step is also named "+l.Quote(&step.Name), "give each step its own name")
 		}
 		names = append(names, step.Name)
-		if l.sound(&step.Name) {
+		if l.Valid(&step.Name) {
 			l.checkIdentity(ids, stepNames, &step.Name, step.Name, &step.RenamedFrom)
 		}
 		l.checkStep(step)
@@ -33,7 +34,7 @@ func (l *loader) checkFlow(f *Flow) {
 	if r := f.Reconcile; r != nil {
 		l.checkListings(r)
 	}
-	if slices.ContainsFunc(f.Steps, func(s *Step) bool { return !l.sound(&s.Name) }) {
+	if slices.ContainsFunc(f.Steps, func(s *Step) bool { return !l.Valid(&s.Name) }) {
 		return
 	}
 	for i, step := range f.Steps {
@@ -52,9 +53,9 @@ func (l *loader) checkStepsRead(root any, names []string, done int) {
 		}
 		name, at := read.Path[0], l.Places[read.field].Position
 		if i := slices.Index(names, name); i < 0 {
-			l.Problems.Add(at, "there is no step "+l.quotePart(read.field, name), suggest(name, names))
+			l.Problems.Add(at, "there is no step "+l.QuotePart(read.field, name), decode.Suggest(name, names))
 		} else if i >= done {
-			l.Problems.Add(at, "the step "+l.quotePart(read.field, name)+" has not run yet at this point",
+			l.Problems.Add(at, "the step "+l.QuotePart(read.field, name)+" has not run yet at this point",
 				"$steps holds only earlier steps")
 		}
 	}
@@ -65,12 +66,12 @@ func (l *loader) checkRules(rules []Rule) {
 	for i := range rules {
 		l.checkTags(&rules[i].Is)
 		switch r := &rules[i]; {
-		case l.written(&r.Check) && l.written(&r.Value):
+		case l.Written(&r.Check) && l.Written(&r.Value):
 			l.excludes(&r.Value, &r.Check, forms)
-		case l.written(&r.Check):
+		case l.Written(&r.Check):
 			l.excludes(&r.Is, &r.Check, forms)
-		case l.absent(&r.Check) && l.absent(&r.Value):
-			l.refuse(r, "this rule needs `check`, or `value` and `is`", forms)
+		case l.Absent(&r.Check) && l.Absent(&r.Value):
+			l.Refuse(r, "this rule needs `check`, or `value` and `is`", forms)
 		default:
 			l.needs(&r.Value, &r.Is, forms)
 		}
@@ -82,19 +83,19 @@ func (l *loader) checkStep(s *Step) {
 	l.checkHeaderNames(&s.Headers)
 	l.checkPath(&s.Path)
 	l.checkNoBody(&s.Method, &s.Body, &s.Form)
-	l.excludes(&s.Form, &s.Body, l.say("request.one_body"))
+	l.excludes(&s.Form, &s.Body, decode.Say("request.one_body"))
 	l.checkRequest(s)
 	if lookup := s.Lookup; lookup != nil {
 		l.checkPath(&lookup.Path)
 		l.checkNoBody(&lookup.Method, &lookup.Body)
 		for i, status := range lookup.NotFound {
 			if status < 100 || status > 599 {
-				l.refuse(&lookup.NotFound[i], "`not_found` lists HTTP statuses", "write not_found: [404]")
+				l.Refuse(&lookup.NotFound[i], "`not_found` lists HTTP statuses", "write not_found: [404]")
 			}
 		}
 	}
 	if s.Schema.Value != nil && !isSchema(s.Schema.Value) {
-		l.refuse(&s.Schema, "`schema` is not a JSON Schema that stands by itself",
+		l.Refuse(&s.Schema, "`schema` is not a JSON Schema that stands by itself",
 			"write {type: object, properties: {quantity: {type: number}}, required: [quantity]}")
 	}
 }
@@ -122,15 +123,15 @@ func (l *loader) checkPath(path **expr.Template) {
 		return
 	}
 	if text := (*path).String(); text != "" && strings.IndexAny(text, "/?") != 0 {
-		l.refuse(path, "`path` must begin with / or ?", `it is added to the destination's url, as in '/slips/\(.id)'`)
+		l.Refuse(path, "`path` must begin with / or ?", `it is added to the destination's url, as in '/slips/\(.id)'`)
 	}
 	l.checkHoles(path)
 }
 
 func (l *loader) checkNoBody(method *string, bodies ...**expr.Body) {
 	for _, body := range bodies {
-		if *body != nil && *method == "GET" && l.sound(method) {
-			l.refuse(body, fmt.Sprintf("a GET has no `%s`", l.Places[body].Key),
+		if *body != nil && *method == "GET" && l.Valid(method) {
+			l.Refuse(body, fmt.Sprintf("a GET has no `%s`", l.Places[body].Key),
 				"put the values in `query`, or write `method: POST`")
 		}
 	}
@@ -140,13 +141,13 @@ func (l *loader) checkListings(r *Reconcile) {
 	if source := r.Source; source != nil {
 		l.checkPath(&source.Path)
 		if source.Key != nil {
-			l.refuse(&source.Key, "`source` takes no `key`", "remove it: the flow's own key applies to its records")
+			l.Refuse(&source.Key, "`source` takes no `key`", "remove it: the flow's own key applies to its records")
 		}
 	}
 	if target := r.Target; target != nil {
 		l.checkPath(&target.Path)
 		if target.Key == nil {
-			l.refuse(&target.Key, "`target` needs `key`", "say where each item has the flow's key, such as `key: .order`")
+			l.Refuse(&target.Key, "`target` needs `key`", "say where each item has the flow's key, such as `key: .order`")
 		}
 	}
 }

@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 )
 
 // checkKey refuses a key that a second delivery of the same record would not have.
 func (l *loader) checkKey(f *Flow) {
-	if f.Key != nil && l.sound(&f.Key) {
+	if f.Key != nil && l.Valid(&f.Key) {
 		f.KeyProgram, f.KeyOperands = withStoppedClock(f.Key), operandsOf(f.Key)
 	}
 	l.refuseKeyThat(f, func(read expr.Read) bool {
@@ -38,15 +39,15 @@ func (l *loader) checkKeyFrom(source *Source, f *Flow) {
 }
 
 func (l *loader) refuseKeyThat(f *Flow, varies func(expr.Read) bool) {
-	if f.Key == nil || !l.sound(&f.Key, &f.PerDelivery) {
+	if f.Key == nil || !l.Valid(&f.Key, &f.PerDelivery) {
 		return
 	}
 	reads := f.Key.Reads()
 	switch i := slices.IndexFunc(reads, varies); {
 	case i >= 0 && f.PerDelivery && f.Reconcile != nil:
-		l.refuse(&f.Reconcile, l.say("key.reconciled"), l.say("key.reconciled_hint"))
+		l.Refuse(&f.Reconcile, decode.Say("key.reconciled"), decode.Say("key.reconciled_hint"))
 	case i >= 0 && !f.PerDelivery:
-		l.refuse(&f.Key, l.say("key.per_delivery", "Read", l.quotePart(&f.Key, reads[i].String())), l.say("key.per_delivery_hint"))
+		l.Refuse(&f.Key, decode.Say("key.per_delivery", "Read", l.QuotePart(&f.Key, reads[i].String())), decode.Say("key.per_delivery_hint"))
 	}
 }
 

@@ -22,7 +22,7 @@ var (
 
 func (l *loader) checkName(s spelling, field any, name string) {
 	if !s.pattern.MatchString(name) {
-		l.refuse(field, l.quotePart(field, name)+" cannot be a name", s.hint)
+		l.Refuse(field, l.QuotePart(field, name)+" cannot be a name", s.hint)
 	}
 }
 
@@ -32,12 +32,12 @@ type identities map[string]any
 // checkIdentity sees to it that no two shops, flows or steps share their stored work.
 func (l *loader) checkIdentity(taken identities, s spelling, named any, id string, renamedFrom *string) {
 	l.checkName(s, named, id)
-	if l.written(renamedFrom) {
+	if l.Written(renamedFrom) {
 		named, id = renamedFrom, *renamedFrom
 		l.checkName(s, named, id)
 	}
 	if other, clash := taken[id]; clash {
-		l.refuse(named, fmt.Sprintf("the name %s is also used at %s", l.quotePart(named, id), l.Places[other].Position),
+		l.Refuse(named, fmt.Sprintf("the name %s is also used at %s", l.QuotePart(named, id), l.Places[other].Position),
 			"work is stored under the first name, so a name and a `renamed_from` are each taken for good")
 	}
 	taken[id] = named

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 // dangling is a name that leads nowhere. A flow's is reported once, however many shops lack it.
@@ -16,7 +18,7 @@ type dangling struct {
 // checkFlowIn checks a flow against the sources and destinations of one shop that uses it.
 func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 	source := shop.Sources[f.On.Source]
-	if source == nil && l.sound(&shop.Sources) {
+	if source == nil && l.Valid(&shop.Sources) {
 		l.unresolved(shop, &f.On.Source, "source", sortedKeys(shop.Sources))
 	}
 	if source != nil {
@@ -24,7 +26,7 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 		l.checkKeyFrom(source, f)
 	}
 	for _, step := range f.Steps {
-		if to := l.destination(shop, &step.To); to != nil && l.sound(&f.Steps) {
+		if to := l.destination(shop, &step.To); to != nil && l.Valid(&f.Steps) {
 			l.checkStepTo(step, to)
 		}
 	}
@@ -40,11 +42,11 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 	if source != nil {
 		l.checkListedEvents(source, f)
 	}
-	if source != nil && l.absent(&r.Source) && l.absent(&source.API) && l.sound(&source.Platform) {
-		withAPI, _ := l.catalog.keyTable(reflect.TypeFor[Source]()).kinds("api")
+	if source != nil && l.Absent(&r.Source) && l.Absent(&source.API) && l.Valid(&source.Platform) {
+		withAPI, _ := l.config.catalog.KindsOf(reflect.TypeFor[Source](), "api")
 		names := strings.Join(withAPI[:len(withAPI)-1], ", ") + " or " + withAPI[len(withAPI)-1]
 		l.Problems.Add(l.Places[r].Position,
-			fmt.Sprintf("`reconcile` cannot list the orders of the shop %s", quote(shop.Slug)),
+			fmt.Sprintf("`reconcile` cannot list the orders of the shop %s", decode.Quote(shop.Slug)),
 			"add `source` here or, on "+names+", give the shop's source an `api`")
 	}
 }
@@ -53,22 +55,22 @@ func (l *loader) checkStepTo(s *Step, to *Destination) {
 	l.checkKeys(s, to.Type, "a step to a destination of type "+to.Type)
 	l.checkContentType(s, to)
 	if to.Driver.Spec().AddressesPeople {
-		if l.absent(&s.Text) && l.absent(&s.HTML) {
-			l.refuse(&s.Text, "an email needs `text` or `html`", "")
+		if l.Absent(&s.Text) && l.Absent(&s.HTML) {
+			l.Refuse(&s.Text, "an email needs `text` or `html`", "")
 		}
-		if s.Recipients == nil && len(to.Recipients) == 0 && l.sound(&to.Recipients) {
-			l.refuse(&s.Recipients, "this email has no `recipients`", "give them here, or in its destination")
+		if s.Recipients == nil && len(to.Recipients) == 0 && l.Valid(&to.Recipients) {
+			l.Refuse(&s.Recipients, "this email has no `recipients`", "give them here, or in its destination")
 		}
 	}
-	if s.Reads(to) || !l.sound(&s.Method, &s.ReadOnly) {
+	if s.Reads(to) || !l.Valid(&s.Method, &s.ReadOnly) {
 		return
 	}
 	const ifReading = "; if this step changes nothing, add `read_only: true`"
 	if s.Each != nil {
-		l.refuse(&s.Each, "`each` is for steps that only read", "send the whole list in one call"+ifReading)
+		l.Refuse(&s.Each, "`each` is for steps that only read", "send the whole list in one call"+ifReading)
 	}
 	if len(s.Rules) > 0 {
-		l.refuse(&s.Rules, "a step that writes cannot have `rules`",
+		l.Refuse(&s.Rules, "a step that writes cannot have `rules`",
 			"judge the record in the flow's `rules`, and the reply in `success`"+ifReading)
 	}
 }
@@ -81,13 +83,13 @@ func (l *loader) destination(shop *Shop, name *string) *Destination {
 		to = c.Destination(shop, *name)
 	}
 	switch {
-	case !l.sound(name, &c.Channels):
-	case to != nil && l.sound(&to.Type):
+	case !l.Valid(name, &c.Channels):
+	case to != nil && l.Valid(&to.Type):
 		return to
 	case to != nil:
 	case shop == nil:
 		l.unresolved(nil, name, "channel", sortedKeys(c.Channels))
-	case l.sound(&shop.Destinations):
+	case l.Valid(&shop.Destinations):
 		l.unresolved(shop, name, "destination or channel", append(sortedKeys(shop.Destinations), sortedKeys(c.Channels)...))
 	}
 	return nil
@@ -97,16 +99,16 @@ func (l *loader) destination(shop *Shop, name *string) *Destination {
 func (l *loader) checkAble(shop *Shop, name *string, able func(*DriverSpec) bool) *Destination {
 	to := l.destination(shop, name)
 	if to != nil && !able(to.Driver.Spec()) {
-		l.refuse(name, fmt.Sprintf("`%s` cannot use %s, whose type is %s", l.Places[name].Key, l.quote(name), to.Type),
-			"name a destination of type "+strings.Join(l.catalog.driverTypes(able), ", "))
+		l.Refuse(name, fmt.Sprintf("`%s` cannot use %s, whose type is %s", l.Places[name].Key, l.Quote(name), to.Type),
+			"name a destination of type "+strings.Join(l.config.catalog.driverTypes(able), ", "))
 		return nil
 	}
 	return to
 }
 
 func (l *loader) unresolved(shop *Shop, name *string, noun string, known []string) {
-	near := nearest(*name, known)
-	if !l.sound(name) || near != "" && !slugs.pattern.MatchString(near) { // then that name is the one to correct
+	near := decode.Nearest(*name, known)
+	if !l.Valid(name) || near != "" && !slugs.pattern.MatchString(near) { // then that name is the one to correct
 		return
 	}
 	at := l.Places[name].Entry
@@ -124,6 +126,6 @@ func (l *loader) reportUnresolved() {
 		if len(d.shops) > 0 {
 			message += " for " + strings.Join(d.shops, ", ")
 		}
-		l.Problems.Add(at.Position, message, suggest(at.Value.Text, d.known))
+		l.Problems.Add(at.Position, message, decode.Suggest(at.Value.Text, d.known))
 	}
 }

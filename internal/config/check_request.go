@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 )
@@ -13,38 +14,38 @@ var xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']
 
 // checkRequest checks a step's `query`, `form` and `raw`, and fills in the fields that are derived from them.
 func (l *loader) checkRequest(s *Step) {
-	l.excludes(&s.Raw, &s.Body, l.say("request.one_body"))
-	l.excludes(&s.Raw, &s.Form, l.say("request.one_body"))
-	if s.Raw != nil && l.sound(&s.Raw) {
+	l.excludes(&s.Raw, &s.Body, decode.Say("request.one_body"))
+	l.excludes(&s.Raw, &s.Form, decode.Say("request.one_body"))
+	if s.Raw != nil && l.Valid(&s.Raw) {
 		s.RawFormats = s.Raw.HoleFormats()
-		if s.Method == "GET" && l.sound(&s.Method) { //nolint:usestdlibvars // config imports no net/http
-			l.refuse(&s.Raw, l.say("request.raw_get"), l.say("request.raw_get_hint"))
+		if s.Method == "GET" && l.Valid(&s.Method) { //nolint:usestdlibvars // config imports no net/http
+			l.Refuse(&s.Raw, decode.Say("request.raw_get"), decode.Say("request.raw_get_hint"))
 		}
 		if declared := xmlEncoding.FindStringSubmatch(s.Raw.String()); declared != nil && !isUTF8(declared[1]) {
-			l.refuse(&s.Raw, l.say("request.raw_charset"), "")
+			l.Refuse(&s.Raw, decode.Say("request.raw_charset"), "")
 		}
 	}
 	l.checkQuery(&s.Query)
 	l.checkFields(&s.Form)
 	lookup := s.Lookup
-	if lookup == nil || !l.sound(&s.Lookup) {
+	if lookup == nil || !l.Valid(&s.Lookup) {
 		return
 	}
-	if l.absent(&lookup.Path) && l.absent(&lookup.Query) {
-		l.refuse(&lookup.Path, l.say("request.lookup_target"), l.say("request.lookup_target_hint"))
+	if l.Absent(&lookup.Path) && l.Absent(&lookup.Query) {
+		l.Refuse(&lookup.Path, decode.Say("request.lookup_target"), decode.Say("request.lookup_target_hint"))
 	}
-	if l.checkQuery(&lookup.Query); l.sound(&lookup.Query, &lookup.Body) {
+	if l.checkQuery(&lookup.Query); l.Valid(&lookup.Query, &lookup.Body) {
 		lookup.DataParts = append(lookup.Query.DataParts(), lookup.Body.DataParts()...)
 	}
 }
 
 // checkFields checks a `query` or a `form`. Its values are percent-encoded when sent, so a final `| @uri` is dropped.
 func (l *loader) checkFields(fields **expr.Body) {
-	if *fields == nil || !l.sound(fields) {
+	if *fields == nil || !l.Valid(fields) {
 		return
 	}
 	if key := l.Places[fields].Key; (*fields).Items != nil {
-		l.refuse(fields, l.say("request.fields_list", "Key", key), l.say("request.fields_list_hint", "Key", key))
+		l.Refuse(fields, decode.Say("request.fields_list", "Key", key), decode.Say("request.fields_list_hint", "Key", key))
 	}
 	for _, leaf := range (*fields).LeafExprs() {
 		if shorter := leaf.WithoutURI(); shorter != leaf {
@@ -55,30 +56,30 @@ func (l *loader) checkFields(fields **expr.Body) {
 
 // checkQuery holds a `query` to the rule of a `path`: each value is percent-encoded once.
 func (l *loader) checkQuery(query **expr.Body) {
-	if l.checkFields(query); *query != nil && l.sound(query) && slices.ContainsFunc((*query).LeafExprs(), (*expr.Expr).UsesURI) {
-		l.refuse(query, l.say("request.uri_in_query"), "")
+	if l.checkFields(query); *query != nil && l.Valid(query) && slices.ContainsFunc((*query).LeafExprs(), (*expr.Expr).UsesURI) {
+		l.Refuse(query, decode.Say("request.uri_in_query"), "")
 	}
 }
 
 // checkHoles sees that each hole of a path gives one value, which is percent-encoded once.
 func (l *loader) checkHoles(path **expr.Template) {
-	if !l.sound(path) {
+	if !l.Valid(path) {
 		return
 	}
 	if shorter := (*path).WithoutURI(); shorter != *path {
 		**path = *shorter
 	}
 	if hole := (*path).URIHole(); hole != nil {
-		l.refuse(path, l.say("request.uri", "Hole", l.quotePart(path, hole.String())), l.say("request.uri_hint"))
+		l.Refuse(path, decode.Say("request.uri", "Hole", l.QuotePart(path, hole.String())), decode.Say("request.uri_hint"))
 	}
 	if hole := (*path).ListHole(); hole != nil {
-		l.refuse(path, l.say("request.list_in_path", "Hole", l.quotePart(path, hole.String())), l.say("request.list_hint"))
+		l.Refuse(path, decode.Say("request.list_in_path", "Hole", l.QuotePart(path, hole.String())), decode.Say("request.list_hint"))
 	}
 }
 
 // checkContentType checks a step's body against the Content-Type that it is sent under.
 func (l *loader) checkContentType(s *Step, to *Destination) {
-	if !to.Driver.Spec().StepKeys.Has("body") || !l.sound(&s.Headers, &s.Body, &s.Raw, &to.Headers) {
+	if !to.Driver.Spec().StepKeys.Has("body") || !l.Valid(&s.Headers, &s.Body, &s.Raw, &to.Headers) {
 		return
 	}
 	contentType := ""
@@ -96,14 +97,14 @@ func (l *loader) checkContentType(s *Step, to *Destination) {
 	case strings.Contains(contentType, `\(`): // known only when the step runs
 	case s.Raw != nil && contentType == "":
 		if strings.IndexAny(strings.TrimSpace(s.Raw.String()), "<{") == 0 {
-			l.refuse(&s.Raw, l.say("request.raw_untyped"), l.say("request.raw_untyped_hint"))
+			l.Refuse(&s.Raw, decode.Say("request.raw_untyped"), decode.Say("request.raw_untyped_hint"))
 		}
 	case s.Raw != nil:
 		if err := s.RawFault(contentType); err != nil {
-			l.refuse(&s.Raw, l.say(phrase.Of(err).ID()), "")
+			l.Refuse(&s.Raw, decode.Say(phrase.Of(err).ID()), "")
 		}
 	case s.Body == nil || contentType == "" || media == JSONMedia:
 	case media == XMLMedia || s.Body.Leaf != nil && s.Body.Leaf.GivesText():
-		l.refuse(&s.Body, l.say("request.text_body"), "")
+		l.Refuse(&s.Body, decode.Say("request.text_body"), "")
 	}
 }

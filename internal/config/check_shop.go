@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 func (l *loader) checkShop(s *Shop) {
@@ -13,36 +15,36 @@ func (l *loader) checkShop(s *Shop) {
 	for name, destination := range s.Destinations {
 		l.checkDestination(destination)
 		if channel := l.config.Channels[name]; channel != nil {
-			l.refuse(destination, fmt.Sprintf("%s is also a channel, at %s", quote(name), l.Places[channel].Position),
+			l.Refuse(destination, fmt.Sprintf("%s is also a channel, at %s", decode.Quote(name), l.Places[channel].Position),
 				"give one of the two another name")
 		}
 	}
 	for i := range s.Notify {
 		l.checkNotify(s, &s.Notify[i])
 	}
-	if l.written(&s.Mail) {
+	if l.Written(&s.Mail) {
 		l.checkAble(s, &s.Mail, func(d *DriverSpec) bool { return d.AddressesPeople })
 	}
 	if _, isMapping := s.Vars.Value.(map[string]any); !isMapping {
-		l.refuse(&s.Vars, "`vars` must be a mapping", "write vars: {warehouse: HN01}")
+		l.Refuse(&s.Vars, "`vars` must be a mapping", "write vars: {warehouse: HN01}")
 	}
 	l.checkVarNumbers(l.Places[&s.Vars].Value)
 	l.checkHours(s)
 	for i, name := range s.Flows {
 		switch field, flow := &s.Flows[i], l.config.Flows[name]; {
-		case !l.sound(field):
+		case !l.Valid(field):
 		case slices.Index(s.Flows, name) < i:
-			l.refuse(field, "the flow "+l.quote(field)+" is listed twice", "keep one of the two")
+			l.Refuse(field, "the flow "+l.Quote(field)+" is listed twice", "keep one of the two")
 		case flow != nil:
 			l.checkFlowIn(s, flow)
-		case !l.Partial && l.sound(&l.config.Flows):
+		case !l.Partial && l.Valid(&l.config.Flows):
 			l.unresolved(nil, field, "flow", sortedKeys(l.config.Flows))
 		}
 	}
 }
 
 func (l *loader) checkHours(s *Shop) {
-	if !l.written(&s.Hours) {
+	if !l.Written(&s.Hours) {
 		return
 	}
 	var lines [7]int
@@ -68,7 +70,7 @@ func (l *loader) checkHours(s *Shop) {
 func (l *loader) checkNotify(s *Shop, name *string) {
 	to := l.checkAble(s, name, func(d *DriverSpec) bool { return d.TakesNotices })
 	if to != nil && to.Driver.Spec().AddressesPeople && len(to.Recipients) == 0 {
-		l.refuse(&to.Recipients, quote(to.Name)+" is under `notify`, so it needs `recipients`",
+		l.Refuse(&to.Recipients, decode.Quote(to.Name)+" is under `notify`, so it needs `recipients`",
 			"write recipients: [it@example.vn]")
 	}
 }

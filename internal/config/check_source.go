@@ -11,11 +11,11 @@ import (
 
 func (l *loader) checkSource(s *Source) {
 	l.checkName(slugs, s, s.Name)
-	if !l.checkChoice(&s.Platform, l.catalog.platformNames()) {
+	if !l.checkChoice(&s.Platform, l.config.catalog.PlatformNames()) {
 		return
 	}
 	l.checkKeys(s, s.Platform, "a source on "+s.Platform)
-	if s.API == nil || !l.sound(&s.API) {
+	if s.API == nil || !l.Valid(&s.API) {
 		return
 	}
 	l.checkKeys(s.API, s.Platform, "the `api` of "+s.Platform)
@@ -31,11 +31,11 @@ func (l *loader) checkCredentials(s *Source, idKey, secretKey string) {
 		fields[decode.KeyOf(field)] = value.Addr().Interface()
 	}
 	token, id, secret := &s.API.Token, fields[idKey], fields[secretKey]
-	either := l.say("reconcile.no_credentials_hint", "ID", idKey, "Secret", secretKey)
+	either := decode.Say("reconcile.no_credentials_hint", "ID", idKey, "Secret", secretKey)
 	l.excludes(id, token, either)
 	l.together(id, secret)
-	if l.absent(token) && l.absent(id) && l.absent(secret) {
-		l.refuse(token, l.say("reconcile.no_credentials", "Platform", s.Platform), either)
+	if l.Absent(token) && l.Absent(id) && l.Absent(secret) {
+		l.Refuse(token, decode.Say("reconcile.no_credentials", "Platform", s.Platform), either)
 	}
 }
 
@@ -50,7 +50,7 @@ func (l *loader) checkSharedSecrets() {
 		for _, source := range inOrder(shop.Sources) {
 			names[source] = shop.Slug + "/" + source.Name
 			for i, secret := range source.Secrets {
-				if key := (platformSecret{source.Platform, secret}); l.sound(&source.Secrets[i]) && slices.Index(source.Secrets, secret) == i {
+				if key := (platformSecret{source.Platform, secret}); l.Valid(&source.Secrets[i]) && slices.Index(source.Secrets, secret) == i {
 					sharers[key] = append(sharers[key], source)
 				}
 			}
@@ -61,12 +61,12 @@ func (l *loader) checkSharedSecrets() {
 			place := source.Descriptor.StoreField
 			for _, secret := range source.Secrets {
 				all := sharers[platformSecret{source.Platform, secret}]
-				if place == "" || len(all) < 2 || source.Store != "" || !l.sound(&source.Store) {
+				if place == "" || len(all) < 2 || source.Store != "" || !l.Valid(&source.Store) {
 					continue
 				}
 				other := all[slices.IndexFunc(all, func(s *Source) bool { return s != source })]
-				l.refuse(&source.Store, l.say("source.shared_secret", "Source", names[source], "Other", names[other]),
-					l.say("source.shared_secret_hint", "Place", place))
+				l.Refuse(&source.Store, decode.Say("source.shared_secret", "Source", names[source], "Other", names[other]),
+					decode.Say("source.shared_secret_hint", "Place", place))
 			}
 		}
 	}
@@ -75,7 +75,7 @@ func (l *loader) checkSharedSecrets() {
 // adviseOnSources adds the warnings that are particular to a platform.
 func (l *loader) adviseOnSources(shop *Shop) {
 	language := phrase.Locale(os.Getenv)
-	warn := func(field any, message, hint phrase.Phrase) { l.warn(field, message.In(language), hint.In(language)) }
+	warn := func(field any, message, hint phrase.Phrase) { l.Warn(field, message.In(language), hint.In(language)) }
 	for _, source := range shop.Sources {
 		if source.Descriptor.Warn != nil {
 			flows := slices.DeleteFunc(l.config.FlowsOf(shop), func(f *Flow) bool { return f.On.Source != source.Name })

@@ -3,6 +3,7 @@ package config
 import (
 	"strings"
 
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -11,23 +12,23 @@ var byValue = map[string]string{"min": "gte", "max": "lte"}
 
 // checkTags refuses the tags of a rule's `is` that could be read in two ways.
 func (l *loader) checkTags(is **expr.Tags) {
-	if *is == nil || !l.sound(is) {
+	if *is == nil || !l.Valid(is) {
 		return
 	}
 	var unclear, values, lengths []string
 	for _, tag := range (*is).List() {
 		name, limit, _ := strings.Cut(tag, "=")
 		if thousands, decimal, ambiguous := expr.AmbiguousNumber(limit); ambiguous {
-			l.refuse(is, l.say("rule.ambiguous", "Tag", l.quotePart(is, tag)), l.say("rule.ambiguous_hint",
-				"Thousands", l.quotePart(is, name+"="+thousands), "Decimal", l.quotePart(is, name+"="+decimal)))
+			l.Refuse(is, decode.Say("rule.ambiguous", "Tag", l.QuotePart(is, tag)), decode.Say("rule.ambiguous_hint",
+				"Thousands", l.QuotePart(is, name+"="+thousands), "Decimal", l.QuotePart(is, name+"="+decimal)))
 		}
 		if byValue[name] != "" {
 			unclear, values = append(unclear, tag), append(values, byValue[name]+"="+limit)
 			lengths = append(lengths, name+"_len="+limit)
 		}
 	}
-	if spelled := func(tags []string) string { return l.quotePart(is, strings.Join(tags, ",")) }; len(unclear) > 0 {
-		l.refuse(is, l.say("rule.min_max", "Tag", spelled(unclear)),
-			l.say("rule.min_max_hint", "Value", spelled(values), "Length", spelled(lengths)))
+	if spelled := func(tags []string) string { return l.QuotePart(is, strings.Join(tags, ",")) }; len(unclear) > 0 {
+		l.Refuse(is, decode.Say("rule.min_max", "Tag", spelled(unclear)),
+			decode.Say("rule.min_max_hint", "Value", spelled(values), "Length", spelled(lengths)))
 	}
 }

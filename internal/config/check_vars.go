@@ -16,7 +16,7 @@ type fieldRead struct {
 
 // readsUnder lists what each expression and template under root reads.
 func (l *loader) readsUnder(root any) (reads []fieldRead) {
-	l.walk(root, func(field any) {
+	l.Walk(root, func(field any) {
 		reader, _ := field.(interface{ Reads() []expr.Read })
 		if cost, ok := field.(*Cost); ok && cost.FromReply != nil {
 			reader = cost.FromReply
@@ -40,7 +40,7 @@ type absentVar struct {
 func (l *loader) checkVarsRead() {
 	reads, shops, hints := map[any][]fieldRead{}, map[absentVar][]string{}, map[absentVar]string{}
 	for _, shop := range inOrder(l.config.Shops) {
-		if !l.sound(shop) || !l.sound(&shop.Vars) {
+		if !l.Valid(shop) || !l.Valid(&shop.Vars) {
 			continue
 		}
 		for _, part := range l.evaluatedFor(shop) {
@@ -61,8 +61,8 @@ func (l *loader) checkVarsRead() {
 		}
 	}
 	for absent, slugs := range shops {
-		l.Problems.Add(l.Places[absent.field].Position, l.say("vars.absent",
-			"Path", l.quotePart(absent.field, absent.path), "Shops", strings.Join(slices.Compact(slugs), ", ")), hints[absent])
+		l.Problems.Add(l.Places[absent.field].Position, decode.Say("vars.absent",
+			"Path", l.QuotePart(absent.field, absent.path), "Shops", strings.Join(slices.Compact(slugs), ", ")), hints[absent])
 	}
 }
 
@@ -92,18 +92,18 @@ func (l *loader) evaluatedFor(shop *Shop) (parts []any) {
 func (l *loader) varHint(shop *Shop, read fieldRead, depth int) string {
 	parent, _ := expr.Read{Path: read.Path[:depth]}.In(shop.Vars.Value)
 	siblings, _ := parent.(map[string]any)
-	if near := nearest(read.Path[depth], sortedKeys(siblings)); near != "" {
-		return l.say("vars.near_hint", "Name", near)
+	if near := decode.Nearest(read.Path[depth], sortedKeys(siblings)); near != "" {
+		return decode.Say("vars.near_hint", "Name", near)
 	}
-	return l.say("vars.absent_hint", "Path", l.quotePart(read.field, read.String()+` // ""`))
+	return decode.Say("vars.absent_hint", "Path", l.QuotePart(read.field, read.String()+` // ""`))
 }
 
 // checkVarNumbers refuses a number in `vars` that reads as thousands in Vietnam and as a fraction in JSON.
 func (l *loader) checkVarNumbers(vars *decode.Node) {
 	vars.Each(func(n *decode.Node) {
 		if thousands, decimal, ambiguous := expr.AmbiguousNumber(n.Text); ambiguous && n.IsNumber() {
-			l.Problems.Add(n.Position, l.say("vars.ambiguous", "Number", n.Text),
-				l.say("vars.ambiguous_hint", "Thousands", thousands, "Decimal", decimal))
+			l.Problems.Add(n.Position, decode.Say("vars.ambiguous", "Number", n.Text),
+				decode.Say("vars.ambiguous_hint", "Thousands", thousands, "Decimal", decimal))
 		}
 	})
 }

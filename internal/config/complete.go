@@ -16,11 +16,11 @@ func (l *loader) complete() {
 	var vietnam Zone
 	_ = vietnam.UnmarshalText([]byte("Asia/Ho_Chi_Minh")) // compiled in
 	for name, channel := range c.Channels {
-		channel.complete(channelOwner, name, vietnam)
+		channel.complete(ChannelOwner, name, vietnam)
 	}
 	l.completeDestinations(c.Channels)
 	for slug, shop := range c.Shops {
-		shop.complete(slug, l.catalog)
+		shop.complete(slug, l.config.catalog)
 		l.completeDestinations(shop.Destinations)
 	}
 	for name, flow := range c.Flows {
@@ -36,7 +36,7 @@ func (l *loader) resolve(paths ...*string) {
 		}
 		absolute, err := filepath.Abs(filepath.Join(l.Dir, *path))
 		if err != nil {
-			l.refuse(path, "the working directory is unknown: "+err.Error(), "give --config an absolute path")
+			l.Refuse(path, "the working directory is unknown: "+err.Error(), "give --config an absolute path")
 		}
 		*path = absolute
 	}

@@ -52,11 +52,12 @@ func (c Catalog) driverTypes(able func(*DriverSpec) bool) (types []string) {
 	return types
 }
 
-func anyDriver(*DriverSpec) bool { return true }
+// DriverTypes lists what a destination's `type` may be.
+func (c Catalog) DriverTypes() []string { return c.driverTypes(func(*DriverSpec) bool { return true }) }
 
 // driver is nil for an unknown type.
 func (c Catalog) driver(name string) Driver {
-	if i := slices.Index(c.driverTypes(anyDriver), strings.ToLower(name)); i >= 0 {
+	if i := slices.Index(c.DriverTypes(), strings.ToLower(name)); i >= 0 {
 		return c.Drivers[i]
 	}
 	return nil
@@ -65,14 +66,14 @@ func (c Catalog) driver(name string) Driver {
 // completeDestinations fills in the defaults that depend on a destination's driver.
 func (l *loader) completeDestinations(destinations map[string]*Destination) {
 	for _, d := range destinations {
-		if d.Driver = l.catalog.driver(d.Type); d.Driver == nil {
+		if d.Driver = l.config.catalog.driver(d.Type); d.Driver == nil {
 			continue
 		}
 		spec := d.Driver.Spec()
 		if spec.Complete != nil {
 			spec.Complete(d)
 		}
-		if spec.Timeout > 0 && !l.written(&d.Timeout) {
+		if spec.Timeout > 0 && !l.Written(&d.Timeout) {
 			d.Timeout.Duration = spec.Timeout
 		}
 		if d.Rate.Count == 0 {

@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 // everyEvent is what `events` lists to take every event that `updates` does not name.
@@ -12,32 +14,32 @@ const everyEvent = "*"
 func (l *loader) checkEvents(on *On) {
 	for i, name := range on.Updates {
 		if name == everyEvent {
-			l.refuse(&on.Updates[i], l.say("events.every_update"), l.say("events.every_update_hint"))
+			l.Refuse(&on.Updates[i], decode.Say("events.every_update"), decode.Say("events.every_update_hint"))
 		}
 	}
 }
 
 // checkEventsFrom checks a flow's events against the platform of one shop's source.
 func (l *loader) checkEventsFrom(source *Source, f *Flow) {
-	if source.Descriptor.EventsOptional || !l.sound(&source.Platform, &f.On) {
+	if source.Descriptor.EventsOptional || !l.Valid(&source.Platform, &f.On) {
 		return
 	}
 	if len(f.On.Events) == 0 {
 		example := append(slices.Clone(source.Descriptor.Events), "order.created")[0]
-		l.refuse(&f.On.Events, l.say("events.missing", "Platform", source.Platform),
-			l.say("events.missing_hint", "Source", f.On.Source, "Event", example))
+		l.Refuse(&f.On.Events, decode.Say("events.missing", "Platform", source.Platform),
+			decode.Say("events.missing_hint", "Source", f.On.Source, "Event", example))
 	}
 	for _, list := range [][]string{f.On.Events, f.On.Updates} {
 		for i, name := range list {
-			if !l.sound(&list[i]) || name == everyEvent {
+			if !l.Valid(&list[i]) || name == everyEvent {
 				continue
 			}
 			switch meant := source.Descriptor.meantEvent(name); {
 			case strings.Contains(name, everyEvent):
-				l.refuse(&list[i], l.say("events.pattern", "Event", l.quote(&list[i])), l.say("events.pattern_hint"))
+				l.Refuse(&list[i], decode.Say("events.pattern", "Event", l.Quote(&list[i])), decode.Say("events.pattern_hint"))
 			case meant != "" && (!hasEvent(list, meant) || !l.otherShopSends(f, name)):
-				l.refuse(&list[i], l.say("events.near_miss", "Platform", source.Platform, "Event", l.quote(&list[i])),
-					l.say("events.near_miss_hint", "Event", meant))
+				l.Refuse(&list[i], decode.Say("events.near_miss", "Platform", source.Platform, "Event", l.Quote(&list[i])),
+					decode.Say("events.near_miss_hint", "Event", meant))
 			}
 		}
 	}
@@ -46,12 +48,12 @@ func (l *loader) checkEventsFrom(source *Source, f *Flow) {
 // checkListedEvents asks for a `when` where a list of orders does not show which have had the flow's event.
 // Reconciliation would take every order for one whose webhook was lost.
 func (l *loader) checkListedEvents(source *Source, f *Flow) {
-	if !l.absent(&f.When) || !l.sound(&source.Platform, &f.On.Events) {
+	if !l.Absent(&f.When) || !l.Valid(&source.Platform, &f.On.Events) {
 		return
 	}
 	if event := source.Descriptor.History.UnlistedEvent(f.On.Events); event != "" {
 		l.Problems.Add(l.Places[f.Reconcile].Position,
-			l.say("reconcile.needs_when", "Event", quote(event)), l.say("reconcile.needs_when_hint"))
+			decode.Say("reconcile.needs_when", "Event", decode.Quote(event)), decode.Say("reconcile.needs_when_hint"))
 	}
 }
 

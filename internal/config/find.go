@@ -3,6 +3,9 @@ package config
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
 )
 
 // ID is the name under which the shop's work is stored: its first name.
@@ -79,3 +82,32 @@ func (s *Step) Reads(to *Destination) bool {
 	}
 	return spec.ReadsOnly || spec.StepKeys.Has("method") && s.Method == "GET" //nolint:usestdlibvars // config imports no net/http
 }
+
+// AllDestinations holds every shop's destinations and the channels, by ID.
+func (c *Config) AllDestinations() map[string]*Destination {
+	all := map[string]*Destination{}
+	for _, to := range c.Channels {
+		all[to.ID] = to
+	}
+	for _, shop := range c.Shops {
+		for _, to := range shop.Destinations {
+			all[to.ID] = to
+		}
+	}
+	return all
+}
+
+// ChannelOwner stands for the shop in the ID of a channel.
+const ChannelOwner = "_channels"
+
+// OwnerOf returns the part of a destination's ID that says whose it is.
+func OwnerOf(destinationID string) string {
+	owner, _, _ := strings.Cut(destinationID, ".")
+	return owner
+}
+
+// Place says where a field of c, given by its address, was written.
+func (c *Config) Place(field any) *decode.Place { return c.places[field] }
+
+// Platform finds a platform by its name. For an unknown name it has no events and no keys.
+func (c *Config) Platform(name string) *Platform { return c.catalog.platform(name) }

@@ -3,7 +3,6 @@ package config_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,57 +11,9 @@ import (
 	"github.com/motlan/motlan/internal/config/configtest"
 )
 
-// base is a valid config. Each comment is a slot that a test may fill.
-const base = `version: 1
-#top
-channels:
-  it: {type: webhook, url: "https://hooks.example.vn/it-room"}
-  smtp: {type: email, host: smtp.example.vn, from: kho@example.vn}
-  #channels
-shops:
-  #shops
-  hoa-my:
-    #shop
-    sources:
-      #sources
-      web:
-        platform: haravan
-        secrets: [web-secret]
-        #source
-    destinations:
-      kho:
-        type: http
-        url: https://kho.example.vn/api
-        #destination
-    flows: [slip]
-flows:
-  #flows
-  slip:
-    on: {source: web, events: [orders/create]}
-    key: .id
-    #flow
-    steps:
-      - name: write
-        to: kho
-        #step
-      #steps
-`
+const base = configtest.Base
 
-// edit applies pairs of old and new text to base.
-func edit(pairs ...string) string {
-	text := base
-	for i := 0; i < len(pairs); i += 2 {
-		old, replacement := pairs[i], pairs[i+1]
-		if strings.HasPrefix(old, "#") {
-			old, replacement = old+"\n", replacement+"\n"
-		}
-		if !strings.Contains(text, old) {
-			panic("base has no " + old)
-		}
-		text = strings.Replace(text, old, replacement, 1)
-	}
-	return text
-}
+var edit, lineOf = configtest.Edit, configtest.LineOf
 
 // folder writes motlan.yaml and pairs of a name and a content, and returns the path of motlan.yaml.
 func folder(t *testing.T, yaml string, files ...string) string {
@@ -99,9 +50,4 @@ func onlyProblem(t *testing.T, yaml string, files ...string) config.Problem {
 	found := problems(t, yaml, files...)
 	require.Len(t, found, 1, "%v", found)
 	return found[0]
-}
-
-func lineOf(text, part string) int {
-	before, _, _ := strings.Cut(text, part)
-	return strings.Count(before, "\n") + 1
 }

@@ -68,3 +68,7 @@ func TestAnUnreadIncludeHasNoEchoes(t *testing.T) {
 	require.Contains(t, onlyProblem(t, yaml).Message, "there is no file `part.yaml`")
 	require.Contains(t, onlyProblem(t, yaml, "part.yaml", "flows:\n\tthere: {}").Message, "tab")
 }
+
+func TestATemplateCannotSayReturning(t *testing.T) {
+	require.Contains(t, onlyProblem(t, edit("#top", "templates: {a: {returning: true}}", "#shops", "b: {extends: a}")).Message, "template")
+}

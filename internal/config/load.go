@@ -6,7 +6,6 @@ import "github.com/motlan/motlan/internal/config/decode"
 type loader struct {
 	*decode.Decoder
 	config   *Config
-	catalog  Catalog
 	dangling map[decode.Entry]*dangling
 }
 
@@ -16,7 +15,7 @@ func Load(path string, catalog Catalog) (*Config, error) {
 	c := new(Config)
 	d, filled := decode.File(path, c)
 	c.places, c.catalog = d.Places, catalog
-	l := &loader{Decoder: d, config: c, catalog: catalog, dangling: map[decode.Entry]*dangling{}}
+	l := &loader{Decoder: d, config: c, dangling: map[decode.Entry]*dangling{}}
 	if filled {
 		l.complete()
 		l.check()
@@ -29,18 +28,6 @@ func Load(path string, catalog Catalog) (*Config, error) {
 	}
 	l.traceSteps()
 	l.advise()
-	c.Secrets, c.Warnings = l.secrets(), l.Warnings.Sorted()
+	c.Secrets, c.Warnings = l.listSecrets(), l.Warnings.Sorted()
 	return c, nil
 }
-
-func (l *loader) sound(fields ...any) bool                { return l.Valid(fields...) }
-func (l *loader) written(field any) bool                  { return l.Written(field) }
-func (l *loader) absent(field any) bool                   { return l.Absent(field) }
-func (l *loader) quote(field any) string                  { return l.Quote(field) }
-func (l *loader) quotePart(field any, part string) string { return l.QuotePart(field, part) }
-func (l *loader) refuse(field any, message, hint string)  { l.Refuse(field, message, hint) }
-func (l *loader) warn(field any, message, hint string)    { l.Warn(field, message, hint) }
-func (l *loader) walk(root any, visit func(field any))    { l.Walk(root, visit) }
-func (l *loader) say(id string, pairs ...any) string      { return say(id, pairs...) }
-
-var quote, say, nearest, suggest = decode.Quote, decode.Say, decode.Nearest, decode.Suggest

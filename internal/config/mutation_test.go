@@ -12,6 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/config/rename"
 )
 
 var debris = []string{
@@ -69,7 +70,7 @@ func TestADamagedConfigLoadsWholeOrHasProblems(t *testing.T) {
 				return
 			}
 			loaded++
-			_, err = c.Guard(c.Names())
+			_, err = rename.Check(c, rename.NamesOf(c))
 			require.NoError(t, err, text)
 			for _, shop := range c.Shops {
 				require.NotContains(t, c.DestinationsOf(shop), (*config.Destination)(nil), text)

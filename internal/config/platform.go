@@ -64,7 +64,8 @@ func (c Catalog) platform(name string) *Platform {
 	return &Platform{EventsOptional: true}
 }
 
-func (c Catalog) platformNames() (names []string) {
+// PlatformNames lists what a source's `platform` may be.
+func (c Catalog) PlatformNames() (names []string) {
 	for _, p := range c.Platforms {
 		names = append(names, p.Name)
 	}

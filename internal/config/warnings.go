@@ -1,18 +1,20 @@
 package config
 
+import "github.com/motlan/motlan/internal/config/decode"
+
 // advise adds the warnings of a Config that has no problems.
 func (l *loader) advise() {
 	c := l.config
 	if c.Watchdog.Heartbeat == "" {
-		l.warn(&c.Watchdog.Heartbeat, "there is no heartbeat, so nobody is told if Motlan itself stops",
+		l.Warn(&c.Watchdog.Heartbeat, "there is no heartbeat, so nobody is told if Motlan itself stops",
 			"set `watchdog.heartbeat` to the URL of an outside monitor")
 	}
 	used := map[*Flow]bool{}
 	for _, shop := range c.Shops {
 		if len(shop.Flows) == 0 {
-			l.warn(shop, "the shop "+quote(shop.Slug)+" uses no flow, so its events start nothing", "list some under `flows`")
+			l.Warn(shop, "the shop "+decode.Quote(shop.Slug)+" uses no flow, so its events start nothing", "list some under `flows`")
 		} else if len(shop.Notify)+len(c.Watchdog.Notify) == 0 {
-			l.warn(&c.Watchdog.Notify, "alerts and dead letters are sent to nobody",
+			l.Warn(&c.Watchdog.Notify, "alerts and dead letters are sent to nobody",
 				"add a channel, and name it under `watchdog.notify` or each shop's `notify`")
 		}
 		l.adviseOnSources(shop)
@@ -23,14 +25,14 @@ func (l *loader) advise() {
 	}
 	for _, flow := range c.Flows {
 		if !used[flow] {
-			l.warn(flow, "no shop uses the flow "+quote(flow.Name), "list it under a shop's `flows`, or remove it")
+			l.Warn(flow, "no shop uses the flow "+decode.Quote(flow.Name), "list it under a shop's `flows`, or remove it")
 		}
 	}
 }
 
 func (l *loader) adviseOnFlow(shop *Shop, flow *Flow) {
 	if flow.Creator != nil && shop.Mail == "" {
-		l.warn(shop, "the shop "+quote(shop.Slug)+" has no `mail`, so no `creator` is written to",
+		l.Warn(shop, "the shop "+decode.Quote(shop.Slug)+" has no `mail`, so no `creator` is written to",
 			"set `mail` to the name of an email destination")
 	}
 	for _, step := range flow.Steps {
@@ -42,7 +44,7 @@ func (l *loader) adviseOnFlow(shop *Shop, flow *Flow) {
 		if to.Driver.Spec().StepKeys.Has("lookup") {
 			hint = "add a `lookup`, or `idempotency` to a destination that honours keys; " + hint
 		}
-		l.warn(step, "the step "+quote(step.Name)+
+		l.Warn(step, "the step "+decode.Quote(step.Name)+
 			" writes with neither an idempotency key nor a lookup, so a lost reply will need a person", hint)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/rename"
 	"github.com/motlan/motlan/internal/store/datadir"
 )
 
@@ -29,7 +30,7 @@ func File(path string) (Result, error) {
 		errors.As(err, &result.Problems)
 		return result, err
 	}
-	result.OK, result.Warnings = true, append(append(result.Warnings, c.Warnings...), c.Foresee(storedNames(c))...)
+	result.OK, result.Warnings = true, append(append(result.Warnings, c.Warnings...), rename.Warnings(c, storedNames(c))...)
 	result.summary = fmt.Sprintf("%s is valid: %d shop(s), %d flow(s)\n", path, len(c.Shops), len(c.Flows))
 	return result, nil
 }
@@ -44,7 +45,7 @@ func (r Result) Print(out io.Writer) {
 }
 
 // storedNames returns what the installation in data_dir remembers of its configs, or nil if that cannot be read here.
-func storedNames(c *config.Config) (names *config.Names) {
+func storedNames(c *config.Config) (names *rename.Names) {
 	data, err := datadir.ReadNames(c.Server.DataDir)
 	if err != nil || json.Unmarshal(data, &names) != nil {
 		return nil

@@ -15,7 +15,7 @@ import (
 	"text/template"
 
 	"github.com/motlan/motlan/internal/app"
-	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/schema"
 	"github.com/motlan/motlan/internal/platform"
 )
 
@@ -95,7 +95,7 @@ func filesFor(name string) ([]file, error) {
 		{ConfigFile, yaml.Bytes(), 0o644},
 		{".env", env, 0o600},
 		{SampleFile, []byte(p.Starter.Sample + "\n"), 0o644},
-		{"motlan.schema.json", config.Schema(app.Catalog), 0o644},
+		{"motlan.schema.json", schema.JSON(app.Catalog), 0o644},
 	}, err
 }
 

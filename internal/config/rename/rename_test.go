@@ -1,4 +1,4 @@
-package config_test
+package rename_test
 
 import (
 	"encoding/json"
@@ -9,22 +9,28 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/config/rename"
 )
 
-// reload guards each config against what the one before left in the store, and returns the last verdict.
-func reload(t *testing.T, history ...string) (config.Names, error) {
+const base = configtest.Base
+
+var edit, lineOf, load = configtest.Edit, configtest.LineOf, configtest.Load
+
+// reload checks each config against what the one before left in the store, and returns the last result.
+func reload(t *testing.T, history ...string) (rename.Names, error) {
 	t.Helper()
-	var names config.Names
-	var verdict error
+	var names rename.Names
+	var refusal error
 	for _, yaml := range history {
-		require.NoError(t, verdict)
+		require.NoError(t, refusal)
 		stored, err := json.Marshal(names)
 		require.NoError(t, err)
-		var before config.Names
+		var before rename.Names
 		require.NoError(t, json.Unmarshal(stored, &before))
-		names, verdict = load(t, yaml).Guard(before)
+		names, refusal = rename.Check(load(t, yaml), before)
 	}
-	return names, verdict
+	return names, refusal
 }
 
 func shopNamed(name, first string) string {
@@ -50,7 +56,7 @@ func twoFlows(used string) string {
 	return edit("[slip]", used, "#flows", "note: {on: {source: web, events: [orders/paid]}, key: .id, steps: [{name: a, to: kho}]}")
 }
 
-func TestGuardAllows(t *testing.T) {
+func TestCheckAllows(t *testing.T) {
 	const second = "- {name: second, to: kho}"
 	for name, history := range map[string][]string{
 		"additions":                {base, edit("#shops", "b: {}", "#steps", second), edit("#shops", "b: {}\n  c: {}")},
@@ -73,7 +79,7 @@ func TestGuardAllows(t *testing.T) {
 	}
 }
 
-func TestGuardRefuses(t *testing.T) {
+func TestCheckRefuses(t *testing.T) {
 	renamed := shopNamed("b", "hoa-my")
 	for _, c := range []struct {
 		name     string
@@ -107,21 +113,21 @@ func TestGuardRefuses(t *testing.T) {
 			require.Contains(t, found[0].Hint, c.hint)
 			require.Contains(t, found[0].Hint, "--force")
 
-			_, err = load(t, last).Guard(after)
+			_, err = rename.Check(load(t, last), after)
 			require.NoError(t, err, "once forced, the change stands")
 		})
 	}
 }
 
 func TestStoredNames(t *testing.T) {
-	var earlier config.Names // as the first release stored them
+	var earlier rename.Names // as the first release stored them
 	require.NoError(t, json.Unmarshal([]byte(`{"format": 1, "shops": {"hoa-my": {"name": "b"}, "gone": {"name": "gone", "removed": true}},
 		"flows": {"slip": {"name": "slip", "key": "[$vars.k, .id]", "steps": {"write": {"name": "write"}}}}}`), &earlier))
 	c := load(t, edit("hoa-my:", "c:", "#shop", "renamed_from: hoa-my\n    vars: {k: a-secret}", "key: .id", "key: '[$vars.k, .id]'"))
-	after, err := c.Guard(earlier)
+	after, err := rename.Check(c, earlier)
 	require.NoError(t, err)
 	after.DateTriggers(earlier, time.Now())
-	c.Recall(after)
+	rename.AddHistory(c, after)
 	require.Equal(t, []string{"c", "b"}, c.Shops["c"].LaterNames)
 	require.Zero(t, c.Shops["c"].TriggerDates["slip"], "the flow may have been running for long")
 	require.True(t, after.Shops["gone"].Removed)
@@ -130,31 +136,30 @@ func TestStoredNames(t *testing.T) {
 	require.NotContains(t, string(stored), "a-secret")
 	require.NotContains(t, string(stored), "it-room")
 
-	_, err = load(t, base).Guard(config.Names{Format: 2})
+	_, err = rename.Check(load(t, base), rename.Names{Format: 2})
 	require.ErrorContains(t, err, "a later Motlan")
 }
 
 func TestAKeyInLocalTimeChangesWithTheUpgrade(t *testing.T) {
 	c := load(t, keyedOnDay("UTC"))
-	earlier := config.Names{Format: 1, Flows: map[string]config.Named{"slip": {Name: "slip", Key: c.Flows["slip"].Key.Canonical()}}}
-	after, err := c.Guard(earlier)
+	earlier := rename.Names{Format: 1, Flows: map[string]rename.Named{"slip": {Name: "slip", Key: c.Flows["slip"].Key.Canonical()}}}
+	after, err := rename.Check(c, earlier)
 	require.ErrorContains(t, err, "was the server's and is now the shop's")
-	require.Len(t, c.Foresee(&earlier), 1)
-	require.Empty(t, c.Foresee(&after))
-	require.Len(t, c.Foresee(nil), 1)
+	require.Len(t, rename.Warnings(c, &earlier), 1)
+	require.Empty(t, rename.Warnings(c, &after))
+	require.Len(t, rename.Warnings(c, nil), 1)
 }
 
 func TestARemovedShopsNameNeedsReturning(t *testing.T) {
 	names, err := reload(t, edit("#shops", "b: {}"), base)
 	require.NoError(t, err)
-	require.ErrorContains(t, load(t, edit("#shops", "b: {}")).GuardReturns(names), "`returning: true`")
-	require.ErrorContains(t, load(t, edit("#shops", "c: {renamed_from: b}")).GuardReturns(names), "`returning: true`")
-	require.NoError(t, load(t, edit("#shops", "b: {returning: true}")).GuardReturns(names))
-	require.Contains(t, onlyProblem(t, edit("#top", "templates: {a: {returning: true}}", "#shops", "b: {extends: a}")).Message, "template")
+	require.ErrorContains(t, rename.CheckReturns(load(t, edit("#shops", "b: {}")), names), "`returning: true`")
+	require.ErrorContains(t, rename.CheckReturns(load(t, edit("#shops", "c: {renamed_from: b}")), names), "`returning: true`")
+	require.NoError(t, rename.CheckReturns(load(t, edit("#shops", "b: {returning: true}")), names))
 }
 
 func TestATriggerIsDatedWhenItChanges(t *testing.T) {
-	var names config.Names
+	var names rename.Names
 	day := func(n int) time.Time { return time.Date(2027, 1, n, 0, 0, 0, 0, time.UTC) }
 	when := func(least string) string {
 		return edit("#flow", "when: .total > $vars.least", "#shop", "vars: {least: "+least+"}")
@@ -166,7 +171,7 @@ func TestATriggerIsDatedWhenItChanges(t *testing.T) {
 		{base, 0}, {edit("#flow", "label: .name"), 0}, {edit("orders/create", "orders/paid"), 2},
 		{when("1"), 3}, {when("1"), 3}, {when("2"), 5}, {edit("[slip]", "[]"), 5}, {when("2"), 7},
 	} {
-		after, err := load(t, step.yaml).Guard(names)
+		after, err := rename.Check(load(t, step.yaml), names)
 		require.NoError(t, err)
 		after.DateTriggers(names, day(today))
 		require.Equal(t, day(step.changed), after.Shops["hoa-my"].Uses["slip"].Since, today)

@@ -1,4 +1,4 @@
-package config_test
+package schema_test
 
 import (
 	"os"
@@ -13,22 +13,23 @@ import (
 	"github.com/motlan/motlan/internal/cli/starter"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/config/schema"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/platform"
 )
 
 // editor returns what checks a config's text as an editor would.
 func editor(t *testing.T) func(text string) error {
-	document, err := expr.Decode(config.Schema(configtest.Catalog))
+	document, err := expr.Decode(schema.JSON(configtest.Catalog))
 	require.NoError(t, err)
-	schema, err := config.CompileSchema(document)
+	compiled, err := config.CompileSchema(document)
 	require.NoError(t, err)
 	return func(text string) error {
 		data, err := yaml.YAMLToJSON([]byte(text))
 		require.NoError(t, err, text)
 		value, err := expr.Decode(data)
 		require.NoError(t, err)
-		return schema.Validate(value)
+		return compiled.Validate(value)
 	}
 }
 
@@ -43,8 +44,12 @@ func starterText(t *testing.T, platform string) string {
 
 func TestTheSchemaTakesTheManualsAndTheStartersConfigs(t *testing.T) {
 	validate := editor(t)
-	for _, example := range examples(t) {
-		require.NoError(t, validate(example), example)
+	manual, err := os.ReadFile("../../../docs/config.md")
+	require.NoError(t, err)
+	examples := regexp.MustCompile("(?s)```yaml\\s+(version: .*?)```").FindAllStringSubmatch(string(manual), -1)
+	require.NotEmpty(t, examples)
+	for _, example := range examples {
+		require.NoError(t, validate(example[1]), example[1])
 	}
 	for _, platform := range platform.Names() {
 		require.NoError(t, validate(starterText(t, platform)), platform)
@@ -65,7 +70,7 @@ func TestTheSchemaRefusesTypos(t *testing.T) {
 }
 
 func TestTheSchemaDescribesEveryKey(t *testing.T) {
-	document, err := expr.Decode(config.Schema(configtest.Catalog))
+	document, err := expr.Decode(schema.JSON(configtest.Catalog))
 	require.NoError(t, err)
 	keys, err := expr.MustCompile(`.. | objects | select(.additionalProperties == false) | .properties | to_entries[] |
 		"\(.key): \(.value.description)"`).All(document, expr.Scope{})

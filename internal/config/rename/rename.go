@@ -1,4 +1,6 @@
-package config
+// Package rename refuses a change of the config, such as an undeclared rename or a new key, after which finished
+// writes could be made again. It compares the config with the Names that were stored for the one before.
+package rename
 
 import (
 	"fmt"
@@ -6,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/decode"
 )
 
@@ -18,7 +21,7 @@ type Names struct {
 	Shops  map[string]Named `json:"shops"`
 	Flows  map[string]Named `json:"flows"`
 	// Destinations is nil if an earlier release stored the names. That one stored no Later, Uses or Zoned either.
-	Destinations map[string]Placed `json:"destinations"`
+	Destinations map[string]Destination `json:"destinations"`
 }
 
 // Named is a shop, a flow or a step as it was last seen.
@@ -34,9 +37,9 @@ type Named struct {
 	Uses  map[string]Use `json:"uses,omitempty"`
 }
 
-// Names lists what this Config defines.
-func (c *Config) Names() Names {
-	names := Names{Format: namesFormat, Shops: map[string]Named{}, Flows: map[string]Named{}, Destinations: c.placed()}
+// NamesOf lists what c defines.
+func NamesOf(c *config.Config) Names {
+	names := Names{Format: namesFormat, Shops: map[string]Named{}, Flows: map[string]Named{}, Destinations: destinationsOf(c)}
 	for _, shop := range c.Shops {
 		uses := map[string]Use{}
 		for _, flow := range c.FlowsOf(shop) {
@@ -56,31 +59,31 @@ func (c *Config) Names() Names {
 
 const forceHint = "; to go ahead and forget what was done, use --force"
 
-// Guard refuses, with Problems, a change from before after which finished writes could be made again.
+// Check refuses, with Problems, a change from before after which finished writes could be made again.
 // It returns the Names to remember in either case, since --force may overrule it.
-func (c *Config) Guard(before Names) (after Names, err error) {
-	now := c.Names()
-	var problems Problems
+func Check(c *config.Config, before Names) (after Names, err error) {
+	now := NamesOf(c)
+	var problems config.Problems
 	if before.Format > namesFormat {
-		problems.Add(c.places[c].Position, "a later Motlan stored this installation's names, so renames cannot be checked",
+		problems.Add(c.Place(c).Position, "a later Motlan stored this installation's names, so renames cannot be checked",
 			"run that version again, or use --force")
 		return now, problems
 	}
 	check := func(noun string, item any, id string, before, now map[string]Named) {
 		if m := renamed(noun, id, before, now); m != nil {
-			problems.Add(c.places[item].Position, m.Cause, m.Hint+forceHint)
+			problems.Add(c.Place(item).Position, m.Cause, m.Hint+forceHint)
 		}
 	}
 	for _, shop := range c.Shops {
 		if !shop.Returning || !before.Shops[shop.ID()].Removed {
 			check("shop", shop, shop.ID(), before.Shops, now.Shops)
 		}
-		c.guardUses(shop, before, now, &problems)
+		checkUses(c, shop, before, now, &problems)
 	}
 	for _, flow := range c.Flows {
 		check("flow", flow, flow.ID(), before.Flows, now.Flows)
 		old, known := before.Flows[flow.ID()]
-		if at := c.places[flow.Key]; known && old.Key != flow.Key.Canonical() {
+		if at := c.Place(flow.Key); known && old.Key != flow.Key.Canonical() {
 			hint := "put back `key: " + old.Key + "`"
 			if at.Value.HasVariable() {
 				hint = "put back the key and its variables"
@@ -89,7 +92,7 @@ func (c *Config) Guard(before Names) (after Names, err error) {
 				fmt.Sprintf("the key of the flow `%s` has changed, so a record that was written could be written again", flow.Name),
 				hint+forceHint)
 		} else if known && !old.Zoned && flow.Key.UsesLocalZone() {
-			problems.Add(at.Position, say("guard.local_time", "Flow", quote(flow.Name)), say("guard.local_time_hint"))
+			problems.Add(at.Position, decode.Say("guard.local_time", "Flow", decode.Quote(flow.Name)), decode.Say("guard.local_time_hint"))
 		}
 		for _, step := range flow.Steps {
 			check("step", step, step.ID(), old.Steps, now.Flows[flow.ID()].Steps)
@@ -113,7 +116,7 @@ func renamed(noun, id string, before, now map[string]Named) *decode.ValueError {
 	}
 	name := now[id].Name
 	var gone []string
-	for _, first := range sortedKeys(before) {
+	for _, first := range slices.Sorted(maps.Keys(before)) {
 		was := before[first]
 		_, stays := now[first]
 		switch {

@@ -1,4 +1,4 @@
-package config
+package rename
 
 import (
 	"crypto/sha256"
@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
 )
 
@@ -28,7 +30,7 @@ type Use struct {
 	Since   time.Time `json:"since,omitzero"`
 }
 
-func useOf(shop *Shop, f *Flow) Use {
+func useOf(shop *config.Shop, f *config.Flow) Use {
 	source := shop.Sources[f.On.Source]
 	use := Use{Source: source.Name, Platform: source.Platform, Store: source.Store}
 	if values := varsRead(shop, f.Key); values != nil {
@@ -45,7 +47,7 @@ func useOf(shop *Shop, f *Flow) Use {
 	return use
 }
 
-func varsRead(shop *Shop, e *expr.Expr) (values []any) {
+func varsRead(shop *config.Shop, e *expr.Expr) (values []any) {
 	for _, read := range e.Reads() {
 		if read.From == "$vars" {
 			value, _ := read.In(shop.Vars.Value)
@@ -62,26 +64,26 @@ func fingerprint(values ...any) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// guardUses refuses the changes to one shop after which a key would mean something else than it did.
-func (c *Config) guardUses(shop *Shop, before, now Names, problems *Problems) {
+// checkUses refuses the changes to one shop after which a key would mean something else than it did.
+func checkUses(c *config.Config, shop *config.Shop, before, now Names, problems *config.Problems) {
 	old, uses := before.Shops[shop.ID()].Uses, now.Shops[shop.ID()].Uses
 	for i, f := range c.FlowsOf(shop) {
 		refuse := func(field any, id string, pairs ...any) {
-			pairs = append(pairs, "Shop", quote(shop.Slug), "Flow", quote(f.Name))
-			problems.Add(c.places[field].Position, say("guard."+id, pairs...), say("guard."+id+"_hint", pairs...))
+			pairs = append(pairs, "Shop", decode.Quote(shop.Slug), "Flow", decode.Quote(f.Name))
+			problems.Add(c.Place(field).Position, decode.Say("guard."+id, pairs...), decode.Say("guard."+id+"_hint", pairs...))
 		}
 		use := uses[f.ID()]
 		was, known := old[f.ID()]
 		if left := leftFor(use, old, uses); (!known || was.Removed) && left != "" &&
 			renamed("flow", f.ID(), before.Flows, now.Flows) == nil {
-			refuse(&shop.Flows[i], "moved", "Old", quote(before.Flows[left].Name))
+			refuse(&shop.Flows[i], "moved", "Old", decode.Quote(before.Flows[left].Name))
 		}
 		switch sameKey := before.Flows[f.ID()].Key == now.Flows[f.ID()].Key; {
 		case !known:
 		case was.Source != use.Source:
 			refuse(&f.On.Source, "source", "Old", was.Source)
-		case was.otherSender(use, c.catalog):
-			refuse(shop.Sources[use.Source], "sender", "Source", quote(use.Source))
+		case was.otherSender(use, c):
+			refuse(shop.Sources[use.Source], "sender", "Source", decode.Quote(use.Source))
 		case sameKey && was.Vars != use.Vars:
 			refuse(&shop.Vars, "vars")
 		case sameKey && was.Zone != use.Zone:
@@ -92,7 +94,7 @@ func (c *Config) guardUses(shop *Shop, before, now Names, problems *Problems) {
 
 // leftFor returns the flow that a shop has just stopped using for the events that use takes, or "".
 func leftFor(use Use, before, now map[string]Use) string {
-	for _, id := range sortedKeys(before) {
+	for _, id := range slices.Sorted(maps.Keys(before)) {
 		was := before[id]
 		if _, stays := now[id]; !stays && !was.Removed && (was.Source == use.Source || was.Platform == use.Platform) {
 			return id
@@ -103,8 +105,8 @@ func leftFor(use Use, before, now map[string]Use) string {
 
 // otherSender reports whether a source that kept its name now stands for another platform or store.
 // A change to or from a platform with no events of its own, such as hmac, is only another way to verify the sender.
-func (u Use) otherSender(now Use, c Catalog) bool {
-	isVendor := func(platform string) bool { return len(c.platform(platform).Events) > 0 }
+func (u Use) otherSender(now Use, c *config.Config) bool {
+	isVendor := func(platform string) bool { return len(c.Platform(platform).Events) > 0 }
 	return u.Platform != now.Platform && isVendor(u.Platform) && isVendor(now.Platform) ||
 		u.Store != "" && now.Store != "" && !strings.EqualFold(u.Store, now.Store)
 }
@@ -142,8 +144,8 @@ func (n Names) DateTriggers(before Names, now time.Time) {
 	}
 }
 
-// Recall gives the shops what only the stored names know of their past. It is for a Config that is not in force yet.
-func (c *Config) Recall(names Names) {
+// AddHistory gives the shops what only the stored names know of their past. It is for a Config that is not in force yet.
+func AddHistory(c *config.Config, names Names) {
 	for _, shop := range c.Shops {
 		stored := names.Shops[shop.ID()]
 		shop.LaterNames, shop.TriggerDates = stored.Later, map[string]time.Time{}
@@ -153,13 +155,13 @@ func (c *Config) Recall(names Names) {
 	}
 }
 
-// GuardReturns refuses, with Problems, a removed shop's name on a shop that does not say it is the same one.
+// CheckReturns refuses, with Problems, a removed shop's name on a shop that does not say it is the same one.
 // --force does not overrule it: nothing would be forgotten, and another customer would get the runs and the users.
-func (c *Config) GuardReturns(before Names) error {
-	var problems Problems
+func CheckReturns(c *config.Config, before Names) error {
+	var problems config.Problems
 	for _, shop := range c.Shops {
 		if before.Shops[shop.ID()].Removed && !shop.Returning {
-			problems.Add(c.places[shop].Position, say("guard.returned", "Shop", quote(shop.ID())), say("guard.returned_hint"))
+			problems.Add(c.Place(shop).Position, decode.Say("guard.returned", "Shop", decode.Quote(shop.ID())), decode.Say("guard.returned_hint"))
 		}
 	}
 	if len(problems) > 0 {
@@ -168,26 +170,26 @@ func (c *Config) GuardReturns(before Names) error {
 	return nil
 }
 
-// Foresee lists, as warnings, what a start or a reload would refuse. With no stored names to compare with,
+// Warnings lists, as warnings, what a start or a reload would refuse. With no stored names to compare with,
 // it lists the keys that an edit elsewhere in the file would change.
-func (c *Config) Foresee(before *Names) (warnings Problems) {
+func Warnings(c *config.Config, before *Names) (warnings config.Problems) {
 	if before == nil {
 		for _, f := range c.Flows {
 			readsVars := slices.ContainsFunc(f.Key.Reads(), func(read expr.Read) bool { return read.From == "$vars" })
 			if readsVars {
-				warnings.Add(c.places[f.Key].Position, say("guard.reads_vars"), say("guard.reads_vars_hint"))
+				warnings.Add(c.Place(f.Key).Position, decode.Say("guard.reads_vars"), decode.Say("guard.reads_vars_hint"))
 			}
 			if f.Key.UsesLocalZone() {
-				warnings.Add(c.places[f.Key].Position, say("guard.reads_zone"), say("guard.reads_zone_hint"))
+				warnings.Add(c.Place(f.Key).Position, decode.Say("guard.reads_zone"), decode.Say("guard.reads_zone_hint"))
 			}
 		}
 		return warnings.Sorted()
 	}
-	_, err := c.Guard(*before)
-	for _, err := range []error{c.GuardReturns(*before), err} {
-		refused, _ := errors.AsType[Problems](err)
+	_, err := Check(c, *before)
+	for _, err := range []error{CheckReturns(c, *before), err} {
+		refused, _ := errors.AsType[config.Problems](err)
 		for _, p := range refused {
-			p.Message = say("guard.foreseen", "Problem", p.Message)
+			p.Message = decode.Say("guard.foreseen", "Problem", p.Message)
 			warnings = append(warnings, p)
 		}
 	}

@@ -1,0 +1,63 @@
+package config
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/motlan/motlan/internal/config/decode"
+	"github.com/motlan/motlan/internal/config/secrets"
+)
+
+// listSecrets finds the credentials of a Config that has no problems.
+func (l *loader) listSecrets() []string {
+	found := secrets.Set{}
+	variablesOf := func(field any) map[string]string { return l.Variables(l.Places[field].Value) }
+	plainURLs := map[*Secret]bool{}
+	l.Walk(l.config, func(field any) {
+		switch field := field.(type) {
+		case *Destination:
+			plainURLs[&field.URL] = field.Driver.Spec().PlainURL
+			for name, value := range field.Headers {
+				found.AddHeader(name, string(value))
+			}
+			l.addHeaderVariables(found, &field.Headers)
+		case *Secret:
+			if !plainURLs[field] {
+				found.Add(string(*field))
+			}
+			found.AddURLParts(string(*field), variablesOf(field), plainURLs[field])
+		case *Shop:
+			found.AddVariables(variablesOf(&field.Vars))
+		case *Login:
+			found.AddVariables(variablesOf(&field.Body))
+			found.AddByName("", field.Body.Value)
+		case *OAuth2:
+			found.AddVariables(variablesOf(&field.Params))
+			if field.Auth == "basic" {
+				found.AddBasic(url.QueryEscape(field.ClientID), url.QueryEscape(string(field.ClientSecret)))
+			}
+		case *Step:
+			l.addHeaderVariables(found, &field.Headers)
+			for name, template := range field.Headers {
+				if text := template.String(); decode.IsCredentialName(name) && !strings.Contains(text, `\(`) {
+					found.AddHeader(name, text)
+				}
+			}
+			for name, value := range variablesOf(field) {
+				found.AddByName(name, value)
+			}
+		}
+	})
+	return found.List()
+}
+
+func (l *loader) addHeaderVariables(found secrets.Set, headers any) {
+	if !l.Written(headers) {
+		return
+	}
+	for _, header := range l.Places[headers].Value.Entries {
+		if !secrets.IsHarmlessHeader(header.Key) {
+			found.AddVariables(l.Variables(header.Value))
+		}
+	}
+}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/drill"
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination/email"
 )
@@ -137,7 +137,7 @@ func TestDrillCountsEachRecordOfABatch(t *testing.T) {
 
 func TestDoctorTriesLoginsAndWritesNothing(t *testing.T) {
 	u := started(t, "")
-	kho, office := &sandbox.StandIn{}, &sandbox.StandIn{}
+	kho, office := &standin.Step{}, &standin.Step{}
 	url, stop, err := kho.OpenHTTP()
 	require.NoError(t, err)
 	defer stop()

@@ -19,11 +19,11 @@ func (w *World) withOrder(ctx context.Context, c play.Conditions, use func(conte
 	send := func(ctx context.Context, n int) error { return post(ctx, w.Sender, variant(order, n), http.StatusOK) }
 	defer w.Warehouse.Follow(nil)
 	switch {
-	case trouble == sandbox.BrieflyDown:
+	case trouble == standin.BrieflyDown:
 		send = func(ctx context.Context, _ int) error { return w.sendWhileDown(ctx, order) }
-	case trouble == sandbox.LosesReply:
+	case trouble == standin.LosesReply:
 		w.Warehouse.Follow(firstWriteOf(order, standin.Commit(standin.Reset)))
-	case trouble == sandbox.RefusesData:
+	case trouble == standin.RefusesData:
 		// First comes an order that the flow's own rule stops, and then the one that the warehouse refuses.
 		order.Items[0].Quantity = 0
 		err = post(ctx, w.Sender, order.Created(), http.StatusOK)
@@ -43,7 +43,7 @@ func (w *World) withOrder(ctx context.Context, c play.Conditions, use func(conte
 		Forge: func(ctx context.Context, n int) error {
 			return post(ctx, forger, variant(order, n), http.StatusUnauthorized)
 		},
-		Tally: func(int) sandbox.Tally { return w.tally(order) },
+		Tally: func(int) standin.Tally { return w.tally(order) },
 	})
 	return cmp.Or(err, w.AwaitIdle(ctx))
 }
@@ -87,8 +87,8 @@ func firstWriteOf(order standin.Order, fault standin.Fault) standin.Script {
 	}
 }
 
-func (w *World) tally(order standin.Order) sandbox.Tally {
-	tally := sandbox.Tally{Calls: w.Warehouse.Posts("slips", order.Key()), Writes: len(w.Warehouse.Slips("slips", order.Key()))}
+func (w *World) tally(order standin.Order) standin.Tally {
+	tally := standin.Tally{Calls: w.Warehouse.Posts("slips", order.Key()), Writes: len(w.Warehouse.Slips("slips", order.Key()))}
 	for _, request := range w.Warehouse.Requests() {
 		if request.Order == order.Key() && !request.Writes() && tally.Writes > 0 {
 			tally.Found++

@@ -27,7 +27,7 @@ type scene struct {
 	play.Conditions
 	order    sample.Sample
 	receiver string
-	standIns []*sandbox.StandIn // by step
+	standIns []*standin.Step // by step
 	stops    []func()
 }
 
@@ -66,8 +66,8 @@ func (d *Drill) withOrder(ctx context.Context, c play.Conditions, use func(conte
 			Shop: d.Flow.Shop.Slug, JetStream: in.JetStream, Console: api.Client{Address: in.Admin, Token: token},
 			Channel: channel, Log: in.Log,
 		},
-		Refusal: sandbox.RefusalReason, Send: s.send, Forge: s.forge,
-		Tally: func(step int) sandbox.Tally { return s.standIns[step].Tally() },
+		Refusal: standin.RefusalReason, Send: s.send, Forge: s.forge,
+		Tally: func(step int) standin.Tally { return s.standIns[step].Tally() },
 	})
 	return errors.Join(err, in.Close())
 }

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"time"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
@@ -40,7 +40,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 	// Each step gets a destination of its own, so that the counts are per step.
 	for i, step := range s.Flow.Steps {
 		actual := s.Flow.To(step)
-		standIn := &sandbox.StandIn{Trouble: s.Troubles[i], Reply: replyOf(actual, s.exampleOf(step))}
+		standIn := &standin.Step{Trouble: s.Troubles[i], Reply: replyOf(actual, s.exampleOf(step))}
 		to, err := s.replace(actual, fmt.Sprint(actual.Name, "-", i+1), standIn)
 		if err != nil {
 			return nil, err
@@ -51,7 +51,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 	var mail string
 	if own.Mail != "" {
 		mail = "mail"
-		if destinations[mail], err = s.replace(s.Flow.Config.Destination(own, own.Mail), mail, &sandbox.StandIn{}); err != nil {
+		if destinations[mail], err = s.replace(s.Flow.Config.Destination(own, own.Mail), mail, &standin.Step{}); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +72,7 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 }
 
 // replace returns a destination that behaves as actual does, but without its waits, at a stand-in.
-func (s *scene) replace(actual *config.Destination, name string, standIn *sandbox.StandIn) (*config.Destination, error) {
+func (s *scene) replace(actual *config.Destination, name string, standIn *standin.Step) (*config.Destination, error) {
 	to := &config.Destination{
 		Name: name, ID: s.Flow.Shop.ID() + "." + name, Zone: actual.Zone, Type: actual.Type, Driver: actual.Driver,
 		Timeout: config.Duration{Duration: callTimeout}, Settle: moment, MaxWait: config.Duration{Duration: time.Hour},
@@ -89,7 +89,7 @@ func (s *scene) replace(actual *config.Destination, name string, standIn *sandbo
 	}
 	s.stops = append(s.stops, stop)
 	if to.URL != "" && (actual.OAuth2 != nil || actual.Login != nil) {
-		to.OAuth2 = &config.OAuth2{TokenURL: to.URL + sandbox.TokenPath, ClientID: name, ClientSecret: standInText}
+		to.OAuth2 = &config.OAuth2{TokenURL: to.URL + standin.TokenPath, ClientID: name, ClientSecret: standInText}
 	}
 	return to, nil
 }
@@ -97,7 +97,7 @@ func (s *scene) replace(actual *config.Destination, name string, standIn *sandbo
 // redirect aims a step at its stand-in, whose answers `success`, `found` and `match` could not know.
 // Where the step is not judged by a `success`, its example must pass as any reply would.
 func redirect(step config.Step, to *config.Destination, judged bool) *config.Step {
-	step.To, step.Success, step.Path = to.Name, nil, under(sandbox.CallPath, step.Path)
+	step.To, step.Success, step.Path = to.Name, nil, under(standin.CallPath, step.Path)
 	if judged {
 		step.Success = always
 	}
@@ -105,10 +105,10 @@ func redirect(step config.Step, to *config.Destination, judged bool) *config.Ste
 		step.Rules = nil // there is no answer to hold to them
 	}
 	step.Headers = maps.Collect(maps.All(step.Headers))
-	step.Headers[sandbox.RunHeader] = runKey
+	step.Headers[standin.RunHeader] = runKey
 	if own := step.Lookup; own != nil {
 		step.Lookup = &config.Lookup{
-			Method: own.Method, Path: under(sandbox.LookupPath, own.Path), Body: own.Body, First: own.First,
+			Method: own.Method, Path: under(standin.LookupPath, own.Path), Body: own.Body, First: own.First,
 			Query: own.Query, DataParts: own.DataParts, Found: expr.MustCompile(".found"), Match: always,
 		}
 	}

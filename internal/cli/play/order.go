@@ -42,7 +42,7 @@ type Order struct {
 	// Forge posts a variant that is signed with another secret, and fails unless it is refused.
 	Forge func(ctx context.Context, variant int) error
 	// Tally is what a step's stand-in has seen of the order.
-	Tally func(step int) sandbox.Tally
+	Tally func(step int) standin.Tally
 }
 
 // deliver sends variants all at once, and waits until Motlan has nothing left to do.

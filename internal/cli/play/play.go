@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 // A Failure is something that goes wrong in every shop, sooner or later.
@@ -66,7 +66,7 @@ func (s Step) writes() bool { return s.Calls > 0 && !s.Reads }
 // Conditions say what goes wrong around one order. The zero value is a normal day.
 type Conditions struct {
 	// Troubles holds what each step's stand-in does wrong, by the step's position.
-	Troubles map[int]sandbox.Trouble
+	Troubles map[int]standin.Trouble
 	// Silence, if set, replaces the source's `silence`.
 	Silence time.Duration
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/sandbox"
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 func (t Target) resend(ctx context.Context, found *Findings) error {
@@ -45,9 +46,9 @@ func (t Target) expectOneWrite(ctx context.Context, found *Findings, c Condition
 }
 
 func (t Target) outage(ctx context.Context, found *Findings) error {
-	down := map[int]sandbox.Trouble{}
+	down := map[int]standin.Trouble{}
 	for i := range t.Steps {
-		down[i] = sandbox.BrieflyDown
+		down[i] = standin.BrieflyDown
 	}
 	err := t.expectOneWrite(ctx, found, Conditions{Troubles: down}, []int{0})
 	for i, step := range t.Steps {
@@ -56,7 +57,7 @@ func (t Target) outage(ctx context.Context, found *Findings) error {
 			lost.LeadsTo = ByReading
 		} else if step.Calls > 0 {
 			lost.LeadsTo = Unsettled
-			err = errors.Join(err, t.WithOrder(ctx, troubleAt(i, sandbox.LosesReply), func(ctx context.Context, o Order) error {
+			err = errors.Join(err, t.WithOrder(ctx, troubleAt(i, standin.LosesReply), func(ctx context.Context, o Order) error {
 				return t.loseReply(ctx, o, i, &lost)
 			}))
 		}
@@ -65,8 +66,8 @@ func (t Target) outage(ctx context.Context, found *Findings) error {
 	return err
 }
 
-func troubleAt(step int, trouble sandbox.Trouble) Conditions {
-	return Conditions{Troubles: map[int]sandbox.Trouble{step: trouble}}
+func troubleAt(step int, trouble standin.Trouble) Conditions {
+	return Conditions{Troubles: map[int]standin.Trouble{step: trouble}}
 }
 
 // loseReply tells from the stand-in's tally how the doubt was settled.
@@ -106,7 +107,7 @@ func (t Target) RefusedStep() int {
 
 func (t Target) wrongData(ctx context.Context, found *Findings) error {
 	step := t.RefusedStep()
-	return t.WithOrder(ctx, troubleAt(step, sandbox.RefusesData), func(ctx context.Context, o Order) error {
+	return t.WithOrder(ctx, troubleAt(step, standin.RefusesData), func(ctx context.Context, o Order) error {
 		if err := o.deliver(ctx, 0); err != nil {
 			return err
 		}

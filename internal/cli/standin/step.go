@@ -1,4 +1,4 @@
-package sandbox
+package standin
 
 import (
 	"io"
@@ -7,14 +7,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// What a StandIn reads from an HTTP call.
+// What a Step reads from an HTTP call.
 const (
 	// RunHeader names the run. Writes are filed under it, and lookups answered from it.
 	RunHeader = "Motlan-Drill-Run"
@@ -26,10 +25,10 @@ const (
 	TokenPath = "/token"
 )
 
-// RefusalReason is what a StandIn says of data that it refuses.
+// RefusalReason is what a Step says of data that it refuses.
 const RefusalReason = "the stand-in knows no such product"
 
-// A Trouble is what a StandIn does wrong.
+// A Trouble is what a Step does wrong.
 type Trouble int
 
 // The troubles.
@@ -40,7 +39,7 @@ const (
 	RefusesData         // every call is refused for its data
 )
 
-// A Tally is what a StandIn saw.
+// A Tally is what a Step saw.
 type Tally struct {
 	// Calls leaves lookups out. Writes are the calls that took effect.
 	Calls, Writes int
@@ -48,8 +47,8 @@ type Tally struct {
 	Found, Recognised int
 }
 
-// A StandIn takes the place of the destination of one step, whatever its requests look like.
-type StandIn struct {
+// A Step takes the place of the destination of one step, whatever its requests look like.
+type Step struct {
 	Trouble Trouble
 	// Reply is the JSON for a call that went well, and for what a lookup finds.
 	Reply string
@@ -62,14 +61,14 @@ type StandIn struct {
 }
 
 // Tally returns the counts so far.
-func (s *StandIn) Tally() Tally {
+func (s *Step) Tally() Tally {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.tally
 }
 
-// take books a call, and returns the trouble that it meets.
-func (s *StandIn) take(run, key string) Trouble {
+// take counts a call, and returns the trouble that it meets.
+func (s *Step) take(run, key string) Trouble {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tally.Calls++; s.tally.Calls == 1 {
@@ -90,7 +89,7 @@ func (s *StandIn) take(run, key string) Trouble {
 	return trouble
 }
 
-func (s *StandIn) find(run string) string {
+func (s *Step) find(run string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.runs[run] {
@@ -101,14 +100,14 @@ func (s *StandIn) find(run string) string {
 }
 
 // Open serves the stand-in on a free port, in the protocol of to's driver, and points to at it.
-func (s *StandIn) Open(to *config.Destination) (stop func(), err error) {
+func (s *Step) Open(to *config.Destination) (stop func(), err error) {
 	serve := destination.DriverOf(to).StandIn.Serve
 	if serve == nil {
 		url, stop, err := s.OpenHTTP()
 		to.URL = config.Secret(url)
 		return stop, err
 	}
-	listener, err := net.Listen("tcp", standin.FreePort)
+	listener, err := net.Listen("tcp", FreePort)
 	if err != nil {
 		return nil, err
 	}
@@ -119,20 +118,20 @@ func (s *StandIn) Open(to *config.Destination) (stop func(), err error) {
 var outcomes = map[Trouble]pb.Outcome{NoTrouble: run.OK, BrieflyDown: run.Retry, LosesReply: run.Unknown, RefusesData: run.Failed}
 
 // OpenHTTP serves the stand-in on a free port until stop is called.
-func (s *StandIn) OpenHTTP() (url string, stop func(), err error) {
-	p, err := standin.OpenPort(standin.FreePort, http.HandlerFunc(s.handle))
+func (s *Step) OpenHTTP() (url string, stop func(), err error) {
+	p, err := OpenPort(FreePort, http.HandlerFunc(s.handle))
 	if err != nil {
 		return "", nil, err
 	}
 	return p.URL, p.Close, nil
 }
 
-func (s *StandIn) handle(reply http.ResponseWriter, r *http.Request) {
+func (s *Step) handle(reply http.ResponseWriter, r *http.Request) {
 	if _, err := io.Copy(io.Discard, r.Body); err != nil {
-		return // the caller died before it had said what it wanted
+		return // the caller died while it was sending
 	}
 	reply.Header().Set("Content-Type", "application/json")
-	run, body, x := r.Header.Get(RunHeader), s.Reply, &standin.Exchange{Reply: reply}
+	run, body, x := r.Header.Get(RunHeader), s.Reply, &Exchange{Reply: reply}
 	switch {
 	case r.URL.Path == TokenPath:
 		body = `{"access_token": "stand-in-token"}`
@@ -144,11 +143,11 @@ func (s *StandIn) handle(reply http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	_, _ = io.WriteString(reply, body) // a caller that has gone is not the stand-in's trouble
+	_, _ = io.WriteString(reply, body) // the caller may have gone
 }
 
-var httpFaults = map[Trouble]standin.Fault{
-	BrieflyDown: standin.Status(http.StatusServiceUnavailable),
-	LosesReply:  standin.Reset,
-	RefusesData: standin.Reject(http.StatusUnprocessableEntity, RefusalReason),
+var httpFaults = map[Trouble]Fault{
+	BrieflyDown: Status(http.StatusServiceUnavailable),
+	LosesReply:  Reset,
+	RefusesData: Reject(http.StatusUnprocessableEntity, RefusalReason),
 }

@@ -73,21 +73,21 @@ func prepare(to *config.Destination, step *config.Step, scope expr.Scope) (_ des
 	return q, q.SetURL(to.URL, "/chat/completions")
 }
 
-func interpret(res *httpapi.Response, v httpapi.Meaning) httpapi.Meaning {
-	v.After = cmp.Or(httpapi.Delay(res.Header.Get("Retry-After-Ms"), time.Millisecond), v.After)
+func interpret(res *httpapi.Response, m httpapi.Meaning) httpapi.Meaning {
+	m.After = cmp.Or(httpapi.Delay(res.Header.Get("Retry-After-Ms"), time.Millisecond), m.After)
 	switch inner := httpapi.ErrorStatus(res.At("error", "code")); {
 	case hasNoCredit(res):
-		v.Outcome = run.Wait
+		m.Outcome = run.Wait
 	case exceedsLimit(res):
-		v.Outcome = run.Failed
+		m.Outcome = run.Failed
 	case missedSchema(res):
-		v.Outcome, v.Why, v.Unquoted = run.BadOutput, phrase.New("reply.model.missed_schema"), true
+		m.Outcome, m.Why, m.Unquoted = run.BadOutput, phrase.New("reply.model.missed_schema"), true
 	case res.Status == http.StatusConflict:
-		v.Outcome = run.Retry
+		m.Outcome = run.Retry
 	case res.Successful() && inner != 0:
-		v.Outcome, v.Why = httpapi.ByStatus(inner, v.After > 0, false), phrase.New("reply.with_error")
+		m.Outcome, m.Why = httpapi.ByStatus(inner, m.After > 0, false), phrase.New("reply.with_error")
 	}
-	return v
+	return m
 }
 
 // completion takes the result out of a successful reply. Its reasons do not quote the model, whose

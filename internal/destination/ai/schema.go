@@ -14,7 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// The validator works in exact fractions, which such an exponent would blow up.
+// The validator works in exact fractions, and such an exponent would take it too much time and memory.
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
 
 // schemaMiss says where value first misses the schema, without quoting it. It is nil if value fits.

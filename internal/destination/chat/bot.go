@@ -47,24 +47,24 @@ func bot(spec config.DriverSpec, origin config.Secret, limit int) *destination.D
 	}.driver()
 }
 
-func interpretBot(res *httpapi.Response, v httpapi.Meaning) httpapi.Meaning {
+func interpretBot(res *httpapi.Response, m httpapi.Meaning) httpapi.Meaning {
 	switch ok := res.At("ok"); {
 	case ok == nil && res.Successful():
 		return httpapi.Meaning{Outcome: run.Unknown, Why: phrase.New("reply.without_ok")}
 	case ok == nil, ok == true:
-		return v
+		return m
 	}
-	v.Why = refusedMessage
-	v.After = cmp.Or(httpapi.Delay(expr.Text(res.At("parameters", "retry_after")), time.Second), v.After)
+	m.Why = refusedMessage
+	m.After = cmp.Or(httpapi.Delay(expr.Text(res.At("parameters", "retry_after")), time.Second), m.After)
 	switch status := cmp.Or(httpapi.ErrorStatus(res.At("error_code")), res.Status); {
 	case status == http.StatusNotFound: // a malformed token makes a path that does not exist
-		v.Outcome = run.Auth
-	case status == http.StatusForbidden && (v.After > 0 || res.Throttled() || httpapi.SaysRateLimit(res.Body)):
-		v.Outcome = run.Wait
+		m.Outcome = run.Auth
+	case status == http.StatusForbidden && (m.After > 0 || res.Throttled() || httpapi.SaysRateLimit(res.Body)):
+		m.Outcome = run.Wait
 	case status/100 == 2:
-		v.Outcome = run.Failed
+		m.Outcome = run.Failed
 	default:
-		v.Outcome = httpapi.ByStatus(status, v.After > 0, false)
+		m.Outcome = httpapi.ByStatus(status, m.After > 0, false)
 	}
-	return v
+	return m
 }

@@ -56,15 +56,15 @@ var larkCodes = map[string]pb.Outcome{
 // Lark's code 9499 is for a bad body, and also for throttling, which only the message tells apart.
 var larkThrottled = regexp.MustCompile(`(?i)too\s*many\s*request|frequency limit`)
 
-func interpretLark(res *httpapi.Response, v httpapi.Meaning) httpapi.Meaning {
+func interpretLark(res *httpapi.Response, m httpapi.Meaning) httpapi.Meaning {
 	code := expr.Text(res.At("code"))
 	switch outcome, known := larkCodes[code]; {
 	case known:
-		return httpapi.Meaning{Outcome: outcome, Why: refusedMessage, After: v.After}
+		return httpapi.Meaning{Outcome: outcome, Why: refusedMessage, After: m.After}
 	case code == "9499" && larkThrottled.MatchString(expr.Text(res.Body)):
-		return httpapi.Meaning{Outcome: run.Wait, Why: refusedMessage, After: v.After}
+		return httpapi.Meaning{Outcome: run.Wait, Why: refusedMessage, After: m.After}
 	case !res.Successful() || code == "0":
-		return v
+		return m
 	case code == "":
 		return httpapi.Meaning{Outcome: run.Unknown, Why: phrase.New("reply.without_code")}
 	}

@@ -22,12 +22,12 @@ var Slack = service{
 	interpret: interpretSlack,
 }.driver()
 
-func interpretSlack(res *httpapi.Response, v httpapi.Meaning) httpapi.Meaning {
+func interpretSlack(res *httpapi.Response, m httpapi.Meaning) httpapi.Meaning {
 	switch {
 	case res.Status == http.StatusNotFound, res.Status == http.StatusGone: // the URL is the credential
 		return httpapi.Meaning{Outcome: run.Auth, Why: phrase.New("reply.webhook_gone")}
 	case res.Successful() && res.At("ok") == false:
 		return httpapi.Meaning{Outcome: run.Failed, Why: refusedMessage}
 	}
-	return v
+	return m
 }

@@ -37,7 +37,7 @@ var teamsFailure = regexp.MustCompile(`returned HTTP error ([45]\d\d)`)
 
 const teamsUndelivered = "Webhook message delivery failed"
 
-func interpretTeams(res *httpapi.Response, v httpapi.Meaning) httpapi.Meaning {
+func interpretTeams(res *httpapi.Response, m httpapi.Meaning) httpapi.Meaning {
 	text, _ := res.Body.(string)
 	if match := teamsFailure.FindStringSubmatch(text); match != nil && res.Successful() {
 		status, _ := strconv.Atoi(match[1])
@@ -46,5 +46,5 @@ func interpretTeams(res *httpapi.Response, v httpapi.Meaning) httpapi.Meaning {
 	if res.Successful() && strings.Contains(text, teamsUndelivered) {
 		return httpapi.Meaning{Outcome: run.Unknown, Why: phrase.New("reply.with_error")}
 	}
-	return v
+	return m
 }

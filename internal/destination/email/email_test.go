@@ -38,7 +38,7 @@ const (
 	plainEmail = "subject: s, text: t"
 )
 
-func TestALetterArrivesIntact(t *testing.T) {
+func TestAnEmailArrivesIntact(t *testing.T) {
 	for _, security := range []string{"none", "starttls", "implicit"} {
 		m := serveMail(t, security, nil)
 		f := load(t, m.as(security, "username: shop, password: right-password"),
@@ -133,7 +133,7 @@ func TestSMTPOutcomes(t *testing.T) {
 	}
 }
 
-func TestNoLetterWithoutTheRightLoginAndTLS(t *testing.T) {
+func TestNoEmailWithoutTheRightLoginAndTLS(t *testing.T) {
 	m := serveMail(t, "none", nil)
 	reply := drivertest.Send(t, load(t, m.as("none", "username: shop, password: wrong-password"), plainEmail).Prepare(t, `{}`))
 	require.Equal(t, run.Auth, reply.Outcome)

@@ -26,8 +26,8 @@ type mailServer struct {
 	script      script
 	logins      []string
 
-	mu      sync.Mutex
-	letters []delivered
+	mu     sync.Mutex
+	emails []delivered
 }
 
 type script func(command, argument string) error
@@ -71,7 +71,7 @@ func (m *mailServer) as(security, more string) string {
 func (m *mailServer) delivered() []delivered {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Clone(m.letters)
+	return slices.Clone(m.emails)
 }
 
 type mailSession struct {
@@ -139,7 +139,7 @@ func (s *mailSession) Data(r io.Reader) error {
 	}
 	_, secure := s.conn.TLSConnectionState()
 	s.mu.Lock()
-	s.letters = append(s.letters, delivered{s.to, string(data), secure})
+	s.emails = append(s.emails, delivered{s.to, string(data), secure})
 	s.mu.Unlock()
 	return s.play(".", "")
 }

@@ -26,7 +26,7 @@ const maxQuit = time.Second
 
 var errNoStartTLS = errors.New("the server does not offer STARTTLS")
 
-// What a refusal's text says, where its status would blame the email. The numbers are RFC 3463's.
+// Refusals whose status suggests a bad email, though the cause is the account. The numbers are RFC 3463's.
 var (
 	passwordsOff = regexp.MustCompile(`^5\.7\.30\b`) // Microsoft 365
 	loginNeeded  = regexp.MustCompile(`^5\.7\.(8|9|14|57|139)\b`)

@@ -45,25 +45,25 @@ func (r *Call) Classify(res *Response, with destination.Credential, now time.Tim
 	if r.isLookup() {
 		judge = r.judgeLookup
 	}
-	v := judge(res, RetryAfter(res.Header, now))
+	m := judge(res, RetryAfter(res.Header, now))
 	reply := run.Reply{
-		Outcome: v.Outcome, Status: res.Status, Cost: r.cost(res), Absence: v.absence,
+		Outcome: m.Outcome, Status: res.Status, Cost: r.cost(res), Absence: m.absence,
 		Unavailable: res.Status == http.StatusServiceUnavailable,
 	}
-	if v.Outcome == run.OK {
-		if !v.empty {
-			reply.Result = expr.Encode(mask.WithoutSecrets(with.Secrets(), v.Result))
+	if m.Outcome == run.OK {
+		if !m.empty {
+			reply.Result = expr.Encode(mask.WithoutSecrets(with.Secrets(), m.Result))
 		}
 		return reply
 	}
-	if v.Outcome == run.Wait || v.Outcome == run.Retry {
-		reply.RetryAfter = min(v.After, r.To.MaxWait.Duration)
+	if m.Outcome == run.Wait || m.Outcome == run.Retry {
+		reply.RetryAfter = min(m.After, r.To.MaxWait.Duration)
 	}
 	var quoted any
-	if !v.Unquoted && res.Status/100 != 3 { // a redirect's page quotes a URL
+	if !m.Unquoted && res.Status/100 != 3 { // a redirect's page quotes a URL
 		quoted = res.Body
 	}
-	if reply.Reason = res.Reason(v.Why, quoted, append([]string{r.URL}, with.Secrets()...)); r.isLookup() {
+	if reply.Reason = res.Reason(m.Why, quoted, append([]string{r.URL}, with.Secrets()...)); r.isLookup() {
 		reply.Reason = phrase.New("reply.of_lookup").Because(reply.Reason)
 	}
 	return reply
@@ -71,19 +71,19 @@ func (r *Call) Classify(res *Response, with destination.Credential, now time.Tim
 
 // judge asks the config's `replies` first, then the status and the driver, then `success`.
 func (r *Call) judge(res *Response, after time.Duration) Meaning {
-	v := r.judgeStatus(res, after)
+	m := r.judgeStatus(res, after)
 	if r.Interpret != nil {
-		v = r.Interpret(res, v)
+		m = r.Interpret(res, m)
 	}
 	rule, broken := r.matchReply(res)
 	if rule != nil {
-		v.Outcome, v.Why = outcomes[rule.Outcome], phrase.New("reply.by_rule", "Outcome", rule.Outcome)
-	} else if v.Outcome == run.OK {
-		v = r.checkSuccess(res)
+		m.Outcome, m.Why = outcomes[rule.Outcome], phrase.New("reply.by_rule", "Outcome", rule.Outcome)
+	} else if m.Outcome == run.OK {
+		m = r.checkSuccess(res)
 	}
 	switch {
-	case v.Outcome != run.OK:
-		return v
+	case m.Outcome != run.OK:
+		return m
 	case broken != nil: // the rule that could not be read might have said otherwise
 		return Meaning{Outcome: run.Unknown, Why: phrase.New("reply.unreadable_to", "Key", "replies").Because(broken)}
 	case res.Unread != nil && r.Reads:
@@ -99,16 +99,16 @@ func (r *Call) judge(res *Response, after time.Duration) Meaning {
 
 // judgeStatus is ByStatus, with what the rest of the response says about a status that can mean two things.
 func (r *Call) judgeStatus(res *Response, after time.Duration) Meaning {
-	v := Meaning{Outcome: ByStatus(res.Status, after > 0, r.keyed), After: after}
+	m := Meaning{Outcome: ByStatus(res.Status, after > 0, r.keyed), After: after}
 	switch {
 	case res.Status/100 == 3:
-		v.Why = phrase.New("reply.redirect")
+		m.Why = phrase.New("reply.redirect")
 	case res.Throttled():
-		v.Outcome = run.Wait
+		m.Outcome = run.Wait
 	case res.Status == http.StatusServiceUnavailable && !r.Reads && !res.asksToRetry() && (!res.inJSON() || res.took > quick503):
-		v.Outcome, v.Why = run.Unknown, phrase.New("reply.proxy_503")
+		m.Outcome, m.Why = run.Unknown, phrase.New("reply.proxy_503")
 	}
-	return v
+	return m
 }
 
 // unreadable ends a read whose reply is missing: going on would hand null to the write that follows.

@@ -79,7 +79,7 @@ func TestASuccessThatMisspellsItsFieldIsNoRefusal(t *testing.T) {
 	}
 }
 
-func TestAComplaintSaysWhatWasSeenAndTheLineToWrite(t *testing.T) {
+func TestAnErrorSignSaysWhatWasSeenAndTheLineToWrite(t *testing.T) {
 	reason := classified(t, "", 200, `{"Success":false,"Message":"hết hàng"}`).Reason
 	require.Equal(t, "hết hàng", reason.Value(run.Said))
 	for _, language := range []string{phrase.English, phrase.Vietnamese} {

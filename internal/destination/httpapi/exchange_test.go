@@ -20,7 +20,7 @@ import (
 	"github.com/motlan/motlan/internal/destination/drivertest"
 )
 
-func TestAWriteThatLosesItsAnswerIsSentOnce(t *testing.T) {
+func TestAWriteThatLosesItsReplyIsSentOnce(t *testing.T) {
 	steps := []string{"method: POST, body: .", "method: POST", "method: PUT", "method: DELETE", "method: GET"}
 	for _, fault := range []string{"reset", "close", "hang", "504", "garbage"} {
 		for _, step := range steps {
@@ -89,13 +89,13 @@ func TestTLS(t *testing.T) {
 	require.Equal(t, "HTTP/1.1", s.Only(t).Proto)
 }
 
-// thawed is the context of a process that was frozen past its deadline, and whose timer has yet to fire.
-type thawed struct {
+// resumed is the context of a process that was suspended past its deadline, and whose timer has yet to fire.
+type resumed struct {
 	context.Context
 	deadline *time.Time
 }
 
-func (c thawed) Deadline() (time.Time, bool) { return *c.deadline, true }
+func (c resumed) Deadline() (time.Time, bool) { return *c.deadline, true }
 
 func TestNothingIsSentPastTheDeadline(t *testing.T) {
 	s := drivertest.Serve(t, drivertest.Answering(200, ""))
@@ -106,23 +106,23 @@ func TestNothingIsSentPastTheDeadline(t *testing.T) {
 	drivertest.RequireUnsent(t, c.Send(drivertest.Within(t, -time.Second), r, destination.Credential{}), "the time ran out")
 
 	deadline := time.Now().Add(drivertest.Patience)
-	frozenOnTheWay := httptrace.WithClientTrace(thawed{t.Context(), &deadline}, &httptrace.ClientTrace{
+	suspendedOnTheWay := httptrace.WithClientTrace(resumed{t.Context(), &deadline}, &httptrace.ClientTrace{
 		GetConn: func(string) { deadline = time.Now().Add(-time.Second) },
 	})
-	drivertest.RequireUnsent(t, c.Send(frozenOnTheWay, r, destination.Credential{}), "the time ran out")
+	drivertest.RequireUnsent(t, c.Send(suspendedOnTheWay, r, destination.Credential{}), "the time ran out")
 	s.Close()
 	s.Only(t)
 }
 
-func TestNothingIsSentAfterAFreezeOnTheWayToTheSocket(t *testing.T) {
+func TestNothingIsSentAfterASuspensionOnTheWayToTheSocket(t *testing.T) {
 	s := drivertest.Serve(t, drivertest.Answering(200, ""))
 	r, c := load(t, s.As("http"), "body: .").Prepare(t, `{}`), drivertest.NewClient(t)
 	deadline := time.Now().Add(time.Second)
-	frozen := httptrace.WithClientTrace(thawed{t.Context(), &deadline}, &httptrace.ClientTrace{
+	suspended := httptrace.WithClientTrace(resumed{t.Context(), &deadline}, &httptrace.ClientTrace{
 		WroteHeaders: func() { time.Sleep(time.Until(deadline)) }, // into a buffer
 	})
 
-	require.NotEqual(t, run.OK, c.Send(frozen, r, destination.Credential{}).Outcome)
+	require.NotEqual(t, run.OK, c.Send(suspended, r, destination.Credential{}).Outcome)
 	s.Close()
 	require.Empty(t, s.Requests())
 }

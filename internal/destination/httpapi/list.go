@@ -58,14 +58,14 @@ func readListPage(ctx context.Context, c *destination.Client, api ListAPI, addre
 		return ListPage{}, new(lost.Reply(false))
 	}
 	after := RetryAfter(res.Header, c.Now())
-	v := r.judgeStatus(res, after)
-	if v.Outcome == run.OK && res.Unread != nil {
-		v = unreadable(res.Unread)
-	} else if said := errorSignIn(res, true); v.Outcome == run.OK && said != (errorSign{}) {
-		v.Outcome, v.Why = said.outcome, but(said.why)
+	m := r.judgeStatus(res, after)
+	if m.Outcome == run.OK && res.Unread != nil {
+		m = unreadable(res.Unread)
+	} else if said := errorSignIn(res, true); m.Outcome == run.OK && said != (errorSign{}) {
+		m.Outcome, m.Why = said.outcome, but(said.why)
 	}
-	if v.Outcome != run.OK {
-		return ListPage{}, &run.Reply{Outcome: v.Outcome, Status: res.Status, RetryAfter: after, Reason: res.Reason(v.Why, nil, nil)}
+	if m.Outcome != run.OK {
+		return ListPage{}, &run.Reply{Outcome: m.Outcome, Status: res.Status, RetryAfter: after, Reason: res.Reason(m.Why, nil, nil)}
 	}
 	return ListPage{res.Header, res.Body}, nil
 }

@@ -51,15 +51,15 @@ func (r *Call) judgeLookup(res *Response, after time.Duration) Meaning {
 		}
 		return absent
 	}
-	v := r.judge(res, after)
-	if v.Outcome == run.OK { // perhaps only by `replies`, whose `done` is about writes
-		v = r.checkSuccess(res)
+	m := r.judge(res, after)
+	if m.Outcome == run.OK { // perhaps only by `replies`, whose `done` is about writes
+		m = r.checkSuccess(res)
 	}
 	switch {
-	case v.Outcome == run.Wait || v.Outcome == run.Auth:
-		return v
-	case v.Outcome != run.OK || !res.Successful():
-		return Meaning{Outcome: run.Retry, Why: v.Why, After: v.After}
+	case m.Outcome == run.Wait || m.Outcome == run.Auth:
+		return m
+	case m.Outcome != run.OK || !res.Successful():
+		return Meaning{Outcome: run.Retry, Why: m.Why, After: m.After}
 	case !res.IsJSON:
 		return Meaning{Outcome: run.Retry, Why: but(phrase.New("lookup.needs_json"))}
 	}

@@ -33,7 +33,7 @@ func (s *Source) obtain(ctx context.Context, to *config.Destination, c *cache, a
 		}
 		now, shared, failure := s.client.Now(), credentialOf(to, stored), stored.Failure
 		switch {
-		case usable(shared, account, now) && c.keep(shared):
+		case usable(shared, account, now) && c.put(shared):
 			return shared, nil
 		case failure.GetAccount() == account && failure.At.AsTime().After(asked):
 			return destination.Credential{}, failureReply(failure)
@@ -71,7 +71,7 @@ func (s *Source) refresh(ctx context.Context, to *config.Destination, c *cache, 
 		stored.LeasedUntil, stored.Failure = nil, nil
 		if failed == nil {
 			stored.Account, stored.Value, stored.Expires = fresh.Account, fresh.Value, fresh.Expires
-		} else if !errors.Is(ctx.Err(), context.Canceled) { // a writer that is stopping has learnt nothing
+		} else if !errors.Is(ctx.Err(), context.Canceled) { // a fetch that a shutdown cancelled is no failure
 			stored.Failure = &pb.TokenFailure{
 				Account: account, At: timestamppb.New(now), Outcome: failed.Outcome, Status: uint32(failed.Status),
 				Reason: failed.Reason.String(), Phrase: failed.Reason.Stored(),
@@ -84,7 +84,7 @@ func (s *Source) refresh(ctx context.Context, to *config.Destination, c *cache, 
 		return destination.Credential{}, failed
 	}
 	token := credentialOf(to, fresh)
-	c.keep(token)
+	c.put(token)
 	return token, nil
 }
 

@@ -64,7 +64,7 @@ func accountOf(to *config.Destination) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// A cache is one process's memory of one destination's token.
+// A cache is what one process keeps of one destination's token.
 type cache struct {
 	turn chan struct{} // held by the one caller that is asking the bucket
 
@@ -88,8 +88,8 @@ func (c *cache) get(account string, now time.Time) (destination.Credential, bool
 	return c.held, usable(c.held, account, now)
 }
 
-// keep reports whether the token is one that has not been refused.
-func (c *cache) keep(token destination.Credential) bool {
+// put keeps a token, unless it has been refused. It reports whether it did.
+func (c *cache) put(token destination.Credential) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if token == c.refused {
@@ -135,7 +135,7 @@ func (s *Source) Expire(ctx context.Context, to *config.Destination, refused des
 		return false
 	}
 	s.cache(to).drop(refused)
-	// If the bucket cannot be reached, each other writer learns it from a refusal of its own.
+	// If the bucket cannot be reached, the other writers drop the token when it is refused to them.
 	_, _, _ = s.tokens.Change(ctx, to.ID, func(stored *pb.Token) bool {
 		if credentialOf(to, stored) != refused {
 			return false
@@ -163,7 +163,7 @@ func (s *Source) WithLocalToken(ctx context.Context, to *config.Destination, sen
 			return *failed
 		}
 		token = credentialOf(to, freshToken(account, value, life, s.client.Now()))
-		c.keep(token)
+		c.put(token)
 	}
 	reply := send(token)
 	if reply.Outcome == run.Auth {

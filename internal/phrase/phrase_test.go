@@ -104,3 +104,8 @@ func TestSpans(t *testing.T) {
 		require.Equal(t, want, [2]string{Language(English).Span(d), Language(English).ShortSpan(d)})
 	}
 }
+
+func TestWhyAGateIsShutIsTranslated(t *testing.T) {
+	waited := New("run.waited_behind", "To", "kho", "Gate", "hold")
+	require.Equal(t, "đã chờ kho lâu hơn max_wait, do bên nhận bảo chờ", waited.In(Vietnamese))
+}

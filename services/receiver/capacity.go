@@ -94,7 +94,7 @@ func (rc *receiver) measureCapacity(ctx context.Context) {
 		rc.Log.Debug().Err(err).Msg("cannot measure the store; the last reading stands")
 	case reading.Full() && !old.Full():
 		rc.Log.Error().Int64("used", reading.Used).Int64("reserved", reading.Reserved).Int64("limit", reading.Limit).
-			Str("limited_by", reading.LimitedBy).
+			Stringer("limited_by", reading.LimitedBy).
 			Msg("the store is nearly full, so webhooks get 503; raise the limit or shorten `retention`")
 	case old.Full() && !reading.Full():
 		rc.Log.Info().Msg("the store has room again")

@@ -75,10 +75,7 @@ func (w *watchdog) keepReading(ctx context.Context, name string, read func(conte
 		if w.health.Progress(name, 0); w.Bus.Conn.IsConnected() { // otherwise the `bus` alert tells of it
 			log.Warn().Err(err).Msgf("cannot %s; trying again", name)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryAfter):
-		}
+		retry.Sleep(ctx, retryAfter)
 	}
 }
 

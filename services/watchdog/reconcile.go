@@ -44,7 +44,7 @@ func (w *watchdog) reconcileDaily(ctx context.Context) {
 	w.repeat(ctx, "reconcile", w.alerting("reconcile", s.startDue))
 }
 
-// startDue enrols every flow, so that one which gets `reconcile` later knows when it first started.
+// startDue gives every flow a schedule, so that one which gets `reconcile` later knows when it first started.
 func (s *scheduler) startDue(ctx context.Context, c *config.Config) (err error) {
 	for _, shop := range c.Shops {
 		for _, used := range c.FlowsOf(shop) {

@@ -16,11 +16,11 @@ import (
 const (
 	// MaxNamed is how many orders one message names.
 	MaxNamed = 5
-	// maxCauses keeps reasons that quote, say, a product's name from each making a message.
+	// maxCauses limits the notices when every reason differs, for example because it quotes a product's name.
 	maxCauses = 5
-	// maxCounted is well above the dead letters that all watchdogs can hold at once.
+	// maxCounted is how many deaths a cause remembers: far more than all watchdogs can hold at once.
 	maxCounted = 64
-	// forgetAfter is how long a cause must stay away, past its pause, to count as new again.
+	// forgetAfter is how long a cause must not recur, after its pause, to count as new again.
 	forgetAfter = time.Hour
 )
 
@@ -59,13 +59,13 @@ func causeOf(memo *pb.Memo, pattern string) *pb.Cause {
 		}
 	}
 	if pattern != "" && len(memo.Causes) >= maxCauses {
-		return causeOf(memo, "")
+		return causeOf(memo, "") // the cause for all other reasons
 	}
 	memo.Causes = append(memo.Causes, &pb.Cause{Pattern: pattern})
 	return memo.Causes[len(memo.Causes)-1]
 }
 
-// Due takes out of memo the groups that may be told now, and forgets the causes that have stopped.
+// Due removes from memo and returns the groups that may be told now, and forgets the causes that have stopped.
 // A new cause is due at once. Then the pauses grow fourfold, from one pass of the watchdog to an hour.
 func Due(memo *pb.Memo, every time.Duration, now time.Time) (groups []Group, changed bool) {
 	pauses := run.Backoff{First: min(max(every, 2*time.Second), time.Minute), Factor: 4, Max: time.Hour}

@@ -4,9 +4,10 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
-// MainShop lends its language, time zone and digest time to what concerns the whole installation.
+// MainShop is the shop whose language, time zone and digest time are used for the whole installation.
 // It is the first by name, or nil if there are no shops.
 func MainShop(c *config.Config) (first *config.Shop) {
 	for _, shop := range c.Shops {
@@ -50,4 +51,19 @@ func Sum(shops []Figures) (all Figures) {
 		}
 	}
 	return all
+}
+
+// A Reconciliation is what came of comparing one flow's platform, ledger and target.
+type Reconciliation struct {
+	// Checked counts the orders compared.
+	Checked int
+	// The keys of the orders that are at the platform and never came, done here and not at the target, and there twice.
+	Missing, Absent, Duplicated []string
+	// Incomplete says why not everything could be read; zero if it could.
+	Incomplete phrase.Phrase
+}
+
+// Clean reports whether everything was read and all of it agrees.
+func (r Reconciliation) Clean() bool {
+	return len(r.Missing)+len(r.Absent)+len(r.Duplicated) == 0 && r.Incomplete.IsZero()
 }

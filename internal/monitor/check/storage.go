@@ -23,7 +23,7 @@ func storageRule(e *evaluation, share float64, full bool, limitedBy phrase.Phras
 }
 
 func findStorage(ctx context.Context, p *Pass, e *evaluation) error {
-	room, err := p.Bus.Capacity(ctx, p.Config.NATS.MaxStorage)
-	storageRule(e, room.Share(), room.Full(), phrase.Verbatim(room.LimitedBy))
+	capacity, err := p.Bus.Capacity(ctx, p.Config.NATS.MaxStorage)
+	storageRule(e, capacity.Share(), capacity.Full(), capacity.LimitedBy)
 	return err
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/motlan/motlan/internal/retry"
 )
 
 const (
@@ -95,10 +97,8 @@ func Probe(ctx context.Context, conn *nats.Conn, service string) bool {
 		if _, err := conn.RequestWithContext(ctx, subject(service), nil); err == nil {
 			return true
 		}
-		select { // the service may be starting
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, probeTimeout/20) { // the service may be starting
 			return false
-		case <-time.After(probeTimeout / 20):
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -116,7 +117,7 @@ func (m *Meter) Attempt(shop *config.Shop, to *config.Destination, outcome pb.Ou
 	}
 }
 
-// Notification counts one try at sending a notice.
+// Notification counts one attempt at sending a notice.
 func (m *Meter) Notification(to *config.Destination, kind string, outcome pb.Outcome) {
 	if m != nil {
 		m.notifications.WithLabelValues(to.Name, kind, outcome.Name()).Inc()
@@ -149,4 +150,19 @@ func oneIf(holds bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+// names are those that a run's shop and flow have now, or the stored ones if they have left the config.
+func names(c *config.Config, r *pb.Run) (shop, flowName string) {
+	if f, known := flow.Of(c, r); known {
+		return f.Shop.Slug, f.Name
+	}
+	return slug(c, r.Shop), r.Flow
+}
+
+func slug(c *config.Config, shopID string) string {
+	if shop := c.ShopByID(shopID); shop != nil {
+		return shop.Slug
+	}
+	return shopID
 }

@@ -68,7 +68,7 @@ func (s stateCollector) Collect(out chan<- prometheus.Metric) {
 	}
 	out <- prometheus.MustNewConstMetric(readable, prometheus.GaugeValue, oneIf(err == nil))
 	if err != nil {
-		return // a gap, since a zero would say that all is well
+		return // leave the gauges out, since zeros would say that all is well
 	}
 	for s, value := range r.values {
 		out <- prometheus.MustNewConstMetric(s.gauge, prometheus.GaugeValue, value, s.labels[:s.count]...)
@@ -95,15 +95,15 @@ type reading struct {
 	values map[series]float64
 }
 
-func (r reading) raise(s series, value float64) { r.values[s] = max(r.values[s], value) }
+func (r reading) keepMax(s series, value float64) { r.values[s] = max(r.values[s], value) }
 
 func (r reading) totals(ctx context.Context) error {
 	for _, shop := range r.config.Shops {
 		for _, always := range []*prometheus.Desc{awaiting, oldest, manualRate, longestWait} {
-			r.raise(of(always, shop.Slug), 0)
+			r.keepMax(of(always, shop.Slug), 0)
 		}
 		for _, state := range []pb.State{run.New, run.Running, run.Waiting, run.Done, run.Dead, run.Closed} {
-			r.raise(of(runs, shop.Slug, state.Name()), 0)
+			r.keepMax(of(runs, shop.Slug, state.Name()), 0)
 		}
 	}
 	totals, err := r.Index.Totals(ctx)
@@ -119,7 +119,7 @@ func (r reading) deaths(ctx context.Context) error {
 		shop := slug(r.config, death.Shop)
 		r.values[of(deadLetters, shop, death.Class.Name())]++
 		r.values[of(awaiting, shop)]++
-		r.raise(of(oldest, shop), r.now.Sub(death.At).Seconds())
+		r.keepMax(of(oldest, shop), r.now.Sub(death.At).Seconds())
 	}
 	return err
 }
@@ -127,7 +127,7 @@ func (r reading) deaths(ctx context.Context) error {
 func (r reading) volumes(ctx context.Context) error {
 	volumes, err := r.Index.Volumes(ctx, r.now.Add(-24*time.Hour))
 	for _, volume := range volumes {
-		r.raise(of(manualRate, slug(r.config, volume.Shop)), float64(volume.Manual)/float64(max(volume.Runs, 1)))
+		r.keepMax(of(manualRate, slug(r.config, volume.Shop)), float64(volume.Manual)/float64(max(volume.Runs, 1)))
 	}
 	return err
 }
@@ -137,7 +137,7 @@ func (r reading) backlogs(ctx context.Context) error {
 	for _, b := range backlogs {
 		shop := slug(r.config, b.Shop)
 		r.values[of(backlog, shop, b.Destination)] += float64(b.Runs)
-		r.raise(of(longestWait, shop), r.now.Sub(b.Since).Seconds())
+		r.keepMax(of(longestWait, shop), r.now.Sub(b.Since).Seconds())
 	}
 	return err
 }
@@ -163,10 +163,10 @@ func (r reading) gates(ctx context.Context) error {
 			return err
 		}
 		reasons := g.Shut(r.now)
-		r.raise(of(backlog, shop, to.Name), 0)
-		r.raise(of(gateOpen, shop, to.Name), oneIf(len(reasons) == 0))
+		r.keepMax(of(backlog, shop, to.Name), 0)
+		r.keepMax(of(gateOpen, shop, to.Name), oneIf(len(reasons) == 0))
 		for _, reason := range reasons {
-			r.raise(of(gateShut, shop, to.Name, reason.Kind), 1)
+			r.keepMax(of(gateShut, shop, to.Name, reason.Kind), 1)
 		}
 	}
 	return nil

@@ -20,8 +20,8 @@ func (a Author) Alert(f alert.Finding, now time.Time) *pb.Alert {
 	if f.Variant != "" {
 		id += "_" + f.Variant
 	}
-	w := words{
-		About: f.About, Time: a.time(f.Since), Span: a.language.Span(f.Limit), Count: f.Count, Total: f.Total, Detail: a.word(f.Detail),
+	v := values{
+		About: f.About, Time: a.time(f.Since), Span: a.language.Span(f.Limit), Count: f.Count, Total: f.Total, Detail: a.translate(f.Detail),
 		Share: a.language.Percent(f.Share),
 	}
 	link := a.overviewLink()
@@ -30,7 +30,7 @@ func (a Author) Alert(f alert.Finding, now time.Time) *pb.Alert {
 	}
 	return &pb.Alert{
 		Kind: f.Kind.Name, Shop: f.ShopID(), About: f.About, Since: timestamppb.New(now),
-		Title: a.say(id+".title", w), Message: a.say(id+".text", w), Link: link,
+		Title: a.text(id+".title", v), Message: a.text(id+".text", v), Link: link,
 	}
 }
 
@@ -42,8 +42,8 @@ func (a Author) Firing(kind alert.Kind, firing *pb.Alert) *pb.Notice {
 // Resolved tells that an alert is over.
 func (a Author) Resolved(kind alert.Kind, over *pb.Alert, now time.Time) *pb.Notice {
 	since := over.Since.AsTime()
-	w := words{Title: over.Title, Time: a.time(since), Span: a.language.Span(now.Sub(since))}
-	n := a.notice(kind.Name, kind.Audience, over.Link, a.say("resolved.title", w), a.say("resolved.text", w))
+	v := values{Title: over.Title, Time: a.time(since), Span: a.language.Span(now.Sub(since))}
+	n := a.notice(kind.Name, kind.Audience, over.Link, a.text("resolved.title", v), a.text("resolved.text", v))
 	n.State = alert.Resolved
 	return n
 }
@@ -55,14 +55,14 @@ const UndeliveredSuffix = ".undelivered"
 func (a Author) Undelivered(stuck *pb.Notice, channel *config.Destination, reason phrase.Phrase) *pb.Notice {
 	n := proto.CloneOf(stuck)
 	n.Id, n.Channels, n.CreatorOf = stuck.Id+UndeliveredSuffix, alert.Fallbacks(a.config, a.shop, channel.ID), nil
-	n.Message = a.say("undelivered", words{About: channel.Name, Reason: a.word(reason)}) + "\n\n" + stuck.Message
+	n.Message = a.text("undelivered", values{About: channel.Name, Reason: a.translate(reason)}) + "\n\n" + stuck.Message
 	return n
 }
 
 // NewLedger tells that the ledger was created empty at a time. Every watchdog gives the notice the same id.
 func (a Author) NewLedger(at time.Time) *pb.Notice {
-	w := words{Time: a.time(at)}
-	n := a.notice(kindLedger, alert.Technical, a.overviewLink(), a.say("ledger.title", w), a.say("ledger.text", w))
+	v := values{Time: a.time(at)}
+	n := a.notice(kindLedger, alert.Technical, a.overviewLink(), a.text("ledger.title", v), a.text("ledger.text", v))
 	n.Id = fmt.Sprint("ledger.", at.UnixNano())
 	return n
 }

@@ -40,9 +40,9 @@ func For(c *config.Config, shop *config.Shop) Author {
 	return Author{c, shop, phrase.Language(model.Language), model.Timezone.Location}
 }
 
-// words fill the holes of a text.
-type words struct {
-	// Shop and ShopName are filled in by say.
+// values fill the holes of a text.
+type values struct {
+	// Shop and ShopName are filled in by text.
 	Shop, ShopName                   string
 	Flow, Step, Class, Run, Order    string
 	About, Reason, Owner, Title      string
@@ -50,18 +50,18 @@ type words struct {
 	Count, Total, More               int
 }
 
-func (a Author) say(id string, w words) string {
+func (a Author) text(id string, v values) string {
 	if a.shop != nil {
-		w.Shop, w.ShopName = a.shop.Slug, a.shop.Name
+		v.Shop, v.ShopName = a.shop.Slug, a.shop.Name
 	}
-	return cmp.Or(a.language.Fill("notice."+id, w, w.Count), id) // a class that a newer Motlan wrote has no text
+	return cmp.Or(a.language.Fill("notice."+id, v, v.Count), id) // a class that a newer Motlan wrote has no text
 }
 
 func (a Author) time(at time.Time) string { return a.language.Time(at.In(a.zone), phrase.InSentence) }
 
 func (a Author) day(at time.Time) string { return a.language.Time(at.In(a.zone), phrase.Date) }
 
-func (a Author) word(p phrase.Phrase) string { return p.In(string(a.language)) }
+func (a Author) translate(p phrase.Phrase) string { return p.In(string(a.language)) }
 
 // notice puts the title first in the message too, since most channels have no subject.
 func (a Author) notice(kind string, to alert.Audience, link, title string, lines ...string) *pb.Notice {

@@ -18,7 +18,7 @@ const (
 
 // Digest sums up a shop's day.
 func (a Author) Digest(day time.Time, f alert.Figures) *pb.Notice {
-	title := a.say("digest.title", words{Time: a.day(day)})
+	title := a.text("digest.title", values{Time: a.day(day)})
 	return a.notice(kindDigest, alert.Business, a.overviewLink(), title, append(a.figures(f), f.Reconciliations...)...)
 }
 
@@ -29,35 +29,35 @@ func (a Author) DigestOfAll(day time.Time, shops []alert.Figures) *pb.Notice {
 		return cmp.Or(y.Alerts-x.Alerts, y.Awaiting-x.Awaiting, cmp.Compare(x.Shop.Slug, y.Shop.Slug))
 	})
 	for _, f := range worstFirst[:min(len(shops), maxShopLines)] {
-		lines = append(lines, a.say("digest.shop", words{About: f.Shop.Name, Total: f.Runs, Count: f.Awaiting, More: f.Alerts}))
+		lines = append(lines, a.text("digest.shop", values{About: f.Shop.Name, Total: f.Runs, Count: f.Awaiting, More: f.Alerts}))
 		for _, line := range f.Reconciliations {
 			lines = append(lines, "  "+mask.Clip(line, maxLine))
 		}
 	}
 	if len(shops) > maxShopLines {
-		lines = append(lines, a.say("digest.other_shops", words{Count: len(shops) - maxShopLines}))
+		lines = append(lines, a.text("digest.other_shops", values{Count: len(shops) - maxShopLines}))
 	}
-	title := a.say("digest.title_all", words{Time: a.day(day)})
+	title := a.text("digest.title_all", values{Time: a.day(day)})
 	return a.notice(kindDigest, alert.Technical, a.overviewLink(), title, lines...)
 }
 
 func (a Author) figures(f alert.Figures) []string {
 	ratio := func(id string, part, whole int) string {
-		return a.say(id, words{Count: part, Total: whole, Share: a.language.Percent(float64(part) / float64(max(whole, 1)))})
+		return a.text(id, values{Count: part, Total: whole, Share: a.language.Percent(float64(part) / float64(max(whole, 1)))})
 	}
 	lines := []string{ratio("digest.runs", f.Manual, f.Runs)}
 	if f.LongestWait > 0 {
-		lines = append(lines, a.say("digest.wait", words{Span: a.language.Span(f.LongestWait)}))
+		lines = append(lines, a.text("digest.wait", values{Span: a.language.Span(f.LongestWait)}))
 	}
-	lines = append(lines, a.say("digest.awaiting", words{Count: f.Awaiting, Time: a.time(f.Oldest)}))
+	lines = append(lines, a.text("digest.awaiting", values{Count: f.Awaiting, Time: a.time(f.Oldest)}))
 	if f.Money > 0 {
-		lines = append(lines, a.say("digest.cost", words{Count: f.Calls, Money: a.language.Amount(f.Money)}))
+		lines = append(lines, a.text("digest.cost", values{Count: f.Calls, Money: a.language.Amount(f.Money)}))
 	}
 	if f.AIRuns > 0 {
 		lines = append(lines, ratio("digest.ai", f.BadAIRuns, f.AIRuns))
 	}
 	if f.Alerts > 0 {
-		lines = append(lines, a.say("digest.alerts", words{Count: f.Alerts}))
+		lines = append(lines, a.text("digest.alerts", values{Count: f.Alerts}))
 	}
 	return lines
 }

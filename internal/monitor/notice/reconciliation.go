@@ -8,14 +8,14 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 )
 
-// Discrepancies says what a reconciliation found wrong, a line for each sort.
+// Discrepancies says what a reconciliation found wrong, a line for each kind of difference.
 func (a Author) Discrepancies(r alert.Reconciliation) string {
 	masker := mask.New(a.config.Secrets, nil, nil)
 	var lines []string
 	add := func(id string, keys []string) {
 		if len(keys) > 0 {
 			named := slices.Sorted(slices.Values(keys))[:min(len(keys), alert.MaxNamed)]
-			lines = append(lines, a.say(id, words{
+			lines = append(lines, a.text(id, values{
 				Count: len(keys), Order: masker.Reason(strings.Join(named, ", ")), More: len(keys) - len(named),
 			}))
 		}
@@ -24,7 +24,7 @@ func (a Author) Discrepancies(r alert.Reconciliation) string {
 	add("reconciled.absent", r.Absent)
 	add("reconciled.duplicated", r.Duplicated)
 	if !r.Incomplete.IsZero() {
-		lines = append(lines, a.say("reconciled.incomplete", words{Reason: masker.Reason(a.word(r.Incomplete))}))
+		lines = append(lines, a.text("reconciled.incomplete", values{Reason: masker.Reason(a.translate(r.Incomplete))}))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -32,10 +32,10 @@ func (a Author) Discrepancies(r alert.Reconciliation) string {
 // ReconciliationLine is what the digest says of a reconciliation.
 func (a Author) ReconciliationLine(flow string, r alert.Reconciliation) string {
 	detail := strings.ReplaceAll(a.Discrepancies(r), "\n", " ")
-	return a.say("reconciled.line", words{Flow: flow, Count: r.Checked, Detail: detail})
+	return a.text("reconciled.line", values{Flow: flow, Count: r.Checked, Detail: detail})
 }
 
 // NotReconciled is what the digest says of a reconciliation that has not run.
 func (a Author) NotReconciled(flow string) string {
-	return a.say("reconciled.never", words{Flow: flow})
+	return a.text("reconciled.never", values{Flow: flow})
 }

@@ -44,16 +44,16 @@ func order(c *config.Config, r *pb.Run) string {
 
 // DeadLetters tells of one dead letter, or of several with one cause.
 func (a Author) DeadLetters(group alert.Group) *pb.Notice {
-	first, w := group.First[0], a.about(group)
-	title, link, advice := a.say("dead.title", w), a.link("/runs/"+first.Run), a.say("advice."+w.Class, w)
+	first, v := group.First[0], a.groupValues(group)
+	title, link, advice := a.text("dead.title", v), a.link("/runs/"+first.Run), a.text("advice."+v.Class, v)
 	if group.Count > 1 {
-		title, link = a.say("dead.title_group", w), a.deadLink(url.Values{"flow": {w.Flow}, "class": {w.Class}})
-		advice += "\n" + a.say("advice.group", w)
+		title, link = a.text("dead.title_group", v), a.deadLink(url.Values{"flow": {v.Flow}, "class": {v.Class}})
+		advice += "\n" + a.text("advice.group", v)
 	}
 	if !first.ForCreator {
-		return a.notice(kindDeadLetter, alert.AudienceOf(first.Class), link, title, a.say("dead.facts", w), advice)
+		return a.notice(kindDeadLetter, alert.AudienceOf(first.Class), link, title, a.text("dead.facts", v), advice)
 	}
-	n := a.notice(kindDeadLetter, alert.Business, "", title, a.say("dead.facts", w), a.say("advice.creator", w))
+	n := a.notice(kindDeadLetter, alert.Business, "", title, a.text("dead.facts", v), a.text("advice.creator", v))
 	n.Channels = nil
 	if a.shop != nil && a.shop.Mail != "" {
 		n.Channels = []string{a.config.Destination(a.shop, a.shop.Mail).ID}
@@ -66,37 +66,37 @@ func (a Author) DeadLetters(group alert.Group) *pb.Notice {
 
 // Escalation tells the technical audience of dead letters that nobody in the shop has taken.
 func (a Author) Escalation(group alert.Group) *pb.Notice {
-	w := a.about(group)
-	w.Span = a.language.Span(a.shop.Alerts.Escalate.Duration)
+	v := a.groupValues(group)
+	v.Span = a.language.Span(a.shop.Alerts.Escalate.Duration)
 	n := a.notice(kindDeadLetter, alert.Technical, a.deadLink(url.Values{}),
-		a.say("escalation.title", w), a.say("dead.facts", w), a.say("escalation.text", w))
+		a.text("escalation.title", v), a.text("dead.facts", v), a.text("escalation.text", v))
 	n.Channels = alert.Uninformed(a.config, a.shop)
 	return n
 }
 
-func (a Author) about(group alert.Group) words {
+func (a Author) groupValues(group alert.Group) values {
 	first := group.First[0]
 	var orders []string
 	for _, death := range group.First {
 		orders = append(orders, death.Order)
 	}
-	w := words{
+	v := values{
 		Shop: first.Shop, Flow: first.Flow, Step: first.Step, Class: first.Class.Name(), Run: first.Run,
-		Order: strings.Join(orders, ", "), Reason: a.word(phrase.From(first)),
+		Order: strings.Join(orders, ", "), Reason: a.translate(phrase.From(first)),
 		Owner: first.Owner, Time: a.time(first.At.AsTime()),
 		Count: group.Count, More: group.Count - len(orders), Total: int(first.Tries),
 	}
-	w.Title = a.say("class."+w.Class, w)
+	v.Title = a.text("class."+v.Class, v)
 	if group.Mixed && group.Count > 1 {
-		w.Reason = a.say("dead.mixed", w)
+		v.Reason = a.text("dead.mixed", v)
 	}
 	if f, ok := flow.Find(a.config, first.Shop, first.Flow); ok {
-		w.Flow = f.Name
+		v.Flow = f.Name
 		if step := f.StepByID(first.Step); step != nil {
-			w.Step = step.Name
+			v.Step = step.Name
 		}
 	}
-	return w
+	return v
 }
 
 func (a Author) deadLink(query url.Values) string {
@@ -108,13 +108,13 @@ func (a Author) deadLink(query url.Values) string {
 
 // Changed tells that an order was changed or cancelled after something was written for it.
 func (a Author) Changed(r *pb.Run) *pb.Notice {
-	w := words{Flow: r.Flow, Run: r.Id, Order: order(a.config, r), Time: a.time(r.Change.At.AsTime())}
+	v := values{Flow: r.Flow, Run: r.Id, Order: order(a.config, r), Time: a.time(r.Change.At.AsTime())}
 	if f, ok := flow.Of(a.config, r); ok {
-		w.Flow = f.Name
+		v.Flow = f.Name
 	}
 	id := "changed"
 	if r.Change.Cancelled {
 		id = "cancelled"
 	}
-	return a.notice(kindChanged, alert.Business, a.link("/runs/"+r.Id), a.say(id+".title", w), a.say(id+".text", w))
+	return a.notice(kindChanged, alert.Business, a.link("/runs/"+r.Id), a.text(id+".title", v), a.text(id+".text", v))
 }

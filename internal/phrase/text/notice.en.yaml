@@ -82,7 +82,7 @@ notice:
       title: "Flow {{.About}} takes none of the events that come"
       text: |
         Source {{.Detail}} has been sending since {{.Time}}, for over {{.Span}} of business hours, and no event has started the flow.
-        What to do: `motlan events` says why each was passed over. Correct the flow's `on` or `when`, reload, and start what was missed with `motlan events rerun`. If the flow seldom starts, give it `rare: true`.
+        What to do: `motlan events` says why each was ignored. Correct the flow's `on` or `when`, reload, and start what was missed with `motlan events rerun`. If the flow seldom starts, give it `rare: true`.
     dead_letters:
       title: Many orders are waiting for a person
       text: |
@@ -150,7 +150,7 @@ notice:
         What to do: orders that never came wait under motlan runs --shop {{.Shop}} --class missed unless backfill is on. Correct the others by hand in the destination.
         If not everything could be read, have the cause corrected, then run: motlan reconcile {{.Shop}} {{.About}}
     watchdog:
-      title: "One of Motlan's own duties keeps failing: {{.About}}"
+      title: "One of Motlan's own tasks keeps failing: {{.About}}"
       text: |
         Every try since {{.Time}} has failed: {{.Detail}}
         What to do: read the watchdog's log, and check NATS and the disk. Motlan tries again by itself.

@@ -29,7 +29,7 @@ page:
     differ: The two passwords differ. Type them again.
     spent: This link no longer works
     ask: A link works once, within 7 days. Ask whoever looks after Motlan for a new one.
-  trouble:
+  error:
     form: "the form is damaged or too large"
     no_action: "the form names no action"
     json_record: "the record: {{.Cause}}"
@@ -38,7 +38,7 @@ page:
     s404: {title: There is nothing here, text: "The link may be wrong or old, or be for a shop that is not yours."}
     s409:
       title: This cannot be done as things stand
-      text: Nothing was changed. Someone may have just dealt with this order, so look at it afresh.
+      text: Nothing was changed. Someone may have just dealt with this order, so look at it again.
     s503:
       title: Motlan cannot reach its store
       text: Try again in a moment, and look at the order before you decide again. If it lasts, tell whoever looks after Motlan.

@@ -29,7 +29,7 @@ page:
     differ: Hai mật khẩu chưa giống nhau. Hãy nhập lại.
     spent: Đường dẫn này không còn dùng được
     ask: Mỗi đường dẫn chỉ dùng một lần, trong 7 ngày. Hãy xin người quản lý Motlan một đường dẫn mới.
-  trouble:
+  error:
     form: "biểu mẫu bị hỏng hoặc quá lớn"
     no_action: "biểu mẫu không cho biết cần làm gì"
     json_record: "dữ liệu đơn không phải JSON hợp lệ: {{.Cause}}"

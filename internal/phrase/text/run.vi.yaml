@@ -29,7 +29,9 @@ run:
   reply_not_kept: "trả lời quá lớn nên không được lưu"
   results_too_large: "các trả lời của lượt chạy này vượt {{.Limit}} byte; hãy yêu cầu nơi nhận trả về ít trường hơn"
   waited: "đã chờ {{.To}} lâu hơn max_wait"
-  waited_behind: "đã chờ {{.To}} lâu hơn max_wait, do {{.Gate}}"
+  waited_behind: >-
+    đã chờ {{.To}} lâu hơn max_wait, do {{if eq .Gate "pause"}}đang tạm dừng{{else if eq .Gate "hold"}}bên nhận bảo
+    chờ{{else if eq .Gate "breaker"}}bên nhận lỗi liên tục{{else if eq .Gate "budget"}}hết hạn mức{{else}}{{.Gate}}{{end}}
   last_attempt: "lần thử cuối: {{.Cause}}"
   not_stored: "sổ cái không nhận bản ghi: {{.Cause}}"
   classifier_failed: "classifier bị lỗi khi đọc sự kiện này; hãy xem log"

@@ -1,2 +1,5 @@
 watchdog:
   run_unreadable: "không đọc được đơn: {{.Cause}}"
+capacity:
+  account: tài khoản NATS
+  disk: ổ đĩa

@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/phrase"
 )
 
 const (
@@ -27,7 +28,7 @@ type Capacity struct {
 	// Limit is the tightest of nats.max_storage, the account's limit and the embedded server's disk; 0 if none is known.
 	Limit int64
 	// LimitedBy names that one.
-	LimitedBy string
+	LimitedBy phrase.Phrase
 }
 
 // Share is how much of the limit is used or reserved, from 0. Without a limit it is 0.
@@ -41,7 +42,7 @@ func (r Capacity) Share() float64 {
 // Full reports whether intake must stop.
 func (r Capacity) Full() bool { return r.Share() >= fullAt }
 
-func (r *Capacity) bound(limit int64, name string) {
+func (r *Capacity) bound(limit int64, name phrase.Phrase) {
 	if limit > 0 && (r.Limit == 0 || limit < r.Limit) {
 		r.Limit, r.LimitedBy = limit, name
 	}
@@ -62,17 +63,17 @@ func (b *Bus) Capacity(ctx context.Context, maxStorage config.Size) (Capacity, e
 		return Capacity{}, err
 	}
 	room := Capacity{Used: int64(account.Store)}
-	room.bound(int64(maxStorage), "nats.max_storage")
-	room.bound(account.Limits.MaxStore, "the NATS account")
+	room.bound(int64(maxStorage), phrase.Verbatim("nats.max_storage"))
+	room.bound(account.Limits.MaxStore, phrase.New("capacity.account"))
 	// A tier's limit counts one replica.
 	tier := account.Tiers[fmt.Sprint("R", b.Settings.Replicas)]
-	room.bound(tier.Limits.MaxStore*int64(b.Settings.Replicas), "the NATS account")
+	room.bound(tier.Limits.MaxStore*int64(b.Settings.Replicas), phrase.New("capacity.account"))
 	if b.embedded != nil {
 		free, size, err := b.embedded.DiskSpace()
 		if err != nil {
 			return Capacity{}, fmt.Errorf("cannot measure the disk: %w", err)
 		}
-		room.bound(max(1, room.Used+free-min(diskMargin, size/10)), "the disk")
+		room.bound(max(1, room.Used+free-min(diskMargin, size/10)), phrase.New("capacity.disk"))
 	}
 	count, size, err := b.unclassified(ctx)
 	room.Reserved = count * b.reserve(size)

@@ -32,7 +32,7 @@ func storeEvent(t *testing.T, b *bus.Bus, size int) {
 
 func TestCapacityReservesForAnEventUntilItIsClassified(t *testing.T) {
 	b := bustest.Open(t, configtest.Load(t, roomConfig))
-	require.Equal(t, "the disk", measure(t, b, 0).LimitedBy)
+	require.Equal(t, "the disk", measure(t, b, 0).LimitedBy.String())
 	storeEvent(t, b, 300_000)
 	room := measure(t, b, 1<<20)
 	require.InDelta(t, 300_000, room.Used, 1000)
@@ -63,6 +63,6 @@ func TestCapacityMindsAnOutsideAccountsLimit(t *testing.T) {
 		"": {MaxStore: 1 << 20, MaxMemory: -1, MaxStreams: -1, MaxConsumers: -1},
 	}))
 	room := measure(t, b, 1<<30)
-	require.Equal(t, "the NATS account", room.LimitedBy)
+	require.Equal(t, "the NATS account", room.LimitedBy.String())
 	require.True(t, room.Full())
 }

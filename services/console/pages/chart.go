@@ -17,9 +17,9 @@ type chart struct {
 }
 
 type bar struct {
-	Label                  string
-	Runs, Manual           int
-	X, Width, Top, Handled string
+	Label                    string
+	Runs, Manual             int
+	X, Width, Top, ManualTop string
 }
 
 func lastHours(now time.Time) (starts []time.Time) {
@@ -52,17 +52,17 @@ func (v *visit) plot(title string, hours []api.Hour, starts []time.Time, layout 
 	}
 	percent := func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 	top := func(n int) string {
-		const leastSeen = 0.02
+		const minHeight = 0.02
 		if n == 0 {
 			return percent(1)
 		}
-		return percent(1 - max(float64(n)/float64(c.Peak), leastSeen))
+		return percent(1 - max(float64(n)/float64(c.Peak), minHeight))
 	}
 	slot := 1 / float64(len(starts))
 	for i, start := range starts {
 		b := &c.Bars[i]
 		b.Label, b.X, b.Width = v.Time(start, layout), percent((float64(i)+0.14)*slot), percent(0.72*slot)
-		b.Top, b.Handled = top(b.Runs), top(b.Manual)
+		b.Top, b.ManualTop = top(b.Runs), top(b.Manual)
 	}
 	c.First, c.Last = c.Bars[0].Label, c.Bars[len(starts)-1].Label
 	return c

@@ -18,11 +18,11 @@ import (
 
 type correction struct {
 	api.RunDetail
-	Form sheet
-	// Seen ties the form's numbered fields to the record that they were numbered in.
+	Form fieldList
+	// Seen is the record's hash. The form's fields are numbered, so they fit only that record.
 	Seen    string
 	AsJSON  bool
-	Problem *trouble
+	Problem *errorText
 }
 
 func (v *visit) correction() (correction, error) {
@@ -30,7 +30,7 @@ func (v *visit) correction() (correction, error) {
 	if err == nil && r.State != run.Dead.Name() {
 		err = errOutdated
 	}
-	c := correction{RunDetail: r, Form: v.Sheet(r.Record), Seen: fmt.Sprintf("%x", sha256.Sum256(r.Record))}
+	c := correction{RunDetail: r, Form: v.FieldList(r.Record), Seen: fmt.Sprintf("%x", sha256.Sum256(r.Record))}
 	c.AsJSON = v.Param("as") == "json" || len(c.Form.Fields) == 0
 	return c, err
 }
@@ -73,16 +73,16 @@ func correct(v *visit) error {
 	return v.decided("correct", after)
 }
 
-// fill puts what was typed into the sheet. A field that was left alone keeps its very value.
-func (v *visit) fill(s sheet) (problem *trouble) {
+// fill puts what was typed into the fieldList. A field that was left alone keeps its exact value.
+func (v *visit) fill(s fieldList) (problem *errorText) {
 	for i, f := range s.Fields {
 		typed := unixLines(v.r.PostForm.Get(f.Name))
 		if !v.r.PostForm.Has(f.Name) || typed == f.Text {
 			continue
 		}
 		s.Fields[i].Text = typed
-		if value, complaint := retype(typed, f.value); complaint != "" {
-			problem = &trouble{Title: f.Label, Text: v.T(complaint)}
+		if value, errorID := parseLike(typed, f.value); errorID != "" {
+			problem = &errorText{Title: f.Label, Text: v.T(errorID)}
 		} else {
 			f.set(value)
 		}
@@ -96,8 +96,8 @@ var (
 	groupedNumber = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
 )
 
-// retype reads text as the kind of value that it replaces, or returns the id of the message that says why not.
-func retype(text string, was any) (_ any, complaint string) {
+// parseLike reads text as the kind of value that it replaces, or returns the id of the message that says why not.
+func parseLike(text string, was any) (_ any, errorID string) {
 	bare := strings.TrimSpace(text)
 	isNumber := plainNumber.MatchString(bare) && !groupedNumber.MatchString(bare)
 	switch was.(type) {
@@ -107,11 +107,11 @@ func retype(text string, was any) (_ any, complaint string) {
 		}
 		return json.Number(bare), ""
 	case bool:
-		truth, err := strconv.ParseBool(bare)
+		value, err := strconv.ParseBool(bare)
 		if err != nil {
 			return nil, "correct.truth"
 		}
-		return truth, ""
+		return value, ""
 	case nil:
 		if isNumber {
 			return json.Number(bare), ""
@@ -126,7 +126,7 @@ func (v *visit) jsonParam(name string) (json.RawMessage, error) {
 	}
 	value, err := expr.Decode([]byte(v.Param(name)))
 	if err != nil {
-		return nil, &api.Error{Status: http.StatusUnprocessableEntity, Detail: v.T("trouble.json_"+name, "Cause", phrase.Of(err).In(string(v.Language)))}
+		return nil, &api.Error{Status: http.StatusUnprocessableEntity, Detail: v.T("error.json_"+name, "Cause", phrase.Of(err).In(string(v.Language)))}
 	}
 	return json.RawMessage(expr.Encode(value)), nil
 }

@@ -37,7 +37,7 @@ func decide(v *visit) (err error) {
 	case "assign":
 		after, err = v.client.Assign(v.ctx(), id, api.Assign{Grounds: grounds, Owner: v.Param("owner")})
 	default:
-		err = &api.Error{Status: http.StatusBadRequest, Detail: v.T("trouble.no_action")}
+		err = &api.Error{Status: http.StatusBadRequest, Detail: v.T("error.no_action")}
 	}
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (v *visit) result() (json.RawMessage, error) {
 	for name := range v.r.PostForm {
 		path, isField := strings.CutPrefix(name, "result.")
 		if text := strings.TrimSpace(v.Param(name)); isField && text != "" {
-			value, _ := retype(text, nil)
+			value, _ := parseLike(text, nil)
 			expr.SetPath(fields, strings.Split(path, "."), value)
 		}
 	}
@@ -69,8 +69,8 @@ func (v *visit) tryNow(id string, grounds api.Grounds) error {
 		return err
 	case r.State == run.Dead.Name(): // the API would replay a death that nobody has seen
 		return errOutdated
-	case !triable(r.Run):
-		return v.done("/runs/"+r.ID, v.T("done.moved_on", "Order", orderName(r.Run)))
+	case !canTryNow(r.Run):
+		return v.redirect("/runs/"+r.ID, v.T("done.moved_on", "Order", orderName(r.Run)))
 	}
 	if r, err = v.client.Replay(v.ctx(), id, api.Replay{Grounds: grounds}); err != nil {
 		return err
@@ -78,17 +78,17 @@ func (v *visit) tryNow(id string, grounds api.Grounds) error {
 	return v.decided("try_now", r)
 }
 
-// triable reports whether the API takes the run's replay for "try now".
-func triable(r api.Run) bool {
+// canTryNow reports whether the API takes the run's replay for "try now".
+func canTryNow(r api.Run) bool {
 	return r.State == run.Waiting.Name() || r.State == run.New.Name() && r.Deaths == 0
 }
 
 func (v *visit) decided(action string, after api.RunDetail) error {
 	if after.State == run.Dead.Name() && action != "assign" {
-		return v.done("/runs/"+after.ID, v.T("done.again", "Order", orderName(after.Run)))
+		return v.redirect("/runs/"+after.ID, v.T("done.again", "Order", orderName(after.Run)))
 	}
 	if after.State == run.Closed.Name() && action != "dismiss" && len(after.Became) == 0 {
 		action = "unwanted"
 	}
-	return v.done(v.Back(), v.T("done."+action, "Order", orderName(after.Run)))
+	return v.redirect(v.Back(), v.T("done."+action, "Order", orderName(after.Run)))
 }

@@ -27,5 +27,5 @@ func reverify(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.done(v.Back(), v.T("done.reverify", "Admitted", count.Admitted+count.Duplicates, "Rejected", count.Rejected))
+	return v.redirect(v.Back(), v.T("done.reverify", "Admitted", count.Admitted+count.Duplicates, "Rejected", count.Rejected))
 }

@@ -12,20 +12,20 @@ import (
 // export writes the inbox for a spreadsheet. It is gathered first, so that a failure is not taken for its end.
 func export(v *visit) error {
 	file := bytes.NewBufferString("\ufeff") // without it, Excel misreads Vietnamese
-	sheet := csv.NewWriter(file)
-	sheet.UseCRLF = true
+	table := csv.NewWriter(file)
+	table.UseCRLF = true
 	var titles []string
 	for _, column := range []string{"shop", "flow", "order", "key", "cause", "reason", "owner", "since", "run"} {
 		titles = append(titles, v.T("column."+column))
 	}
-	_ = sheet.Write(titles) // into memory
+	_ = table.Write(titles) // into memory
 	for query := v.deadRuns(api.MaxLimit); ; {
 		list, err := v.client.Runs(v.ctx(), query)
 		if err != nil {
 			return err
 		}
 		for _, r := range list.Runs {
-			_ = sheet.Write([]string{
+			_ = table.Write([]string{
 				asText(v.ShopName(r.Shop)), asText(r.Flow), asText(r.Label), asText(r.Key), v.T("class." + r.Class + ".title"),
 				asText(r.Reason), asText(r.Owner), r.DiedAt.In(v.zone(r.Shop)).Format(time.DateTime), asText(r.ID),
 			})
@@ -34,7 +34,7 @@ func export(v *visit) error {
 			break
 		}
 	}
-	sheet.Flush()
+	table.Flush()
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	v.w.Header().Set("Content-Disposition", `attachment; filename="motlan-inbox.csv"`)
 	_, _ = file.WriteTo(v.w) // fails only if the visitor has gone

@@ -40,7 +40,7 @@ func setLanguage(v *visit) error {
 		Name: languageCookie, Value: string(chosen), Path: "/", Expires: time.Now().AddDate(1, 0, 0),
 		HttpOnly: true, Secure: v.overTLS(), SameSite: http.SameSiteLaxMode,
 	})
-	return v.done(v.Back(), "")
+	return v.redirect(v.Back(), "")
 }
 
 // T is one of the pages' texts, its holes filled from name and value pairs. The value of Count picks the plural.

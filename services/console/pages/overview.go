@@ -37,3 +37,19 @@ func overview(v *visit) error {
 		v.plot(v.T("chart.month"), activity.Hours, lastDays(now), phrase.Day),
 	}})
 }
+
+func pause(v *visit) error {
+	to, err := v.client.Pause(v.ctx(), v.r.PathValue("shop"), v.r.PathValue("name"), api.Remark{Note: v.Param("note")})
+	if err != nil {
+		return err
+	}
+	return v.redirect(v.Back(), v.T("done.pause", "To", to.Name))
+}
+
+func resume(v *visit) error {
+	to, err := v.client.Resume(v.ctx(), v.r.PathValue("shop"), v.r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	return v.redirect(v.Back(), v.T("done.resume", "To", to.Name))
+}

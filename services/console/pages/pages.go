@@ -106,7 +106,7 @@ func (o Options) serve(p page) http.Handler {
 	})
 }
 
-// overTLS reports whether the browser came by https, which a proxy ends.
+// overTLS reports whether the browser came by https, through a proxy that terminates TLS.
 func (v *visit) overTLS() bool {
 	return v.r.Header.Get("X-Forwarded-Proto") == "https" ||
 		strings.TrimSuffix(v.Config.Get().Server.ConsoleURL, "/") == "https://"+v.r.Host

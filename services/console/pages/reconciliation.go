@@ -26,5 +26,5 @@ func reconcile(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.done(v.Back(), v.T("done.reconcile", "Count", report.Checked))
+	return v.redirect(v.Back(), v.T("done.reconcile", "Count", report.Checked))
 }

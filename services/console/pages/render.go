@@ -61,18 +61,18 @@ func (v *visit) renderAs(status int, name string, it any) error {
 	return nil
 }
 
-// A trouble is a refusal in the visitor's words. Detail is the API's, which words it in the same language.
-type trouble struct{ Title, Text, Detail string }
+// An errorText is a refusal in the visitor's words. Detail is the API's, which words it in the same language.
+type errorText struct{ Title, Text, Detail string }
 
-func (v *visit) explain(refused *api.Error) *trouble {
-	id, detail := "trouble.invalid", refused.Detail
+func (v *visit) explain(refused *api.Error) *errorText {
+	id, detail := "error.invalid", refused.Detail
 	switch refused.Status {
 	case http.StatusNotFound:
-		id, detail = "trouble.s404", ""
+		id, detail = "error.s404", ""
 	case http.StatusForbidden, http.StatusConflict, http.StatusServiceUnavailable:
-		id = fmt.Sprint("trouble.s", refused.Status)
+		id = fmt.Sprint("error.s", refused.Status)
 	}
-	return &trouble{v.T(id + ".title"), v.T(id + ".text"), detail}
+	return &errorText{v.T(id + ".title"), v.T(id + ".text"), detail}
 }
 
 func (v *visit) fail(err error) {
@@ -81,7 +81,7 @@ func (v *visit) fail(err error) {
 		v.Log.Warn().Err(err).Str("page", v.r.Pattern).Msg("a page failed") // not the path, which may hold a link's code
 		refused = &api.Error{Status: http.StatusServiceUnavailable}
 	}
-	if err := v.renderAs(refused.Status, "trouble", v.explain(refused)); err != nil {
+	if err := v.renderAs(refused.Status, "error", v.explain(refused)); err != nil {
 		http.Error(v.w, http.StatusText(refused.Status), refused.Status)
 	}
 }

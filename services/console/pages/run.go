@@ -2,21 +2,22 @@ package pages
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/motlan/motlan/internal/api"
 )
 
-type story struct {
+type runPage struct {
 	api.RunDetail
 	Timeline []entry
 	Revealed bool
 }
 
-// Triable says whether to offer "try now".
-func (s story) Triable() bool { return triable(s.Run) }
+// CanTryNow says whether to offer "try now".
+func (s runPage) CanTryNow() bool { return canTryNow(s.Run) }
 
 // Superseded says that the record shown is the one that arrived, and that a person's correction took its place.
-func (s story) Superseded() bool {
+func (s runPage) Superseded() bool {
 	return !s.FinishedAt.IsZero() && s.Record != nil && slices.ContainsFunc(s.Decisions, correctsRecord)
 }
 
@@ -27,7 +28,7 @@ func showRun(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("run", story{r, v.timeline(r), false})
+	return v.render("run", runPage{r, v.timeline(r), false})
 }
 
 func reveal(v *visit) error {
@@ -35,5 +36,20 @@ func reveal(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("run", story{r, v.timeline(r), true})
+	return v.render("run", runPage{r, v.timeline(r), true})
+}
+
+// shortSearch is the length under which a search is for a whole number: a part that short is in most of them.
+const shortSearch = 3
+
+func search(v *visit) error {
+	text := v.Param("q")
+	list, err := v.client.Runs(v.ctx(), api.RunQuery{
+		Shop: v.Shop, State: v.Param("state"), Q: text, Whole: text != "" && utf8.RuneCountInString(text) < shortSearch,
+		Page: api.Page{Cursor: v.Param("cursor")},
+	})
+	if err != nil {
+		return err
+	}
+	return v.render("runs", list)
 }

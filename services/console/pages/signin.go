@@ -17,13 +17,13 @@ const (
 	sessionFlash = "flash"
 )
 
-// signedIn reads the user afresh for each request, so that disabling one holds at once.
+// signedIn reads the user again for each request, so that disabling a user takes effect at once.
 func signedIn(p page) page {
 	return func(v *visit) error {
 		name, stamp := v.Sessions.GetString(v.ctx(), sessionName), v.Sessions.GetString(v.ctx(), sessionStamp)
 		u, err := v.Users.ByStamp(v.ctx(), name, stamp)
 		if errors.Is(err, user.ErrDenied) {
-			return v.done(v.Link("/sign-in", "back", v.Here()), "")
+			return v.redirect(v.Link("/sign-in", "back", v.Here()), "")
 		} else if err != nil {
 			return err
 		}
@@ -64,25 +64,25 @@ func signIn(v *visit) error {
 	case err != nil:
 		return err
 	default:
-		return v.begin(u)
+		return v.startSession(u)
 	}
 }
 
-func (v *visit) begin(u *pb.User) error {
+func (v *visit) startSession(u *pb.User) error {
 	if err := v.Sessions.Destroy(v.ctx()); err != nil { // a new cookie, in case someone knows the old one
 		return err
 	}
 	v.Sessions.Put(v.ctx(), sessionName, u.Name)
 	v.Sessions.Put(v.ctx(), sessionStamp, u.Stamp)
 	v.Log.Info().Str("user", u.Name).Msg("signed in")
-	return v.done(v.Back(), "")
+	return v.redirect(v.Back(), "")
 }
 
 func signOut(v *visit) error {
 	if err := v.Sessions.Destroy(v.ctx()); err != nil {
 		return err
 	}
-	return v.done("/sign-in", "")
+	return v.redirect("/sign-in", "")
 }
 
 type invitation struct{ Name, Problem string }
@@ -92,7 +92,7 @@ func welcome(v *visit) error {
 	u, link, err := v.Users.ByLink(v.ctx(), v.r.PathValue("code"))
 	switch {
 	case err != nil:
-		return v.spentLink(err)
+		return v.invalidLink(err)
 	case link.SignIn && v.r.Method == http.MethodGet: // not HEAD
 		return setPassword(v)
 	}
@@ -106,7 +106,7 @@ func setPassword(v *visit) error {
 	code, password := v.r.PathValue("code"), v.r.PostForm.Get("password")
 	u, _, err := v.Users.ByLink(v.ctx(), code)
 	if err != nil {
-		return v.spentLink(err)
+		return v.invalidLink(err)
 	}
 	if password != v.r.PostForm.Get("again") {
 		return v.renderAs(http.StatusUnprocessableEntity, "welcome", invitation{u.Name, v.T("welcome.differ")})
@@ -114,14 +114,14 @@ func setPassword(v *visit) error {
 	if u, err = v.Users.Redeem(v.ctx(), code, password); errors.Is(err, user.ErrPasswordLength) {
 		return v.renderAs(http.StatusUnprocessableEntity, "welcome", invitation{u.Name, v.T("welcome.length")})
 	} else if err != nil {
-		return v.spentLink(err)
+		return v.invalidLink(err)
 	}
-	return v.begin(u)
+	return v.startSession(u)
 }
 
-func (v *visit) spentLink(err error) error {
+func (v *visit) invalidLink(err error) error {
 	if !errors.Is(err, user.ErrDenied) {
 		return err
 	}
-	return v.renderAs(http.StatusNotFound, "trouble", trouble{Title: v.T("welcome.spent"), Text: v.T("welcome.ask")})
+	return v.renderAs(http.StatusNotFound, "error", errorText{Title: v.T("welcome.spent"), Text: v.T("welcome.ask")})
 }

@@ -41,12 +41,12 @@ func (v *visit) ctx() context.Context { return v.r.Context() }
 func (v *visit) readForm(limit int64) error {
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	if v.r.ParseForm() != nil {
-		return &api.Error{Status: http.StatusBadRequest, Detail: v.T("trouble.form")}
+		return &api.Error{Status: http.StatusBadRequest, Detail: v.T("error.form")}
 	}
 	return nil
 }
 
-// Param is a value of the form or the query, as it was meant: with plain line breaks and no space around it.
+// Param is a value of the form or the query, with plain line breaks and no space around it.
 func (v *visit) Param(name string) string { return strings.TrimSpace(unixLines(v.r.Form.Get(name))) }
 
 func unixLines(text string) string { return lineBreaks.Replace(text) }
@@ -101,8 +101,8 @@ func (v *visit) Section() string {
 	return "/"
 }
 
-// Decides says whether to offer buttons. The API says whether they work.
-func (v *visit) Decides() bool { return v.Me.Role != user.Viewer.Name() }
+// CanDecide says whether to offer buttons. The API says whether they work.
+func (v *visit) CanDecide() bool { return v.Me.Role != user.Viewer.Name() }
 
 // ManyShops says whether the page mixes shops, and so must name them.
 func (v *visit) ManyShops() bool { return v.Shop == "" && len(v.Me.Shops) > 1 }
@@ -151,8 +151,8 @@ func (v *visit) When(shop string, t time.Time) string {
 	return v.RelativeTime(t, time.Now().In(v.zone(shop)))
 }
 
-// done goes on to a page, which says what was done.
-func (v *visit) done(target, flash string) error {
+// redirect sends the visitor to a page, which shows flash once.
+func (v *visit) redirect(target, flash string) error {
 	if flash != "" {
 		v.Sessions.Put(v.ctx(), sessionFlash, flash)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/core/alert"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/monitor/notice"
+	"github.com/motlan/motlan/internal/retry"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -44,10 +45,7 @@ func (c *Checker) WatchBus(ctx context.Context, live *config.Live) {
 		}
 		w.update(settings, err, asked)
 		w.flush(ctx, settings)
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(max(settings.Watchdog.Every.Duration, shortestProbeGap), longestProbeGap)):
-		}
+		retry.Sleep(ctx, min(max(settings.Watchdog.Every.Duration, shortestProbeGap), longestProbeGap))
 	}
 }
 
@@ -78,7 +76,7 @@ func (w *busWatcher) queue(n *pb.Notice) {
 	}
 }
 
-// flush makes one try at each channel's notices, in order.
+// flush makes one attempt at each channel's notices, in order.
 func (w *busWatcher) flush(ctx context.Context, c *config.Config) {
 	if len(w.unsent) == 0 {
 		return

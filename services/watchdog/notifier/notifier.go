@@ -9,9 +9,8 @@ import (
 	"fmt"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/rs/zerolog"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/alert"

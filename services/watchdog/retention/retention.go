@@ -68,9 +68,9 @@ func (t Trimmer) olderThan(ctx context.Context, before time.Time) (rows []index.
 		if rows, err = t.Index.Trimmable(ctx, limit); err != nil {
 			return nil, err
 		}
-		// The mark covers every revision up to the last one removed, so a young run ends the pass.
-		if young := slices.IndexFunc(rows, func(r index.Run) bool { return !r.UpdatedAt.Before(before) }); young >= 0 {
-			return rows[:young], nil
+		// The mark covers every revision up to the last one removed, so the pass ends at the first run that is too new.
+		if tooNew := slices.IndexFunc(rows, func(r index.Run) bool { return !r.UpdatedAt.Before(before) }); tooNew >= 0 {
+			return rows[:tooNew], nil
 		}
 	}
 	return rows, nil
@@ -80,7 +80,7 @@ func newestChange(rows []index.Run) time.Time {
 	return slices.MaxFunc(rows, func(a, b index.Run) int { return a.UpdatedAt.Compare(b.UpdatedAt.Time) }).UpdatedAt.Time
 }
 
-// removeAll marks the removal after it, for the indexes.
+// removeAll removes the runs, and then stores a mark from which the indexes learn of it.
 func (t Trimmer) removeAll(ctx context.Context, rows []index.Run) error {
 	newest := newestChange(rows)
 	for _, row := range rows {
@@ -90,9 +90,9 @@ func (t Trimmer) removeAll(ctx context.Context, rows []index.Run) error {
 	}
 	_, err := t.Bus.MarkTrimmed(ctx, func(mark *pb.Trimmed) bool {
 		last := rows[len(rows)-1].Revision
-		overtaken := mark.Revision >= last && !newest.After(mark.UpdatedAt.AsTime())
+		alreadyMarked := mark.Revision >= last && !newest.After(mark.UpdatedAt.AsTime())
 		mark.Revision, mark.UpdatedAt = last, later(mark.UpdatedAt, newest)
-		return !overtaken
+		return !alreadyMarked
 	})
 	return err
 }

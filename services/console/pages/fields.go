@@ -20,14 +20,14 @@ const (
 	maxLabel  = 60
 )
 
-// A sheet is users' JSON as people read it: a list of named values.
-type sheet struct {
+// A fieldList is users' JSON as people read it: a list of named values.
+type fieldList struct {
 	Fields []field
 	JSON   string
 	value  any
 }
 
-// A field is one plain value in a sheet.
+// A field is one plain value in a fieldList.
 type field struct {
 	Name, Label, Text string
 	value             any
@@ -37,9 +37,9 @@ type field struct {
 // Lines says that a one-line box would lose part of the text.
 func (f field) Lines() bool { return strings.Contains(f.Text, "\n") }
 
-// Sheet lays users' JSON out. It has no fields if the JSON is too large for them, or is a plain value.
-func (v *visit) Sheet(data json.RawMessage) sheet {
-	s := sheet{JSON: string(data)}
+// FieldList lays users' JSON out. It has no fields if the JSON is too large for them, or is a plain value.
+func (v *visit) FieldList(data json.RawMessage) fieldList {
+	s := fieldList{JSON: string(data)}
 	s.value, _ = expr.Decode(data) // the API wrote it, or left it out
 	if !s.add(v, s.value, nil, nil) {
 		s.Fields = nil
@@ -49,7 +49,7 @@ func (v *visit) Sheet(data json.RawMessage) sheet {
 	return s
 }
 
-func (s *sheet) add(v *visit, value any, path []string, set func(any)) (fits bool) {
+func (s *fieldList) add(v *visit, value any, path []string, set func(any)) (fits bool) {
 	if len(path) > maxDepth || len(s.Fields) >= maxFields {
 		return false
 	}

@@ -79,7 +79,7 @@ func TestDaysAreTheShops(t *testing.T) {
 		{Start: midnight.Add(-time.Hour), Runs: 4, Manual: 1}, {Start: midnight, Runs: 2},
 	}, lastDays(now), phrase.Day)
 	require.Equal(t, 6, c.Runs)
-	require.Equal(t, []string{"01/03", "0.00%", "75.00%"}, []string{c.Bars[28].Label, c.Bars[28].Top, c.Bars[28].Handled})
+	require.Equal(t, []string{"01/03", "0.00%", "75.00%"}, []string{c.Bars[28].Label, c.Bars[28].Top, c.Bars[28].ManualTop})
 	require.Equal(t, "50.00%", c.Bars[29].Top)
 }
 

@@ -61,23 +61,6 @@ func (l *loader) checkStepsRead(root any, names []string, done int) {
 	}
 }
 
-func (l *loader) checkRules(rules []Rule) {
-	const forms = `write {check: .total > 0} or {value: .quantity, is: "gt=0"}`
-	for i := range rules {
-		l.checkTags(&rules[i].Is)
-		switch r := &rules[i]; {
-		case l.Written(&r.Check) && l.Written(&r.Value):
-			l.excludes(&r.Value, &r.Check, forms)
-		case l.Written(&r.Check):
-			l.excludes(&r.Is, &r.Check, forms)
-		case l.Absent(&r.Check) && l.Absent(&r.Value):
-			l.Refuse(r, "this rule needs `check`, or `value` and `is`", forms)
-		default:
-			l.needs(&r.Value, &r.Is, forms)
-		}
-	}
-}
-
 func (l *loader) checkStep(s *Step) {
 	l.checkRules(s.Rules)
 	l.checkHeaderNames(&s.Headers)

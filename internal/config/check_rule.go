@@ -32,3 +32,20 @@ func (l *loader) checkTags(is **expr.Tags) {
 			decode.Say("rule.min_max_hint", "Value", spelled(values), "Length", spelled(lengths)))
 	}
 }
+
+func (l *loader) checkRules(rules []Rule) {
+	const forms = `write {check: .total > 0} or {value: .quantity, is: "gt=0"}`
+	for i := range rules {
+		l.checkTags(&rules[i].Is)
+		switch r := &rules[i]; {
+		case l.Written(&r.Check) && l.Written(&r.Value):
+			l.excludes(&r.Value, &r.Check, forms)
+		case l.Written(&r.Check):
+			l.excludes(&r.Is, &r.Check, forms)
+		case l.Absent(&r.Check) && l.Absent(&r.Value):
+			l.Refuse(r, "this rule needs `check`, or `value` and `is`", forms)
+		default:
+			l.needs(&r.Value, &r.Is, forms)
+		}
+	}
+}

@@ -18,7 +18,7 @@ const (
 	maxBody    = 5 << 20 // two such records, escaped, and their results fit the largest message
 )
 
-// check looks at what involves more than one value.
+// check runs the checks that involve more than one value.
 func (l *loader) check() {
 	c := l.config
 	l.checkServer(&c.Server)
@@ -29,18 +29,18 @@ func (l *loader) check() {
 	for i := range c.Watchdog.Notify {
 		l.checkNotify(nil, &c.Watchdog.Notify[i])
 	}
-	flows := identities{}
+	flows := usedIDs{}
 	for _, flow := range inOrder(c.Flows) {
 		l.checkIdentity(flows, slugs, flow, flow.Name, &flow.RenamedFrom)
 		l.checkFlow(flow)
 	}
-	shops := identities{}
+	shops := usedIDs{}
 	for _, shop := range inOrder(c.Shops) {
 		l.checkIdentity(shops, slugs, shop, shop.Slug, &shop.RenamedFrom)
 		l.checkShop(shop)
 	}
 	l.checkSharedSecrets()
-	l.reportUnresolved()
+	l.reportUnknown()
 	l.checkVarsRead()
 	if len(l.Problems) == 0 {
 		l.checkCollisions()

@@ -16,7 +16,7 @@ type lookupUse struct {
 	step   *Step
 }
 
-// checkCollisions refuses a lookup with which one shop could find another shop's write and take it for its own.
+// checkCollisions refuses a lookup with which one shop could find another shop's write and mistake it for its own.
 // It needs a config that has no other problem.
 func (l *loader) checkCollisions() {
 	firstShops := map[string]map[string]string{} // by request, and then by the kind of id that it asks by
@@ -32,14 +32,17 @@ func (l *loader) checkCollisions() {
 }
 
 func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]string) {
-	var inReply []expr.Read // what `found` and `match` pick the write by
+	var inRequest, inReply []expr.Read // inReply is what `found` and `match` pick the write by
+	requestFields := u.requestFields()
 	for _, read := range l.readsUnder(u.step.Lookup) {
-		if !slices.Contains(u.requestFields(), read.field) && read.From != expr.Input {
+		if slices.Contains(requestFields, read.field) {
+			inRequest = append(inRequest, read.Read)
+		} else if read.From != expr.Input {
 			read.Intact = true
 			inReply = append(inReply, read.Read)
 		}
 	}
-	reads := u.throughKey(append(u.requestReads(), inReply...))
+	reads := u.throughKey(append(inRequest, inReply...))
 	if slices.ContainsFunc(reads, u.neverRepeats) {
 		return
 	}
@@ -64,22 +67,10 @@ func (u lookupUse) requestFields() (fields []any) {
 	if lookup.Path != nil {
 		fields = append(fields, lookup.Path)
 	}
-	for _, body := range []*expr.Body{lookup.Query, lookup.Body} {
-		body.Outline(func(leaf *expr.Expr) string {
-			fields = append(fields, leaf)
-			return ""
-		})
+	for _, leaf := range append(lookup.Query.LeafExprs(), lookup.Body.LeafExprs()...) {
+		fields = append(fields, leaf)
 	}
 	return fields
-}
-
-func (u lookupUse) requestReads() (reads []expr.Read) {
-	for _, field := range u.requestFields() {
-		if reader, ok := field.(interface{ Reads() []expr.Read }); ok {
-			reads = append(reads, reader.Reads()...)
-		}
-	}
-	return reads
 }
 
 // throughKey adds what the flow's key reads, if reads has the whole key.
@@ -143,7 +134,7 @@ func (u lookupUse) request() []any {
 	}
 }
 
-// account says as whom a destination signs in.
+// account lists what identifies the account that a destination signs in to.
 func (d *Destination) account() (parts []any) {
 	if o := d.OAuth2; o != nil {
 		parts = append(parts, string(o.TokenURL), o.ClientID)

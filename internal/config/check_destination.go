@@ -22,8 +22,8 @@ func (l *loader) checkDestination(d *Destination) {
 	if d.Budget.Money > 0 {
 		l.needs(&d.Budget.Money, &d.Cost, "say what one call costs, such as `cost: 200`")
 	}
-	l.checkCap(&d.Retry.First, &d.Retry.Max)
-	l.checkCap(&d.Breaker.Cooldown, &d.Breaker.MaxCooldown)
+	l.checkLimit(&d.Retry.First, &d.Retry.Max)
+	l.checkLimit(&d.Breaker.Cooldown, &d.Breaker.MaxCooldown)
 	for i := range d.Replies {
 		if reply := &d.Replies[i]; l.Absent(&reply.Status) && l.Absent(&reply.When) {
 			l.Refuse(reply, "this item of `replies` needs `status` or `when`", "write {status: 500, outcome: retry}")
@@ -36,7 +36,7 @@ func (l *loader) checkDestination(d *Destination) {
 	}
 }
 
-func (l *loader) checkCap(start, limit *Duration) {
+func (l *loader) checkLimit(start, limit *Duration) {
 	if l.Written(start) && l.Valid(limit) && start.Duration > limit.Duration {
 		l.Refuse(start, fmt.Sprintf("`%s` is longer than `%s`, which is %s", l.Places[start].Key, l.Places[limit].Key, limit),
 			"shorten the one or lengthen the other")

@@ -19,7 +19,7 @@ func (l *loader) checkFlow(f *Flow) {
 	if !l.Valid(&f.Steps) {
 		return
 	}
-	ids := identities{}
+	ids := usedIDs{}
 	var names []string
 	for _, step := range f.Steps {
 		if slices.Contains(names, step.Name) {

@@ -11,7 +11,7 @@ import (
 // checkKey refuses a key that a second delivery of the same record would not have.
 func (l *loader) checkKey(f *Flow) {
 	if f.Key != nil && l.Valid(&f.Key) {
-		f.KeyProgram, f.KeyOperands = withStoppedClock(f.Key), operandsOf(f.Key)
+		f.KeyProgram, f.KeyOperands = withDeliveryTime(f.Key), operandsOf(f.Key)
 	}
 	l.refuseKeyThat(f, func(read expr.Read) bool {
 		ofEvent := len(read.Path) == 0 || read.Path[0] == "id" || read.Path[0] == "received_at"
@@ -19,7 +19,7 @@ func (l *loader) checkKey(f *Flow) {
 	})
 }
 
-func withStoppedClock(key *expr.Expr) *expr.Expr {
+func withDeliveryTime(key *expr.Expr) *expr.Expr {
 	if slices.ContainsFunc(key.Reads(), func(read expr.Read) bool { return read.From == expr.Clock }) {
 		if stopped, err := expr.Compile("def now: $from; " + key.Canonical()); err == nil {
 			return stopped

@@ -5,32 +5,32 @@ import (
 	"regexp"
 )
 
-// A spelling is what the names of one sort may be made of.
-type spelling struct {
+// A nameRule says which characters one kind of name may have.
+type nameRule struct {
 	pattern *regexp.Regexp
 	hint    string
 }
 
 var (
-	slugs = spelling{
+	slugs = nameRule{
 		regexp.MustCompile(`^[a-z0-9-]{1,64}$`), "use up to 64 of a-z, 0-9 and -, such as hoa-my",
 	}
-	stepNames = spelling{
+	stepNames = nameRule{
 		regexp.MustCompile(`^[a-z0-9_]{1,64}$`), "use up to 64 of a-z, 0-9 and _, such as stock_slip",
 	}
 )
 
-func (l *loader) checkName(s spelling, field any, name string) {
+func (l *loader) checkName(s nameRule, field any, name string) {
 	if !s.pattern.MatchString(name) {
 		l.Refuse(field, l.QuotePart(field, name)+" cannot be a name", s.hint)
 	}
 }
 
-// identities holds, for each ID in one scope, the field that claimed it.
-type identities map[string]any
+// usedIDs holds, for each ID in one scope, the field that uses it.
+type usedIDs map[string]any
 
-// checkIdentity sees to it that no two shops, flows or steps share their stored work.
-func (l *loader) checkIdentity(taken identities, s spelling, named any, id string, renamedFrom *string) {
+// checkIdentity checks that no two shops, flows or steps share their stored work.
+func (l *loader) checkIdentity(taken usedIDs, s nameRule, named any, id string, renamedFrom *string) {
 	l.checkName(s, named, id)
 	if l.Written(renamedFrom) {
 		named, id = renamedFrom, *renamedFrom

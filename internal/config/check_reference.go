@@ -8,8 +8,8 @@ import (
 	"github.com/motlan/motlan/internal/config/decode"
 )
 
-// dangling is a name that leads nowhere. A flow's is reported once, however many shops lack it.
-type dangling struct {
+// unknownName is a reference to something that is not defined. A flow's is reported once, however many shops lack it.
+type unknownName struct {
 	noun  string
 	known []string
 	shops []string
@@ -19,7 +19,7 @@ type dangling struct {
 func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 	source := shop.Sources[f.On.Source]
 	if source == nil && l.Valid(&shop.Sources) {
-		l.unresolved(shop, &f.On.Source, "source", sortedKeys(shop.Sources))
+		l.addUnknown(shop, &f.On.Source, "source", sortedKeys(shop.Sources))
 	}
 	if source != nil {
 		l.checkEventsFrom(source, f)
@@ -71,7 +71,7 @@ func (l *loader) checkStepTo(s *Step, to *Destination) {
 	}
 	if len(s.Rules) > 0 {
 		l.Refuse(&s.Rules, "a step that writes cannot have `rules`",
-			"judge the record in the flow's `rules`, and the reply in `success`"+ifReading)
+			"check the record in the flow's `rules`, and the reply in `success`"+ifReading)
 	}
 }
 
@@ -88,9 +88,9 @@ func (l *loader) destination(shop *Shop, name *string) *Destination {
 		return to
 	case to != nil:
 	case shop == nil:
-		l.unresolved(nil, name, "channel", sortedKeys(c.Channels))
+		l.addUnknown(nil, name, "channel", sortedKeys(c.Channels))
 	case l.Valid(&shop.Destinations):
-		l.unresolved(shop, name, "destination or channel", append(sortedKeys(shop.Destinations), sortedKeys(c.Channels)...))
+		l.addUnknown(shop, name, "destination or channel", append(sortedKeys(shop.Destinations), sortedKeys(c.Channels)...))
 	}
 	return nil
 }
@@ -106,22 +106,22 @@ func (l *loader) checkAble(shop *Shop, name *string, able func(*DriverSpec) bool
 	return to
 }
 
-func (l *loader) unresolved(shop *Shop, name *string, noun string, known []string) {
+func (l *loader) addUnknown(shop *Shop, name *string, noun string, known []string) {
 	near := decode.Nearest(*name, known)
 	if !l.Valid(name) || near != "" && !slugs.pattern.MatchString(near) { // then that name is the one to correct
 		return
 	}
 	at := l.Places[name].Entry
-	if l.dangling[at] == nil {
-		l.dangling[at] = &dangling{noun: noun, known: known}
+	if l.unknown[at] == nil {
+		l.unknown[at] = &unknownName{noun: noun, known: known}
 	}
 	if shop != nil {
-		l.dangling[at].shops = append(l.dangling[at].shops, shop.Slug)
+		l.unknown[at].shops = append(l.unknown[at].shops, shop.Slug)
 	}
 }
 
-func (l *loader) reportUnresolved() {
-	for at, d := range l.dangling {
+func (l *loader) reportUnknown() {
+	for at, d := range l.unknown {
 		message := fmt.Sprintf("there is no %s %s", d.noun, at.Value.Quote())
 		if len(d.shops) > 0 {
 			message += " for " + strings.Join(d.shops, ", ")

@@ -54,14 +54,14 @@ func (l *loader) checkFields(fields **expr.Body) {
 	}
 }
 
-// checkQuery holds a `query` to the rule of a `path`: each value is percent-encoded once.
+// checkQuery applies the rule of a `path` to a `query`: each value is percent-encoded once.
 func (l *loader) checkQuery(query **expr.Body) {
 	if l.checkFields(query); *query != nil && l.Valid(query) && slices.ContainsFunc((*query).LeafExprs(), (*expr.Expr).UsesURI) {
 		l.Refuse(query, decode.Say("request.uri_in_query"), "")
 	}
 }
 
-// checkHoles sees that each hole of a path gives one value, which is percent-encoded once.
+// checkHoles checks that each hole of a path gives one value, which is percent-encoded once.
 func (l *loader) checkHoles(path **expr.Template) {
 	if !l.Valid(path) {
 		return

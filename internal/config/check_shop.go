@@ -38,7 +38,7 @@ func (l *loader) checkShop(s *Shop) {
 		case flow != nil:
 			l.checkFlowIn(s, flow)
 		case !l.Partial && l.Valid(&l.config.Flows):
-			l.unresolved(nil, field, "flow", sortedKeys(l.config.Flows))
+			l.addUnknown(nil, field, "flow", sortedKeys(l.config.Flows))
 		}
 	}
 }

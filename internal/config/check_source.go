@@ -72,8 +72,8 @@ func (l *loader) checkSharedSecrets() {
 	}
 }
 
-// adviseOnSources adds the warnings that are particular to a platform.
-func (l *loader) adviseOnSources(shop *Shop) {
+// warnAboutSources adds the warnings that are particular to a platform.
+func (l *loader) warnAboutSources(shop *Shop) {
 	language := phrase.Locale(os.Getenv)
 	warn := func(field any, message, hint phrase.Phrase) { l.Warn(field, message.In(language), hint.In(language)) }
 	for _, source := range shop.Sources {

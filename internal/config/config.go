@@ -1,11 +1,7 @@
 // Package config reads motlan.yaml into a checked, compiled and immutable Config.
 //
-// The struct tags are the grammar of the file:
-//
-//	yaml      the key
-//	default   the value of a key that is left out, as a user would write it
-//	validate  validator's constraints on a value that is written
-//	doc       what an editor shows for the key
+// The struct tags are the grammar of the file. Package decode reads `yaml`, `default` and `validate`, and
+// package schema shows `doc` to editors.
 package config
 
 import (
@@ -23,7 +19,7 @@ type (
 	Problems = decode.Problems
 )
 
-// Config is one reading of motlan.yaml and the files it includes, with every default filled in.
+// Config is the content of motlan.yaml and the files it includes, with every default filled in.
 type Config struct {
 	Version   int                     `yaml:"version" validate:"required,eq=1" doc:"The format of this file: 1."`
 	Include   []string                `yaml:"include" doc:"Files or patterns with more shops, flows and templates."`

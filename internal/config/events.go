@@ -34,7 +34,7 @@ func (l *loader) checkEventsFrom(source *Source, f *Flow) {
 			if !l.Valid(&list[i]) || name == everyEvent {
 				continue
 			}
-			switch meant := source.Descriptor.meantEvent(name); {
+			switch meant := source.Descriptor.nearestEvent(name); {
 			case strings.Contains(name, everyEvent):
 				l.Refuse(&list[i], decode.Say("events.pattern", "Event", l.Quote(&list[i])), decode.Say("events.pattern_hint"))
 			case meant != "" && (!hasEvent(list, meant) || !l.otherShopSends(f, name)):
@@ -61,7 +61,7 @@ func (l *loader) checkListedEvents(source *Source, f *Flow) {
 func (l *loader) otherShopSends(f *Flow, name string) bool {
 	return slices.ContainsFunc(inOrder(l.config.Shops), func(shop *Shop) bool {
 		source := shop.Sources[f.On.Source]
-		return source != nil && slices.Contains(shop.Flows, f.Name) && source.Descriptor.meantEvent(name) == ""
+		return source != nil && slices.Contains(shop.Flows, f.Name) && source.Descriptor.nearestEvent(name) == ""
 	})
 }
 

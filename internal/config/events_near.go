@@ -8,8 +8,8 @@ import (
 	"github.com/motlan/motlan/internal/config/decode"
 )
 
-// meantEvent returns the platform's event of which name is a near miss, or "" if name may be real.
-func (p *Platform) meantEvent(name string) string {
+// nearestEvent returns the platform's event of which name is a near miss, or "" if name may be real.
+func (p *Platform) nearestEvent(name string) string {
 	const longest = 128 // the distance takes quadratic time
 	known, typed := p.Events, eventWords(name)
 	if hasEvent(known, name) || len(name) > longest || len(typed) == 0 {
@@ -20,7 +20,7 @@ func (p *Platform) meantEvent(name string) string {
 			typed[i] = p.CreateEventWord
 		}
 	}
-	for _, near := range []func(typed, known []string) bool{sameLetters, sameStems, misspelled, cutShort} {
+	for _, near := range []func(typed, known []string) bool{sameLetters, sameStems, misspelled, truncated} {
 		for _, event := range known {
 			if near(typed, eventWords(event)) {
 				return event
@@ -49,15 +49,15 @@ func sameStems(typed, known []string) bool {
 	return slices.EqualFunc(typed, known, func(a, b string) bool { return stem(a) == stem(b) })
 }
 
-// misspelled allows one slip in each word. Real events differ by more, as opened and reopened do, or by a digit.
+// misspelled allows one typo in each word. Real events differ by more, as opened and reopened do, or by a digit.
 func misspelled(typed, known []string) bool {
 	return slices.EqualFunc(typed, known, func(a, b string) bool {
 		return stem(a) == stem(b) || !strings.ContainsAny(a+b, digits) && (decode.OneTypo(a, b) || decode.OneTypo(stem(a), stem(b)))
 	})
 }
 
-// cutShort notices `orders` for orders/create, and `im.message.receive` for im.message.receive_v1.
-func cutShort(typed, known []string) bool {
+// truncated notices `orders` for orders/create, and `im.message.receive` for im.message.receive_v1.
+func truncated(typed, known []string) bool {
 	return len(typed) < len(known) && sameStems(typed, known[:len(typed)])
 }
 

@@ -44,7 +44,7 @@ func problems(t *testing.T, yaml string, files ...string) config.Problems {
 	return found
 }
 
-// onlyProblem also shows that one slip has no echoes.
+// onlyProblem also shows that one mistake gives one problem.
 func onlyProblem(t *testing.T, yaml string, files ...string) config.Problem {
 	t.Helper()
 	found := problems(t, yaml, files...)

@@ -63,7 +63,7 @@ func TestProblemsNameTheIncludedFile(t *testing.T) {
 	}
 }
 
-func TestAnUnreadIncludeHasNoEchoes(t *testing.T) {
+func TestAnUnreadIncludeGivesOneProblem(t *testing.T) {
 	yaml := edit("#top", "include: [part.yaml]", "#shops", "a: {extends: there}\n  b: {flows: [there]}")
 	require.Contains(t, onlyProblem(t, yaml).Message, "there is no file `part.yaml`")
 	require.Contains(t, onlyProblem(t, yaml, "part.yaml", "flows:\n\tthere: {}").Message, "tab")

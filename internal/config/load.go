@@ -2,11 +2,11 @@ package config
 
 import "github.com/motlan/motlan/internal/config/decode"
 
-// loader holds one reading while it is under way.
+// loader holds the state of one call of Load.
 type loader struct {
 	*decode.Decoder
-	config   *Config
-	dangling map[decode.Entry]*dangling
+	config  *Config
+	unknown map[decode.Entry]*unknownName
 }
 
 // Load reads the config at path, with the files it includes and the .env beside it.
@@ -15,7 +15,7 @@ func Load(path string, catalog Catalog) (*Config, error) {
 	c := new(Config)
 	d, filled := decode.File(path, c)
 	c.places, c.catalog = d.Places, catalog
-	l := &loader{Decoder: d, config: c, dangling: map[decode.Entry]*dangling{}}
+	l := &loader{Decoder: d, config: c, unknown: map[decode.Entry]*unknownName{}}
 	if filled {
 		l.complete()
 		l.check()
@@ -26,8 +26,8 @@ func Load(path string, catalog Catalog) (*Config, error) {
 	for _, flow := range c.Flows {
 		flow.On.expandEveryEvent()
 	}
-	l.traceSteps()
-	l.advise()
+	l.findStepReads()
+	l.addWarnings()
 	c.Secrets, c.Warnings = l.listSecrets(), l.Warnings.Sorted()
 	return c, nil
 }

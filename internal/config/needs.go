@@ -7,7 +7,7 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// A Need is a part of an earlier step's result that a step cannot do without.
+// A Need is a part of an earlier step's result that a step requires.
 type Need struct {
 	Step *Step
 	// Path has the names that lead to the part. It is empty for the whole result.
@@ -25,8 +25,8 @@ func (n Need) MetBy(result any) bool {
 	return result != nil && depth == len(n.Path)
 }
 
-// traceSteps works out once what each step and lookup reads, for a Config that has no problems.
-func (l *loader) traceSteps() {
+// findStepReads works out once what each step and lookup reads, for a Config that has no problems.
+func (l *loader) findStepReads() {
 	for _, flow := range l.config.Flows {
 		for _, step := range flow.Steps {
 			step.Needs, step.WhenNeeds = flow.needsAmong(l.readsUnder(step)), flow.needsAmong(l.readsUnder(step.When))

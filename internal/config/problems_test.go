@@ -27,7 +27,7 @@ func refuses(t *testing.T, slips []slip) {
 	}
 }
 
-func TestSlipsInTheYAML(t *testing.T) {
+func TestMistakesInTheYAML(t *testing.T) {
 	refuses(t, []slip{
 		{"#destination", "timeuot: 5s", "did you mean `timeout`?"},
 		{"#destination", "colour: red", "choose from: type, url"},

@@ -31,8 +31,8 @@ var (
 	}
 )
 
-// squeeze drops the spaces and the letter case that mean nothing in a quantity.
-func squeeze(text []byte) string {
+// compact drops the spaces and the letter case that mean nothing in a quantity.
+func compact(text []byte) string {
 	return strings.ToLower(strings.Join(strings.Fields(string(text)), ""))
 }
 
@@ -42,7 +42,7 @@ type Duration struct{ time.Duration }
 // UnmarshalText reads 50ms, 10s, 1h30m or 2d.
 func (d *Duration) UnmarshalText(text []byte) error {
 	const units = "write it with ms, s, m, h or d, such as 10s, 1h30m or 2d"
-	parts := durationParts.FindStringSubmatch(squeeze(text))
+	parts := durationParts.FindStringSubmatch(compact(text))
 	switch {
 	case decode.IsDecimal(string(text)):
 		return decode.Invalid("has no unit", units)
@@ -92,7 +92,7 @@ type Percent float64
 
 // UnmarshalText reads 5% or 0.5%.
 func (p *Percent) UnmarshalText(text []byte) error {
-	digits, signed := strings.CutSuffix(squeeze(text), "%")
+	digits, signed := strings.CutSuffix(compact(text), "%")
 	number, err := decode.ParseNumber(digits)
 	if !signed || err != nil || number <= 0 || number > 100 {
 		return decode.Invalid("is not a percentage above 0% and up to 100%", "write it with its sign, such as 5% or 0.5%")
@@ -118,7 +118,7 @@ func (r Rate) Interval() time.Duration {
 // UnmarshalText reads 2/s, 100/m or 5000/h.
 func (r *Rate) UnmarshalText(text []byte) error {
 	*r = Rate{}
-	if parts := rateParts.FindStringSubmatch(squeeze(text)); parts != nil {
+	if parts := rateParts.FindStringSubmatch(compact(text)); parts != nil {
 		r.Count, _ = strconv.Atoi(parts[1])
 		r.Per = rateUnits[parts[2]]
 	}

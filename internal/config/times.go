@@ -36,7 +36,7 @@ type TimeOfDay int
 
 // UnmarshalText reads 08:00, 8:00 or 8h30.
 func (t *TimeOfDay) UnmarshalText(text []byte) error {
-	parts := clockParts.FindStringSubmatch(squeeze(text))
+	parts := clockParts.FindStringSubmatch(compact(text))
 	if parts != nil {
 		hour, _ := strconv.Atoi(parts[1])
 		minute, _ := strconv.Atoi(parts[2] + parts[3])
@@ -57,7 +57,7 @@ type Span struct{ From, To TimeOfDay }
 // UnmarshalText reads spans with commas between them, or closed.
 func (h *OpenHours) UnmarshalText(text []byte) error {
 	*h = OpenHours{}
-	spans := dashes.Replace(squeeze(text))
+	spans := dashes.Replace(compact(text))
 	if spans == "closed" || spans == "off" {
 		return nil
 	}
@@ -78,7 +78,7 @@ type Weekdays [7]bool
 // UnmarshalText reads days and ranges of days with commas between them. A range may cross Sunday.
 func (w *Weekdays) UnmarshalText(text []byte) error {
 	*w = Weekdays{}
-	for part := range strings.SplitSeq(dashes.Replace(squeeze(text)), ",") {
+	for part := range strings.SplitSeq(dashes.Replace(compact(text)), ",") {
 		from, to, isRange := strings.Cut(part, "-")
 		if !isRange {
 			to = from
@@ -105,7 +105,7 @@ type Dates struct{ First, Last time.Time }
 
 // UnmarshalText reads one date, or two with .. between them.
 func (d *Dates) UnmarshalText(text []byte) (err error) {
-	first, last, isRange := strings.Cut(squeeze(text), "..")
+	first, last, isRange := strings.Cut(compact(text), "..")
 	if !isRange {
 		last = first
 	}

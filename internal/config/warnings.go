@@ -2,8 +2,8 @@ package config
 
 import "github.com/motlan/motlan/internal/config/decode"
 
-// advise adds the warnings of a Config that has no problems.
-func (l *loader) advise() {
+// addWarnings adds the warnings of a Config that has no problems.
+func (l *loader) addWarnings() {
 	c := l.config
 	if c.Watchdog.Heartbeat == "" {
 		l.Warn(&c.Watchdog.Heartbeat, "there is no heartbeat, so nobody is told if Motlan itself stops",
@@ -17,10 +17,10 @@ func (l *loader) advise() {
 			l.Warn(&c.Watchdog.Notify, "alerts and dead letters are sent to nobody",
 				"add a channel, and name it under `watchdog.notify` or each shop's `notify`")
 		}
-		l.adviseOnSources(shop)
+		l.warnAboutSources(shop)
 		for _, flow := range c.FlowsOf(shop) {
 			used[flow] = true
-			l.adviseOnFlow(shop, flow)
+			l.warnAboutFlow(shop, flow)
 		}
 	}
 	for _, flow := range c.Flows {
@@ -30,7 +30,7 @@ func (l *loader) advise() {
 	}
 }
 
-func (l *loader) adviseOnFlow(shop *Shop, flow *Flow) {
+func (l *loader) warnAboutFlow(shop *Shop, flow *Flow) {
 	if flow.Creator != nil && shop.Mail == "" {
 		l.Warn(shop, "the shop "+decode.Quote(shop.Slug)+" has no `mail`, so no `creator` is written to",
 			"set `mail` to the name of an email destination")

@@ -194,7 +194,7 @@ func TestAnAbsentFieldIsNotSent(t *testing.T) {
 	o.check(t, (*Expr).AllToSend)
 }
 
-func TestAbsenceMayBeAllowedOrAskedAbout(t *testing.T) {
+func TestAbsenceMayBeAllowedOrTested(t *testing.T) {
 	outcomes{
 		`.note?, .a.b.c?, .a?.b, .none[0].code?, .note // "", (.a.b // .c // 1), try .note`:    `null,null,null,null,"",1,null`,
 		`.customer, .customer.name, .customer.tags[0], (.customer | .name), $steps.skipped.id`: `null,null,null,null,null`,

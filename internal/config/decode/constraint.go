@@ -89,8 +89,8 @@ func CheckFormat(tag, text string) *ValueError {
 	return new(formats[tag])
 }
 
-// spelledAsIn gives text the letter case that it has among the choices of a oneof rule.
-func spelledAsIn(rules, text string) string {
+// matchCase gives text the letter case that it has among the choices of a oneof rule.
+func matchCase(rules, text string) string {
 	_, choices, _ := strings.Cut(rules, "oneof=")
 	for choice := range strings.FieldsSeq(choices) {
 		if strings.EqualFold(choice, text) {

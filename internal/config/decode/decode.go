@@ -45,13 +45,13 @@ func File(path string, target any) (d *Decoder, filled bool) {
 // Disabler is a struct that may be written as `off` in place of a mapping.
 type Disabler interface{ Disable() }
 
-// decode fills v from what the file has at e, and reports whether v can be relied on.
-// A fault inside a list or a mapping marks only the part that has it.
+// decode fills v from what the file has at e, and reports whether v is valid.
+// A problem inside a list or a mapping marks only the part that has it.
 func (d *Decoder) decode(e Entry, v reflect.Value, rules string) bool {
 	at := &Place{Entry: e}
 	d.Places[v.Addr().Interface()] = at
-	at.broken = !d.fill(e, v, rules)
-	return !at.broken
+	at.hasProblem = !d.fill(e, v, rules)
+	return !at.hasProblem
 }
 
 func (d *Decoder) fill(e Entry, v reflect.Value, rules string) bool {
@@ -64,7 +64,7 @@ func (d *Decoder) fill(e Entry, v reflect.Value, rules string) bool {
 		return d.fillBody(e, target)
 	case Disabler:
 		if e.Value.Shape == Scalar {
-			d.leaveOut(Place{Entry: e}, v, "")
+			d.setDefaults(Place{Entry: e}, v, "")
 			target.Disable()
 			return d.fillScalar(e, reflect.ValueOf(new(off)).Elem(), "")
 		}

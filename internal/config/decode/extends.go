@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// inheritance works out `extends` for one reading.
+// inheritance resolves `extends` for one config.
 type inheritance struct {
 	*Decoder
 	templates map[string]Entry
@@ -34,7 +34,7 @@ func (d *Decoder) withTemplates(root *Node) *Node {
 	return root.with(Entry{shops.Position, shops.Key, merged}).with(Entry{templates.Position, templates.Key, &Node{}})
 }
 
-// extend returns an unreadable node when part of a shop is unknown: its missing keys would be false alarms.
+// extend returns an unreadable node when part of a shop is unknown: its missing keys must not be reported.
 func (in *inheritance) extend(own *Node) *Node {
 	e, extends := own.find("extends")
 	if !extends {
@@ -75,7 +75,7 @@ func (in *inheritance) template(extends Entry) *Node {
 	return &Node{}
 }
 
-// merge lays own over base. Mappings merge key by key, null takes a key away, and anything else replaces.
+// merge puts own on top of base. Mappings merge key by key, null takes a key away, and anything else replaces.
 func merge(base, own *Node) *Node {
 	if base.Shape != Mapping || own.Shape != Mapping && own.Shape != Blank {
 		return own

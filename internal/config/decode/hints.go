@@ -12,11 +12,11 @@ import (
 
 const (
 	curlyQuotes = "“”‘’„"
-	curlyHint   = `type ' or " in their place; word processors and chat apps bend quotes`
+	curlyHint   = `type ' or " in their place; word processors and chat apps change straight quotes to curly ones`
 )
 
-// slips are the usual reasons why a line is not YAML, the likeliest first.
-var slips = []struct {
+// commonMistakes are the usual reasons why a line is not YAML, the likeliest first.
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	ValueError
 }{
@@ -45,9 +45,9 @@ func syntaxProblem(path, text string, err error) Problem {
 	}
 	lines := strings.Split(text, "\n")
 	problem.Line = min(max(syntax.GetToken().Position.Line, 1), len(lines))
-	for _, slip := range slips {
-		if slip.pattern.MatchString(lines[problem.Line-1]) {
-			problem.Message, problem.Hint = slip.Cause, slip.Hint
+	for _, mistake := range commonMistakes {
+		if mistake.pattern.MatchString(lines[problem.Line-1]) {
+			problem.Message, problem.Hint = mistake.Cause, mistake.Hint
 			return problem
 		}
 	}
@@ -57,7 +57,7 @@ func syntaxProblem(path, text string, err error) Problem {
 
 var quotedText = regexp.MustCompile(`(?s):? "..+"`)
 
-// Nearest returns the name that word is probably a slip for, or "".
+// Nearest returns the name that word is probably a typo of, or "".
 func Nearest(word string, names []string) string {
 	const longest = 128 // twice the longest name; the distance takes quadratic time
 	if len(word) > longest {

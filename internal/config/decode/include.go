@@ -39,7 +39,7 @@ func (d *Decoder) withIncludes(root *Node) *Node {
 		files = append(files, file)
 	}
 	for _, section := range sections {
-		root = root.with(d.gather(section, files))
+		root = root.with(d.joinSection(section, files))
 	}
 	return root
 }
@@ -95,8 +95,8 @@ func (d *Decoder) glob(pattern *string) []string {
 	return paths
 }
 
-// gather joins one section of every file.
-func (d *Decoder) gather(section string, files []*Node) Entry {
+// joinSection joins one section of every file.
+func (d *Decoder) joinSection(section string, files []*Node) Entry {
 	all := Entry{files[0].Position, section, &Node{Shape: Mapping}}
 	defined := map[string]Position{}
 	for _, file := range files {

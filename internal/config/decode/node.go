@@ -11,7 +11,7 @@ type Shape int
 
 // The shapes.
 const (
-	Unreadable Shape = iota // already reported
+	Unreadable Shape = iota // its problem has been reported
 	Blank                   // a key with nothing after it
 	Scalar
 	Mapping

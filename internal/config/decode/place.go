@@ -16,8 +16,8 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) 
 // Place is where one decoded field came from. A field left out has its parent's position and no value.
 type Place struct {
 	Entry
-	// broken means that a problem already explains this field, so no other is reported for it.
-	broken bool
+	// hasProblem means that a problem already explains this field, so no other is reported for it.
+	hasProblem bool
 }
 
 // Places is keyed by the address of a field, a list's element, or a struct.
@@ -26,10 +26,10 @@ type Places map[any]*Place
 // Written reports whether the file has a field.
 func (ps Places) Written(field any) bool { return ps[field].Value != nil }
 
-// Valid reports whether the fields hold what the user meant, so that a check may rely on them.
+// Valid reports whether the fields have no problem, so that a check may rely on them.
 func (ps Places) Valid(fields ...any) bool {
 	for _, field := range fields {
-		if ps[field].broken {
+		if ps[field].hasProblem {
 			return false
 		}
 	}
@@ -39,7 +39,7 @@ func (ps Places) Valid(fields ...any) bool {
 // Quote gives a field's text as the file has it, so never the value of a ${VARIABLE}.
 func (ps Places) Quote(field any) string { return ps[field].Value.Quote() }
 
-// QuotePart quotes something read from a field, unless a variable may have brought it.
+// QuotePart quotes something read from a field, unless it may be the value of a variable.
 func (ps Places) QuotePart(field any, part string) string {
 	if ps[field].Value.HasVariable() {
 		return ps.Quote(field)
@@ -47,10 +47,10 @@ func (ps Places) QuotePart(field any, part string) string {
 	return Quote(part)
 }
 
-// Refuse reports a problem with a field, unless one is known.
+// Refuse reports a problem with a field, unless the field already has one.
 func (d *Decoder) Refuse(field any, message, hint string) {
-	if at := d.Places[field]; !at.broken {
-		at.broken = true
+	if at := d.Places[field]; !at.hasProblem {
+		at.hasProblem = true
 		d.Problems.Add(at.Position, message, hint)
 	}
 }

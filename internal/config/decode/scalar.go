@@ -31,7 +31,7 @@ func (d *Decoder) fillScalar(e Entry, v reflect.Value, rules string) bool {
 	if !ok {
 		return false
 	}
-	if err := setText(v, spelledAsIn(rules, text)); err != nil {
+	if err := setText(v, matchCase(rules, text)); err != nil {
 		d.rejectValue(e, err, syntaxHint(v))
 		return false
 	}
@@ -116,8 +116,8 @@ func setText(v reflect.Value, text string) error {
 // Switches has the words that a true-or-false key takes.
 var Switches = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
 
-// rejectValue reports why a value cannot be read. A library's own words may quote the value,
-// so they are left out when part of it came from a variable.
+// rejectValue reports why a value cannot be read. A library's message may quote the value,
+// so it is left out when part of it came from a variable.
 func (d *Decoder) rejectValue(e Entry, err error, hint string) {
 	if refusal, refused := errors.AsType[expr.Refusal](err); refused { // it quotes only a number or a field's name
 		err = ValueError{refusal.Problem.In(language()), refusal.Hint.In(language())}

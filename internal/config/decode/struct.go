@@ -10,7 +10,7 @@ import (
 func (d *Decoder) fillStruct(e Entry, v reflect.Value) bool {
 	keys := KeysOf(v.Type())
 	if !d.expect(e, Mapping, mappingHint+"; it takes "+strings.Join(keys, ", ")) {
-		d.leaveOut(Place{e, true}, v, "")
+		d.setDefaults(Place{e, true}, v, "")
 		return false
 	}
 	meant := d.refuseUnknownKeys(e, keys)
@@ -27,7 +27,7 @@ func (d *Decoder) fillStruct(e Entry, v reflect.Value) bool {
 		if missing && !slices.Contains(meant, key) {
 			d.Problems.Add(e.Position, fmt.Sprintf("%s needs `%s`", describeEntry(e), key), needHints[key])
 		}
-		d.leaveOut(Place{Entry{e.Position, key, nil}, missing || slices.Contains(meant, key)}, value, field.Tag.Get("default"))
+		d.setDefaults(Place{Entry{e.Position, key, nil}, missing || slices.Contains(meant, key)}, value, field.Tag.Get("default"))
 	}
 	return true
 }
@@ -68,8 +68,8 @@ func (d *Decoder) refuseUnknownKeys(e Entry, keys []string) (meant []string) {
 	return meant
 }
 
-// leaveOut gives a field that the file does not have, and the fields inside it, their defaults.
-func (d *Decoder) leaveOut(at Place, v reflect.Value, fallback string) {
+// setDefaults gives a field that the file does not have, and the fields inside it, their defaults.
+func (d *Decoder) setDefaults(at Place, v reflect.Value, fallback string) {
 	d.Places[v.Addr().Interface()] = &at
 	if fallback != "" {
 		if err := setText(v, fallback); err != nil {
@@ -81,7 +81,7 @@ func (d *Decoder) leaveOut(at Place, v reflect.Value, fallback string) {
 	}
 	for field, value := range v.Fields() {
 		if key := KeyOf(field); key != "" {
-			d.leaveOut(Place{Entry{at.Position, key, nil}, at.broken}, value, field.Tag.Get("default"))
+			d.setDefaults(Place{Entry{at.Position, key, nil}, at.hasProblem}, value, field.Tag.Get("default"))
 		}
 	}
 }

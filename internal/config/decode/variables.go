@@ -28,7 +28,7 @@ func (d *Decoder) lookup(name string) (variable, bool) {
 	return v, set
 }
 
-// expand replaces the references in a scalar. What they bring in is not searched for more.
+// expand replaces the references in a scalar. A variable's value is not expanded again.
 func (d *Decoder) expand(e Entry) (string, bool) {
 	known := len(d.Problems)
 	text := reference.ReplaceAllStringFunc(e.Value.Text, func(match string) string {

@@ -59,7 +59,7 @@ func (d *Decoder) parseFile(path string) *Node {
 
 func parse(tokens token.Tokens) (_ *ast.File, err error) {
 	defer func() {
-		if recover() != nil { // a reload must not bring a running server down
+		if recover() != nil { // a reload must not crash a running server
 			err = errors.New("the parser gave up")
 		}
 	}()

@@ -20,7 +20,7 @@ type Names struct {
 	Format int              `json:"format"`
 	Shops  map[string]Named `json:"shops"`
 	Flows  map[string]Named `json:"flows"`
-	// Destinations is nil if an earlier release stored the names. That one stored no Later, Uses or Zoned either.
+	// Destinations is nil if an earlier release stored the names. That release stored no Later, Uses or Zoned either.
 	Destinations map[string]Destination `json:"destinations"`
 }
 
@@ -100,7 +100,7 @@ func Check(c *config.Config, before Names) (after Names, err error) {
 	}
 	after = Names{
 		namesFormat, rememberShops(before.Shops, now.Shops), remember(before.Flows, now.Flows),
-		traceRenames(before.Destinations, now.Destinations),
+		findReplaced(before.Destinations, now.Destinations),
 	}
 	if len(problems) > 0 {
 		return after, problems.Sorted()

@@ -18,7 +18,7 @@ import (
 // A Use is a flow as one shop last used it.
 type Use struct {
 	Removed bool `json:"removed,omitempty"`
-	// Source, Platform and Store say whose ids the keys are.
+	// Source, Platform and Store say which system the ids in the keys come from.
 	Source   string `json:"source"`
 	Platform string `json:"platform"`
 	Store    string `json:"store,omitempty"`
@@ -57,7 +57,7 @@ func varsRead(shop *config.Shop, e *expr.Expr) (values []any) {
 	return values
 }
 
-// fingerprint stands for values in the store, since any of them may be a secret.
+// fingerprint is stored in place of values, since any of them may be a secret.
 func fingerprint(values ...any) string {
 	text, _ := json.Marshal(values) // texts, numbers, lists and objects cannot fail
 	sum := sha256.Sum256(text)
@@ -74,7 +74,7 @@ func checkUses(c *config.Config, shop *config.Shop, before, now Names, problems 
 		}
 		use := uses[f.ID()]
 		was, known := old[f.ID()]
-		if left := leftFor(use, old, uses); (!known || was.Removed) && left != "" &&
+		if left := replacedFlow(use, old, uses); (!known || was.Removed) && left != "" &&
 			renamed("flow", f.ID(), before.Flows, now.Flows) == nil {
 			refuse(&shop.Flows[i], "moved", "Old", decode.Quote(before.Flows[left].Name))
 		}
@@ -92,8 +92,8 @@ func checkUses(c *config.Config, shop *config.Shop, before, now Names, problems 
 	}
 }
 
-// leftFor returns the flow that a shop has just stopped using for the events that use takes, or "".
-func leftFor(use Use, before, now map[string]Use) string {
+// replacedFlow returns the flow that a shop has just stopped using for the events that use takes, or "".
+func replacedFlow(use Use, before, now map[string]Use) string {
 	for _, id := range slices.Sorted(maps.Keys(before)) {
 		was := before[id]
 		if _, stays := now[id]; !stays && !was.Removed && (was.Source == use.Source || was.Platform == use.Platform) {
@@ -144,7 +144,7 @@ func (n Names) DateTriggers(before Names, now time.Time) {
 	}
 }
 
-// AddHistory gives the shops what only the stored names know of their past. It is for a Config that is not in force yet.
+// AddHistory gives the shops their earlier names and trigger dates. Call it before c is in use.
 func AddHistory(c *config.Config, names Names) {
 	for _, shop := range c.Shops {
 		stored := names.Shops[shop.ID()]

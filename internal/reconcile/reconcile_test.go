@@ -101,6 +101,17 @@ func TestWhatCannotBeComparedIsNotClean(t *testing.T) {
 	require.Contains(t, WhyIncomplete(f.reconcile()), "make `grace` shorter")
 }
 
+func TestTheAlertSaysWhyInTheShopsLanguageAndTheReportKeepsEnglish(t *testing.T) {
+	f := setUp(t, haravanWith(nil))
+	f.flow.Shop.Language, f.flow.Reconcile.Grace.Duration = "vi", 5*day
+	require.Equal(t, []string{"no order is ever compared: make `grace` shorter than `lookback` and `retention.runs`"},
+		f.reconcile().Incomplete)
+	firing, err := f.alerts.Firing(t.Context())
+	require.NoError(t, err)
+	require.Len(t, firing, 1)
+	require.Contains(t, firing[0].Message, "không đơn nào được đối soát: hãy đặt `grace`")
+}
+
 func TestTheGenericSourceIsPagedWithItsCredentials(t *testing.T) {
 	var logins atomic.Int32
 	f := setUp(t, func(w http.ResponseWriter, r *http.Request) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
@@ -183,4 +185,28 @@ func (c *comparison) find(ctx context.Context, id string) (*pb.Run, error) {
 		return nil, phrase.New("reconcile.run_unreadable").Because(timedOut(err))
 	}
 	return e.Run, nil
+}
+
+// alias notes that the other ids, which come from other forms of one key, all mean the run with this id.
+func (c *comparison) alias(id string, others ...string) {
+	for _, other := range others {
+		if other == id {
+			continue
+		}
+		if c.aliases == nil {
+			c.aliases = map[string]string{}
+		}
+		c.aliases[other] = id
+	}
+}
+
+// composedIDs returns the ids that a stored key would give with its accents composed. The index does not keep
+// the key's kind, so both kinds are tried.
+func composedIDs(f flow.Flow, stored string) (ids []string) {
+	if text := norm.NFC.String(stored); text != stored {
+		for _, kind := range []run.KeyKind{run.PlainKey, run.CompoundKey} {
+			ids = append(ids, run.ID(f.Shop.ID(), f.ID(), run.Key{Text: text, Kind: kind}))
+		}
+	}
+	return ids
 }

@@ -47,6 +47,20 @@ func (t *targetList) add(items []any) error {
 	return nil
 }
 
+// runOf names the run that an item of the target belongs to, whichever form of the key each has.
+func (t *targetList) runOf(key run.Key, old []run.OldKey) string {
+	item := run.Arrival{Shop: t.flow.Shop.ID(), Flow: t.flow.ID(), Key: key, OldKeys: old}
+	for _, id := range item.RunIDs() {
+		if _, known := t.orders[id]; known {
+			return id
+		}
+		if stored, known := t.aliases[id]; known {
+			return stored
+		}
+	}
+	return item.RunID()
+}
+
 // check fails if no item has a key: a wrong `key` must not look like a target that has lost every order.
 func (t *targetList) check() error {
 	if t.keyless > 0 && len(t.copies) == 0 {

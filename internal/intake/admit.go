@@ -2,8 +2,12 @@ package intake
 
 import (
 	"context"
+	"strconv"
 
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -30,5 +34,41 @@ func findingOf(a run.Arrival, effect pb.Effect) *pb.Finding {
 	} else {
 		finding.Run = a.RunID()
 	}
+	return finding
+}
+
+const (
+	// maxIgnored is how many unwanted records of one event get a finding each.
+	maxIgnored = 1000
+	maxLabel   = 120
+)
+
+// unwanted is the finding about a record that no flow takes. It has the key and label that the source's
+// flows would give the record, or else its id, so that a search for the order finds the reason.
+func (r Route) unwanted(input *pb.Input, record any) *pb.Finding {
+	reason := phrase.New("ignored.no_flow_for_source", "Source", r.Event.Source)
+	if len(r.Flows) > 0 {
+		reason = phrase.New("ignored.no_flow_for_event", "Event", strconv.Quote(input.EventType), "Source", r.Event.Source)
+	}
+	finding := findingOf(run.Arrival{Input: input, Unwanted: reason}, run.Ignored)
+	object, isObject := record.(map[string]any)
+	if !isObject {
+		return finding
+	}
+	for _, f := range r.Flows {
+		// The expressions were written for another type of record, so they may fail, or find a person's name.
+		scope := f.Scope(input, record)
+		value, _ := f.Key.Key(record, f.KeyScope(scope))
+		key, err := flow.KeyOf(value)
+		if err != nil {
+			continue
+		}
+		masker := f.Masker(record)
+		finding.Key = masker.Text(key.Text)
+		finding.Label = mask.Clip(masker.Text(f.LabelOf(record, scope, key)), maxLabel)
+		return finding
+	}
+	id, _ := flow.KeyOf(object["id"])
+	finding.Key = id.Text
 	return finding
 }

@@ -15,11 +15,9 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// A keyless run is the dead letter of a record that gave no key, or of an event that gave no records.
-// Replaying it classifies them again, and opens the runs that they should have had.
-
-// ReclassifyKeyless classifies the records of a keyless run again, from their event. If the run has a flow, it returns
-// nothing when that flow, its source or the event is gone; the caller then has only the run's own copy of the record.
+// ReclassifyKeyless classifies the records of a keyless run again, from their event. A keyless run is the dead letter
+// of a record that gave no key, or of an event that gave no records. If r has a flow, the result is empty when that
+// flow, its source or the event is gone; the caller then has only r's own copy of the record.
 func ReclassifyKeyless(ctx context.Context, c *config.Config, b *bus.Bus, r *pb.Run) ([]run.Arrival, error) {
 	event, err := EventOf(ctx, b, r.Input)
 	trimmed := errors.Is(err, ErrEventGone)

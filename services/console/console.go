@@ -1,5 +1,5 @@
 // Package console is the service through which people see runs and decide on dead letters.
-// The operations are methods of operations and accounts; routes.go serves them as the API,
+// The types operations and accounts hold what a caller can do; routes.go serves them as the API,
 // access.go says who may call which, and the package pages is a client of that API.
 package console
 

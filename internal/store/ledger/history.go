@@ -51,8 +51,8 @@ func waitForSnapshots(ctx context.Context) error {
 }
 
 // read returns a snapshot that is at most snapshotAge old. A ledger with no META has an empty history.
-func (p *history) read(ctx context.Context) (*snapshot, error) {
-	last := p.last.Load()
+func (h *history) read(ctx context.Context) (*snapshot, error) {
+	last := h.last.Load()
 	if last == nil {
 		return &snapshot{readAt: time.Now()}, nil
 	}
@@ -60,35 +60,35 @@ func (p *history) read(ctx context.Context) (*snapshot, error) {
 	case age < refreshAfter:
 		return last, nil
 	case age >= snapshotAge:
-		p.reading.Lock()
-	case !p.reading.TryLock():
+		h.reading.Lock()
+	case !h.reading.TryLock():
 		return last, nil
 	}
-	defer p.reading.Unlock()
-	if last = p.last.Load(); time.Since(last.readAt) < refreshAfter {
+	defer h.reading.Unlock()
+	if last = h.last.Load(); time.Since(last.readAt) < refreshAfter {
 		return last, nil
 	}
-	return p.refresh(ctx, last)
+	return h.refresh(ctx, last)
 }
 
-func (p *history) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err error) {
+func (h *history) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err error) {
 	next := &snapshot{readAt: time.Now(), restore: last.restore, pages: last.pages}
 	if last.mark == nil || last.restore != nil { // no restore happens while a process serves
-		if next.restore, _, err = p.restores.Get(ctx, restoreKey); errors.Is(err, kv.ErrNotFound) {
+		if next.restore, _, err = h.restores.Get(ctx, restoreKey); errors.Is(err, kv.ErrNotFound) {
 			next.restore = nil
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	if next.mark, _, err = p.marks.Get(ctx, trimmedKey); err != nil && !errors.Is(err, kv.ErrNotFound) {
+	if next.mark, _, err = h.marks.Get(ctx, trimmedKey); err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return nil, err
 	}
 	if next.mark.Additions != last.mark.GetAdditions() {
-		if next.pages, err = p.readPages(ctx, next.mark, last); err != nil {
+		if next.pages, err = h.readPages(ctx, next.mark, last); err != nil {
 			return nil, err
 		}
 	}
-	p.last.Store(next)
+	h.last.Store(next)
 	return next, nil
 }
 

@@ -51,14 +51,14 @@ func pack(fingerprints []uint64) (packed []byte) {
 }
 
 // readPages reads the pages that may have changed since the last snapshot. Runs are added only to the last page.
-func (p *history) readPages(ctx context.Context, mark *pb.Trimmed, last *snapshot) (map[uint64][]uint64, error) {
+func (h *history) readPages(ctx context.Context, mark *pb.Trimmed, last *snapshot) (map[uint64][]uint64, error) {
 	pages := map[uint64][]uint64{}
 	for number := mark.FirstPage; number <= mark.LastPage; number++ {
 		if known, ok := last.pages[number]; ok && len(known) == pageSize {
 			pages[number] = known
 			continue
 		}
-		page, _, err := p.pages.Get(ctx, pageKey(number))
+		page, _, err := h.pages.Get(ctx, pageKey(number))
 		if err != nil && !errors.Is(err, kv.ErrNotFound) {
 			return nil, err
 		}
@@ -134,8 +134,8 @@ func (l *Ledger) AddTrimmed(ctx context.Context, ids []string, reach time.Time) 
 }
 
 // fill adds fingerprints to a page, and returns those for which it had no room.
-func (p *history) fill(ctx context.Context, number uint64, fingerprints []uint64, reach time.Time) (rest []uint64, err error) {
-	_, _, err = p.pages.Change(ctx, pageKey(number), func(page *pb.TrimmedPage) bool {
+func (h *history) fill(ctx context.Context, number uint64, fingerprints []uint64, reach time.Time) (rest []uint64, err error) {
+	_, _, err = h.pages.Change(ctx, pageKey(number), func(page *pb.TrimmedPage) bool {
 		held := unpack(page)
 		fits := min(len(fingerprints), pageSize-len(held))
 		held, rest = append(held, fingerprints[:fits]...), fingerprints[fits:]
@@ -147,12 +147,12 @@ func (p *history) fill(ctx context.Context, number uint64, fingerprints []uint64
 }
 
 // dropPage forgets the oldest page. From then on only its orders' creation times show that they may have had a run.
-func (p *history) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, error) {
-	page, revision, err := p.pages.Get(ctx, pageKey(number))
+func (h *history) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, error) {
+	page, revision, err := h.pages.Get(ctx, pageKey(number))
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return nil, err
 	}
-	mark, _, err := p.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+	mark, _, err := h.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
 		if mark.FirstPage != number {
 			return false
 		}
@@ -163,7 +163,7 @@ func (p *history) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, err
 	if err != nil || revision == 0 {
 		return mark, err
 	}
-	return mark, p.bus.DeleteRevision(ctx, bus.Meta, pageKey(number), revision)
+	return mark, h.bus.DeleteRevision(ctx, bus.Meta, pageKey(number), revision)
 }
 
 func later(stored *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {

@@ -1,0 +1,101 @@
+package console
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/index"
+)
+
+// An inbox shares inboxRuns among its first inboxCauses causes, and only counts the rest.
+const (
+	inboxRuns   = 50
+	inboxCauses = 10
+)
+
+func (o *operations) inbox(ctx context.Context, who person, q api.InboxQuery) (api.Inbox, error) {
+	c := o.Config.Get()
+	filter, err := runFilter(c, api.RunQuery{
+		Shop: q.Shop, Flow: q.Flow, Class: q.Class, Oldest: true, Page: api.Page{Cursor: q.Cursor},
+	})
+	if err != nil {
+		return api.Inbox{}, err
+	}
+	inbox := api.Inbox{Causes: []api.Cause{}, Freshness: o.catchUp(ctx)}
+	causes, err := o.Index.Causes(ctx)
+	causes = filtered(causes, func(cause index.Cause) bool {
+		return who.Sees(cause.Shop) && matches(filter.Shop, cause.Shop) && matches(filter.Flow, cause.Flow) &&
+			matches(filter.Class, cause.Class)
+	})
+	for i, cause := range causes {
+		shown := api.Cause{
+			Shop: shopName(c, cause.Shop), Flow: flowName(c, cause.Shop, cause.Flow), Class: cause.Class.Name(),
+			Count: cause.Runs, Since: cause.Since, Runs: []api.Run{},
+		}
+		if i < inboxCauses && err == nil {
+			filter.Shop, filter.Flow, filter.Class = cause.Shop, cause.Flow, cause.Class
+			shown.Runs, shown.Next, err = o.pageOfRuns(ctx, who, filter, inboxRuns/min(len(causes), inboxCauses))
+		}
+		inbox.Causes = append(inbox.Causes, shown)
+	}
+	return inbox, err
+}
+
+const activityWindow = 31 * 24 * time.Hour
+
+func (o *operations) activity(ctx context.Context, who person, q api.ActivityQuery) (api.Activity, error) {
+	c, out := o.Config.Get(), api.Activity{Hours: []api.Hour{}, Sources: []api.Heard{}}
+	hours, err := fetchVisible(who, shopID(c, q.Shop), func(shop string) ([]index.Hour, error) {
+		return o.Index.Hours(ctx, shop, o.Bus.Now().Add(-activityWindow))
+	})
+	if err != nil {
+		return out, err
+	}
+	slices.SortFunc(hours, func(a, b index.Hour) int { return a.Start.Compare(b.Start) })
+	for _, hour := range hours {
+		if n := len(out.Hours); n == 0 || !out.Hours[n-1].Start.Equal(hour.Start) {
+			out.Hours = append(out.Hours, api.Hour{Start: hour.Start})
+		}
+		sum := &out.Hours[len(out.Hours)-1]
+		sum.Runs, sum.Manual = sum.Runs+hour.Runs, sum.Manual+hour.Manual
+	}
+	for _, shop := range who.shops(c) {
+		if !matches(q.Shop, shop.Slug) {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(shop.Sources)) {
+			heard := api.Heard{Shop: shop.Slug, Source: name, Platform: shop.Sources[name].Platform}
+			if heard.LastEventAt, err = o.Bus.LastEventTime(ctx, shop.ID(), name); err != nil {
+				return out, err
+			}
+			out.Sources = append(out.Sources, heard)
+		}
+	}
+	return out, nil
+}
+
+func (o *operations) me(ctx context.Context, who person) (api.Me, error) {
+	c := o.Config.Get()
+	me := api.Me{Name: who.Name, Role: who.Role.Name(), EveryShop: who.SeesAll(), Shops: []api.Shop{}}
+	for _, shop := range who.shops(c) {
+		shown := api.Shop{
+			Shop: shop.Slug, Name: shop.Name, Timezone: shop.Timezone.String(), Language: shop.Language,
+			Sources: slices.AppendSeq([]string{}, maps.Keys(shop.Sources)),
+		}
+		slices.Sort(shown.Sources)
+		shown.Reconciled = filtered(shop.Flows, func(name string) bool { return c.Flows[name].Reconcile != nil })
+		me.Shops = append(me.Shops, shown)
+	}
+	o.catchUp(ctx)
+	totals, err := o.Index.Totals(ctx)
+	for _, total := range totals {
+		if total.State == run.Dead && who.Sees(total.Shop) {
+			me.AwaitingPerson += total.Runs
+		}
+	}
+	return me, err
+}

@@ -11,7 +11,7 @@ import (
 func TestNoticesAdviseOnlyRealCommands(t *testing.T) {
 	commands, flags := regexp.MustCompile(`motlan ([a-z]+)([^,\n]*)`), regexp.MustCompile(`--([a-z-]+)`)
 	for _, language := range []string{"vi", "en"} {
-		texts, err := os.ReadFile("../../internal/monitor/notice/" + language + ".yaml")
+		texts, err := os.ReadFile("../../internal/phrase/text/notice." + language + ".yaml")
 		require.NoError(t, err)
 		advised := commands.FindAllStringSubmatch(string(texts), -1)
 		require.NotEmpty(t, advised)

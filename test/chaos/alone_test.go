@@ -28,15 +28,15 @@ func TestChaosAlone(t *testing.T) {
 	dice := rand.New(rand.NewPCG(*seed, 1))
 	for stop := range stops {
 		w.awaitWriter()
-		written := w.site.Warehouse.Total()
+		written := rig.TotalSlips(w.site.Warehouse)
 		sent := w.load.burst(burst)
 		enough := written + burst/10 + dice.IntN(burst/2)
-		w.await("the burst to be under way", func() bool { return w.site.Warehouse.Total() >= enough })
+		w.await("the burst to be under way", func() bool { return rig.TotalSlips(w.site.Warehouse) >= enough })
 		if stop%4 == 2 {
 			only.process.Stop()
 		}
 		only.kill()
-		w.note("ended the process: %d orders, %d writes", w.load.last.Load(), w.site.Warehouse.Total())
+		w.note("ended the process: %d orders, %d writes", w.load.last.Load(), rig.TotalSlips(w.site.Warehouse))
 		only.serveAll()
 		w.drain("every order to be accepted", sent)
 	}
@@ -44,7 +44,7 @@ func TestChaosAlone(t *testing.T) {
 	w.awaitIdle()
 	v := w.judge()
 	w.note("seed %d: %d orders, %d stops, %d writes; %d lost, %d twice, %d never ordered", *seed,
-		len(w.load.acknowledged), stops, w.site.Warehouse.Total(), len(v.lost), len(v.doubled), len(v.invented))
+		len(w.load.acknowledged), stops, rig.TotalSlips(w.site.Warehouse), len(v.lost), len(v.doubled), len(v.invented))
 	assert.Zero(t, v)
 	assert.True(t, w.hasBatch(bus.Events), "no event shared a batch")
 	assert.True(t, w.hasBatch(bus.Runs.Stream()), "no run shared a batch")

@@ -42,7 +42,7 @@ func TestChaos(t *testing.T) {
 		count += len(r.faults)
 	}
 	w.note("seed %d: %d orders, %d faults, %d writes; %d lost, %d twice, %d never ordered", *seed,
-		len(w.load.acknowledged), count, w.site.Warehouse.Total(), len(v.lost), len(v.doubled), len(v.invented))
+		len(w.load.acknowledged), count, rig.TotalSlips(w.site.Warehouse), len(v.lost), len(v.doubled), len(v.invented))
 	w.note("the receivers' answers, by status: %v", w.load.answers)
 	slices.Sort(w.pauses)
 	slowest := slices.Max(w.pauses)

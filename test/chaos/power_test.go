@@ -35,9 +35,9 @@ func TestPowerLoss(t *testing.T) {
 
 // awaitLastWrite is for a store so torn that its queues may never empty. No lease or backoff here lasts half a minute.
 func awaitLastWrite(site *rig.Site) {
-	written, since := site.Warehouse.Total(), time.Now()
+	written, since := rig.TotalSlips(site.Warehouse), time.Now()
 	site.Await("the writes to end", func() bool {
-		if now := site.Warehouse.Total(); now != written {
+		if now := rig.TotalSlips(site.Warehouse); now != written {
 			written, since = now, time.Now()
 		}
 		return time.Since(since) > 30*time.Second
@@ -58,7 +58,7 @@ func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 	)
 	for range powerCuts {
 		process, enough := site.Serve(), last.Load()+ordersPerCut
-		shop, written := process.Shop(guardedShops[0]), site.Warehouse.Total()
+		shop, written := process.Shop(guardedShops[0]), rig.TotalSlips(site.Warehouse)
 		var sending sync.WaitGroup
 		for range 16 {
 			sending.Go(func() {
@@ -75,7 +75,7 @@ func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 			})
 		}
 		site.Await("the load to be under way", func() bool {
-			return last.Load() >= enough && site.Warehouse.Total() >= written+ordersPerCut/5
+			return last.Load() >= enough && rig.TotalSlips(site.Warehouse) >= written+ordersPerCut/5
 		})
 		process.Kill()
 		disk.losePower()

@@ -55,7 +55,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 func (w *world) play(rounds []round, orders int) {
 	var over atomic.Bool
 	w.load.flow(orders, time.Duration(len(rounds))*usualRound/time.Duration(orders), &over)
-	w.await("the first write", func() bool { return w.site.Warehouse.Total() > 0 })
+	w.await("the first write", func() bool { return rig.TotalSlips(w.site.Warehouse) > 0 })
 	for i, r := range rounds {
 		// Only their watch on the gates tells the writers of a resume, so that must outlive the round.
 		gate := "/shops/" + guardedShops[i%len(guardedShops)] + "/destinations/ke-toan"
@@ -71,8 +71,8 @@ func (w *world) play(rounds []round, orders int) {
 		w.await("every node to catch up", w.nodes.whole)
 		w.awaitIntake()
 		w.command(gate + "/resume")
-		written := w.site.Warehouse.Total()
-		w.await("writing to resume", func() bool { return w.site.Warehouse.Total() > written })
+		written := rig.TotalSlips(w.site.Warehouse)
+		w.await("writing to resume", func() bool { return rig.TotalSlips(w.site.Warehouse) > written })
 		w.note("healed: %d orders, %d writes", w.load.last.Load(), written)
 	}
 	over.Store(true)
@@ -134,10 +134,10 @@ func (w *world) await(what string, holds func() bool) {
 func (w *world) drain(what string, holds func() bool) {
 	w.t.Helper()
 	for done := false; !done; time.Sleep(probeEvery) {
-		written := w.site.Warehouse.Total()
+		written := rig.TotalSlips(w.site.Warehouse)
 		w.await(what, func() bool {
 			done = holds()
-			return done || w.site.Warehouse.Total() > written
+			return done || rig.TotalSlips(w.site.Warehouse) > written
 		})
 	}
 }

@@ -68,7 +68,7 @@ func TestSIGKILLAroundAWrite(t *testing.T) {
 			site.Warehouse.Follow(standin.FirstWrites(c.fault))
 			process := site.Serve()
 			site.Send(order.Created())
-			site.Await("the write", func() bool { return site.Warehouse.Posts("slips", "1") == 1 })
+			site.Await("the write", func() bool { return rig.Posts(site.Warehouse, "slips", "1") == 1 })
 			process.Kill()
 
 			site.Serve()
@@ -107,7 +107,7 @@ func TestSIGTERMFinishesTheCallInFlight(t *testing.T) {
 	site.Warehouse.Follow(only("slips", slow))
 	process := site.Serve()
 	site.Send(order.Created())
-	site.Await("the write", func() bool { return site.Warehouse.Posts("slips", "1") == 1 })
+	site.Await("the write", func() bool { return rig.Posts(site.Warehouse, "slips", "1") == 1 })
 
 	process.Signal(syscall.SIGTERM)
 	site.Await("intake to close", func() bool { return !listening(t.Context(), process.Hooks) })
@@ -143,7 +143,7 @@ flows:
 		standin.Serve(x)
 	}))
 	site.Send(order.Created())
-	site.Await("the write", func() bool { return site.Warehouse.Total() == 1 })
+	site.Await("the write", func() bool { return rig.TotalSlips(site.Warehouse) == 1 })
 
 	site.Serve("writer")
 	site.AwaitState("1", "done")

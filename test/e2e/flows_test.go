@@ -64,7 +64,7 @@ func TestEveryClickWaitsForTheOneResultThroughAReceiverOnItsOwn(t *testing.T) {
 		}
 	}
 	require.Equal(t, 1, created)
-	require.Equal(t, 1, site.Warehouse.Posts("slips", "1"))
+	require.Equal(t, 1, rig.Posts(site.Warehouse, "slips", "1"))
 }
 
 func TestAnAIIsAskedOnceMoreForBadOutputAndNeverAgainForAStoredResult(t *testing.T) {
@@ -94,7 +94,7 @@ flows:
 	site.AwaitState("1", "done")
 	require.Equal(t, "bad_output", site.AwaitState("2", "dead").Class)
 	site.Await("the shop to be told", func() bool { return site.Channel.Received("dead_letter", "original text") })
-	require.Equal(t, 2, site.Warehouse.Posts("slips", "1"))
+	require.Equal(t, 2, rig.Posts(site.Warehouse, "slips", "1"))
 	require.Equal(t, []int32{1, 2}, []int32{good.Load(), bad.Load()})
-	require.Equal(t, 1, site.Warehouse.Total())
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))
 }

@@ -133,7 +133,7 @@ func TestFullStoreRefusesThroughARestartAndRecovers(t *testing.T) {
 	site.Await("the alert", func() bool { return len(site.Channel.Notices("storage")) > 0 })
 	site.Post(kho+"/resume", note)
 	site.RequireOnce(1, accepted)
-	require.Equal(t, accepted, site.Warehouse.Total())
+	require.Equal(t, accepted, rig.TotalSlips(site.Warehouse))
 
 	site.Configure("nats: {max_storage: 64MiB}")
 	site.MustRun("reload")

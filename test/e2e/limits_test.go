@@ -79,7 +79,7 @@ func TestTwoWritersShareTheBudget(t *testing.T) {
 			site := split(t, budget(25), noMidnight())
 			spend := func(calls int, writers ...*rig.Process) {
 				site.Await("the budget to be spent", func() bool {
-					return site.Warehouse.Total() >= calls && shutBy(site, "budget")
+					return rig.TotalSlips(site.Warehouse) >= calls && shutBy(site, "budget")
 				})
 				for _, writer := range writers {
 					writer.Stop()

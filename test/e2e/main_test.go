@@ -88,7 +88,7 @@ func shutBy(site *rig.Site, kind string) bool {
 // posts counts the requests to write the order in each book of threeSteps.
 func posts(site *rig.Site) []int {
 	w := site.Warehouse
-	return []int{w.Posts("reservations", "1"), w.Posts("slips", "1"), w.Posts("invoices", "1")}
+	return []int{rig.Posts(w, "reservations", "1"), rig.Posts(w, "slips", "1"), rig.Posts(w, "invoices", "1")}
 }
 
 // only gives one book's writes a fault.

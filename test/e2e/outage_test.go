@@ -89,7 +89,7 @@ func TestTwoOrdersThatAlwaysFailDoNotHoldUpTheRest(t *testing.T) {
 	site.SendOrders("hoa-my", 3, 40)
 	site.AwaitRuns("state=done", 38)
 	require.Empty(t, site.Runs("state=dead"), "the good orders did not wait for the bad ones to die")
-	require.Equal(t, 38, site.Warehouse.Total())
+	require.Equal(t, 38, rig.TotalSlips(site.Warehouse))
 }
 
 func TestRefusedCredentialsKillAHandfulOfRuns(t *testing.T) {
@@ -106,7 +106,7 @@ func TestRefusedCredentialsKillAHandfulOfRuns(t *testing.T) {
 
 	site.Warehouse.Follow(nil)
 	site.AwaitIdle()
-	dead := site.AwaitRuns("state=dead&class=auth", orders-site.Warehouse.Total())
+	dead := site.AwaitRuns("state=dead&class=auth", orders-rig.TotalSlips(site.Warehouse))
 	require.LessOrEqual(t, len(dead), untilShut)
 }
 
@@ -122,7 +122,7 @@ func TestAHundred429sUseNoAttempt(t *testing.T) {
 	site.Send(order.Created())
 	site.AwaitState("1", "done")
 	site.RequireOnce(1, 1)
-	require.Equal(t, 101, site.Warehouse.Posts("slips", "1"))
+	require.Equal(t, 101, rig.Posts(site.Warehouse, "slips", "1"))
 	require.False(t, hasAdvisory(site))
 }
 
@@ -135,6 +135,6 @@ func TestHangingDestinationHoldsUpNoOther(t *testing.T) {
 	site.SendOrders("an-nhien", 1, 50)
 
 	site.AwaitRuns("shop=an-nhien&state=done", 50) // not one of the hanging calls has ended
-	require.Equal(t, 50, other.Total())
+	require.Equal(t, 50, rig.TotalSlips(other))
 	require.Len(t, site.Warehouse.Requests(), 8, "the default concurrency")
 }

@@ -63,7 +63,7 @@ func requirePoisonIsContained(t *testing.T, site *rig.Site) {
 	require.Greater(t, len(site.Warehouse.Requests()), 1, "more than one writer died")
 	site.SendOrders("hoa-my", 2, 2)
 	site.RequireOnce(2, 2)
-	require.Zero(t, site.Warehouse.Posts("slips", "1"))
+	require.Zero(t, rig.Posts(site.Warehouse, "slips", "1"))
 }
 
 func TestPoisonJobDiesThroughTheAdvisory(t *testing.T) {

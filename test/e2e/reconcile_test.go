@@ -119,7 +119,7 @@ func TestReconciliationNamesExactlyWhatDiffers(t *testing.T) {
 	out, err := site.Motlan("reconcile", "hoa-my", "stock-slip")
 	require.NoError(t, err, out)
 	require.Contains(t, out, "128, 129, 130")
-	require.Equal(t, 127, site.Warehouse.Total())
+	require.Equal(t, 127, rig.TotalSlips(site.Warehouse))
 
 	site.Post("/runs/"+site.AwaitState("128", "dead").ID+"/replay", note)
 	site.Send(standin.NewOrder(129).Created())
@@ -159,7 +159,7 @@ shops:
 	site.SendOrders("hoa-my", 2, 3)
 	dead, waiting := site.AwaitState("2", "dead"), site.AwaitState("3", "waiting")
 	site.Send(order.Created()) // last, so that the others are older than a run that has gone
-	site.Await("the slip", func() bool { return site.Warehouse.Total() == 1 })
+	site.Await("the slip", func() bool { return rig.TotalSlips(site.Warehouse) == 1 })
 
 	site.AwaitRuns("key=1", 0)
 	site.Await("the streams to be trimmed", func() bool { return stored(t, site, "EVENTS")+stored(t, site, "DEAD_LETTERS") == 0 })
@@ -172,7 +172,7 @@ shops:
 	site.Post("/runs/"+waiting.ID+"/replay", note)
 	site.Post("/shops/an-nhien/destinations/kho/resume", note)
 	// Never idle: the job that "try now" replaced waits out its hour.
-	site.Await("the slips", func() bool { return site.Warehouse.Total() >= 3 && second.Total() >= 1 })
+	site.Await("the slips", func() bool { return rig.TotalSlips(site.Warehouse) >= 3 && rig.TotalSlips(second) >= 1 })
 	site.AwaitRuns("", 0)
 	lost, duplicated := rig.WrongCounts(site.Warehouse, 1, 3)
 	require.Empty(t, slices.Concat(lost, duplicated))

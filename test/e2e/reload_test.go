@@ -87,13 +87,13 @@ func TestRenameGuardAtReload(t *testing.T) {
 	site.Configure(renamed("renamed_from: stock-slip"))
 	site.MustRun("reload")
 	resend(site, "under the new name")
-	require.Equal(t, 1, site.Warehouse.Total())
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))
 	site.AwaitRuns("flow=picking&state=done", 1)
 
 	site.Configure(renamed(""))
 	site.MustRun("reload", "--force")
 	resend(site, "after the ledger was given up")
-	require.Equal(t, 2, site.Warehouse.Total(), "this is what the guard is for")
+	require.Equal(t, 2, rig.TotalSlips(site.Warehouse), "this is what the guard is for")
 }
 
 func TestRenameGuardAtStart(t *testing.T) {
@@ -116,13 +116,13 @@ func TestRenameGuardAtStart(t *testing.T) {
 	site.Configure(renamed("renamed_from: stock-slip"))
 	process = site.Serve()
 	resend(site, "under the new name")
-	require.Equal(t, 1, site.Warehouse.Total())
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))
 	process.Stop()
 
 	site.Configure(renamed(""))
 	site.Serve("--force")
 	resend(site, "after the ledger was given up")
-	require.Equal(t, 2, site.Warehouse.Total())
+	require.Equal(t, 2, rig.TotalSlips(site.Warehouse))
 }
 
 func TestStepsReorderedAndAddedInFlightRunOnce(t *testing.T) {
@@ -131,7 +131,7 @@ func TestStepsReorderedAndAddedInFlightRunOnce(t *testing.T) {
 	site.Warehouse.Follow(only("slips", slow))
 	site.Serve()
 	site.Send(order.Created())
-	site.Await("the second step", func() bool { return site.Warehouse.Posts("slips", "1") == 1 })
+	site.Await("the second step", func() bool { return rig.Posts(site.Warehouse, "slips", "1") == 1 })
 
 	site.Configure(steps("labels", "invoices", "slips", "reservations"))
 	site.MustRun("reload")
@@ -139,5 +139,5 @@ func TestStepsReorderedAndAddedInFlightRunOnce(t *testing.T) {
 	site.AwaitState("1", "done")
 	site.AwaitIdle()
 	require.Equal(t, []int{1, 1, 1}, posts(site))
-	require.Equal(t, 1, site.Warehouse.Posts("labels", "1"))
+	require.Equal(t, 1, rig.Posts(site.Warehouse, "labels", "1"))
 }

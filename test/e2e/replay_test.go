@@ -37,7 +37,7 @@ func TestTenReplaysAfterARestartRepeatNoFinishedStep(t *testing.T) {
 	site.AwaitState("1", "done")
 	site.AwaitIdle()
 	require.Equal(t, []int{1, 1, 2}, posts(site))
-	require.Equal(t, 3, site.Warehouse.Total())
+	require.Equal(t, 3, rig.TotalSlips(site.Warehouse))
 	requests := site.Warehouse.Requests()
 	require.JSONEq(t, `{"order": 1, "slip": "PK-2"}`, requests[len(requests)-1].Body, "step 2's result survives")
 }

@@ -31,7 +31,7 @@ func TestLostReplyIsSettledByAKey(t *testing.T) {
 	site.AwaitRuns("state=done", 3)
 	site.RequireOnce(1, 3)
 	for key := range lostReplies {
-		require.GreaterOrEqual(t, site.Warehouse.Posts("slips", key), 2)
+		require.GreaterOrEqual(t, rig.Posts(site.Warehouse, "slips", key), 2)
 	}
 }
 
@@ -43,7 +43,7 @@ func TestLostReplyIsSettledByALookup(t *testing.T) {
 	site.AwaitRuns("state=done", 3)
 	site.RequireOnce(1, 3)
 	for key := range lostReplies {
-		require.Equal(t, 1, site.Warehouse.Posts("slips", key))
+		require.Equal(t, 1, rig.Posts(site.Warehouse, "slips", key))
 	}
 }
 
@@ -72,7 +72,7 @@ func TestLostRequestWithNeitherIsReplayedOnAPersonsWord(t *testing.T) {
 	dead := site.AwaitRuns("state=dead&class=unknown", 3)
 	site.AwaitIdle()
 	require.Len(t, site.Warehouse.Requests(), 3)
-	require.Zero(t, site.Warehouse.Total())
+	require.Zero(t, rig.TotalSlips(site.Warehouse))
 	site.Configure(rig.Kho("timeout: 60s")) // so that a slow machine causes no new doubt
 	site.MustRun("reload")
 	for _, run := range dead {

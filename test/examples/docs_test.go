@@ -59,5 +59,5 @@ func TestMovingFromN8nWritesNoOldOrderAgain(t *testing.T) {
 	e.AwaitRuns("state=done", 2)
 	e.AwaitState("4", "dead")
 	e.RequireOnce(2, 3)
-	require.Equal(t, 2, site.Warehouse.Total())
+	require.Equal(t, 2, rig.TotalSlips(site.Warehouse))
 }

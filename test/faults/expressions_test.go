@@ -129,7 +129,7 @@ func TestAFlowsWhenIsFalseForFalseAsText(t *testing.T) {
 		site.Send(standin.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id": %d, "paid": %s}`, i+1, paid)})
 	}
 	site.RequireOnce(6, 6)
-	require.Equal(t, 1, site.Warehouse.Total())
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))
 }
 
 func TestOrdersWithoutANumberShareNoKey(t *testing.T) {
@@ -149,7 +149,7 @@ func TestOrdersWithoutANumberShareNoKey(t *testing.T) {
 		site.Send(standin.Webhook{Topic: "orders/create", Body: []byte(order)})
 	}
 	site.AwaitIdle()
-	require.Equal(t, len(keys), site.Warehouse.Total(), "only order 4 has a key")
+	require.Equal(t, len(keys), rig.TotalSlips(site.Warehouse), "only order 4 has a key")
 	for _, run := range site.AwaitRuns("state=dead", 3*len(keys)) {
 		require.Contains(t, run.Reason, "`.number` is absent or null")
 	}
@@ -163,7 +163,7 @@ func TestTypedKeysAreOneWithNormalize(t *testing.T) {
 		site.Send(standin.Webhook{Topic: "orders/create", Body: fmt.Appendf(nil, `{"id": %d, "code": "%s"}`, i+1, code)})
 	}
 	site.AwaitIdle()
-	require.Equal(t, 1, site.Warehouse.Total())
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))
 }
 
 func TestCheckRefusesExpressionsThatMislead(t *testing.T) {

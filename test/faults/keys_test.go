@@ -89,7 +89,7 @@ func TestARunStoredUnderAnotherSpellingIsFound(t *testing.T) {
 	site.Send(orderCoded(2, decomposedKey+"2"))
 	site.Send(orderCoded(3, mixedKey+"3"))
 	site.AwaitIdle()
-	require.Zero(t, site.Warehouse.Total(), "resends")
+	require.Zero(t, rig.TotalSlips(site.Warehouse), "resends")
 
 	out := site.MustRun("events", "rerun", "hoa-my", "stock-slip", "--since", "1h")
 	site.Await("the orders to be older than grace", func() bool {
@@ -99,7 +99,7 @@ func TestARunStoredUnderAnotherSpellingIsFound(t *testing.T) {
 	require.Regexp(t, `Duplicated.*2\n`, out)
 	require.NotContains(t, out, "Absent")
 	site.AwaitIdle()
-	require.Zero(t, site.Warehouse.Total(), "a rerun and a backfill")
+	require.Zero(t, rig.TotalSlips(site.Warehouse), "a rerun and a backfill")
 
 	require.Equal(t, dead.Id, site.AwaitRuns("key="+url.QueryEscape(composedKey+"4"), 1)[0].ID)
 	site.Post("/runs/"+dead.Id+"/replay", "{}")
@@ -110,7 +110,7 @@ func TestARunStoredUnderAnotherSpellingIsFound(t *testing.T) {
 	keyless := site.AwaitRuns("state=dead", 1)[0]
 	site.Post("/runs/"+keyless.ID+"/replay", `{"record":`+string(orderCoded(1, composedKey+"1").Body)+`}`)
 	site.AwaitIdle()
-	require.Equal(t, 1, site.Warehouse.Total(), "a keyless replay")
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse), "a keyless replay")
 }
 
 func TestAnOrderWhoseLabelFailsIsWritten(t *testing.T) {
@@ -130,5 +130,5 @@ func TestARequiredValueThatIsFalseWritesNothing(t *testing.T) {
 		site.Send(orderWith(id+1, `"success":`+success))
 	}
 	site.RequireOnce(3, 3)
-	require.Equal(t, 1, site.Warehouse.Total())
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))
 }

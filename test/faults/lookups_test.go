@@ -165,7 +165,7 @@ func TestAReloadWhileAWriteIsInDoubt(t *testing.T) {
 			} else {
 				requireEnd(t, site, 1, c.end, 1)
 			}
-			require.Zero(t, other.Total())
+			require.Zero(t, rig.TotalSlips(other))
 		})
 	}
 }

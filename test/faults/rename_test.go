@@ -35,7 +35,7 @@ func TestARenamedShopKeepsTheKeysThatHaveItsName(t *testing.T) {
 		require.NoError(t, err)
 	}
 	site.AwaitIdle()
-	require.Equal(t, 1, site.Warehouse.Total())
+	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))
 }
 
 func TestAChangeThatWouldForgetWritesNeedsForce(t *testing.T) {
@@ -100,7 +100,7 @@ func TestAPausedDestinationStaysPausedUnderANewName(t *testing.T) {
 	site.Send(standin.NewOrder(1).Created())
 	site.AwaitRuns("key=1", 1)
 	require.Contains(t, site.Get("/status"), "stocktaking")
-	require.Zero(t, site.Warehouse.Total())
+	require.Zero(t, rig.TotalSlips(site.Warehouse))
 
 	site.Post("/shops/hoa-my/destinations/depot/resume", "{}")
 	site.RequireOnce(1, 1)

@@ -17,7 +17,7 @@ func TestKeysThatAreNotUTF8DoNotMerge(t *testing.T) {
 		site.Send(standin.Webhook{Topic: "orders/create", Body: []byte(`{"id": "` + key + `"}`)})
 	}
 	site.AwaitIdle()
-	require.Zero(t, site.Warehouse.Total())
+	require.Zero(t, rig.TotalSlips(site.Warehouse))
 	for _, dead := range site.AwaitRuns("state=dead", 2) {
 		require.Contains(t, dead.Reason, "not UTF-8")
 	}

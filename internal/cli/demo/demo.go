@@ -52,11 +52,11 @@ func (d Demo) Run(ctx context.Context) (err error) {
 		}
 	}()
 	world := &World{Services: play.Services{Shop: shop}, Sender: standin.Shop{Secret: rand.Text()}}
-	if world.Warehouse, err = standin.OpenWarehouse(); err != nil {
+	if world.Warehouse, err = standin.OpenWarehouse(standin.FreePort, nil); err != nil {
 		return err
 	}
 	defer world.Warehouse.Close()
-	if world.Channel, err = standin.OpenChannel(); err != nil {
+	if world.Channel, err = standin.OpenChannel(standin.FreePort); err != nil {
 		return err
 	}
 	defer world.Channel.Close()

@@ -90,7 +90,7 @@ func (w *World) checkSeen(ctx context.Context, f play.Failure, found play.Findin
 	switch {
 	case f == play.Outage && found.LostReplies[0].LeadsTo != play.ByLookup:
 		return errors.New("the lost reply was not settled by a lookup")
-	case f == play.WrongData && w.Warehouse.Posts("slips", invalidOrder) > 0:
+	case f == play.WrongData && w.tally(standin.Order{ID: invalidOrder}).Calls > 0:
 		return errors.New("the rule did not stop #" + invalidOrder)
 	case f == play.WrongData:
 		return sandbox.Await(ctx, "the owner was not told", func() bool { return w.Channel.Received("dead_letter", "#"+invalidOrder) })

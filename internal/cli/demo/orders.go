@@ -88,9 +88,13 @@ func firstWriteOf(order standin.Order, fault standin.Fault) standin.Script {
 }
 
 func (w *World) tally(order standin.Order) standin.Tally {
-	tally := standin.Tally{Calls: w.Warehouse.Posts("slips", order.Key()), Writes: len(w.Warehouse.Slips("slips", order.Key()))}
+	tally := standin.Tally{Writes: len(w.Warehouse.Slips("slips", order.Key()))}
 	for _, request := range w.Warehouse.Requests() {
-		if request.Order == order.Key() && !request.Writes() && tally.Writes > 0 {
+		switch {
+		case request.Order != order.Key():
+		case request.Writes():
+			tally.Calls++
+		case tally.Writes > 0:
 			tally.Found++
 		}
 	}

@@ -85,15 +85,15 @@ func (d *Drill) expectedCalls() ([]play.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := dryrun.Of(d.Flow, event)
-	if err := report.Err(); err != nil {
+	tried := dryrun.Of(d.Flow, event)
+	if err := tried.Err(); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, advice)
 	}
-	if len(report.Records) > maxRecords {
-		return nil, fmt.Errorf("the sample has %d records, and a drill takes %d; keep a few", len(report.Records), maxRecords)
+	if len(tried.Records) > maxRecords {
+		return nil, fmt.Errorf("the sample has %d records, and a drill takes %d; keep a few", len(tried.Records), maxRecords)
 	}
 	steps := make([]play.Step, len(d.Flow.Steps))
-	for _, record := range report.Records {
+	for _, record := range tried.Records {
 		for i, step := range record.Steps {
 			steps[i].Calls += min(len(step.Requests), 1)
 		}

@@ -21,8 +21,8 @@ import (
 // orderTimeout bounds the play of one order. Only a play that goes wrong reaches it.
 const orderTimeout = 2 * time.Minute
 
-// A scene is an installation with an empty ledger, to which the one sample is therefore a new order.
-type scene struct {
+// A setup is what one installation of the drill is built from. Its ledger starts empty, so the sample is a new order.
+type setup struct {
 	*Drill
 	play.Conditions
 	order    sample.Sample
@@ -39,19 +39,19 @@ func (d *Drill) withOrder(ctx context.Context, c play.Conditions, use func(conte
 	if err != nil {
 		return err
 	}
-	s := &scene{Drill: d, Conditions: c}
+	s := &setup{Drill: d, Conditions: c}
 	defer func() {
 		for _, stop := range s.stops {
 			stop()
 		}
 		err = errors.Join(err, os.RemoveAll(dir))
 	}()
-	channel, err := standin.OpenChannel()
+	channel, err := standin.OpenChannel(standin.FreePort)
 	if err != nil {
 		return err
 	}
 	defer channel.Close()
-	adapt, err := s.surround()
+	adapt, err := s.openStandIns()
 	if err != nil {
 		return err
 	}
@@ -72,14 +72,14 @@ func (d *Drill) withOrder(ctx context.Context, c play.Conditions, use func(conte
 	return errors.Join(err, in.Close())
 }
 
-func (s *scene) variant(n int) sample.Sample {
+func (s *setup) variant(n int) sample.Sample {
 	if n == 0 {
 		return s.order
 	}
 	return s.order.Resent(n)
 }
 
-func (s *scene) send(ctx context.Context, variant int) error {
+func (s *setup) send(ctx context.Context, variant int) error {
 	answer, err := s.variant(variant).Post(ctx, s.receiver)
 	if err == nil && !answer.Stored() {
 		return fmt.Errorf("a webhook was answered %d: %s", answer.Status, answer.Error)
@@ -87,7 +87,7 @@ func (s *scene) send(ctx context.Context, variant int) error {
 	return err
 }
 
-func (s *scene) forge(ctx context.Context, variant int) error {
+func (s *setup) forge(ctx context.Context, variant int) error {
 	forged, forger := s.variant(variant), *s.order.Source
 	forged.Source, forger.Secrets = &forger, []config.Secret{"another-secret"}
 	answer, err := forged.Post(ctx, s.receiver)

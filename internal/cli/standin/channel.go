@@ -11,7 +11,7 @@ import (
 
 // A Channel stands in for a chat: it collects what is posted to any `webhook` channel under its URL.
 type Channel struct {
-	*Port
+	*port
 
 	mu      sync.Mutex
 	notices []Notice
@@ -30,13 +30,10 @@ type Notice struct {
 	Body string `json:"-"`
 }
 
-// OpenChannel starts a channel on a free port.
-func OpenChannel() (*Channel, error) { return OpenChannelAt(FreePort) }
-
-// OpenChannelAt starts one where other containers can find it.
-func OpenChannelAt(address string) (c *Channel, err error) {
+// OpenChannel starts a channel at an address, such as FreePort.
+func OpenChannel(address string) (c *Channel, err error) {
 	c = &Channel{}
-	c.Port, err = OpenPort(address, http.HandlerFunc(c.handle))
+	c.port, err = openPort(address, http.HandlerFunc(c.handle))
 	return c, err
 }
 

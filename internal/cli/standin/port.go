@@ -9,8 +9,8 @@ import (
 // FreePort is the address that asks the system for any free port on loopback.
 const FreePort = "127.0.0.1:0"
 
-// A Port is an HTTP server that can stop and start again at the same address.
-type Port struct {
+// A port is an HTTP server that can stop and start again at the same address.
+type port struct {
 	// URL is the server's origin.
 	URL string
 
@@ -21,13 +21,12 @@ type Port struct {
 	reservation [2]net.Conn
 }
 
-// OpenPort serves a handler at an address.
-func OpenPort(address string, handler http.Handler) (*Port, error) {
+func openPort(address string, handler http.Handler) (*port, error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	p := &Port{URL: "http://" + listener.Addr().String(), address: listener.Addr().String(), handler: handler}
+	p := &port{URL: "http://" + listener.Addr().String(), address: listener.Addr().String(), handler: handler}
 	if p.reservation[0], err = net.Dial("tcp", p.address); err == nil {
 		p.reservation[1], err = listener.Accept()
 	}
@@ -39,7 +38,7 @@ func OpenPort(address string, handler http.Handler) (*Port, error) {
 	return p, nil
 }
 
-func (p *Port) serve(listener net.Listener) {
+func (p *port) serve(listener net.Listener) {
 	server, serving := &http.Server{Handler: p.handler}, make(chan struct{})
 	server.BaseContext = func(net.Listener) context.Context {
 		close(serving) // from here on, Close closes the listener
@@ -51,10 +50,10 @@ func (p *Port) serve(listener net.Listener) {
 }
 
 // Refuse drops the open connections, and refuses new ones until Accept.
-func (p *Port) Refuse() { _ = p.server.Close() }
+func (p *port) Refuse() { _ = p.server.Close() }
 
 // Accept undoes Refuse.
-func (p *Port) Accept() error {
+func (p *port) Accept() error {
 	listener, err := net.Listen("tcp", p.address)
 	if err == nil {
 		p.serve(listener)
@@ -63,7 +62,7 @@ func (p *Port) Accept() error {
 }
 
 // Close stops the server permanently.
-func (p *Port) Close() {
+func (p *port) Close() {
 	p.Refuse()
 	for _, end := range p.reservation {
 		_ = end.Close()

@@ -119,7 +119,7 @@ var outcomes = map[Trouble]pb.Outcome{NoTrouble: run.OK, BrieflyDown: run.Retry,
 
 // OpenHTTP serves the stand-in on a free port until stop is called.
 func (s *Step) OpenHTTP() (url string, stop func(), err error) {
-	p, err := OpenPort(FreePort, http.HandlerFunc(s.handle))
+	p, err := openPort(FreePort, http.HandlerFunc(s.handle))
 	if err != nil {
 		return "", nil, err
 	}

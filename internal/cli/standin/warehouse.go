@@ -24,7 +24,7 @@ const maxRequestBody = 4 << 20
 //
 // It ignores idempotency keys: every write that it serves is another slip.
 type Warehouse struct {
-	*Port
+	*port
 
 	mu       sync.Mutex
 	script   Script
@@ -61,15 +61,10 @@ type Request struct {
 // Writes is true for a write, and false for a lookup.
 func (r Request) Writes() bool { return r.Method != http.MethodGet }
 
-// OpenWarehouse starts an empty warehouse on a free port.
-func OpenWarehouse() (*Warehouse, error) { return OpenWarehouseAt(FreePort) }
-
-// OpenWarehouseAt starts one where other containers can find it.
-func OpenWarehouseAt(address string) (*Warehouse, error) { return openScripted(address, nil) }
-
-func openScripted(address string, script Script) (w *Warehouse, err error) {
+// OpenWarehouse starts an empty warehouse at an address, such as FreePort. The script may be nil.
+func OpenWarehouse(address string, script Script) (w *Warehouse, err error) {
 	w = &Warehouse{script: script, seen: map[route]int{}, byOrder: map[route][]Slip{}}
-	w.Port, err = OpenPort(address, http.HandlerFunc(w.handle))
+	w.port, err = openPort(address, http.HandlerFunc(w.handle))
 	return w, err
 }
 
@@ -90,28 +85,14 @@ func (w *Warehouse) SetGuard(guard Guard) {
 	w.guard = guard
 }
 
-// Slips returns an order's slips in a book or, with no order, the whole book.
+// Slips returns an order's slips in a book or, with no order, the whole book. With neither, it returns all.
 func (w *Warehouse) Slips(book, order string) []Slip {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if order != "" {
 		return append([]Slip{}, w.byOrder[route{book: book, order: order}]...)
 	}
-	return slices.DeleteFunc(append([]Slip{}, w.slips...), func(s Slip) bool { return s.Book != book })
-}
-
-// Total counts the slips in all books.
-func (w *Warehouse) Total() int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return len(w.slips)
-}
-
-// Posts counts the requests that asked for an order's slip, served or not.
-func (w *Warehouse) Posts(book, order string) int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.seen[route{http.MethodPost, book, order}]
+	return slices.DeleteFunc(append([]Slip{}, w.slips...), func(s Slip) bool { return book != "" && s.Book != book })
 }
 
 // Requests returns every request so far, oldest first.

@@ -29,7 +29,7 @@ func ServeWarehouse(ctx context.Context, c *config.Config, out io.Writer) error 
 		defer printing.Unlock()
 		fmt.Fprintln(out, display.Line(fmt.Sprintf(format, args...)))
 	}
-	w, err := openScripted(address, Always(func(x *Exchange) {
+	w, err := OpenWarehouse(address, Always(func(x *Exchange) {
 		var notice Notice
 		switch {
 		case !x.Writes():

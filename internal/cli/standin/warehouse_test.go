@@ -11,7 +11,7 @@ import (
 )
 
 func openWarehouse(t *testing.T) *Warehouse {
-	w, err := OpenWarehouse()
+	w, err := OpenWarehouse(FreePort, nil)
 	require.NoError(t, err)
 	t.Cleanup(w.Close)
 	return w
@@ -47,7 +47,7 @@ func TestWarehouseFaults(t *testing.T) {
 	status, err := post()
 	require.NoError(t, err)
 	require.Equal(t, http.StatusServiceUnavailable, status)
-	require.Zero(t, w.Total())
+	require.Empty(t, w.Slips("", ""))
 
 	_, err = post()
 	require.ErrorIs(t, err, syscall.ECONNRESET)

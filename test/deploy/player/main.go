@@ -78,10 +78,10 @@ func (w *world) play(ctx context.Context, n int) (err error) {
 			return w.set(ctx, fmt.Sprint("SILENCE_", n), silence.String())
 		},
 	}
-	if shop.Warehouse, err = standin.OpenWarehouseAt(fmt.Sprint(":900", n)); err != nil {
+	if shop.Warehouse, err = standin.OpenWarehouse(fmt.Sprint(":900", n), nil); err != nil {
 		return err
 	}
-	if shop.Channel, err = standin.OpenChannelAt(fmt.Sprint(":910", n)); err != nil {
+	if shop.Channel, err = standin.OpenChannel(fmt.Sprint(":910", n)); err != nil {
 		return err
 	}
 	for _, failure := range play.Failures {

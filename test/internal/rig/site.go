@@ -37,7 +37,7 @@ type Site struct {
 // New returns a site on the embedded server, with its config merged from layers of YAML. Nothing runs yet.
 func New(tb testing.TB, layers ...string) *Site {
 	tb.Helper()
-	channel, err := standin.OpenChannel()
+	channel, err := standin.OpenChannel(standin.FreePort)
 	require.NoError(tb, err)
 	tb.Cleanup(channel.Close)
 	s := &Site{
@@ -52,7 +52,7 @@ func New(tb testing.TB, layers ...string) *Site {
 // AddWarehouse starts a warehouse whose URL the config can read from this variable.
 func (s *Site) AddWarehouse(variable string) *standin.Warehouse {
 	s.tb.Helper()
-	warehouse, err := standin.OpenWarehouse()
+	warehouse, err := standin.OpenWarehouse(standin.FreePort, nil)
 	require.NoError(s.tb, err)
 	s.tb.Cleanup(warehouse.Close)
 	s.Env = append(s.Env, variable+"="+warehouse.URL)

@@ -42,3 +42,16 @@ func HonourKeys(w *standin.Warehouse) {
 		return slips[key]
 	})
 }
+
+// TotalSlips counts the slips in all of a warehouse's books.
+func TotalSlips(w *standin.Warehouse) int { return len(w.Slips("", "")) }
+
+// Posts counts the requests that asked for an order's slip, served or not.
+func Posts(w *standin.Warehouse, book, order string) (n int) {
+	for _, r := range w.Requests() {
+		if r.Method == http.MethodPost && r.Book == book && r.Order == order {
+			n++
+		}
+	}
+	return n
+}

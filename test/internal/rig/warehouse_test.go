@@ -19,6 +19,6 @@ func TestWarehouseWritesTwiceUnlessItHonoursKeys(t *testing.T) {
 			require.NoError(t, err)
 		}
 		require.Len(t, w.Slips("slips", order), slips)
-		require.Equal(t, 2, w.Posts("slips", order))
+		require.Equal(t, 2, Posts(w, "slips", order))
 	}
 }

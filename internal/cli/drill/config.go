@@ -12,7 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// A scene's config begins as emptyConfig, and takes from the user's only the fields that this file names.
+// An installation's config begins as emptyConfig, and takes from the user's only the fields that this file names.
 // None of them is an address, so there is no real system that a drill could reach.
 const emptyConfig = `
 version: 1
@@ -23,18 +23,18 @@ channels: {people: {type: webhook, url: "%s"}}
 shops: {blank: {}}
 `
 
-// callTimeout is ample for a stand-in, and short because a lookup waits it out after a lost reply.
+// callTimeout is ample for a stand-in, and short because a lookup waits that long after a lost reply.
 const callTimeout = 5 * time.Second
 
 var (
-	moment      = config.Duration{Duration: 50 * time.Millisecond}
+	shortWait   = config.Duration{Duration: 50 * time.Millisecond}
 	runKey, _   = expr.ParseTemplate(`\($key | @base64)`)
 	always      = expr.MustCompile("true")
 	standInText = config.Secret("stand-in-secret")
 )
 
-// surround opens the stand-ins, and returns what puts the user's flow among them.
-func (s *scene) surround() (adapt func(*config.Config), err error) {
+// openStandIns opens the stand-ins, and returns the change to emptyConfig that adds the user's flow.
+func (s *setup) openStandIns() (adapt func(*config.Config), err error) {
 	own, flow, destinations := s.Flow.Shop, *s.Flow.Flow, map[string]*config.Destination{}
 	flow.Reconcile, flow.Steps = nil, nil
 	// Each step gets a destination of its own, so that the counts are per step.
@@ -72,11 +72,11 @@ func (s *scene) surround() (adapt func(*config.Config), err error) {
 }
 
 // replace returns a destination that behaves as actual does, but without its waits, at a stand-in.
-func (s *scene) replace(actual *config.Destination, name string, standIn *standin.Step) (*config.Destination, error) {
+func (s *setup) replace(actual *config.Destination, name string, standIn *standin.Step) (*config.Destination, error) {
 	to := &config.Destination{
 		Name: name, ID: s.Flow.Shop.ID() + "." + name, Zone: actual.Zone, Type: actual.Type, Driver: actual.Driver,
-		Timeout: config.Duration{Duration: callTimeout}, Settle: moment, MaxWait: config.Duration{Duration: time.Hour},
-		Retry:       config.Retry{Attempts: actual.Retry.Attempts, First: moment, Factor: 1, Max: moment},
+		Timeout: config.Duration{Duration: callTimeout}, Settle: shortWait, MaxWait: config.Duration{Duration: time.Hour},
+		Retry:       config.Retry{Attempts: actual.Retry.Attempts, First: shortWait, Factor: 1, Max: shortWait},
 		Concurrency: actual.Concurrency, Breaker: config.Breaker{Off: true}, Idempotency: actual.Idempotency,
 		From: actual.From, Recipients: actual.Recipients, Chat: actual.Chat, Model: actual.Model, Token: standInText,
 	}
@@ -97,34 +97,34 @@ func (s *scene) replace(actual *config.Destination, name string, standIn *standi
 // redirect aims a step at its stand-in, whose answers `success`, `found` and `match` could not know.
 // Where the step is not judged by a `success`, its example must pass as any reply would.
 func redirect(step config.Step, to *config.Destination, judged bool) *config.Step {
-	step.To, step.Success, step.Path = to.Name, nil, under(standin.CallPath, step.Path)
+	step.To, step.Success, step.Path = to.Name, nil, withPrefix(standin.CallPath, step.Path)
 	if judged {
 		step.Success = always
 	}
 	if step.Example.Value == nil {
-		step.Rules = nil // there is no answer to hold to them
+		step.Rules = nil // there is no answer to check
 	}
 	step.Headers = maps.Collect(maps.All(step.Headers))
 	step.Headers[standin.RunHeader] = runKey
 	if own := step.Lookup; own != nil {
 		step.Lookup = &config.Lookup{
-			Method: own.Method, Path: under(standin.LookupPath, own.Path), Body: own.Body, First: own.First,
+			Method: own.Method, Path: withPrefix(standin.LookupPath, own.Path), Body: own.Body, First: own.First,
 			Query: own.Query, DataParts: own.DataParts, Found: expr.MustCompile(".found"), Match: always,
 		}
 	}
 	return &step
 }
 
-func under(prefix string, path *expr.Template) *expr.Template {
+func withPrefix(prefix string, path *expr.Template) *expr.Template {
 	if path != nil {
 		prefix += path.String()
 	}
-	longer, _ := expr.ParseTemplate(prefix) // its holes have been parsed before
+	longer, _ := expr.ParseTemplate(prefix) // its expressions have been parsed before
 	return longer
 }
 
 // exampleOf returns a step's example. If it has none, each field that later steps read is null, as in `motlan try`.
-func (s *scene) exampleOf(step *config.Step) any {
+func (s *setup) exampleOf(step *config.Step) any {
 	if step.Example.Value != nil {
 		return step.Example.Value
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -70,22 +71,57 @@ func (c Catalog) KindsOf(t reflect.Type, key string) (with, without []string) {
 // checkKeys refuses the keys of target that are only for other kinds, and asks for those that kind requires.
 // target points to a struct, which the messages call subject.
 func (l *loader) checkKeys(target any, kind, subject string) {
-	v := reflect.ValueOf(target).Elem()
-	table := l.config.catalog.keyTable(v.Type())
+	catalog, t := l.config.catalog, reflect.TypeOf(target).Elem()
+	table := catalog.keyTable(t)
 	own := table[slices.IndexFunc(table, func(row kindKeys) bool { return row.kind == kind })]
 	hint := "remove it"
-	if keys := slices.DeleteFunc(decode.KeysOf(v.Type()), func(key string) bool { return !own.Has(key) }); len(keys) > 0 {
+	if keys := slices.DeleteFunc(catalog.keysOf(t), func(key string) bool { return !own.Has(key) }); len(keys) > 0 {
 		hint += "; its own keys are " + strings.Join(keys, ", ")
 	}
-	for field, value := range v.Fields() {
-		key := decode.KeyOf(field)
-		if !slices.ContainsFunc(table, func(row kindKeys) bool { return row.Has(key) }) {
-			continue
-		}
-		if address := value.Addr().Interface(); l.Written(address) && !own.Has(key) {
-			l.Refuse(address, fmt.Sprintf("%s takes no `%s`", subject, key), hint)
-		} else if value.IsZero() && slices.Contains(own.Required, key) {
-			l.Refuse(address, fmt.Sprintf("%s needs `%s`", subject, key), "")
+	values := valuesByKey(target)
+	if d, ok := target.(*Destination); ok && d.Options != nil {
+		maps.Copy(values, valuesByKey(d.Options))
+	}
+	for _, key := range catalog.keysOf(t) {
+		unwanted := fmt.Sprintf("%s takes no `%s`", subject, key)
+		switch value, decoded := values[key]; {
+		case !slices.ContainsFunc(table, func(row kindKeys) bool { return row.Has(key) }): // it is for every kind
+		case !decoded: // it is among another driver's options
+			if e, written := l.Places[target].Value.Find(key); written {
+				l.Problems.Add(e.Position, unwanted, hint)
+			}
+		case !own.Has(key) && l.Written(value.Addr().Interface()):
+			l.Refuse(value.Addr().Interface(), unwanted, hint)
+		case slices.Contains(own.Required, key) && value.IsZero():
+			l.Refuse(value.Addr().Interface(), fmt.Sprintf("%s needs `%s`", subject, key), "")
 		}
 	}
+}
+
+func valuesByKey(pointer any) map[string]reflect.Value {
+	values := map[string]reflect.Value{}
+	for field, value := range reflect.ValueOf(pointer).Elem().Fields() {
+		values[decode.KeyOf(field)] = value
+	}
+	return values
+}
+
+// Fields lists the fields that have a key in the mapping of the struct t. A Destination's include every driver's options.
+func (c Catalog) Fields(t reflect.Type) []reflect.StructField {
+	fields := slices.Collect(t.Fields())
+	for _, driver := range c.Drivers {
+		if newOptions := driver.Spec().NewOptions; newOptions != nil && t == reflect.TypeFor[Destination]() {
+			fields = slices.AppendSeq(fields, reflect.TypeOf(newOptions()).Elem().Fields())
+		}
+	}
+	return slices.DeleteFunc(fields, func(field reflect.StructField) bool { return decode.KeyOf(field) == "" })
+}
+
+func (c Catalog) keysOf(t reflect.Type) (keys []string) {
+	for _, field := range c.Fields(t) {
+		if key := decode.KeyOf(field); !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }

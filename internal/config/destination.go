@@ -15,6 +15,8 @@ type Destination struct {
 	Zone Zone `yaml:"-"`
 	// Driver is the one that Type names.
 	Driver Driver `yaml:"-"`
+	// Options holds the keys that the driver declares itself; see DriverSpec.NewOptions.
+	Options any `yaml:"-"`
 
 	Type        string     `yaml:"type" validate:"required" doc:"What kind of system it is."`
 	URL         Secret     `yaml:"url" validate:"http_url" doc:"Its address. A step's path is added to it."`
@@ -46,11 +48,9 @@ type Destination struct {
 	From       string   `yaml:"from" validate:"mailbox" doc:"The sender's address."`
 	Recipients []string `yaml:"recipients" doc:"Who is written to, unless a step says."`
 
-	// For the chat kinds and ai.
-	Secret Secret `yaml:"secret" doc:"The bot's signing secret."`
-	Token  Secret `yaml:"token" doc:"The bot's or the API's token."`
-	Chat   string `yaml:"chat" doc:"The chat's id."`
-	Model  string `yaml:"model" doc:"The model's name."`
+	// For the bots and ai.
+	Token Secret `yaml:"token" doc:"The bot's or the API's token."`
+	Chat  string `yaml:"chat" doc:"The chat's id."`
 }
 
 // Retry is an exponential backoff. The defaults outlast a two-hour outage.

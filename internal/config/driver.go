@@ -17,6 +17,9 @@ type DriverSpec struct {
 	Type string
 	// Keys are those of a destination, and StepKeys those of a step that calls one.
 	Keys, StepKeys Keys
+	// NewOptions, if set, returns a pointer to a struct with the keys that Destination has no field for, tagged as
+	// its fields are. Keys must list them too. Load fills the struct, and puts it in Destination.Options.
+	NewOptions func() any
 
 	// ReadsOnly means that no step can change anything there.
 	ReadsOnly bool
@@ -70,6 +73,10 @@ func (l *loader) completeDestinations(destinations map[string]*Destination) {
 			continue
 		}
 		spec := d.Driver.Spec()
+		if spec.NewOptions != nil {
+			d.Options = spec.NewOptions()
+			l.FillMore(d, d.Options)
+		}
 		if spec.Complete != nil {
 			spec.Complete(d)
 		}

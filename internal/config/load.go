@@ -13,7 +13,7 @@ type loader struct {
 // Its error is Problems, which lists everything that is wrong.
 func Load(path string, catalog Catalog) (*Config, error) {
 	c := new(Config)
-	d, filled := decode.File(path, c)
+	d, filled := decode.File(path, c, catalog.keysOf)
 	c.places, c.catalog = d.Places, catalog
 	l := &loader{Decoder: d, config: c, unknown: map[decode.Entry]*unknownName{}}
 	if filled {

@@ -13,7 +13,8 @@ func (l *loader) listSecrets() []string {
 	found := secrets.Set{}
 	variablesOf := func(field any) map[string]string { return l.Variables(l.Places[field].Value) }
 	plainURLs := map[*Secret]bool{}
-	l.Walk(l.config, func(field any) {
+	var visit func(field any)
+	visit = func(field any) {
 		switch field := field.(type) {
 		case *Destination:
 			plainURLs[&field.URL] = field.Driver.Spec().PlainURL
@@ -21,6 +22,7 @@ func (l *loader) listSecrets() []string {
 				found.AddHeader(name, string(value))
 			}
 			l.addHeaderVariables(found, &field.Headers)
+			l.Walk(field.Options, visit)
 		case *Secret:
 			if !plainURLs[field] {
 				found.Add(string(*field))
@@ -47,7 +49,8 @@ func (l *loader) listSecrets() []string {
 				found.AddByName(name, value)
 			}
 		}
-	})
+	}
+	l.Walk(l.config, visit)
 	return found.List()
 }
 

@@ -78,7 +78,10 @@ func (s *setup) replace(actual *config.Destination, name string, standIn *standi
 		Timeout: config.Duration{Duration: callTimeout}, Settle: shortWait, MaxWait: config.Duration{Duration: time.Hour},
 		Retry:       config.Retry{Attempts: actual.Retry.Attempts, First: shortWait, Factor: 1, Max: shortWait},
 		Concurrency: actual.Concurrency, Breaker: config.Breaker{Off: true}, Idempotency: actual.Idempotency,
-		From: actual.From, Recipients: actual.Recipients, Chat: actual.Chat, Model: actual.Model, Token: standInText,
+		From: actual.From, Recipients: actual.Recipients, Chat: actual.Chat, Token: standInText,
+	}
+	if newOptions := actual.Driver.Spec().NewOptions; newOptions != nil {
+		to.Options = newOptions() // left empty, since the real ones may hold an address or a secret
 	}
 	if actual.Idempotency != nil {
 		standIn.KeyHeader = actual.Idempotency.Header

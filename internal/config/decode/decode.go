@@ -27,12 +27,14 @@ type Decoder struct {
 	Partial bool
 
 	dotenv map[string]variable
+	keysOf func(reflect.Type) []string
 }
 
 // File fills the struct that target points to from the file at path, the files it includes and the .env beside it.
 // filled is false if the file could not be read at all. The Decoder has the problems in either case.
-func File(path string, target any) (d *Decoder, filled bool) {
-	d = &Decoder{Places: Places{}, Dir: filepath.Dir(path)}
+// keysOf gives the keys that a struct's mapping may have: those of its fields, and any that are left for FillMore.
+func File(path string, target any, keysOf func(reflect.Type) []string) (d *Decoder, filled bool) {
+	d = &Decoder{Places: Places{}, Dir: filepath.Dir(path), keysOf: keysOf}
 	root := d.parseFile(path)
 	if !d.readDotenv(filepath.Join(d.Dir, ".env")) || root == nil {
 		return d, false

@@ -16,11 +16,11 @@ type inheritance struct {
 // withTemplates returns root with each shop merged over the template it extends.
 func (d *Decoder) withTemplates(root *Node) *Node {
 	in := &inheritance{Decoder: d, templates: map[string]Entry{}, resolved: map[string]*Node{}}
-	templates, _ := root.find("templates")
+	templates, _ := root.Find("templates")
 	for _, template := range templates.Value.Entries {
 		in.templates[template.Key] = template
 	}
-	shops, _ := root.find("shops")
+	shops, _ := root.Find("shops")
 	merged := &Node{Shape: Mapping}
 	for _, shop := range shops.Value.Entries {
 		merged.Entries = append(merged.Entries, Entry{shop.Position, shop.Key, in.extend(shop.Value)})
@@ -36,7 +36,7 @@ func (d *Decoder) withTemplates(root *Node) *Node {
 
 // extend returns an unreadable node when part of a shop is unknown: its missing keys must not be reported.
 func (in *inheritance) extend(own *Node) *Node {
-	e, extends := own.find("extends")
+	e, extends := own.Find("extends")
 	if !extends {
 		return own
 	}
@@ -65,7 +65,7 @@ func (in *inheritance) template(extends Entry) *Node {
 	case seen:
 		return resolved
 	case in.expect(template, Mapping, mappingHint):
-		if returning, has := template.Value.find("returning"); has {
+		if returning, has := template.Value.Find("returning"); has {
 			in.Problems.Add(returning.Position, Say("guard.returning_template"), Say("guard.returning_template_hint"))
 		}
 		in.resolved[name] = nil

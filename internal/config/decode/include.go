@@ -45,7 +45,7 @@ func (d *Decoder) withIncludes(root *Node) *Node {
 }
 
 func (d *Decoder) includedPaths(root *Node) (paths []string) {
-	e, written := root.find("include")
+	e, written := root.Find("include")
 	if !written {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (d *Decoder) joinSection(section string, files []*Node) Entry {
 	all := Entry{files[0].Position, section, &Node{Shape: Mapping}}
 	defined := map[string]Position{}
 	for _, file := range files {
-		part, written := file.find(section)
+		part, written := file.Find(section)
 		if !written || part.Value.isNull() {
 			continue
 		}

@@ -41,7 +41,8 @@ func (n *Node) isNull() bool {
 		n.Shape == Scalar && !n.Quoted && slices.Contains([]string{"null", "Null", "NULL", "~"}, n.Text)
 }
 
-func (n *Node) find(key string) (Entry, bool) {
+// Find returns the entry of a mapping that has key.
+func (n *Node) Find(key string) (Entry, bool) {
 	if i := slices.IndexFunc(n.Entries, func(e Entry) bool { return e.Key == key }); i >= 0 {
 		return n.Entries[i], true
 	}

@@ -18,6 +18,8 @@ type Place struct {
 	Entry
 	// hasProblem means that a problem already explains this field, so no other is reported for it.
 	hasProblem bool
+	// misspelt lists, for a struct, the keys that its unknown ones were probably meant to be.
+	misspelt []string
 }
 
 // Places is keyed by the address of a field, a list's element, or a struct.

@@ -8,18 +8,30 @@ import (
 )
 
 func (d *Decoder) fillStruct(e Entry, v reflect.Value) bool {
-	keys := KeysOf(v.Type())
+	keys := d.keysOf(v.Type())
 	if !d.expect(e, Mapping, mappingHint+"; it takes "+strings.Join(keys, ", ")) {
-		d.setDefaults(Place{e, true}, v, "")
+		d.setDefaults(Place{Entry: e, hasProblem: true}, v, "")
 		return false
 	}
-	meant := d.refuseUnknownKeys(e, keys)
+	at := d.Places[v.Addr().Interface()]
+	at.misspelt = d.refuseUnknownKeys(e, keys)
+	d.fillFields(e, v, at.misspelt)
+	return true
+}
+
+// FillMore fills a second struct from the mapping that filled the struct first. Both are pointers.
+func (d *Decoder) FillMore(first, second any) {
+	at := d.Places[first]
+	d.fillFields(at.Entry, reflect.ValueOf(second).Elem(), at.misspelt)
+}
+
+func (d *Decoder) fillFields(e Entry, v reflect.Value, meant []string) {
 	for field, value := range v.Fields() {
 		key, rules := KeyOf(field), field.Tag.Get("validate")
 		if key == "" {
 			continue
 		}
-		if child, written := e.Value.find(key); written {
+		if child, written := e.Value.Find(key); written {
 			d.decode(child, value, rules)
 			continue
 		}
@@ -27,9 +39,9 @@ func (d *Decoder) fillStruct(e Entry, v reflect.Value) bool {
 		if missing && !slices.Contains(meant, key) {
 			d.Problems.Add(e.Position, fmt.Sprintf("%s needs `%s`", describeEntry(e), key), needHints[key])
 		}
-		d.setDefaults(Place{Entry{e.Position, key, nil}, missing || slices.Contains(meant, key)}, value, field.Tag.Get("default"))
+		at := Place{Entry: Entry{e.Position, key, nil}, hasProblem: missing || slices.Contains(meant, key)}
+		d.setDefaults(at, value, field.Tag.Get("default"))
 	}
-	return true
 }
 
 var needHints = map[string]string{
@@ -81,20 +93,10 @@ func (d *Decoder) setDefaults(at Place, v reflect.Value, fallback string) {
 	}
 	for field, value := range v.Fields() {
 		if key := KeyOf(field); key != "" {
-			d.setDefaults(Place{Entry{at.Position, key, nil}, at.hasProblem}, value, field.Tag.Get("default"))
+			d.setDefaults(Place{Entry: Entry{at.Position, key, nil}, hasProblem: at.hasProblem}, value, field.Tag.Get("default"))
 		}
 	}
 }
 
 // KeyOf is a field's key in the file, or "" if it has none.
 func KeyOf(field reflect.StructField) string { return strings.TrimPrefix(field.Tag.Get("yaml"), "-") }
-
-// KeysOf lists the keys of a struct.
-func KeysOf(t reflect.Type) (keys []string) {
-	for field := range t.Fields() {
-		if key := KeyOf(field); key != "" {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}

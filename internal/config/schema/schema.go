@@ -73,11 +73,8 @@ func structSchema(c config.Catalog, t reflect.Type, partial bool) *jsonschema.Sc
 		Types: []string{"object"}, Properties: map[string]*jsonschema.Schema{},
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}, // written as false
 	}
-	for field := range t.Fields() {
+	for _, field := range c.Fields(t) {
 		key := decode.KeyOf(field)
-		if key == "" {
-			continue
-		}
 		property := schemaOf(c, field.Type, partial)
 		if choices := choicesOf(c, t, field); choices != nil {
 			property = orVariable(enum(choices...))

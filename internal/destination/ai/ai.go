@@ -20,13 +20,18 @@ import (
 // maxInput keeps one oversized record from running up a bill.
 const maxInput = 256 << 10
 
+type options struct {
+	Model string `yaml:"model" doc:"The model's name."`
+}
+
 // Driver is the type `ai`.
 var Driver = &destination.Driver{
 	DriverSpec: config.DriverSpec{
 		Type: "ai", ReadsOnly: true, IsModel: true, PlainURL: true,
-		Timeout:  2 * time.Minute, // a model may reason before it answers
-		Keys:     config.Keys{Required: []string{"url", "model"}, Optional: []string{"success", "replies", "token"}},
-		StepKeys: config.Keys{Required: []string{"prompt", "schema"}, Optional: []string{"success", "input"}},
+		Timeout:    2 * time.Minute, // a model may reason before it answers
+		Keys:       config.Keys{Required: []string{"url", "model"}, Optional: []string{"success", "replies", "token"}},
+		StepKeys:   config.Keys{Required: []string{"prompt", "schema"}, Optional: []string{"success", "input"}},
+		NewOptions: func() any { return new(options) },
 	},
 	Prepare: prepare,
 	StandIn: destination.StandIn{Reply: func(example any) any {
@@ -60,7 +65,7 @@ func prepare(to *config.Destination, step *config.Step, scope expr.Scope) (_ des
 	case len(text) > maxInput:
 		return nil, phrase.New("model.large_input", "KiB", maxInput>>10)
 	}
-	q := &question{Call: httpapi.NewCall(to, scope, step.Success), model: to.Model, prompt: step.Prompt, input: text}
+	q := &question{Call: httpapi.NewCall(to, scope, step.Success), model: to.Options.(*options).Model, prompt: step.Prompt, input: text}
 	if q.validator, err = config.CompileSchema(step.Schema.Value); err != nil {
 		return nil, destination.InField("schema", err)
 	}

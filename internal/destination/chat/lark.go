@@ -18,18 +18,22 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
+type larkOptions struct {
+	Secret config.Secret `yaml:"secret" doc:"The bot's signing secret."`
+}
+
 // Lark is the type `lark`.
 var Lark = service{
 	spec: config.DriverSpec{
 		Type: "lark", Keys: config.Keys{Required: []string{"url"}, Optional: []string{"secret"}},
-		Rate: config.Rate{Count: 100, Per: time.Minute},
+		Rate: config.Rate{Count: 100, Per: time.Minute}, NewOptions: func() any { return new(larkOptions) },
 	},
 	escape: strings.NewReplacer("<", "＜").Replace, // Lark has no escape for <at user_id="all">
 	limit:  19_000, size: jsonBytes,               // of a body of 20 KB
 	post: func(r *httpapi.Call, text, _ string) error {
 		message := map[string]any{"msg_type": "text", "content": map[string]any{"text": text}}
 		r.SetJSON(message)
-		if secret := string(r.To.Secret); secret != "" {
+		if secret := string(r.To.Options.(*larkOptions).Secret); secret != "" {
 			r.Sign = func(now time.Time) []byte { return signLark(message, secret, now) }
 		}
 		return r.SetURL(r.To.URL, "")

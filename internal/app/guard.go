@@ -16,8 +16,8 @@ import (
 // namesKey is where META keeps what the guard against renames compares a config with.
 const namesKey = "names"
 
-// adopt passes c through the guard against renames, and remembers its names.
-func (p *process) adopt(ctx context.Context, c *config.Config, force bool) error {
+// acceptConfig passes c through the guard against renames, and remembers its names.
+func (p *process) acceptConfig(ctx context.Context, c *config.Config, force bool) error {
 	if fits := p.bus.Limits(c.Server.MaxBody).Record; fits < int(c.Server.MaxBody) {
 		p.Log.Warn().Int("bytes", fits).Msg("the NATS server's max_payload is too small for max_body, " +
 			"so larger requests are refused; set it to 16MB, or five times max_body if that is more")
@@ -27,14 +27,14 @@ func (p *process) adopt(ctx context.Context, c *config.Config, force bool) error
 		return err
 	}
 	for {
-		err := bus.RetryTransient(ctx, p.Log, func() error { return p.guard(ctx, meta, c, force) })
+		err := bus.RetryTransient(ctx, p.Log, func() error { return p.checkAndStoreNames(ctx, meta, c, force) })
 		if !errors.Is(err, kv.ErrConflict) {
 			return err
 		}
 	}
 }
 
-func (p *process) guard(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
+func (p *process) checkAndStoreNames(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
 	var before rename.Names
 	stored, err := meta.Get(ctx, namesKey)
 	if err == nil {

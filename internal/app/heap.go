@@ -13,15 +13,15 @@ const (
 	// headroom is how far a heap may grow between collections, once it is that large.
 	headroom = 64 << 20
 	// A collection's work is the memory that holds pointers, which grows with the ledger. Past fewPointers, each
-	// byte of it buys more room, so that an order's share of that work stays the same.
+	// such byte adds more room, so that an order's share of that work stays the same.
 	fewPointers, roomPerPointerByte = 32 << 20, 3
 
 	// A process is quiet when it allocates less than quietBytes in quietTime: a few orders a second.
 	quietTime, quietBytes = 15 * time.Second, 16 << 20
 )
 
-// tendHeap trades memory for speed during a rush, and gives it back afterwards, unless the operator has set GOGC.
-var tendHeap = sync.OnceFunc(func() {
+// tuneHeap trades memory for speed under load, and gives it back afterwards, unless the operator has set GOGC.
+var tuneHeap = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" {
 		afterEachCollection(func() {
 			debug.SetGCPercent(gcPercent(measure("/gc/heap/live:bytes"), measure("/gc/scan/heap:bytes")))
@@ -37,13 +37,13 @@ func gcPercent(live, scanned int64) int {
 	return int(max(10, 100*room/max(live, 1)))
 }
 
-// releaseWhenQuiet is needed because Go keeps a rush's memory for many minutes.
+// releaseWhenQuiet is needed because Go keeps the memory of a peak for many minutes.
 func releaseWhenQuiet() {
 	var before, released int64
 	for range time.Tick(quietTime) {
 		allocated := measure("/gc/heap/allocs:bytes")
 		if allocated-before < quietBytes && allocated-released > headroom {
-			runtime.GC() // a pool lets go of its buffers only at the second collection
+			runtime.GC() // a pool frees its buffers only at the second collection
 			debug.FreeOSMemory()
 			released = allocated
 		}

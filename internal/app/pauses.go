@@ -14,13 +14,13 @@ func (p *process) keepPauses(ctx context.Context, c *config.Config, names rename
 	if !p.runs("writer") && !p.runs("watchdog") && !p.runs("console") {
 		return nil
 	}
-	board, err := p.gates(ctx)
+	gates, err := p.gates(ctx)
 	if err != nil {
 		return err
 	}
 	for id, to := range c.AllDestinations() {
 		for _, oldID := range names.Destinations[id].Replaces {
-			if paused, err := board.InheritPause(ctx, to, oldID); err != nil {
+			if paused, err := gates.InheritPause(ctx, to, oldID); err != nil {
 				return err
 			} else if paused {
 				p.Log.Warn().Str("destination", id).Str("was", oldID).Msg("paused, as it was under its old name; `motlan resume` ends that")
@@ -30,7 +30,7 @@ func (p *process) keepPauses(ctx context.Context, c *config.Config, names rename
 	return nil
 }
 
-// guessRenames stands in for the destinations that an earlier release did not store with its names: a step's
+// guessRenames makes up for the destinations that an earlier release did not store with its names: a step's
 // destination that has never been called may replace one of the same owner that has a gate and is gone.
 func (p *process) guessRenames(ctx context.Context, c *config.Config, names rename.Names) error {
 	if !p.runs("watchdog") && !p.runs("console") { // the others may not list the gates
@@ -46,9 +46,9 @@ func (p *process) guessRenames(ctx context.Context, c *config.Config, names rena
 	for _, shop := range c.Shops {
 		for _, to := range c.DestinationsOf(shop) {
 			if _, called := gates[to.ID]; !called {
-				placed := names.Destinations[to.ID]
-				placed.Replaces = gone[config.OwnerOf(to.ID)]
-				names.Destinations[to.ID] = placed
+				entry := names.Destinations[to.ID]
+				entry.Replaces = gone[config.OwnerOf(to.ID)]
+				names.Destinations[to.ID] = entry
 			}
 		}
 	}

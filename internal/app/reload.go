@@ -43,7 +43,7 @@ func (p *process) reload(ctx context.Context, force bool) error {
 		if keepFixed(c, old) {
 			p.Log.Warn().Msg("a change to addresses, data_dir, admin_token or nats needs a restart")
 		}
-		err = p.adopt(ctx, c, force)
+		err = p.acceptConfig(ctx, c, force)
 	}
 	if err != nil {
 		p.Log.Error().Err(err).Msg("reload refused; the old config stays in force")

@@ -33,7 +33,7 @@ type Options struct {
 	Services []string
 	// Listen, Admin and DataDir override the file where set.
 	Listen, Admin, DataDir string
-	// Force starts although the guard against renames objects.
+	// Force starts although the guard against renames refuses the config.
 	Force bool
 	Log   zerolog.Logger
 	// Adapt, if set, changes each reading of the config before it is used.
@@ -58,7 +58,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	tendHeap()
+	tuneHeap()
 	unlock, err := datadir.Lock(c.Server.DataDir)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func Run(ctx context.Context, o Options) error {
 	p := &process{Options: o, bus: b, live: config.NewLive(c), addresses: Addresses{NATS: b.EmbeddedAddress()}}
 	defer p.close()
 	p.meter = metrics.New(p.live, b.Conn.IsConnected)
-	if err := p.adopt(ctx, c, o.Force); err != nil {
+	if err := p.acceptConfig(ctx, c, o.Force); err != nil {
 		return err
 	}
 	if err := p.wire(ctx); err != nil {

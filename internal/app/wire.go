@@ -48,9 +48,9 @@ func (p *process) wire(ctx context.Context) error {
 
 func (p *process) start(task func(context.Context) error) { p.tasks = append(p.tasks, task) }
 
-// prove answers the watchdog's pulse for a service.
-func (p *process) prove(service string, proof health.Check) {
-	p.start(func(ctx context.Context) error { return health.AnswerProbes(ctx, p.bus.Conn, service, proof) })
+// answerProbes answers the watchdog's health probes for a service.
+func (p *process) answerProbes(service string, check health.Check) {
+	p.start(func(ctx context.Context) error { return health.AnswerProbes(ctx, p.bus.Conn, service, check) })
 }
 
 func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error) {
@@ -59,14 +59,14 @@ func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error
 		return err
 	}
 	p.addresses.Hooks = o.Listener.Addr().String()
-	p.prove("receiver", health.Serving(o.Listener, "/readyz"))
+	p.answerProbes("receiver", health.Serving(o.Listener, "/readyz"))
 	p.start(func(ctx context.Context) error { return receiver.Run(ctx, o) })
 	return nil
 }
 
 func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err error) {
 	o := classifier.Options{Config: p.live, Bus: p.bus, Health: new(health.Tracker), Log: log}
-	p.prove("classifier", o.Health.Healthy)
+	p.answerProbes("classifier", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error
 	o := writer.Options{Config: p.live, Jobs: p.bus, AckWait: p.bus.Settings.AckWait.Duration, Log: log}
 	o.Metrics = p.meter
 	o.Health = new(health.Tracker)
-	p.prove("writer", o.Health.Healthy)
+	p.answerProbes("writer", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err erro
 		return err
 	}
 	p.addresses.Admin = o.Listener.Addr().String()
-	p.prove("console", health.Serving(o.Listener, "/healthz"))
+	p.answerProbes("console", health.Serving(o.Listener, "/healthz"))
 	p.start(func(ctx context.Context) error { return console.Run(ctx, o) })
 	return nil
 }

@@ -21,12 +21,12 @@ type Limiter struct {
 	wake  chan struct{} // wakes the renewer
 
 	mu       sync.Mutex
-	changed  chan struct{} // closed and replaced whenever a waiter might get further
+	changed  chan struct{} // closed and replaced whenever a waiter may be able to continue
 	gate     gate.Gate     // never modified, only replaced
 	revision uint64
 
 	lease    gate.Grant
-	lastTurn time.Time // the latest that it was granted under `rate`
+	lastTurn time.Time // the latest turn granted under `rate`
 	renewing bool      // the renewer is running
 	used     bool      // since the last periodic renewal
 
@@ -35,7 +35,7 @@ type Limiter struct {
 	probing                     bool // a permit is testing the gate
 	unstored                    int  // results not stored yet that may shut the gate
 
-	unreported pendingUsage
+	pending pendingUsage
 }
 
 // pendingUsage is what a limiter has not stored in the gate yet.
@@ -61,7 +61,7 @@ type Capacity struct {
 	For     time.Duration
 }
 
-// Capacity costs no I/O.
+// Capacity says how many attempts the gate has room for. It does no I/O.
 func (l *Limiter) Capacity() Capacity {
 	l.mu.Lock()
 	defer l.mu.Unlock()

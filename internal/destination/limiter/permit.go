@@ -55,7 +55,7 @@ func (p *Permit) isShut(now time.Time) bool {
 	return blocked || p.limiter.gate.NeedsProbe() && !p.probe
 }
 
-// takeTurn waits for the next granted call. A turn that is missed is dropped, or it would crowd the next.
+// takeTurn waits for the next granted call. A turn that is missed is dropped, or two calls would be closer than `rate` allows.
 func (p *Permit) takeTurn(ctx context.Context) bool {
 	l := p.limiter
 	turn := l.lease.Calls[0]
@@ -79,7 +79,7 @@ func (p *Permit) takeTurn(ctx context.Context) bool {
 }
 
 func (l *Limiter) charge() {
-	l.unreported.Calls++
+	l.pending.Calls++
 	l.used = true
 }
 
@@ -91,9 +91,9 @@ func (p *Permit) AddCost(cost float64) {
 	if l.gate.To.Cost.FromReply == nil {
 		return
 	}
-	l.unreported.Money += cost
+	l.pending.Money += cost
 	if l.gate.PricedByReply() {
-		l.report()
+		l.flush()
 	}
 }
 
@@ -109,15 +109,15 @@ func (p *Permit) Release(result gate.Result) {
 	p.left = true
 	if result.Run != "" {
 		result.Started, result.Probe = p.started, p.probe
-		l.unreported.add(result)
+		l.pending.add(result)
 	}
 	l.probing = l.probing && !p.probe
 	if p.probe || result.Outcome == run.Wait {
 		l.unstored++
-		l.report()
+		l.flush()
 		l.unstored--
 	} else if result.Failed() {
-		l.report()
+		l.flush()
 	}
 	l.inFlight--
 	if l.inFlight >= l.lease.Share { // the lease is shrinking, and another writer waits for this slot
@@ -135,11 +135,11 @@ func (t *pendingUsage) add(result gate.Result) {
 
 func mayChangeGate(r gate.Result) bool { return r.Probe || r.Failed() || r.Outcome == run.Wait }
 
-// report waits for one attempt to store what is unreported.
-func (l *Limiter) report() {
-	if l.unreported.stored == nil {
-		l.unreported.stored = make(chan struct{})
+// flush waits for one attempt to store the pending usage.
+func (l *Limiter) flush() {
+	if l.pending.stored == nil {
+		l.pending.stored = make(chan struct{})
 	}
 	l.wakeRenewer()
-	_ = l.await(l.group.ctx, l.unreported.stored, nil) // at Close, the last renewal reports it
+	_ = l.await(l.group.ctx, l.pending.stored, nil) // at Close, the last renewal stores it
 }

@@ -66,18 +66,18 @@ func (r *renewer) Renew(ctx context.Context, l *Limiter, periodic, closing bool)
 	idle := !l.used && l.acquiring+l.inFlight == 0
 	leaving := closing || periodic && idle
 	if periodic {
-		if l.unreported.Calls == 0 && l.awaitingGrant+l.awaitingTurn == 0 {
+		if l.pending.Calls == 0 && l.awaitingGrant+l.awaitingTurn == 0 {
 			l.lease.Calls, r.block = nil, 0 // let another writer have them
 		}
 		l.used = false
 	}
-	usage := l.unreported
-	l.unreported = pendingUsage{}
+	usage := l.pending
+	l.pending = pendingUsage{}
 	stored, err := r.store(ctx, l, usage, periodic || closing, leaving)
 	if !stored {
-		l.unreported.Calls += usage.Calls
-		l.unreported.Money += usage.Money
-		l.unreported.Results = append(usage.Results, l.unreported.Results...)
+		l.pending.Calls += usage.Calls
+		l.pending.Money += usage.Money
+		l.pending.Results = append(usage.Results, l.pending.Results...)
 	}
 	if usage.stored != nil {
 		close(usage.stored)
@@ -98,7 +98,7 @@ func (r *renewer) store(ctx context.Context, l *Limiter, usage pendingUsage, due
 		renewal := gate.Renewal{
 			Writer: l.group.writer, Leaving: leaving, Yielding: due, InFlight: l.inFlight,
 			Probing: l.probing, WantsProbe: l.acquiring > 0,
-			Holds: len(l.lease.Calls) + l.awaitingTurn + l.unreported.Calls, Wants: r.wants(l), NotBefore: now.Add(r.took),
+			Holds: len(l.lease.Calls) + l.awaitingTurn + l.pending.Calls, Wants: r.wants(l), NotBefore: now.Add(r.took),
 			Usage: usage.Usage,
 		}
 		next := gate.Gate{Gate: proto.CloneOf(l.gate.Gate), To: l.gate.To}

@@ -54,11 +54,11 @@ func Save(ctx context.Context, c *config.Config, path string, log zerolog.Logger
 
 // Write streams a backup of the installation, whether or not it is serving.
 func Write(ctx context.Context, c *config.Config, w io.Writer, log zerolog.Logger) (Receipt, error) {
-	b, leave, err := visit(c, log)
+	b, disconnect, err := connect(c, log)
 	if err != nil {
 		return Receipt{}, err
 	}
-	defer leave()
+	defer disconnect()
 	packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // fails only for a wrong level
 	receipt, err := export(ctx, b, json.NewEncoder(packed))
 	if err != nil {
@@ -67,24 +67,24 @@ func Write(ctx context.Context, c *config.Config, w io.Writer, log zerolog.Logge
 	return receipt, packed.Close()
 }
 
-// visit joins the embedded server of a process that is serving, or else does as occupy.
-func visit(c *config.Config, log zerolog.Logger) (_ *bus.Bus, leave func(), err error) {
+// connect uses the running server if there is one, and otherwise opens the store itself.
+func connect(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect func(), err error) {
 	if c.NATS.URL != "" {
-		return occupy(c, log)
+		return openStore(c, log)
 	}
 	serving := *c
 	if serving.NATS.URL, err = embedded.URL(c.Server.DataDir); err != nil {
 		return nil, nil, err
 	}
-	b, leave, err := occupy(c, log)
+	b, disconnect, err := openStore(c, log)
 	if errors.Is(err, datadir.ErrInUse) {
-		return occupy(&serving, log)
+		return openStore(&serving, log)
 	}
-	return b, leave, err
+	return b, disconnect, err
 }
 
-// occupy connects to an outside server, or takes data_dir and starts the embedded one on a port of its own.
-func occupy(c *config.Config, log zerolog.Logger) (_ *bus.Bus, leave func(), err error) {
+// openStore connects to an outside server, or takes data_dir and starts the embedded one on a port of its own.
+func openStore(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect func(), err error) {
 	private, unlock := *c, func() error { return nil }
 	if c.NATS.URL == "" {
 		private.NATS.Listen = "127.0.0.1:0"
@@ -99,33 +99,33 @@ func occupy(c *config.Config, log zerolog.Logger) (_ *bus.Bus, leave func(), err
 	return b, func() { b.Close(); _ = unlock() }, nil
 }
 
-// export copies against the flow of work: the consumers' places, then the streams, then the buckets. So whatever
-// a consumer is shown to have finished is in the ledger, and at worst an event is classified once more.
+// export copies the consumers' positions first, then the streams, then the buckets. So whatever a consumer
+// has finished according to the backup is in its ledger, and at worst an event is classified once more.
 func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt, err error) {
 	found, err := findWholeStore(ctx, b)
 	if err != nil {
 		return receipt, err
 	}
 	receipt.TakenAt = b.Now()
-	var outlines []Outline
+	var infos []streamInfo
 	for _, name := range durableStreams(b) {
 		if found[name] != nil { // else it came with a release that has not started yet
 			cursors, err := listConsumers(ctx, b, name)
 			if err != nil {
 				return receipt, fmt.Errorf("cannot list the consumers of %s: %w", name, err)
 			}
-			outlines = append(outlines, Outline{Name: name, Cursors: cursors})
+			infos = append(infos, streamInfo{Name: name, Cursors: cursors})
 		}
 	}
 	if err := out.Encode(line{Head: &head{version, kv.Format, receipt.TakenAt}}); err != nil {
 		return receipt, err
 	}
-	for i := range outlines {
-		count, err := exportStream(ctx, b, &outlines[i], out)
+	for i := range infos {
+		count, err := exportStream(ctx, b, &infos[i], out)
 		if err != nil {
-			return receipt, fmt.Errorf("cannot copy the stream %s: %w", outlines[i].Name, err)
+			return receipt, fmt.Errorf("cannot copy the stream %s: %w", infos[i].Name, err)
 		}
-		if outlines[i].Name == bus.Events {
+		if infos[i].Name == bus.Events {
 			receipt.Events = count
 		}
 	}
@@ -133,20 +133,20 @@ func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt
 	if found, err = findWholeStore(ctx, b); err != nil {
 		return receipt, err
 	}
-	for i, outline := range outlines {
-		if now := found[outline.Name]; now != nil {
-			outlines[i].Last = max(outline.Last, now.State.LastSeq)
+	for i, info := range infos {
+		if now := found[info.Name]; now != nil {
+			infos[i].Last = max(info.Last, now.State.LastSeq)
 		}
 	}
-	return receipt, out.Encode(line{Outlines: outlines})
+	return receipt, out.Encode(line{Streams: infos})
 }
 
-func exportStream(ctx context.Context, b *bus.Bus, outline *Outline, out *json.Encoder) (count int, err error) {
-	if err := out.Encode(line{Stream: outline.Name}); err != nil {
+func exportStream(ctx context.Context, b *bus.Bus, info *streamInfo, out *json.Encoder) (count int, err error) {
+	if err := out.Encode(line{Stream: info.Name}); err != nil {
 		return 0, err
 	}
-	err = walk(ctx, b, outline.Name, func(m Message) error {
-		outline.First, outline.Last = cmp.Or(outline.First, m.Sequence), m.Sequence
+	err = walk(ctx, b, info.Name, func(m message) error {
+		info.First, info.Last = cmp.Or(info.First, m.Sequence), m.Sequence
 		count++
 		return out.Encode(line{Message: &m})
 	})

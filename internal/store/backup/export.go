@@ -19,8 +19,8 @@ import (
 // walkIdle is how long walk waits for a delivery before it asks the leader whether any is to come.
 const walkIdle = time.Second
 
-// A Message is one as its stream stores it.
-type Message struct {
+// A message is a message as its stream stores it.
+type message struct {
 	Sequence uint64    `json:"sequence"`
 	Time     time.Time `json:"time"`
 	Subject  string    `json:"subject"`
@@ -28,8 +28,8 @@ type Message struct {
 	Data     []byte    `json:"data,omitempty"`
 }
 
-// A Cursor is a durable consumer, and the sequence up to which it has acknowledged everything.
-type Cursor struct {
+// A cursor is a durable consumer, and the sequence up to which it has acknowledged everything.
+type cursor struct {
 	Config jetstream.ConsumerConfig `json:"config"`
 	Floor  uint64                   `json:"floor"`
 }
@@ -60,7 +60,7 @@ func findWholeStore(ctx context.Context, b *bus.Bus) (map[string]*jetstream.Stre
 }
 
 // listConsumers lists a stream's durable consumers.
-func listConsumers(ctx context.Context, b *bus.Bus, name string) (cursors []Cursor, err error) {
+func listConsumers(ctx context.Context, b *bus.Bus, name string) (cursors []cursor, err error) {
 	stream, err := b.JS.Stream(ctx, name)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func listConsumers(ctx context.Context, b *bus.Bus, name string) (cursors []Curs
 	for name := range names.Name() {
 		consumer, failure := stream.Consumer(ctx, name)
 		if failure == nil && consumer.CachedInfo().Config.Durable != "" {
-			cursors = append(cursors, Cursor{consumer.CachedInfo().Config, consumer.CachedInfo().AckFloor.Stream})
+			cursors = append(cursors, cursor{consumer.CachedInfo().Config, consumer.CachedInfo().AckFloor.Stream})
 		} else if !errors.Is(failure, jetstream.ErrConsumerNotFound) && !errors.Is(failure, jetstream.ErrNotPullConsumer) {
 			err = cmp.Or(err, failure)
 		}
@@ -82,7 +82,7 @@ func listConsumers(ctx context.Context, b *bus.Bus, name string) (cursors []Curs
 //
 // A bucket's key that changes during the walk moves to the stream's end, which is why the server's own
 // snapshot can miss it. So a bucket is followed until its leader has nothing newer, and a key may come twice.
-func walk(ctx context.Context, b *bus.Bus, name string, visit func(Message) error) error {
+func walk(ctx context.Context, b *bus.Bus, name string, visit func(message) error) error {
 	stream, err := b.JS.Stream(ctx, name)
 	if err != nil {
 		return err
@@ -102,10 +102,10 @@ func walk(ctx context.Context, b *bus.Bus, name string, visit func(Message) erro
 		return err
 	}
 	defer messages.Stop()
-	for at, heard := uint64(0), time.Now(); bucket || at < last; {
+	for at, lastDelivery := uint64(0), time.Now(); bucket || at < last; {
 		msg, drained, err := nextMessage(messages)
 		if err == nil && msg.Sequence > at {
-			at, heard, err = msg.Sequence, time.Now(), visit(msg)
+			at, lastDelivery, err = msg.Sequence, time.Now(), visit(msg)
 		}
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -115,7 +115,7 @@ func walk(ctx context.Context, b *bus.Bus, name string, visit func(Message) erro
 		}
 		if _, err := stream.GetMsg(ctx, at+1, jetstream.WithGetMsgSubject(">")); errors.Is(err, jetstream.ErrMsgNotFound) {
 			break
-		} else if time.Since(heard) > bus.ClusterTimeout {
+		} else if time.Since(lastDelivery) > bus.ClusterTimeout {
 			return errors.Join(errors.New("NATS has stopped delivering"), err)
 		}
 	}
@@ -123,18 +123,18 @@ func walk(ctx context.Context, b *bus.Bus, name string, visit func(Message) erro
 }
 
 // nextMessage returns no message if none comes soon. drained is the consumer's guess that none is left.
-func nextMessage(messages jetstream.MessagesContext) (_ Message, drained bool, err error) {
+func nextMessage(messages jetstream.MessagesContext) (_ message, drained bool, err error) {
 	msg, err := messages.Next(jetstream.NextMaxWait(walkIdle))
 	if errors.Is(err, nats.ErrTimeout) {
-		return Message{}, true, nil
+		return message{}, true, nil
 	} else if err != nil {
-		return Message{}, false, err
+		return message{}, false, err
 	}
 	meta, err := msg.Metadata()
 	if err != nil {
-		return Message{}, false, err
+		return message{}, false, err
 	}
-	stored := Message{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), wireHeader(withoutBatchHeaders(msg.Headers())), msg.Data()}
+	stored := message{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), wireHeader(withoutBatchHeaders(msg.Headers())), msg.Data()}
 	return stored, meta.NumPending == 0, nil
 }
 

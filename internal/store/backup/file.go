@@ -21,12 +21,12 @@ const (
 )
 
 // A backup is JSON lines in gzip, whose checksum and length cover all of it: a head; for each stream its name
-// and then its messages; and last the outlines, which are only known by then.
+// and then its messages; and last each stream's streamInfo, which is only known by then.
 type line struct {
-	Head     *head     `json:"motlan_backup,omitempty"`
-	Stream   string    `json:"stream,omitempty"`
-	Message  *Message  `json:"message,omitempty"`
-	Outlines []Outline `json:"outlines,omitempty"`
+	Head    *head        `json:"motlan_backup,omitempty"`
+	Stream  string       `json:"stream,omitempty"`
+	Message *message     `json:"message,omitempty"`
+	Streams []streamInfo `json:"outlines,omitempty"`
 }
 
 type head struct {
@@ -42,7 +42,7 @@ var (
 	errNewer   = errors.New("a newer Motlan wrote this backup; upgrade this one")
 )
 
-// A reader stands on one line of a backup.
+// A reader reads a backup line by line, and holds the current line.
 type reader struct {
 	line
 	head    head
@@ -89,12 +89,12 @@ func (r *reader) next() error {
 	return nil
 }
 
-// messages reads those of the stream whose name r stands on, and leaves r on the line after them.
-func (r *reader) messages() iter.Seq2[Message, error] {
-	return func(yield func(Message, error) bool) {
+// messages reads the messages of the stream that the current line names, and stops on the line after them.
+func (r *reader) messages() iter.Seq2[message, error] {
+	return func(yield func(message, error) bool) {
 		for {
 			if err := r.next(); err != nil {
-				yield(Message{}, err)
+				yield(message{}, err)
 				return
 			}
 			if r.Message == nil || !yield(*r.Message, nil) {
@@ -107,7 +107,7 @@ func (r *reader) messages() iter.Seq2[Message, error] {
 // contents is what a reading of the whole file has shown.
 type contents struct {
 	head
-	outlines []Outline
+	infos []streamInfo
 	// largest is the size of the largest message.
 	largest int
 }
@@ -127,7 +127,7 @@ func verify(file io.ReadSeeker) (contents, error) {
 			c.largest = max(c.largest, len(m.Header)+len(m.Data))
 		}
 	}
-	if c.outlines = r.Outlines; streams == 0 || len(c.outlines) != streams || r.scanner.Scan() {
+	if c.infos = r.Streams; streams == 0 || len(c.infos) != streams || r.scanner.Scan() {
 		return c, errDamaged
 	}
 	if err := r.scanner.Err(); err != nil {

@@ -32,23 +32,23 @@ const (
 	importPause    = time.Second
 )
 
-// An Outline is all of a stream but its messages.
-type Outline struct {
+// A streamInfo is everything about a stream except its messages.
+type streamInfo struct {
 	Name string `json:"name"`
-	// First is the sequence of its oldest message, or 0. Last is the newest that it has ever given out.
+	// First is the sequence of its oldest message, or 0. Last is the newest that it has ever assigned.
 	First   uint64   `json:"first"`
 	Last    uint64   `json:"last"`
-	Cursors []Cursor `json:"cursors,omitempty"`
+	Cursors []cursor `json:"cursors,omitempty"`
 }
 
-// importStream creates a stream with these messages. It hands them to the server as a snapshot, the one way
+// importStream creates a stream with these messages. It sends them to the server as a snapshot, the one way
 // to keep their sequences and times, which runs and verdicts refer to.
-func importStream(ctx context.Context, b *bus.Bus, outline Outline, messages iter.Seq2[Message, error]) error {
+func importStream(ctx context.Context, b *bus.Bus, info streamInfo, messages iter.Seq2[message, error]) error {
 	var request struct {
 		Config jetstream.StreamConfig `json:"config"`
 	}
 	for _, stream := range b.Streams() {
-		if stream.Name == outline.Name {
+		if stream.Name == info.Name {
 			request.Config = b.WithDefaults(stream)
 		}
 	}
@@ -56,18 +56,18 @@ func importStream(ctx context.Context, b *bus.Bus, outline Outline, messages ite
 	if err != nil {
 		return err
 	}
-	subject, err := importRequest(ctx, b, fmt.Sprintf(server.JSApiStreamRestoreT, outline.Name), data)
+	subject, err := importRequest(ctx, b, fmt.Sprintf(server.JSApiStreamRestoreT, info.Name), data)
 	if err != nil {
 		return err
 	}
 	chunks := bufio.NewWriterSize(chunkSender{ctx, b, subject}, importChunk)
-	if err := errors.Join(writeSnapshot(chunks, outline, messages), chunks.Flush()); err != nil {
+	if err := errors.Join(writeSnapshot(chunks, info, messages), chunks.Flush()); err != nil {
 		return err
 	}
 	if _, err := importRequest(ctx, b, subject, nil); err != nil {
 		return err
 	}
-	return bus.RetryTransient(ctx, zerolog.Nop(), func() error { return replicated(ctx, b, outline) })
+	return bus.RetryTransient(ctx, zerolog.Nop(), func() error { return replicated(ctx, b, info) })
 }
 
 // serverGaveUp reports whether an import may have failed because the server saw no progress for five seconds,
@@ -111,17 +111,17 @@ func (s chunkSender) Write(data []byte) (sent int, err error) {
 }
 
 // writeSnapshot writes what the server's RestoreStreamV2 reads: the state, the consumers, the messages, an end.
-func writeSnapshot(w io.Writer, outline Outline, messages iter.Seq2[Message, error]) error {
+func writeSnapshot(w io.Writer, info streamInfo, messages iter.Seq2[message, error]) error {
 	packed := s2.NewWriter(w, s2.WriterBlockSize(importBlock), s2.WriterConcurrency(1))
 	snapshot := archive.NewWriter(packed)
-	state := server.StreamState{FirstSeq: outline.First, LastSeq: outline.Last, Consumers: len(outline.Cursors)}
+	state := server.StreamState{FirstSeq: info.First, LastSeq: info.Last, Consumers: len(info.Cursors)}
 	if state.FirstSeq == 0 {
-		state.FirstSeq = outline.Last + 1
+		state.FirstSeq = info.Last + 1
 	}
 	if err := writeJSONEntry(snapshot, "state.json", state); err != nil {
 		return err
 	}
-	for _, cursor := range outline.Cursors {
+	for _, cursor := range info.Cursors {
 		cursor.Config.Replicas = 0 // as many as the stream
 		floor := server.SequencePair{Consumer: cursor.Floor, Stream: cursor.Floor}
 		err := writeJSONEntry(snapshot, "consumers/"+cursor.Config.Durable, struct {
@@ -162,14 +162,14 @@ func writeEntry(snapshot *archive.Writer, entry archive.Header, header, data []b
 }
 
 // replicated reports bus.ErrReplicasBehind until every replica has an imported stream. Only its leader got the snapshot.
-func replicated(ctx context.Context, b *bus.Bus, outline Outline) error {
-	stream, err := b.JS.Stream(ctx, outline.Name)
+func replicated(ctx context.Context, b *bus.Bus, info streamInfo) error {
+	stream, err := b.JS.Stream(ctx, info.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && !current(b, stream.CachedInfo().Cluster) {
 		return bus.ErrReplicasBehind
 	} else if err != nil {
 		return err
 	}
-	for _, cursor := range outline.Cursors {
+	for _, cursor := range info.Cursors {
 		consumer, err := stream.Consumer(ctx, cursor.Config.Durable)
 		if errors.Is(err, jetstream.ErrConsumerNotFound) || err == nil && !current(b, consumer.CachedInfo().Cluster) {
 			return bus.ErrReplicasBehind

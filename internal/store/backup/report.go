@@ -16,7 +16,7 @@ import (
 
 // A Report says what a person has to do after a restore.
 type Report struct {
-	// Between these times lies the gap, of which the installation knows nothing.
+	// The gap is between these times. The installation has no data from it.
 	TakenAt    time.Time `json:"taken_at"`
 	RestoredAt time.Time `json:"restored_at"`
 	// Unfinished counts the runs whose remaining writes are in doubt.
@@ -62,15 +62,15 @@ func newReport(c *config.Config, takenAt, now time.Time) Report {
 		}
 		for _, f := range c.FlowsOf(shop) {
 			for _, step := range f.Steps {
-				report.judge(slug, f.Name, step.Name, flow.Flow{Flow: f, Shop: shop, Config: c}.Policy(step))
+				report.addStep(slug, f.Name, step.Name, flow.Flow{Flow: f, Shop: shop, Config: c}.Policy(step))
 			}
 		}
 	}
 	return report
 }
 
-// judge lists a step if an order of the gap would need a person there, now or later.
-func (r *Report) judge(shop, flowName, step string, policy run.Policy) {
+// addStep lists a step if an order of the gap would need a person there, now or later.
+func (r *Report) addStep(shop, flowName, step string, policy run.Policy) {
 	switch until := r.TakenAt.Add(policy.KeyWindow - policy.Timeout); {
 	case policy.Reads || policy.Repeatable || policy.Lookup:
 	case policy.KeyWindow == 0:

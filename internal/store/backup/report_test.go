@@ -13,12 +13,12 @@ import (
 func TestTheReportNamesEachStepThatCouldWriteAgainNowOrLater(t *testing.T) {
 	takenAt := time.Date(2027, 3, 1, 2, 0, 0, 0, time.Local)
 	report := Report{TakenAt: takenAt, RestoredAt: takenAt.Add(20 * time.Hour)}
-	report.judge("hoa-my", "slip", "reads", run.Policy{Reads: true})
-	report.judge("hoa-my", "slip", "repeats", run.Policy{Repeatable: true})
-	report.judge("hoa-my", "slip", "asks", run.Policy{Lookup: true, KeyWindow: 24 * time.Hour})
-	report.judge("hoa-my", "slip", "bare", run.Policy{})
-	report.judge("hoa-my", "slip", "forgotten", run.Policy{KeyWindow: time.Hour})
-	report.judge("hoa-my", "slip", "keyed", run.Policy{KeyWindow: 24 * time.Hour, Timeout: time.Minute})
+	report.addStep("hoa-my", "slip", "reads", run.Policy{Reads: true})
+	report.addStep("hoa-my", "slip", "repeats", run.Policy{Repeatable: true})
+	report.addStep("hoa-my", "slip", "asks", run.Policy{Lookup: true, KeyWindow: 24 * time.Hour})
+	report.addStep("hoa-my", "slip", "bare", run.Policy{})
+	report.addStep("hoa-my", "slip", "forgotten", run.Policy{KeyWindow: time.Hour})
+	report.addStep("hoa-my", "slip", "keyed", run.Policy{KeyWindow: 24 * time.Hour, Timeout: time.Minute})
 
 	require.Equal(t, []Step{
 		{"hoa-my", "slip", "bare", "neither key nor lookup"},

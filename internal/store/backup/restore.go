@@ -37,13 +37,13 @@ func Restore(ctx context.Context, o Options, file io.ReadSeeker) (Report, error)
 	if err != nil {
 		return Report{}, err
 	}
-	b, leave, err := occupy(o.Config, o.Log)
+	b, disconnect, err := openStore(o.Config, o.Log)
 	if errors.Is(err, datadir.ErrInUse) {
 		return Report{}, fmt.Errorf("another Motlan is using %s; stop it first", o.Config.Server.DataDir)
 	} else if err != nil {
 		return Report{}, err
 	}
-	defer leave()
+	defer disconnect()
 	if err := saved.fits(b); err != nil {
 		return Report{}, err
 	}
@@ -67,7 +67,7 @@ func RestoreFile(ctx context.Context, o Options, path string) (Report, error) {
 	return Restore(ctx, o, file)
 }
 
-// RestoreStream is Restore by way of a copy in data_dir, since a backup is read twice.
+// RestoreStream is Restore through a copy in data_dir, since a backup is read twice.
 func RestoreStream(ctx context.Context, o Options, in io.Reader) (Report, error) {
 	if err := os.MkdirAll(o.Config.Server.DataDir, 0o700); err != nil {
 		return Report{}, err
@@ -85,8 +85,8 @@ func RestoreStream(ctx context.Context, o Options, in io.Reader) (Report, error)
 }
 
 func (c contents) fits(b *bus.Bus) error {
-	for _, outline := range c.outlines {
-		if !slices.Contains(durableStreams(b), outline.Name) {
+	for _, info := range c.infos {
+		if !slices.Contains(durableStreams(b), info.Name) {
 			return errNewer
 		}
 	}
@@ -98,9 +98,9 @@ func (c contents) fits(b *bus.Bus) error {
 }
 
 func (c contents) last(stream string) uint64 {
-	for _, outline := range c.outlines {
-		if outline.Name == stream {
-			return outline.Last
+	for _, info := range c.infos {
+		if info.Name == stream {
+			return info.Last
 		}
 	}
 	return 0
@@ -141,22 +141,22 @@ func (r restorer) importStreams(ctx context.Context, file io.ReadSeeker) error {
 	if err != nil {
 		return err
 	}
-	for _, outline := range r.saved.outlines {
-		if lines.Stream != outline.Name {
+	for _, info := range r.saved.infos {
+		if lines.Stream != info.Name {
 			return errDamaged
 		}
-		err := importStream(ctx, r.bus, outline, lines.messages())
+		err := importStream(ctx, r.bus, info, lines.messages())
 		for tries := 1; tries < maxImportTries && serverGaveUp(err) && retry.Sleep(ctx, importPause); tries++ {
-			r.Log.Warn().Err(err).Str("stream", outline.Name).Msg("NATS stopped restoring this stream; trying again")
-			if lines, err = readerAt(file, outline.Name); err != nil {
+			r.Log.Warn().Err(err).Str("stream", info.Name).Msg("NATS stopped restoring this stream; trying again")
+			if lines, err = readerAt(file, info.Name); err != nil {
 				return err
 			}
-			if err = deleteStream(ctx, r.bus, outline.Name); err == nil { // the server may have kept a part of it
-				err = importStream(ctx, r.bus, outline, lines.messages())
+			if err = deleteStream(ctx, r.bus, info.Name); err == nil { // the server may have kept a part of it
+				err = importStream(ctx, r.bus, info, lines.messages())
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("cannot fill the stream %s, which takes nats-server 2.15 or later: %w", outline.Name, err)
+			return fmt.Errorf("cannot fill the stream %s, which takes nats-server 2.15 or later: %w", info.Name, err)
 		}
 	}
 	return r.bus.CreateMissingStreams(ctx, r.Log)
@@ -180,9 +180,9 @@ func (r restorer) pause(ctx context.Context, destinations []Destination) error {
 // markRuns marks the unfinished runs, and counts them in the report.
 func (r restorer) markRuns(ctx context.Context, runs *ledger.Ledger, restore *pb.Restore, report *Report) error {
 	last := r.saved.last(bus.Runs.Stream())
-	return walk(ctx, r.bus, bus.Runs.Stream(), func(m Message) error {
+	return walk(ctx, r.bus, bus.Runs.Stream(), func(m message) error {
 		var stored pb.Run
-		// Past last come this walk's own changes. No writer acts on a record that cannot be read.
+		// The sequences after last are this walk's own changes. No writer acts on a record that cannot be read.
 		if m.Sequence > last || kv.Unmarshal(m.Data, &stored) != nil || run.Finished(&stored) || stored.Id == "" {
 			return nil
 		}

@@ -44,7 +44,7 @@ func (n Bucket) Stream() string { return "KV_" + string(n) }
 // Subject is a key's subject in that stream.
 func (n Bucket) Subject(key string) string { return "$KV." + string(n) + "." + key }
 
-// streamConfig is what CreateKeyValue would make, but for AllowDirect: a direct read may be answered
+// streamConfig is what CreateKeyValue would make, except for AllowDirect: a direct read may be answered
 // by a follower, and be stale.
 func (n Bucket) streamConfig() jetstream.StreamConfig {
 	return jetstream.StreamConfig{
@@ -53,7 +53,7 @@ func (n Bucket) streamConfig() jetstream.StreamConfig {
 	}
 }
 
-// Store opens a bucket, and waits out an election to do so.
+// Store opens a bucket, and waits for the end of an election if there is one.
 func (b *Bus) Store(ctx context.Context, name Bucket) (kv.Store, error) {
 	var bucket jetstream.KeyValue
 	err := RetryTransient(ctx, zerolog.Nop(), func() (err error) {

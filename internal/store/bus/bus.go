@@ -26,10 +26,10 @@ const requestTimeout = 5 * time.Second
 type Bus struct {
 	Conn *nats.Conn
 	JS   jetstream.JetStream
-	// Settings are those of the start; a reload does not change them.
+	// Settings are read at the start; a reload does not change them.
 	Settings config.NATS
 
-	id       string // tells this process from the others
+	id       string // distinguishes this process from the others
 	embedded *embedded.Server
 	groups   map[string]*embedded.Group // by stream; only on the embedded server
 	skew     atomic.Int64
@@ -50,12 +50,12 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 		return nil, err
 	}
 	if b.embedded == nil {
-		b.nameRisks(ctx, log)
+		b.checkDurability(ctx, log)
 		b.MeasureSkew(ctx)
 		ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
-		go b.followClock(ctx)
+		go b.syncClock(ctx)
 		if b.Settings.Replicas > 1 {
-			go b.leaveStrandedServers(ctx, log)
+			go b.failOver(ctx, log)
 		}
 	}
 	return b, nil
@@ -99,10 +99,10 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 }
 
 func clientOptions(settings config.NATS, log zerolog.Logger) []nats.Option {
-	refusals := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute}) // one comes at each try to connect
+	refusals := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute}) // each attempt to connect causes one
 	options := []nats.Option{
 		nats.Name("motlan"), nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond),
-		nats.IgnoreAuthErrorAbort(), // or two refused logins in a row would close the connection for good
+		nats.IgnoreAuthErrorAbort(), // or two refused logins in a row would close the connection permanently
 		nats.PingInterval(2 * time.Second), nats.MaxPingsOutstanding(2),
 		nats.ReconnectBufSize(-1), // fail now, rather than publish long after the caller gave up
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
@@ -119,7 +119,7 @@ func clientOptions(settings config.NATS, log zerolog.Logger) []nats.Option {
 			}
 		}),
 	}
-	if settings.Role != "" { // so that permissions can keep one service from hearing another's answers
+	if settings.Role != "" { // so that permissions can keep one service from receiving another's replies
 		options = append(options, nats.CustomInboxPrefix(nats.InboxPrefix+settings.Role))
 	}
 	if settings.Credentials != "" {

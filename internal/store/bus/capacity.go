@@ -20,31 +20,31 @@ const (
 	runOverhead = 2 << 10
 )
 
-// Capacity is a reading of the store, in bytes.
+// Capacity is a measurement of the store, in bytes.
 type Capacity struct {
 	Used int64
 	// Reserved is an estimate of what the events not yet classified will need in the ledger.
 	Reserved int64
-	// Limit is the tightest of nats.max_storage, the account's limit and the embedded server's disk; 0 if none is known.
+	// Limit is the lowest of nats.max_storage, the account's limit and the embedded server's disk; 0 if none is known.
 	Limit int64
-	// LimitedBy names that one.
+	// LimitedBy names the source of Limit.
 	LimitedBy phrase.Phrase
 }
 
 // Share is how much of the limit is used or reserved, from 0. Without a limit it is 0.
-func (r Capacity) Share() float64 {
-	if r.Limit == 0 {
+func (c Capacity) Share() float64 {
+	if c.Limit == 0 {
 		return 0
 	}
-	return float64(r.Used+r.Reserved) / float64(r.Limit)
+	return float64(c.Used+c.Reserved) / float64(c.Limit)
 }
 
 // Full reports whether intake must stop.
-func (r Capacity) Full() bool { return r.Share() >= fullAt }
+func (c Capacity) Full() bool { return c.Share() >= fullAt }
 
-func (r *Capacity) bound(limit int64, name phrase.Phrase) {
-	if limit > 0 && (r.Limit == 0 || limit < r.Limit) {
-		r.Limit, r.LimitedBy = limit, name
+func (c *Capacity) lowerLimit(limit int64, name phrase.Phrase) {
+	if limit > 0 && (c.Limit == 0 || limit < c.Limit) {
+		c.Limit, c.LimitedBy = limit, name
 	}
 }
 
@@ -62,25 +62,25 @@ func (b *Bus) Capacity(ctx context.Context, maxStorage config.Size) (Capacity, e
 	if err != nil {
 		return Capacity{}, err
 	}
-	room := Capacity{Used: int64(account.Store)}
-	room.bound(int64(maxStorage), phrase.Verbatim("nats.max_storage"))
-	room.bound(account.Limits.MaxStore, phrase.New("capacity.account"))
+	c := Capacity{Used: int64(account.Store)}
+	c.lowerLimit(int64(maxStorage), phrase.Verbatim("nats.max_storage"))
+	c.lowerLimit(account.Limits.MaxStore, phrase.New("capacity.account"))
 	// A tier's limit counts one replica.
 	tier := account.Tiers[fmt.Sprint("R", b.Settings.Replicas)]
-	room.bound(tier.Limits.MaxStore*int64(b.Settings.Replicas), phrase.New("capacity.account"))
+	c.lowerLimit(tier.Limits.MaxStore*int64(b.Settings.Replicas), phrase.New("capacity.account"))
 	if b.embedded != nil {
 		free, size, err := b.embedded.DiskSpace()
 		if err != nil {
 			return Capacity{}, fmt.Errorf("cannot measure the disk: %w", err)
 		}
-		room.bound(max(1, room.Used+free-min(diskMargin, size/10)), phrase.New("capacity.disk"))
+		c.lowerLimit(max(1, c.Used+free-min(diskMargin, size/10)), phrase.New("capacity.disk"))
 	}
 	count, size, err := b.unclassified(ctx)
-	room.Reserved = count * b.reserve(size)
-	return room, err
+	c.Reserved = count * b.reserve(size)
+	return c, err
 }
 
-// unclassified counts the events that the classifier has not finished, and takes them to be of average size.
+// unclassified counts the events that the classifier has not finished, and returns the average size of an event.
 func (b *Bus) unclassified(ctx context.Context) (count, size int64, err error) {
 	stream, err := b.JS.Stream(ctx, Events)
 	if err != nil {

@@ -45,7 +45,7 @@ func TestCapacityReservesForAnEventUntilItIsClassified(t *testing.T) {
 	require.Eventually(t, func() bool { return !measure(t, b, 1<<20).Full() }, time.Minute, 10*time.Millisecond)
 }
 
-func TestCapacityMindsAnOutsideAccountsLimit(t *testing.T) {
+func TestCapacityRespectsAnOutsideAccountsLimit(t *testing.T) {
 	s, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
 	})

@@ -11,7 +11,7 @@ import (
 // compares its own wall clock with another's.
 func (b *Bus) Now() time.Time { return time.Now().Add(time.Duration(b.skew.Load())) }
 
-func (b *Bus) followClock(ctx context.Context) {
+func (b *Bus) syncClock(ctx context.Context) {
 	for retry.Sleep(ctx, time.Minute) {
 		b.MeasureSkew(ctx)
 	}
@@ -22,7 +22,7 @@ func (b *Bus) MeasureSkew(ctx context.Context) {
 	asked := time.Now()
 	stream, err := b.JS.Stream(ctx, Runs.Stream())
 	if err != nil {
-		return // the last measurement stands
+		return // keep the last measurement
 	}
 	// The server read its clock between our two readings. Correct only by what that proves.
 	server := stream.CachedInfo().TimeStamp

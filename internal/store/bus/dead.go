@@ -11,7 +11,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// AdvisoryPrefix begins the subject of the server's notice that a job ran out of deliveries.
+// AdvisoryPrefix begins the subject of the server's advisory that a job ran out of deliveries.
 const AdvisoryPrefix = "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + Jobs + "."
 
 const advisorySubjects = AdvisoryPrefix + "*"

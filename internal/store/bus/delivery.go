@@ -40,7 +40,7 @@ type Receipt interface {
 	InProgress() error
 }
 
-// Hold keeps a message from being delivered again, until release is called. Answer it after that:
+// Hold keeps a message from being delivered again, until release is called. Answer the message after release:
 // a late InProgress would replace a Nak's delay.
 func Hold(receipt Receipt, ackWait time.Duration) (release func()) {
 	var mu sync.Mutex

@@ -16,9 +16,10 @@ import (
 
 const maxVarz = 1 << 20
 
-// nameRisks says how an outside server could lose what it has acknowledged. A server tells whether it syncs
+// checkDurability warns of settings under which an outside server could lose what it has acknowledged.
+// A server tells whether it syncs
 // only on its monitoring port and to its system account, never to a client such as this one.
-func (b *Bus) nameRisks(ctx context.Context, log zerolog.Logger) {
+func (b *Bus) checkDurability(ctx context.Context, log zerolog.Logger) {
 	if b.Conn.ConnectedClusterName() != "" && b.Settings.Replicas < 3 {
 		log.Warn().Msgf("nats.replicas is %d on a cluster, so intake stops when a machine is lost; set it to 3",
 			b.Settings.Replicas)

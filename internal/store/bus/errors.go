@@ -17,7 +17,7 @@ import (
 // ClusterTimeout is how long a start waits for a cluster that is forming or electing.
 const ClusterTimeout = 2 * time.Minute
 
-// ErrReplicasBehind is an error that RetryTransient waits out.
+// ErrReplicasBehind is an error that RetryTransient retries.
 var ErrReplicasBehind = errors.New("the replicas have not caught up")
 
 // The server's error codes.
@@ -41,7 +41,7 @@ func IsConflict(err error) bool {
 	return hasCode(err, codeWrongLastSequence, codeWrongLastSequenceConstant)
 }
 
-// Unavailable reports whether err means that NATS is away or full, and says nothing about what was sent to it.
+// Unavailable reports whether err means that NATS is unreachable or full, and says nothing about what was sent to it.
 func Unavailable(err error) bool {
 	if api := (*jetstream.APIError)(nil); errors.As(err, &api) {
 		return api.ErrorCode != codeMessageTooLarge
@@ -52,7 +52,7 @@ func Unavailable(err error) bool {
 	return slices.ContainsFunc([]error{
 		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
 		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected, nats.ErrConnectionClosed,
-	}, func(away error) bool { return errors.Is(err, away) })
+	}, func(target error) bool { return errors.Is(err, target) })
 }
 
 // RetryTransient repeats do while it fails in a way that an election, or another process's start, would explain.

@@ -17,7 +17,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// The facts about an event travel in headers, percent-encoded since a sender chose them.
+// An event's fields are stored in headers, percent-encoded since a sender chose them.
 const (
 	HeaderFormat      = "Motlan-Format"
 	HeaderPlatform    = "Motlan-Platform"
@@ -60,7 +60,7 @@ func (e Event) Input(position int) *pb.Input {
 // EventSubject is where a source's events are stored.
 func EventSubject(shop, source string) string { return "motlan.events." + shop + "." + source }
 
-// Stored is the stream's word that an event is on disk.
+// Stored is the stream's acknowledgement that an event is on disk.
 type Stored struct {
 	ID        string
 	Sequence  uint64
@@ -108,15 +108,15 @@ func EventOf(msg jetstream.Msg) (Event, error) {
 }
 
 func eventFrom(msg *jetstream.RawStreamMsg) Event {
-	fact := func(name string) string {
+	field := func(name string) string {
 		value, _ := url.PathUnescape(msg.Header.Get(name))
 		return strings.ToValidUTF8(value, "\ufffd")
 	}
 	tokens := strings.Split(msg.Subject, ".")
 	return Event{
-		Shop: tokens[2], Source: tokens[3], Platform: fact(HeaderPlatform),
-		Type: fact(headerType), Delivery: fact(headerDelivery), ContentType: fact(headerContentType), Body: msg.Data,
-		ID: fact(jetstream.MsgIDHeader), Sequence: msg.Sequence, ReceivedAt: msg.Time,
+		Shop: tokens[2], Source: tokens[3], Platform: field(HeaderPlatform),
+		Type: field(headerType), Delivery: field(headerDelivery), ContentType: field(headerContentType), Body: msg.Data,
+		ID: field(jetstream.MsgIDHeader), Sequence: msg.Sequence, ReceivedAt: msg.Time,
 	}
 }
 

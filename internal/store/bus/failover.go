@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	// strandedAfter is how long a server may go without word from its peers. They speak every second.
-	strandedAfter = 3 * time.Second
+	// isolatedAfter is how long a server may get no heartbeat from its peers. They send one every second.
+	isolatedAfter = 3 * time.Second
 	checkEvery    = time.Second
 )
 
-// leaveStrandedServers moves to another server when this one is cut off from its cluster. Such a server
+// failOver moves to another server when this one is cut off from its cluster. Such a server
 // still answers pings, so the client would stay with it, and store nothing, for as long as the cut lasts.
-func (b *Bus) leaveStrandedServers(ctx context.Context, log zerolog.Logger) {
+func (b *Bus) failOver(ctx context.Context, log zerolog.Logger) {
 	for retry.Sleep(ctx, checkEvery) {
 		reconnects := b.Conn.Stats().Reconnects
 		if !b.seesQuorum(ctx) && ctx.Err() == nil && b.Conn.IsConnected() && b.Conn.Stats().Reconnects == reconnects {
@@ -29,10 +29,10 @@ func (b *Bus) leaveStrandedServers(ctx context.Context, log zerolog.Logger) {
 	}
 }
 
-// seesQuorum reports whether any stream has a leader that is in touch with a quorum. One stream may just be
-// electing, so the others are asked too, unless the first answers at once.
+// seesQuorum reports whether any stream has a leader that reaches a quorum. One stream may only be
+// electing a leader, so the others are asked too, unless the first answers at once.
 func (b *Bus) seesQuorum(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, strandedAfter)
+	ctx, cancel := context.WithTimeout(ctx, isolatedAfter)
 	defer cancel()
 	streams := b.Streams()
 	seen := make(chan struct{}, len(streams))
@@ -45,7 +45,7 @@ func (b *Bus) seesQuorum(ctx context.Context) bool {
 		select {
 		case <-seen:
 			return true
-		case <-time.After(strandedAfter / time.Duration(2*len(streams))):
+		case <-time.After(isolatedAfter / time.Duration(2*len(streams))):
 		}
 	}
 	select {
@@ -60,8 +60,8 @@ func hasQuorum(group *jetstream.ClusterInfo) bool {
 	if group == nil || group.Leader == "" {
 		return false
 	}
-	heard := slices.DeleteFunc(slices.Clone(group.Replicas), func(peer *jetstream.PeerInfo) bool {
-		return peer.Offline || peer.Active == 0 || peer.Active > strandedAfter
+	reachable := slices.DeleteFunc(slices.Clone(group.Replicas), func(peer *jetstream.PeerInfo) bool {
+		return peer.Offline || peer.Active == 0 || peer.Active > isolatedAfter
 	})
-	return 2*(len(heard)+1) > len(group.Replicas)+1
+	return 2*(len(reachable)+1) > len(group.Replicas)+1
 }

@@ -10,11 +10,11 @@ import (
 const (
 	// Classifier names the one durable consumer of EVENTS. Nothing above its ack floor may be trimmed.
 	Classifier = "classifier"
-	// maxUnacknowledged leaves room for a minute of one shop's events to be put off.
+	// maxUnacknowledged leaves room for a minute of one shop's events to be delayed.
 	maxUnacknowledged = 50_000
 )
 
-// A Delivery is one handing out of an event.
+// A Delivery is an event as its consumer receives it, for the first time or again.
 type Delivery struct {
 	Event Event
 	// Count starts from 1.
@@ -22,7 +22,7 @@ type Delivery struct {
 	Receipt
 }
 
-// A Feed hands out the events that are not yet classified.
+// A Feed delivers the events that are not yet classified.
 type Feed struct{ consumer jetstream.Consumer }
 
 // Feed creates or updates the classifier's consumer.

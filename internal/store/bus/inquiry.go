@@ -11,7 +11,7 @@ import (
 
 const inquirySubject = "motlan.inquiries"
 
-// Inquire asks any one classifier how an event's runs stand.
+// Inquire asks any one classifier for the state of an event's runs.
 func (b *Bus) Inquire(ctx context.Context, inquiry *pb.Inquiry) (*pb.Report, error) {
 	data, err := kv.Marshal(inquiry)
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// spareDeliveries leaves room for restarts.
-	spareDeliveries = 6
+	// extraDeliveries leaves room for restarts.
+	extraDeliveries = 6
 	// maxBackingOff is how many of a destination's jobs may be in flight or backing off at once.
 	maxBackingOff = 20_000
 	pullExpiry    = 10 * time.Second
@@ -34,8 +34,8 @@ func (l Lane) Subject(runID string) string {
 // RunOfJob returns the run's id from a job's subject.
 func RunOfJob(subject string) string { return subject[strings.LastIndexByte(subject, '.')+1:] }
 
-// JobsInMemory reports whether the jobs of earlier starts are gone, and have to be revived from the ledger. The embedded
-// server keeps JOBS in memory, since each job on disk would cost two syncs to say what the ledger says already.
+// JobsInMemory reports whether a stop loses the jobs, so that a start must revive them from the ledger. The embedded
+// server keeps JOBS in memory: a job on disk would cost two syncs, and the ledger already has its content.
 func (b *Bus) JobsInMemory() bool { return b.embedded != nil }
 
 // PublishJob queues the run's current job.
@@ -58,16 +58,16 @@ type Job struct {
 	Receipt
 }
 
-// A Queue hands out a lane's jobs.
+// A Queue delivers a lane's jobs.
 type Queue interface {
 	// Pull asks for up to n jobs and passes each to take as it comes. It returns when all have come,
 	// or after some seconds.
 	Pull(ctx context.Context, n int, take func(Job)) error
 }
 
-// MaxDeliver is how often a job is delivered before the server gives up on it. It sits above the
-// destination's attempts, to catch a job that keeps killing its writer.
-func MaxDeliver(attempts int) int { return attempts + spareDeliveries }
+// MaxDeliver is how often a job is delivered before the server gives up on it. It is more than the
+// destination's attempts, so only a job that keeps crashing its writer reaches it.
+func MaxDeliver(attempts int) int { return attempts + extraDeliveries }
 
 // Queue creates or updates the lane's consumer, for a destination that allows this many attempts.
 func (b *Bus) Queue(ctx context.Context, lane Lane, attempts int) (Queue, error) {

@@ -33,12 +33,12 @@ func (b *Bus) Unclassified(ctx context.Context, shops []string, before time.Time
 	}
 	var floor, delivered uint64
 	if consumer, err := stream.Consumer(ctx, Classifier); err == nil {
-		floor, delivered = settled(consumer.CachedInfo()), consumer.CachedInfo().Delivered.Stream
+		floor, delivered = doneThrough(consumer.CachedInfo()), consumer.CachedInfo().Delivered.Stream
 	} else if !errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return nil, err
 	}
 	oldest := map[string]time.Time{}
-	note := func(shop string, after uint64) (at time.Time, err error) {
+	findOldest := func(shop string, after uint64) (at time.Time, err error) {
 		msg, err := stream.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(EventSubject(shop, "*")))
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return before, nil
@@ -50,19 +50,19 @@ func (b *Bus) Unclassified(ctx context.Context, shops []string, before time.Time
 		}
 		return msg.Time, nil
 	}
-	// Of the events handed out, only the one that holds the floor back is known to be unfinished.
-	if first, err := note("*", floor); err != nil || !first.Before(before) {
+	// Of the delivered events, only the first one after the ack floor is known to be unfinished.
+	if first, err := findOldest("*", floor); err != nil || !first.Before(before) {
 		return nil, err
 	}
 	for _, shop := range shops {
-		if _, err := note(shop, delivered); err != nil {
+		if _, err := findOldest(shop, delivered); err != nil {
 			return nil, err
 		}
 	}
 	return oldest, nil
 }
 
-// Ping proves that JetStream answers.
+// Ping checks that JetStream answers.
 func (b *Bus) Ping(ctx context.Context) error {
 	_, err := b.JS.Stream(ctx, Runs.Stream())
 	return err

@@ -12,7 +12,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// A StoredJob is a message as it lies in JOBS.
+// A StoredJob is a message as it is stored in JOBS.
 type StoredJob struct {
 	Run      string
 	Ticket   uint32 // 0, which no run holds, if the message cannot be read
@@ -57,14 +57,14 @@ func (b *Bus) RemoveJob(ctx context.Context, sequence uint64) error {
 type LaneState struct {
 	// Queued holds the runs that have a message in the lane.
 	Queued map[string]bool
-	// Settled is the sequence up to which the lane's consumer will deliver nothing again.
-	Settled uint64
+	// DoneThrough is the sequence up to which the lane's consumer will deliver nothing again.
+	DoneThrough uint64
 }
 
 // LaneStates lists every lane that has a job or a consumer. It reads no message.
 //
 // A cluster leaves a slow consumer out of its list without an error. So Queued comes from the stream alone,
-// and such a lane counts as having settled nothing.
+// and such a lane has a DoneThrough of 0.
 func (b *Bus) LaneStates(ctx context.Context) (map[Lane]LaneState, error) {
 	stream, err := b.JS.Stream(ctx, Jobs)
 	if err != nil {
@@ -75,7 +75,7 @@ func (b *Bus) LaneStates(ctx context.Context) (map[Lane]LaneState, error) {
 	for consumer := range consumers.Info() {
 		shop, destination, _ := strings.Cut(consumer.Name, "_")
 		if lane := (Lane{shop, destination}); consumer.Config.FilterSubject == lane.Subject("*") {
-			lanes[lane] = LaneState{map[string]bool{}, settled(consumer)}
+			lanes[lane] = LaneState{map[string]bool{}, doneThrough(consumer)}
 		}
 	}
 	if err := consumers.Err(); err != nil {
@@ -95,9 +95,9 @@ func (b *Bus) LaneStates(ctx context.Context) (map[Lane]LaneState, error) {
 	return lanes, nil
 }
 
-// settled rests on two habits of the server: a job that is out of deliveries stops being pending, and the
+// doneThrough relies on two behaviours of the server: a job that is out of deliveries stops being pending, and the
 // ack floor passes it at the next ack that leaves nothing pending.
-func settled(consumer *jetstream.ConsumerInfo) uint64 {
+func doneThrough(consumer *jetstream.ConsumerInfo) uint64 {
 	if consumer.NumAckPending == 0 {
 		return consumer.Delivered.Stream
 	}
@@ -107,7 +107,7 @@ func settled(consumer *jetstream.ConsumerInfo) uint64 {
 // ExhaustedJobs lists the lane's jobs that will never be delivered again. In a lane where other jobs
 // are pending, one may be listed only after those have ended.
 func (b *Bus) ExhaustedJobs(ctx context.Context, lane Lane, state LaneState) (jobs []StoredJob, err error) {
-	if len(state.Queued) == 0 || state.Settled == 0 {
+	if len(state.Queued) == 0 || state.DoneThrough == 0 {
 		return nil, nil
 	}
 	stream, err := b.JS.Stream(ctx, Jobs)
@@ -115,10 +115,10 @@ func (b *Bus) ExhaustedJobs(ctx context.Context, lane Lane, state LaneState) (jo
 		return nil, err
 	}
 	err = Scan(ctx, stream, lane.Subject("*"), func(msg *jetstream.RawStreamMsg) bool {
-		if msg.Sequence <= state.Settled {
+		if msg.Sequence <= state.DoneThrough {
 			jobs = append(jobs, storedJob(msg))
 		}
-		return msg.Sequence < state.Settled
+		return msg.Sequence < state.DoneThrough
 	})
 	return jobs, err
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/motlan/motlan/internal/store/bus/bustest"
 )
 
-func TestACensusOfSeveralPagesEndsWhileJobsKeepComing(t *testing.T) {
+func TestListingLanesOverSeveralPagesEndsWhileJobsKeepComing(t *testing.T) {
 	b := bustest.Open(t, &config.Config{Server: config.Server{DataDir: t.TempDir()}})
 	// The growing lane sorts first, so it pushes the other one from page to page.
 	growing, stuck := bus.Lane{Shop: "an-nhien", Destination: "kho"}, bus.Lane{Shop: "hoa-my", Destination: "kho"}

@@ -17,7 +17,7 @@ func (b *Bus) Limits(maxBody config.Size) Limits {
 	return limitsFor(int(b.Conn.MaxPayload()), int(maxBody))
 }
 
-// limitsFor shares a message out. Stored as text, JSON at most doubles; a run holds two records (the
+// limitsFor divides the size of a message among the parts of a run. Stored as text, JSON at most doubles; a run holds two records (the
 // first and a later one) and its results, and a tenth is left for its history.
 func limitsFor(maxPayload, maxBody int) Limits {
 	results := min(maxResults, maxPayload*15/100)

@@ -12,8 +12,8 @@ import (
 
 const newLedgerKey = "ledger"
 
-// noteNewLedger runs before a missing ledger is created, so that a crash in between does not hide it.
-func (b *Bus) noteNewLedger(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
+// recordNewLedger runs before a missing ledger is created, so that a crash in between does not hide it.
+func (b *Bus) recordNewLedger(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
 	if found[Meta.Stream()] == nil {
 		stream, err := b.JS.CreateStream(ctx, b.WithDefaults(Meta.streamConfig()))
 		if err != nil {

@@ -15,13 +15,13 @@ import (
 // Notices is the watchdog's outbox, with a subject and a consumer for each channel.
 const Notices = "NOTICES"
 
-// noticeLife is how long a channel may be down before it misses a notice.
-const noticeLife = 7 * 24 * time.Hour
+// noticeMaxAge is how long a channel may be down before it misses a notice.
+const noticeMaxAge = 7 * 24 * time.Hour
 
 func noticesStream() jetstream.StreamConfig {
 	// Not a work queue, which would forget at a restart the ids that it has delivered.
 	return jetstream.StreamConfig{
-		Name: Notices, Subjects: []string{noticeSubject("*.*")}, MaxAge: noticeLife, Duplicates: noticeLife,
+		Name: Notices, Subjects: []string{noticeSubject("*.*")}, MaxAge: noticeMaxAge, Duplicates: noticeMaxAge,
 	}
 }
 
@@ -47,8 +47,8 @@ func (b *Bus) PublishNotice(ctx context.Context, n *pb.Notice) error {
 func (b *Bus) TakeNotices(ctx context.Context, channel string, take func(jetstream.Msg)) error {
 	return b.takeFrom(ctx, Notices, take, jetstream.ConsumerConfig{
 		Durable: strings.ReplaceAll(channel, ".", "_"), FilterSubject: noticeSubject(channel), MaxAckPending: 1,
-		AckWait:           requestTimeout, // at least, since here a second delivery is a second message
-		InactiveThreshold: 2 * noticeLife, // a removed channel's consumer outlives what it has sent
+		AckWait:           requestTimeout,   // at least, since here a second delivery is a second message
+		InactiveThreshold: 2 * noticeMaxAge, // a removed channel's consumer outlives what it has sent
 	})
 }
 
@@ -74,7 +74,7 @@ func (b *Bus) TakeDeadLetters(ctx context.Context, take func(jetstream.Msg)) err
 	return b.takeFrom(ctx, DeadLetters, take, jetstream.ConsumerConfig{Durable: deadLetterConsumer})
 }
 
-// DeadLettersUnread counts the entries that no watchdog has been handed yet.
+// DeadLettersUnread counts the entries that no watchdog has received yet.
 func (b *Bus) DeadLettersUnread(ctx context.Context) (uint64, error) {
 	consumer, err := b.JS.Consumer(ctx, DeadLetters, deadLetterConsumer)
 	if err != nil {
@@ -83,7 +83,7 @@ func (b *Bus) DeadLettersUnread(ctx context.Context) (uint64, error) {
 	return consumer.CachedInfo().NumPending, nil
 }
 
-// takeFrom pulls singly, since the ack timer runs while a message sits in the client's buffer.
+// takeFrom pulls one message at a time, since the ack timer runs while a message sits in the client's buffer.
 func (b *Bus) takeFrom(ctx context.Context, stream string, take func(jetstream.Msg), c jetstream.ConsumerConfig) error {
 	c.AckPolicy, c.AckWait = jetstream.AckExplicitPolicy, max(c.AckWait, b.Settings.AckWait.Duration)
 	consumer, err := b.JS.CreateOrUpdateConsumer(ctx, stream, c)

@@ -20,24 +20,24 @@ const formatKey = "motlan.format"
 // ErrHalfRestored says that the stream Restoring exists.
 var ErrHalfRestored = errors.New("a restore of this installation has not finished; run `motlan restore` again")
 
-// setUp creates and updates the streams, unless the store is not this release's to change. It sends nothing but
-// questions when all is as it should be, so a service needs no right to change streams if another has it.
+// setUp creates and updates the streams, unless the store is not this release's to change. It only reads
+// when the streams are already correct, so a service needs no right to change streams if another has it.
 func (b *Bus) setUp(ctx context.Context, log zerolog.Logger) error {
 	return RetryTransient(ctx, log, func() error {
 		found, err := b.FindStreams(ctx)
 		if err != nil {
 			return err
 		}
-		if _, cut := found[Restoring]; cut {
+		if found[Restoring] != nil {
 			return ErrHalfRestored
 		}
 		b.KeepReplicas(found, log)
 		if found[Runs.Stream()] == nil {
-			if err := b.noteNewLedger(ctx, found); err != nil {
+			if err := b.recordNewLedger(ctx, found); err != nil {
 				return err
 			}
 		}
-		return b.conform(ctx, found)
+		return b.applyStreams(ctx, found)
 	})
 }
 
@@ -49,7 +49,7 @@ func (b *Bus) CreateMissingStreams(ctx context.Context, log zerolog.Logger) erro
 			return err
 		}
 		b.MeasureSkew(ctx)
-		return b.conform(ctx, found)
+		return b.applyStreams(ctx, found)
 	})
 }
 
@@ -77,7 +77,7 @@ func (b *Bus) FindStreams(ctx context.Context) (map[string]*jetstream.StreamInfo
 	return found, nil
 }
 
-// KeepReplicas keeps one process with a forgetful config from thinning out the whole installation.
+// KeepReplicas stops one process with a wrong config from lowering the replicas of the whole installation.
 func (b *Bus) KeepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.Logger) {
 	asked := b.Settings.Replicas
 	for _, stream := range found {
@@ -89,9 +89,9 @@ func (b *Bus) KeepReplicas(found map[string]*jetstream.StreamInfo, log zerolog.L
 	}
 }
 
-func (b *Bus) conform(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
+func (b *Bus) applyStreams(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
 	for _, wanted := range b.Streams() {
-		if err := b.conformStream(ctx, found[wanted.Name], b.WithDefaults(wanted)); err != nil {
+		if err := b.applyStream(ctx, found[wanted.Name], b.WithDefaults(wanted)); err != nil {
 			return b.cannotSetUp(wanted.Name, err)
 		}
 	}
@@ -103,14 +103,14 @@ func (b *Bus) cannotSetUp(stream string, err error) error {
 		"and one service whose NATS user may create streams", stream, err, b.Settings.Replicas)
 }
 
-func (b *Bus) conformStream(ctx context.Context, have *jetstream.StreamInfo, wanted jetstream.StreamConfig) (err error) {
+func (b *Bus) applyStream(ctx context.Context, have *jetstream.StreamInfo, wanted jetstream.StreamConfig) (err error) {
 	if have != nil && wanted.Name == Jobs {
 		wanted.Storage = have.Config.Storage // in memory, if this is another process's embedded server
 	}
 	if have == nil {
 		_, err = b.JS.CreateStream(ctx, wanted)
 	} else if !satisfies(have.Config, wanted) {
-		wanted.Placement = have.Config.Placement // the operator's business
+		wanted.Placement = have.Config.Placement // the operator sets this
 		_, err = b.JS.UpdateStream(ctx, wanted)
 	}
 	return err

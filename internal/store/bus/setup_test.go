@@ -152,7 +152,7 @@ func TestAStartDoesNotWaitForWhatCannotCome(t *testing.T) {
 	require.NotContains(t, log.String(), "waiting")
 }
 
-func TestTheEmbeddedServerKeepsJobsInMemoryAndAGuestLeavesThemThere(t *testing.T) {
+func TestTheEmbeddedServerKeepsJobsInMemoryAndAnotherProcessLeavesThemThere(t *testing.T) {
 	t.Parallel()
 	c := inDir(t.TempDir())
 	b := bustest.Open(t, c)

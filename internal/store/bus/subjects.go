@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// pageOverlap is how many subjects may go between two pages without one that stays being passed over.
+// pageOverlap is how many subjects may be removed between two pages before a remaining one is missed.
 const pageOverlap = server.JSMaxSubjectDetails / 10
 
 type subjectPage struct {
@@ -20,7 +20,7 @@ type subjectPage struct {
 
 // eachSubject visits the subjects of a stream that match filter, some of them twice.
 //
-// The client's own paging goes on until it has as many as the server counts. It never does if one is added
+// The client's own paging goes on until it has as many as the server counts. That never happens if a subject is added
 // to a page that it has already read.
 func (b *Bus) eachSubject(ctx context.Context, stream, filter string, visit func(subject string)) error {
 	for offset := 0; ; offset += server.JSMaxSubjectDetails - pageOverlap {

@@ -10,7 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
-// OpenTrial notes that a classifier is about to read an event which may have killed one before.
+// OpenTrial records that a classifier is about to read an event that may have crashed a classifier before.
 // It returns how many earlier trials of that event were never closed.
 func (b *Bus) OpenTrial(ctx context.Context, e Event) (unclosed int, err error) {
 	stream, err := b.JS.Stream(ctx, Trials)
@@ -26,7 +26,7 @@ func (b *Bus) OpenTrial(ctx context.Context, e Event) (unclosed int, err error) 
 	return int(info.State.Subjects[subject]), err
 }
 
-// CloseTrials notes that a classifier has read the event and lived.
+// CloseTrials records that a classifier has read the event without crashing.
 func (b *Bus) CloseTrials(ctx context.Context, e Event) error {
 	stream, err := b.JS.Stream(ctx, Trials)
 	if err != nil {

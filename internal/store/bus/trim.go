@@ -33,7 +33,7 @@ func (b *Bus) TrimEvents(ctx context.Context, before time.Time) error {
 	return b.trim(ctx, Verdicts, math.MaxUint64, oldest)
 }
 
-// TrimDeadLetters removes the entries from before a time that a watchdog has dealt with. Their runs stay.
+// TrimDeadLetters removes the entries from before a time that a watchdog has dealt with. Their runs are kept.
 func (b *Bus) TrimDeadLetters(ctx context.Context, before time.Time) error {
 	return b.trimConsumed(ctx, DeadLetters, deadLetterConsumer, before)
 }

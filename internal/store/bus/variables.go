@@ -5,7 +5,7 @@ import (
 	"github.com/motlan/motlan/internal/store/embedded"
 )
 
-// ClientVariables are those by which the nats CLI connects as Motlan does. One that is not needed is empty.
+// ClientVariables are the environment variables with which the nats CLI connects as Motlan does. One that is not needed is empty.
 func ClientVariables(c *config.Config) (variables map[string]string, err error) {
 	url, tls := c.NATS.URL, config.TLS{}
 	if url == "" {

@@ -1,4 +1,4 @@
-// Package datadir looks after the files that Motlan itself keeps in data_dir.
+// Package datadir manages the files that Motlan itself keeps in data_dir.
 package datadir
 
 import (
@@ -60,3 +60,14 @@ func Token(dir, name string) (string, error) {
 	token = rand.Text()
 	return token, os.WriteFile(filepath.Join(dir, name), []byte(token+"\n"), 0o600)
 }
+
+// names is the file with a copy of the names that the store remembers, which `motlan check` reads with no server.
+const names = "names.json"
+
+// KeepNames replaces the copy of the stored names.
+func KeepNames(dir string, data []byte) error {
+	return os.WriteFile(filepath.Join(dir, names), data, 0o600)
+}
+
+// ReadNames returns the copy of the stored names.
+func ReadNames(dir string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, names)) }

@@ -8,7 +8,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// A Death is the little that the alerts need of a dead run.
+// A Death is what the alerts need of a dead run.
 type Death struct {
 	ID, Shop, Assignee string
 	Class              pb.Class

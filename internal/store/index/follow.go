@@ -21,7 +21,7 @@ const (
 // ErrBehind means that the index could not be brought up to date in time, as during a rebuild.
 var ErrBehind = errors.New("the index is still catching up")
 
-// Follow keeps the index up to date until ctx ends. It outlives NATS being away, and returns nil.
+// Follow keeps the index up to date until ctx ends. It keeps trying while NATS is unreachable, and returns nil.
 func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) error {
 	var readers []*reader
 	for _, f := range feeds {
@@ -42,7 +42,7 @@ func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) erro
 	return nil
 }
 
-// nextRound waits for the next round, and returns those who asked for it.
+// nextRound waits for the next round, and returns the callers of CatchUp that wait for it.
 func (x *Index) nextRound(ctx context.Context) (waiting []chan<- error) {
 	select {
 	case <-ctx.Done():

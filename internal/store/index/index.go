@@ -1,7 +1,7 @@
 // Package index keeps a SQLite copy of the ledger's facts, for lists, search and counts.
 //
 // It holds no payloads, may lag, and is rebuilt from the streams whenever it cannot be trusted.
-// No decision to write rests on it.
+// No decision to write depends on it.
 package index
 
 import (
@@ -122,7 +122,7 @@ func connect(path string) (*file, error) {
 	return &file{DB: db, identity: identity}, nil
 }
 
-// replaceIfLost starts afresh if the file was deleted or found damaged, and reports whether it was.
+// replaceIfLost creates an empty index if the file was deleted or found damaged, and reports whether it was.
 func (x *Index) replaceIfLost() (bool, error) {
 	old := x.file.Load()
 	if now, err := os.Stat(x.path); err == nil && os.SameFile(now, old.identity) && !old.damaged.Load() {

@@ -255,7 +255,7 @@ func TestAFileDeletedWhileInUseIsRebuilt(t *testing.T) {
 	require.FileExists(t, f.path())
 }
 
-func TestAnotherIncarnationOfTheStreamReplacesTheRows(t *testing.T) {
+func TestARecreatedStreamReplacesTheRows(t *testing.T) {
 	f := setUp(t)
 	f.open("hoa", "old", "")
 	f.catchUp()

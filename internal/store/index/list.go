@@ -19,7 +19,7 @@ type RunFilter struct {
 	Search          Search
 	// OldestFirst reverses the usual order, which is by creation and newest first.
 	OldestFirst bool
-	// After continues a list behind this run.
+	// After continues a list after this run.
 	After Mark
 	Limit int
 }
@@ -69,7 +69,7 @@ func (f RunFilter) query() (string, []any) {
 	}
 	through := f.narrowestIndex()
 	if match := f.trigramQuery(); match != "" && (through == "runs_by_time" || through == "runs_by_shop") {
-		through, c = "runs_by_time", f.proposed(c, match)
+		through, c = "runs_by_time", f.narrowToCandidates(c, match)
 	}
 	return "INDEXED BY " + through + c.where() + order + " LIMIT ?", append(c.args, limit(f.Limit))
 }

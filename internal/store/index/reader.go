@@ -27,7 +27,7 @@ const (
 type feed struct {
 	stream, table string
 	headersOnly   bool
-	// reread is how many sequences a start goes back, for rows that were read from a batch that a power cut then tore.
+	// reread is how many sequences a start goes back, for rows that were read from a batch that a power cut then lost.
 	reread uint64
 	// store applies messages, which are in stream order. It passes those that it cannot read to skip.
 	store func(tx *sqlx.Tx, batch []message, skip func(message, error)) error
@@ -46,7 +46,7 @@ type message struct {
 	sequence uint64
 }
 
-// A position is how far one incarnation of a stream has been read.
+// A position is how far a stream has been read. created tells a stream from an earlier one of the same name.
 type position struct {
 	created  int64
 	sequence uint64
@@ -60,7 +60,7 @@ type reader struct {
 	log   zerolog.Logger
 
 	consumer  jetstream.Consumer
-	at        position // where the consumer stands
+	at        position // the consumer's position
 	delivered uint64
 	pulled    time.Time
 	first     uint64 // the stream's first sequence at the last trim

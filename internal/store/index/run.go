@@ -46,7 +46,7 @@ type Run struct {
 	JobDue     Time `db:"job_due"`
 
 	Deaths uint32 `db:"deaths"`
-	// Announced says that the watchdog has taken over announcing the present death.
+	// Announced says that the watchdog has read the dead letter of the current death.
 	Announced           bool `db:"told"`
 	ChangeNoticePending bool `db:"owes_change_notice"`
 	// Manual says that the run is, or once was, a dead letter that a person had to decide on.

@@ -34,7 +34,7 @@ type Search struct {
 func (s Search) addTo(c *conditions) {
 	text := fold(s.Text)
 	switch bare := strings.TrimPrefix(text, "#"); {
-	case s.Whole && bare == "": // no name names nothing, not all that lack a label
+	case s.Whole && bare == "": // an empty name must not match every run that has no label
 		c.add("FALSE")
 	case s.Whole:
 		c.add("(instr(search, ?) OR instr(search, ?))", "\n"+bare+"\n", "\n#"+bare+"\n")

@@ -7,13 +7,13 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 )
 
-// isActive means new, running or waiting. SQLite uses a partial index only for its very words.
+// isActive means new, running or waiting. SQLite uses a partial index only if a query repeats its condition exactly.
 const isActive = "state <= 3"
 
 // A Route is where a run is headed: its next step and that step's destination.
 type Route struct{ Shop, Flow, Step, Destination string }
 
-// An Active is the little that the sweep needs of a run that has a job.
+// An Active is what the sweep needs of a run that has a job.
 type Active struct {
 	ID string
 	Route
@@ -36,7 +36,7 @@ func (x *Index) UnannouncedDeaths(ctx context.Context, before time.Time) ([]stri
 		"SELECT id FROM runs INDEXED BY runs_by_state WHERE state = ? AND NOT told AND died_at < ?", run.Dead, nanos(before))
 }
 
-// PendingChangeNotices lists the ids of the runs whose owner has yet to hear that the order changed.
+// PendingChangeNotices lists the ids of the runs whose owner has not been told yet that the order changed.
 func (x *Index) PendingChangeNotices(ctx context.Context) ([]string, error) {
 	return collect(ctx, x, only[string], "SELECT id FROM runs INDEXED BY runs_owing_notice WHERE owes_change_notice")
 }

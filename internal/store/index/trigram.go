@@ -9,7 +9,7 @@ import (
 )
 
 // The table trigrams finds the moments at which a matching run was opened, in order, so that a search stops
-// once it has a page. It only proposes: each run is checked against the search itself.
+// once it has a page. It only gives candidates: each run is checked against the search itself.
 
 // indexTrigrams does at once what the triggers have queued. FTS5 flushes after every statement, so
 // a trigger that wrote to it would pay that for each run.
@@ -33,15 +33,15 @@ func (f RunFilter) trigramQuery() string {
 	} else if utf8.RuneCountInString(text) < 3 {
 		return ""
 	}
-	// The end of the shop's name spares it a walk through the other shops' matches.
+	// The end of the shop's name saves a scan of the other shops' matches.
 	if padded := "__" + fold(f.Shop); len(padded) > 2 {
 		return "search: " + query + " AND shop: " + phrase(string([]rune(padded)[utf8.RuneCountInString(padded)-3:]))
 	}
 	return "search: " + query
 }
 
-// proposed narrows c to the moments of the first page of its matches.
-func (f RunFilter) proposed(c conditions, match string) conditions {
+// narrowToCandidates narrows c to the moments of the first page of its matches.
+func (f RunFilter) narrowToCandidates(c conditions, match string) conditions {
 	behind, order := "<=", " DESC"
 	if f.OldestFirst {
 		behind, order = ">=", ""

@@ -14,7 +14,7 @@ import (
 // trimmable is the condition of the index runs_trimmable, which a query must repeat to use it.
 const trimmable = "finished_at != 0 AND NOT owes_change_notice"
 
-// Trimmable lists the finished runs that owe no notice, in the order of their last change.
+// Trimmable lists the finished runs that have no pending notice, in the order of their last change.
 func (x *Index) Trimmable(ctx context.Context, limit int) ([]Run, error) {
 	return x.selectRuns(ctx, "INDEXED BY runs_trimmable WHERE "+trimmable+" ORDER BY revision LIMIT ?", limit)
 }
@@ -36,7 +36,7 @@ func (p *pruner) prune(ctx context.Context) error {
 	if err != nil || mark.Revision == 0 {
 		return err
 	}
-	// The time keeps a mark from reaching into a ledger that was made afresh, whose revisions start again.
+	// The time keeps a mark from reaching into a ledger that was created again, whose revisions start again.
 	err = p.delete(ctx, "INDEXED BY runs_trimmable WHERE "+trimmable+" AND revision <= ? AND updated_at <= ?",
 		mark.Revision, timeOf(mark.UpdatedAt))
 	if p.at == p.through && p.through != mark.Revision {
@@ -48,7 +48,7 @@ func (p *pruner) prune(ctx context.Context) error {
 	return p.checkUnfinished(ctx)
 }
 
-// checkUnfinished finds the runs that finished and were trimmed while this index was not looking.
+// checkUnfinished finds the runs that finished and were trimmed while this index was not following.
 // Only rows older than retention can be such, and there are seldom any.
 func (p *pruner) checkUnfinished(ctx context.Context) error {
 	const between = " AND revision > ?1 AND revision <= ?2"

@@ -25,8 +25,8 @@ type Record interface {
 func Marshal(record Record) ([]byte, error) {
 	message := record.ProtoReflect()
 	message.Set(message.Descriptor().Fields().ByName("format"), protoreflect.ValueOfUint32(Format))
-	room := make([]byte, 0, proto.Size(record)*5/4+512) // for the names and the escapes; growing costs more than measuring
-	return protojson.MarshalOptions{UseProtoNames: true}.MarshalAppend(room, record)
+	buffer := make([]byte, 0, proto.Size(record)*5/4+512) // for the names and the escapes; growing costs more than measuring
+	return protojson.MarshalOptions{UseProtoNames: true}.MarshalAppend(buffer, record)
 }
 
 // Unmarshal reads what Marshal wrote. Its errors quote none of the data.

@@ -34,7 +34,7 @@ func (t Table[R]) Swap(ctx context.Context, key string, record R, revision uint6
 }
 
 // Change applies edit to the newest revision, which is empty for a new key, and stores it if edit
-// says that it changed. After a conflict it calls edit again. It returns the record as it then stands.
+// says that it changed. After a conflict it calls edit again. It returns the resulting record.
 func (t Table[R]) Change(ctx context.Context, key string, edit func(R) bool) (R, uint64, error) {
 	for {
 		record, revision, err := t.Get(ctx, key)

@@ -10,13 +10,13 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// Gates is for those who look at every destination, where gatestore.Store would make a request for each.
+// Gates is for callers that read every destination, where gatestore.Store would make a request for each.
 type Gates struct{ bucket *Mirror }
 
 // OfGates returns a mirror of the GATES bucket.
 func OfGates(b *bus.Bus) Gates { return Gates{Of(b, bus.Gates)} }
 
-// Read returns all gates as they stand.
+// Read returns all gates in their current state.
 func (g Gates) Read(ctx context.Context) (GateSet, error) { return g.bucket.Read(ctx) }
 
 // A GateSet is one reading of all gates.

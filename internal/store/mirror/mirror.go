@@ -1,6 +1,6 @@
 // Package mirror reads the whole of a small bucket again and again, at the cost of what has changed:
-// two requests, and one more for each key that was written since the last reading.
-// While writes outrun the reader, it is one for each key.
+// two requests, and one more for each key that was written since the last read.
+// While writes come faster than the reader reads, the cost is one request for each key.
 package mirror
 
 import (
@@ -16,18 +16,18 @@ import (
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
-// readTimeout ends a reading whose request went down with a leader. A first one of thousands of keys fits in it.
+// readTimeout ends a read whose request was lost with a leader. A first read of thousands of keys fits in it.
 const readTimeout = 15 * time.Second
 
 // A Mirror is one process's copy of a bucket. It is safe for concurrent use.
 type Mirror struct {
 	bus    *bus.Bus
 	bucket bus.Bucket
-	last   atomic.Pointer[reading]
+	last   atomic.Pointer[snapshot]
 }
 
-// A reading is never changed once it is stored.
-type reading struct {
+// A snapshot is never changed once it is stored.
+type snapshot struct {
 	stream  jetstream.Stream
 	created time.Time
 	through uint64
@@ -38,24 +38,24 @@ type reading struct {
 func Of(b *bus.Bus, bucket bus.Bucket) *Mirror { return &Mirror{bus: b, bucket: bucket} }
 
 // Read returns every entry by key, which the caller must not change. None is older than the call,
-// but for one that is purged during it.
+// except one that is purged during it.
 func (m *Mirror) Read(ctx context.Context) (map[string]kv.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	r, err := m.stillThere(ctx)
+	r, err := m.carryOver(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.follow(ctx, r); err != nil {
+	if err := m.readChanges(ctx, r); err != nil {
 		return nil, err
 	}
 	m.last.Store(r)
 	return r.entries, nil
 }
 
-// follow reads what was written since the last reading. It asks even if nothing seems new:
+// readChanges reads what was written since the last snapshot. It asks even if nothing seems new:
 // only a leader answers it, and a follower may have given the state.
-func (m *Mirror) follow(ctx context.Context, r *reading) error {
+func (m *Mirror) readChanges(ctx context.Context, r *snapshot) error {
 	fresh := map[string]bool{} // by subject
 	for {
 		msg, err := r.stream.GetMsg(ctx, r.through+1, jetstream.WithGetMsgSubject(m.bucket.Subject(">")))
@@ -65,7 +65,7 @@ func (m *Mirror) follow(ctx context.Context, r *reading) error {
 			return err
 		}
 		r.through = msg.Sequence
-		m.enter(r, msg)
+		m.apply(r, msg)
 		if fresh[msg.Subject] { // it is written as fast as it is read, so the end may never come
 			return m.readByKey(ctx, r, fresh)
 		}
@@ -73,8 +73,8 @@ func (m *Mirror) follow(ctx context.Context, r *reading) error {
 	}
 }
 
-// readByKey asks for every key that is not fresh, since any of them may have moved ahead of the reading.
-func (m *Mirror) readByKey(ctx context.Context, r *reading, fresh map[string]bool) error {
+// readByKey asks for every key that is not fresh, since any of them may have moved ahead of the reader.
+func (m *Mirror) readByKey(ctx context.Context, r *snapshot, fresh map[string]bool) error {
 	info, err := r.stream.Info(ctx, jetstream.WithSubjectFilter(m.bucket.Subject(">")))
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (m *Mirror) readByKey(ctx context.Context, r *reading, fresh map[string]boo
 			continue
 		}
 		if msg, err := r.stream.GetLastMsgForSubject(ctx, subject); err == nil {
-			m.enter(r, msg)
+			m.apply(r, msg)
 		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
 			return err
 		}
@@ -92,7 +92,7 @@ func (m *Mirror) readByKey(ctx context.Context, r *reading, fresh map[string]boo
 	return nil
 }
 
-func (m *Mirror) enter(r *reading, msg *jetstream.RawStreamMsg) {
+func (m *Mirror) apply(r *snapshot, msg *jetstream.RawStreamMsg) {
 	key := strings.TrimPrefix(msg.Subject, m.bucket.Subject(""))
 	r.entries[key] = kv.Entry{Key: key, Value: msg.Data, Revision: msg.Sequence}
 	if len(msg.Data) == 0 { // deleted by hand
@@ -100,22 +100,22 @@ func (m *Mirror) enter(r *reading, msg *jetstream.RawStreamMsg) {
 	}
 }
 
-// stillThere begins a reading with those entries of the last one whose keys exist, since a purge leaves no marker.
-func (m *Mirror) stillThere(ctx context.Context) (*reading, error) {
+// carryOver begins a snapshot with those entries of the last one whose keys exist, since a purge leaves no marker.
+func (m *Mirror) carryOver(ctx context.Context) (*snapshot, error) {
 	last := m.last.Load()
 	if last == nil {
 		stream, err := m.bus.JS.Stream(ctx, m.bucket.Stream())
 		if err != nil {
 			return nil, err
 		}
-		return &reading{stream: stream, created: stream.CachedInfo().Created, entries: map[string]kv.Entry{}}, nil
+		return &snapshot{stream: stream, created: stream.CachedInfo().Created, entries: map[string]kv.Entry{}}, nil
 	}
 	info, err := last.stream.Info(ctx, jetstream.WithSubjectFilter(m.bucket.Subject(">")))
 	if err != nil {
 		return nil, err
 	}
-	r := &reading{stream: last.stream, created: info.Created, entries: map[string]kv.Entry{}}
-	if !info.Created.Equal(last.created) || info.State.LastSeq < last.through { // the bucket was made anew
+	r := &snapshot{stream: last.stream, created: info.Created, entries: map[string]kv.Entry{}}
+	if !info.Created.Equal(last.created) || info.State.LastSeq < last.through { // the bucket was created again
 		return r, nil
 	}
 	r.through = last.through

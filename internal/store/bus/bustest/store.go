@@ -8,7 +8,7 @@ import (
 )
 
 // Store is a bucket in memory, for tests in virtual time, where a socket would stall the clock.
-// The bus's contract tests hold it to the real one. The zero Store is empty.
+// The bus's contract tests check that it behaves like the real one. The zero Store is empty.
 type Store struct {
 	mu       sync.Mutex
 	entries  map[string]kv.Entry

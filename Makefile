@@ -2,13 +2,23 @@
 BUF      ?= $(CURDIR)/bin/buf
 GOLANGCI ?= $(CURDIR)/bin/golangci-lint
 
-.PHONY: release test-deploy build test test-browser test-rules vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-scale
+.PHONY: release test-deploy build test test-race test-browser test-rules vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-scale
 
 build:
 	go build -o bin/motlan ./cmd/motlan
 
 test:
 	go test -count=1 ./... ./test/...
+
+# The packages whose goroutines share memory, without the slowest. The simulation covers the writer and the
+# limiter. Needs gcc.
+RACE = ./internal/store/backup ./internal/store/bus ./internal/store/embedded ./internal/store/ledger \
+	./internal/store/mirror ./internal/destination/token ./internal/monitor/health \
+	./services/classifier ./services/receiver
+
+test-race:
+	CGO_ENABLED=1 go test -race -count=1 $(RACE)
+	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run TwoWriters
 
 # Needs Chromium. SCREENSHOTS=folder also keeps a picture of every page.
 test-browser:

@@ -22,9 +22,10 @@ const (
 
 // answerInquiries serves `?wait=`, so that the receiver need not read the ledger.
 func (c *classifier) answerInquiries(ctx context.Context) {
-	for ; ctx.Err() == nil; retry.Sleep(ctx, retryTime) {
+	retry.Until(ctx, retryTime, func() bool {
 		_ = c.Bus.AnswerInquiries(ctx, func(inquiry *pb.Inquiry) (*pb.Report, error) { return c.answer(ctx, inquiry) })
-	}
+		return false
+	})
 }
 
 func (c *classifier) answer(ctx context.Context, inquiry *pb.Inquiry) (_ *pb.Report, err error) {

@@ -8,13 +8,16 @@ import (
 
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/destination/drivers"
+	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/health"
+	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
+	"github.com/motlan/motlan/internal/store/mirror"
 	"github.com/motlan/motlan/services/classifier"
 	"github.com/motlan/motlan/services/console"
 	"github.com/motlan/motlan/services/receiver"
@@ -182,4 +185,26 @@ func (p *process) sharedIndex() (_ *index.Index, err error) {
 		return p.index.Follow(ctx, p.bus, p.Log.With().Str("service", "index").Logger())
 	})
 	return p.index, nil
+}
+
+// wireMetrics comes after the services. Without the console, only --admin opens the admin address,
+// so that copies which share a config can share a host.
+func (p *process) wireMetrics(ctx context.Context) (err error) {
+	if p.index != nil {
+		state := metrics.State{Index: p.index, Gates: mirror.OfGates(p.bus), Now: p.bus.Now}
+		if state.Alerts, err = alertstore.Open(ctx, p.bus, p.Log); err != nil {
+			return err
+		}
+		p.meter.Show(state)
+	}
+	if p.runs("console") || p.Admin == "" {
+		return nil
+	}
+	listener, err := p.listen(p.Admin, "server.admin", "--admin")
+	if err != nil {
+		return err
+	}
+	p.addresses.Admin = listener.Addr().String()
+	p.start(func(ctx context.Context) error { return p.meter.Serve(ctx, listener) })
+	return nil
 }

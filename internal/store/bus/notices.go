@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -90,5 +91,23 @@ func (b *Bus) takeFrom(ctx context.Context, stream string, take func(jetstream.M
 	for err == nil && ctx.Err() == nil {
 		err = pull(ctx, consumer, 1, pullExpiry, func(msg jetstream.Msg, _ *jetstream.MsgMetadata) { take(msg) })
 	}
+	return err
+}
+
+// AdvisoryPrefix begins the subject of the server's advisory that a job ran out of deliveries.
+const AdvisoryPrefix = "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + Jobs + "."
+
+const advisorySubjects = AdvisoryPrefix + "*"
+
+// PublishDeadLetter announces a death. Copies within two minutes are dropped.
+func (b *Bus) PublishDeadLetter(ctx context.Context, letter *pb.DeadLetter) error {
+	data, err := kv.Marshal(letter)
+	if err != nil {
+		return err
+	}
+	_, err = b.Publish(ctx, &nats.Msg{
+		Subject: "motlan.dead." + letter.Shop + "." + letter.Flow, Data: data,
+		Header: nats.Header{jetstream.MsgIDHeader: {fmt.Sprintf("%s.%d", letter.Run, letter.Death)}},
+	})
 	return err
 }

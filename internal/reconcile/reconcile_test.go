@@ -42,7 +42,7 @@ func TestOnlyAWantedOrderOfTheWindowIsMissed(t *testing.T) {
 		require.Nil(t, f.run(id))
 	}
 	require.Equal(t, run.Closed, f.run("6").State, "so that its late webhook writes nothing")
-	require.True(t, run.OwesChangeNotice(f.run("7")))
+	require.True(t, run.NeedsChangeNotice(f.run("7")))
 
 	f.flow.Reconcile.Lookback.Duration = 30 * time.Minute
 	require.Equal(t, []string{"2"}, f.reconcile().Missing.Keys, "it still waits, though outside the window")

@@ -35,9 +35,6 @@ func (o *operations) decide(
 		}
 		return apply(r, run.Act{By: who.Name, Note: g.Note, At: o.Ledger.Now()})
 	})
-	if wait, early := errors.AsType[run.TooSoon](err); early {
-		return e, conflict(wait.Phrase())
-	}
 	switch {
 	case errors.Is(err, kv.ErrNotFound):
 		return e, errNoRun

@@ -98,7 +98,7 @@ func TestConfirmAfterALateSuccessKeepsItsResult(t *testing.T) {
 	f := setUp(t)
 	id := f.answer(f.order(1), lost)
 	_, err := f.Ledger.Change(t.Context(), id, func(r *pb.Run) error {
-		late := run.Report{Reply: run.Reply{Outcome: run.OK, Result: `"PK-1"`}, Step: "write", Intent: &pb.Intent{Claim: "claim"}}
+		late := run.AttemptEnd{Reply: run.Reply{Outcome: run.OK, Result: `"PK-1"`}, Step: "write", Intent: &pb.Intent{Claim: "claim"}}
 		run.Record(r, run.Plan{{Step: "write"}, {Step: "tell"}}, run.Policy{}, late, time.Now())
 		return nil
 	})

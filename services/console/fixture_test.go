@@ -137,7 +137,7 @@ func (f *fixture) answer(id string, reply run.Reply) string {
 		of, _ := flow.Of(f.Config.Get(), r)
 		policy, intent := of.Policy(of.StepByID(r.Job.Step)), &pb.Intent{Claim: "claim"}
 		require.True(f, run.Begin(r, policy, intent, time.Now()))
-		run.Record(r, of.Plan(), policy, run.Report{Reply: reply, Step: r.Job.Step, Intent: intent}, time.Now())
+		run.Record(r, of.Plan(), policy, run.AttemptEnd{Reply: reply, Step: r.Job.Step, Intent: intent}, time.Now())
 		return nil
 	})
 	require.NoError(f, err)

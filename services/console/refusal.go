@@ -36,7 +36,7 @@ func noSuch(kind, name string, known []string) error {
 // refusalOf returns the refusal that an operation's error stands for. Any other error is a failure of the store.
 func refusalOf(err error) (refusal, bool) {
 	if e, ok := errors.AsType[run.NotAllowedError](err); ok {
-		return refusal{http.StatusConflict, phrase.Of(e)}, true
+		return refusal{http.StatusConflict, e.Phrase}, true
 	}
 	if e, ok := errors.AsType[intake.StillKeylessError](err); ok {
 		return refusal{http.StatusConflict, e.Phrase}, true

@@ -100,8 +100,8 @@ func steps(c *config.Config, r *pb.Run, record any, language string) []api.Step 
 		plan = f.Plan()
 	}
 	for _, past := range r.Steps {
-		if !slices.ContainsFunc(plan, func(stop run.Stop) bool { return stop.Step == past.Name }) {
-			plan = append(plan, run.Stop{Step: past.Name})
+		if !slices.ContainsFunc(plan, func(stop run.PlannedStep) bool { return stop.Step == past.Name }) {
+			plan = append(plan, run.PlannedStep{Step: past.Name})
 		}
 	}
 	list := []api.Step{}

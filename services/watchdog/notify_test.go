@@ -138,7 +138,7 @@ func TestAChangeAfterAWriteIsToldOnce(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
 	r := f.store(1, func(r *pb.Run) {
-		run.Record(r, nil, run.Policy{}, run.Report{Step: "write", Reply: run.Reply{Outcome: run.OK}}, f.Bus.Now())
+		run.Record(r, nil, run.Policy{}, run.AttemptEnd{Step: "write", Reply: run.Reply{Outcome: run.OK}}, f.Bus.Now())
 		r.Label, r.Change = "Trần Thị Bích", &pb.Change{Cancelled: true, At: timestamppb.Now()}
 	})
 	f.start()

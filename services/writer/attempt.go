@@ -80,27 +80,27 @@ func (t *task) attempt(ctx context.Context) error {
 }
 
 // call is "one attempt": ask, claim, send.
-func (a *attempt) call(ctx context.Context) (run.Report, error) {
+func (a *attempt) call(ctx context.Context) (run.AttemptEnd, error) {
 	var refusal *run.Reply
 	if a.credential, refusal = a.Caller.Credential(ctx, a.flow.To(a.step)); refusal != nil {
-		return run.Report{Reply: *refusal}, ctx.Err()
+		return run.AttemptEnd{Reply: *refusal}, ctx.Err()
 	}
 	if a.policy.Reads {
 		reply, err := a.read(ctx)
-		return run.Report{Reply: reply}, err
+		return run.AttemptEnd{Reply: reply}, err
 	}
 	if past := run.FindStep(a.entry.Run, a.step.ID()); a.policy.MustAsk(past) {
 		inDoubt := a.policy.MustSettle(past)
 		reply, err := a.lookUp(ctx, past)
 		if err != nil || reply.Outcome != run.OK || reply.Result != "" {
-			return run.Report{Reply: reply, Lookup: true}, err
+			return run.AttemptEnd{Reply: reply, Lookup: true}, err
 		}
 		if !run.Absent(a.entry.Run, a.flow.Plan(), a.Ledger.Now()) {
-			return run.Report{}, cmp.Or(a.save(ctx), errMovedOn)
+			return run.AttemptEnd{}, cmp.Or(a.save(ctx), errMovedOn)
 		}
 		if inDoubt {
 			if wanted, err := a.wanted(ctx); !wanted {
-				return run.Report{}, cmp.Or(err, errMovedOn)
+				return run.AttemptEnd{}, cmp.Or(err, errMovedOn)
 			}
 		}
 	}
@@ -108,9 +108,9 @@ func (a *attempt) call(ctx context.Context) (run.Report, error) {
 }
 
 // write claims the step on the revision that the lookup vouched for, and only then sends.
-func (a *attempt) write(ctx context.Context) (run.Report, error) {
+func (a *attempt) write(ctx context.Context) (run.AttemptEnd, error) {
 	if err := a.permit.Call(ctx); err != nil {
-		return run.Report{}, err
+		return run.AttemptEnd{}, err
 	}
 	// The deadline is fixed before the claim, so whoever finds the intent knows when the call is over.
 	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.policy.Timeout)
@@ -119,17 +119,17 @@ func (a *attempt) write(ctx context.Context) (run.Report, error) {
 	allowed := run.Begin(a.entry.Run, a.policy, intent, intent.At.AsTime())
 	if err := a.save(ctx); err != nil {
 		a.unsent = append(a.unsent, intent.Claim)
-		return run.Report{}, err
+		return run.AttemptEnd{}, err
 	}
 	if !allowed {
-		return run.Report{}, errMovedOn
+		return run.AttemptEnd{}, errMovedOn
 	}
 	reply := a.send(calling, a.calls[0])
 	if reply.Outcome == run.OK && reply.Result == "" && a.lookup != nil && len(a.flow.NeededOf(a.step)) > 0 {
 		found, _ := a.search(ctx) // if that fails too, the step that needs the result asks a person
 		reply.Result = found.Result
 	}
-	return run.Report{Reply: reply, Intent: intent}, nil
+	return run.AttemptEnd{Reply: reply, Intent: intent}, nil
 }
 
 func (t *task) intent(prepared requests) *pb.Intent {
@@ -149,7 +149,7 @@ func (a *attempt) send(ctx context.Context, request *destination.Request) run.Re
 }
 
 // result is what the gate learns. A lookup that answers teaches it nothing: reads are often up while writes are down.
-func (a *attempt) result(report run.Report) gate.Result {
+func (a *attempt) result(report run.AttemptEnd) gate.Result {
 	if report.Lookup && (report.Outcome == run.OK || report.Outcome == run.Unknown) {
 		return gate.Result{}
 	}
@@ -161,7 +161,7 @@ func (a *attempt) result(report run.Report) gate.Result {
 // takeOver deals with an open intent. Its writer may be alive and calling, so the call's whole time
 // limit is waited out before that same claim is turned into doubt.
 func (t *task) takeOver(ctx context.Context, intent *pb.Intent) error {
-	report := run.Report{Intent: intent}
+	report := run.AttemptEnd{Intent: intent}
 	switch {
 	case slices.Contains(t.unsent, intent.Claim):
 		report.Outcome, report.Reason, report.Probe = run.Retry, phrase.New("run.unconfirmed_claim"), true

@@ -13,7 +13,7 @@ import (
 
 // record stores an attempt's end. That of a read or a lookup is dropped if the run has changed
 // meanwhile, since it can be had again; that of a write is known to this task alone.
-func (t *task) record(ctx context.Context, report run.Report) error {
+func (t *task) record(ctx context.Context, report run.AttemptEnd) error {
 	report.Step = t.step.ID()
 	if len(report.Result) > t.roomForResult() {
 		report.Result, report.Reason = "", phrase.New("run.reply_not_kept")
@@ -44,7 +44,7 @@ func (t *task) record(ctx context.Context, report run.Report) error {
 	})
 }
 
-func (t *task) logAttempt(made *pb.Attempt, report run.Report) {
+func (t *task) logAttempt(made *pb.Attempt, report run.AttemptEnd) {
 	level := zerolog.WarnLevel
 	if made.Outcome == run.OK {
 		level = zerolog.InfoLevel

@@ -94,7 +94,7 @@ func (t *task) advance(ctx context.Context) (err error) {
 	} else if wait > 0 {
 		return t.park(ctx, wait, nil)
 	}
-	if run.Suspect(t.entry.Run) {
+	if run.WasRevived(t.entry.Run) {
 		if err := t.takeUp(ctx); err != nil {
 			return err
 		}
@@ -176,7 +176,7 @@ func (t *task) resolve(ctx context.Context) (ready bool, err error) {
 	return true, nil
 }
 
-func (t *task) current() bool { return run.Holds(t.entry.Run, t.job.Ticket, t.job.Sequence) }
+func (t *task) current() bool { return run.IsCurrentJob(t.entry.Run, t.job.Ticket, t.job.Sequence) }
 
 func (t *task) untilDue() time.Duration { return t.entry.Job.Due.AsTime().Sub(t.Ledger.Now()) }
 

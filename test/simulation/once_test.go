@@ -124,7 +124,7 @@ func (w *world) classify(n int) {
 func (w *world) buryExhausted() {
 	for _, job := range w.jobs.Exhausted() {
 		e, _ := w.ledger.Change(w.ctx, job.Run, func(r *pb.Run) error {
-			if !run.Holds(r, job.Ticket, job.Sequence) {
+			if !run.IsCurrentJob(r, job.Ticket, job.Sequence) {
 				return ledger.ErrUnchanged
 			}
 			run.Kill(r, run.ClassExhausted, phrase.Verbatim("out of deliveries"), time.Now())

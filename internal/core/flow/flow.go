@@ -66,7 +66,7 @@ func names(list []string, eventType string) bool {
 func (f Flow) Plan() run.Plan {
 	plan := make(run.Plan, len(f.Steps))
 	for i, step := range f.Steps {
-		plan[i] = run.Stop{Step: step.ID(), Destination: step.To}
+		plan[i] = run.PlannedStep{Step: step.ID(), Destination: step.To}
 	}
 	return plan
 }

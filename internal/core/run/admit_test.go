@@ -25,13 +25,13 @@ func TestALaterRecordStartsNothing(t *testing.T) {
 func TestTheOwnerHearsOfAChangeOnceSomethingIsWritten(t *testing.T) {
 	s := newStory(t, nil)
 	Inform(s.Run, s.arrival(2, `{"v":2}`), s.now)
-	require.False(t, OwesChangeNotice(s.Run))
-	require.True(t, OwesChangeNotice(s.write(OK, OK).Run))
+	require.False(t, NeedsChangeNotice(s.Run))
+	require.True(t, NeedsChangeNotice(s.write(OK, OK).Run))
 	s.Change.Told = true
 	Inform(s.Run, s.arrival(3, `{"v":3}`), s.now)
-	require.False(t, OwesChangeNotice(s.Run))
+	require.False(t, NeedsChangeNotice(s.Run))
 	s.cancel()
-	require.True(t, OwesChangeNotice(s.Run), "a cancellation is news again")
+	require.True(t, NeedsChangeNotice(s.Run), "a cancellation is news again")
 	s.is("done")
 }
 
@@ -39,16 +39,16 @@ func TestACancellationWaitsForTheWriteInFlightOrInDoubt(t *testing.T) {
 	for _, s := range []*story{newStory(t, nil), newStory(t, nil).write(Retry), newStory(t, nil).write(Failed)} {
 		s.cancel()
 		s.is("closed")
-		require.False(t, OwesChangeNotice(s.Run))
+		require.False(t, NeedsChangeNotice(s.Run))
 	}
 
 	s := newStory(t, nil)
 	intent := s.begin()
 	s.cancel()
 	s.is("running slip")
-	s.record("slip", Report{Reply: Reply{Outcome: OK}, Intent: intent})
+	s.record("slip", AttemptEnd{Reply: Reply{Outcome: OK}, Intent: intent})
 	s.is("closed")
-	require.True(t, OwesChangeNotice(s.Run))
+	require.True(t, NeedsChangeNotice(s.Run))
 
 	s = newStory(t, nil).write(Unknown)
 	s.cancel()

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -22,19 +21,7 @@ type Act struct {
 }
 
 // NotAllowedError says why a run's state does not allow a decision.
-type NotAllowedError string
-
-func (e NotAllowedError) Error() string { return string(e) }
-
-// TooSoon refuses a person's word that a write is not there, for as long as it may still land.
-type TooSoon time.Duration
-
-func (e TooSoon) Error() string { return e.Phrase().String() }
-
-// Phrase says how long to wait.
-func (e TooSoon) Phrase() phrase.Phrase {
-	return phrase.New("run.too_soon", "Seconds", int(math.Ceil(time.Duration(e).Seconds())))
-}
+type NotAllowedError struct{ phrase.Phrase }
 
 // A Replay asks for a dead run to be tried again.
 type Replay struct {
@@ -61,12 +48,11 @@ func (p Replay) Apply(r *pb.Run) error {
 	doubted := Unsettled(r)
 	switch {
 	case p.Arrival.RunID() != r.Id:
-		return NotAllowedError("the record has another key, and a replay may not change it; dismiss this run instead")
+		return NotAllowedError{phrase.New("run.refused.other_key")}
 	case doubted != nil && !p.NotDone && (!p.Lookup || !p.Arrival.Wanted()):
-		return NotAllowedError(fmt.Sprintf("step %s may have happened: look in the destination, "+
-			"then confirm it, or replay with not_done", doubted.Name))
+		return NotAllowedError{phrase.New("run.refused.in_doubt", "Step", doubted.Name)}
 	case p.NotDone && MayLandFor(r, p.At) > 0:
-		return TooSoon(MayLandFor(r, p.At))
+		return NotAllowedError{phrase.New("run.too_soon", "Seconds", math.Ceil(MayLandFor(r, p.At).Seconds()))}
 	}
 	decision := Note(r, pb.Action_ACTION_REPLAY, p.Act)
 	decision.Corrected, decision.NotDone = p.Corrected, p.NotDone && doubted != nil
@@ -128,7 +114,7 @@ func rewind(step *pb.Step) {
 // TryNow ends a run's backoff.
 func TryNow(r *pb.Run, act Act) error {
 	if r.State != Waiting {
-		return NotAllowedError("only a waiting run can be tried now, and this one is " + r.State.Name())
+		return NotAllowedError{phrase.New("run.refused.not_waiting", "State", r.State.Name())}
 	}
 	Note(r, pb.Action_ACTION_TRY_NOW, act)
 	r.Job.Due = nil
@@ -143,7 +129,7 @@ func Confirm(r *pb.Run, plan Plan, act Act, result string, reads bool) error {
 		return err
 	}
 	if r.Death.Step == "" {
-		return NotAllowedError("this run died before any step, so there is none to confirm; replay or dismiss it")
+		return NotAllowedError{phrase.New("run.refused.no_step")}
 	}
 	Note(r, pb.Action_ACTION_CONFIRM, act).Corrected = result != ""
 	step := ensureStep(r, r.Death.Step)
@@ -187,7 +173,7 @@ func Note(r *pb.Run, action pb.Action, act Act) *pb.Decision {
 
 func mustBeDead(r *pb.Run, verb string) error {
 	if r.State != Dead {
-		return NotAllowedError(fmt.Sprintf("only a dead run can be %s, and this one is %s", verb, r.State.Name()))
+		return NotAllowedError{phrase.New("run.refused.not_dead", "Verb", verb, "State", r.State.Name())}
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ func (s *story) send(reply Reply) *story {
 	step, intent := s.Job.Step, s.begin()
 	intent.TimeoutMs, intent.SettleMs = uint64(s.policy.Timeout.Milliseconds()), uint64(s.policy.Settle.Milliseconds())
 	intent.Target = sentTo
-	s.record(step, Report{Reply: reply, Intent: intent})
+	s.record(step, AttemptEnd{Reply: reply, Intent: intent})
 	return s
 }
 
@@ -39,7 +39,7 @@ func TestNobodyIsAskedWhileAWriteMayStillLand(t *testing.T) {
 func TestNotDoneIsRefusedWhileTheWriteMayStillLand(t *testing.T) {
 	s := newStory(t, nil).send(Reply{Outcome: Unknown})
 	Kill(s.Run, ClassConfig, phrase.Verbatim("the flow is gone"), s.now)
-	require.Equal(t, TooSoon(40*time.Second), s.replay(notDone))
+	require.ErrorContains(t, s.replay(notDone), "wait 40 s")
 	s.now = s.now.Add(40 * time.Second)
 	require.NoError(t, s.replay(notDone))
 }
@@ -95,7 +95,7 @@ func TestUnrecognisedItemsStopAWriteUntilAPersonRulesThemOut(t *testing.T) {
 	objection := func() pb.Outcome {
 		return s.policy.Objection(s.Steps[0], Absence{Unrecognised: true}, &pb.Intent{Target: sentTo}).Outcome
 	}
-	s.record("slip", Report{Reply: Reply{Outcome: Unknown}, Lookup: true})
+	s.record("slip", AttemptEnd{Reply: Reply{Outcome: Unknown}, Lookup: true})
 	s.is("dead unknown")
 	require.NoError(t, s.replay(notDone))
 	require.Equal(t, OK, objection())

@@ -13,14 +13,14 @@ const MaxLosses = 8
 // OutOfDeliveries is why a job dies that keeps killing its writer.
 var OutOfDeliveries = phrase.New("run.out_of_deliveries")
 
-// Holds reports whether the message in JOBS with this ticket and stream sequence is the run's
+// IsCurrentJob reports whether the message in JOBS with this ticket and stream sequence is the run's
 // current job. The first message to change the run takes the ticket up, and its copies become spares.
-func Holds(r *pb.Run, ticket uint32, sequence uint64) bool {
+func IsCurrentJob(r *pb.Run, ticket uint32, sequence uint64) bool {
 	return r.Job != nil && r.Job.Ticket == ticket && (r.Job.Holder == 0 || r.Job.Holder == sequence)
 }
 
-// OwesJob reports whether nothing proves yet that the run's current job was published.
-func OwesJob(r *pb.Run) bool { return r.Job != nil && r.Job.Holder == 0 }
+// NeedsJob reports whether nothing proves yet that the run's current job was published.
+func NeedsJob(r *pb.Run) bool { return r.Job != nil && r.Job.Holder == 0 }
 
 // Requeue gives the run's job a new ticket, so that a fresh message replaces every older one.
 func Requeue(r *pb.Run) {
@@ -50,8 +50,8 @@ func Revive(r *pb.Run, now time.Time) {
 	}
 }
 
-// Suspect reports whether a writer must take the job up before it does anything else, so that Revive can tell.
-func Suspect(r *pb.Run) bool { return r.Job.Losses > 0 }
+// WasRevived reports whether a writer must take the job up before it does anything else, so that Revive can tell.
+func WasRevived(r *pb.Run) bool { return r.Job.Losses > 0 }
 
-// OwesDeadLetter reports whether nothing proves yet that the run's death was announced.
-func OwesDeadLetter(r *pb.Run) bool { return r.Death != nil && !r.Death.Told }
+// NeedsDeadLetter reports whether nothing proves yet that the run's death was announced.
+func NeedsDeadLetter(r *pb.Run) bool { return r.Death != nil && !r.Death.Told }

@@ -20,10 +20,10 @@ func (s *story) lose(times int, held bool) *story {
 func TestARevivedJobReplacesTheLostOneAndIsASuspect(t *testing.T) {
 	s := newStory(t, nil)
 	lost := s.Job.Ticket
-	require.False(t, Suspect(s.Run))
+	require.False(t, WasRevived(s.Run))
 	s.lose(1, true)
-	require.True(t, Suspect(s.Run) && OwesJob(s.Run))
-	require.False(t, Holds(s.Run, lost, 7))
+	require.True(t, WasRevived(s.Run) && NeedsJob(s.Run))
+	require.False(t, IsCurrentJob(s.Run, lost, 7))
 }
 
 func TestOnlyLossesInAWritersHandsKillAJob(t *testing.T) {
@@ -43,8 +43,8 @@ func TestOnlyLossesInAWritersHandsKillAJob(t *testing.T) {
 }
 
 func TestAWriterThatLivesClearsASuspect(t *testing.T) {
-	require.False(t, Suspect(newStory(t, nil).lose(MaxLosses, true).write(Retry).Run))
+	require.False(t, WasRevived(newStory(t, nil).lose(MaxLosses, true).write(Retry).Run))
 	handedBack := newStory(t, nil).lose(MaxLosses, true)
 	Defer(handedBack.Run)
-	require.False(t, Suspect(handedBack.Run))
+	require.False(t, WasRevived(handedBack.Run))
 }

@@ -54,8 +54,8 @@ type Reply struct {
 	Cost float64
 }
 
-// A Report is one attempt's end.
-type Report struct {
+// An AttemptEnd is how one attempt ended.
+type AttemptEnd struct {
 	Reply
 	Step string
 	// Intent is the claim under which the write was sent; nil for a lookup or a read.
@@ -68,42 +68,42 @@ type Report struct {
 }
 
 // Record applies the end of an attempt and decides the run's next move. It returns the entry added
-// to the step's history, or nil if the report came too late to matter and r is unchanged.
-func Record(r *pb.Run, plan Plan, p Policy, report Report, now time.Time) *pb.Attempt {
-	step := FindStep(r, report.Step)
-	late := report.Intent != nil && step.GetIntent().GetClaim() != report.Intent.Claim
-	if late && (report.Outcome != OK || step == nil || step.Done) {
+// to the step's history, or nil if the end came too late to matter and r is unchanged.
+func Record(r *pb.Run, plan Plan, p Policy, end AttemptEnd, now time.Time) *pb.Attempt {
+	step := FindStep(r, end.Step)
+	late := end.Intent != nil && step.GetIntent().GetClaim() != end.Intent.Claim
+	if late && (end.Outcome != OK || step == nil || step.Done) {
 		return nil
 	}
-	step = ensureStep(r, report.Step)
-	entry := remember(step, report, now)
+	step = ensureStep(r, end.Step)
+	entry := remember(step, end, now)
 	if r.Job != nil {
 		r.Job.Losses = 0 // a writer has lived through it
 	}
-	if report.Outcome == OK {
-		succeed(r, step, plan, p, report.Result, now)
+	if end.Outcome == OK {
+		succeed(r, step, plan, p, end.Result, now)
 		return entry
 	}
-	if report.Outcome == Unknown && report.Intent != nil {
-		doubt(step, report.Reason, now)
-	} else if report.Unavailable && report.Intent != nil {
+	if end.Outcome == Unknown && end.Intent != nil {
+		doubt(step, end.Reason, now)
+	} else if end.Unavailable && end.Intent != nil {
 		step.UnavailableAt = timestamppb.New(now)
 	}
 	step.Intent = nil
-	entry.DelayMs = uint64(fail(r, step, p, report, now).Milliseconds())
+	entry.DelayMs = uint64(fail(r, step, p, end, now).Milliseconds())
 	return entry
 }
 
-func remember(step *pb.Step, report Report, now time.Time) *pb.Attempt {
-	number := report.Intent.GetAttempt()
-	if report.Intent == nil {
+func remember(step *pb.Step, end AttemptEnd, now time.Time) *pb.Attempt {
+	number := end.Intent.GetAttempt()
+	if end.Intent == nil {
 		step.Made++
 		number = step.Made
 	}
 	entry := &pb.Attempt{
-		Number: number, At: timestamppb.New(now), Outcome: report.Outcome,
-		Lookup: report.Lookup, Status: uint32(report.Status),
-		Reason: report.Reason.String(), Phrase: report.Reason.Stored(),
+		Number: number, At: timestamppb.New(now), Outcome: end.Outcome,
+		Lookup: end.Lookup, Status: uint32(end.Status),
+		Reason: end.Reason.String(), Phrase: end.Reason.Stored(),
 	}
 	step.Attempts = keepLast(append(step.Attempts, entry), keptAttempts)
 	return entry
@@ -124,41 +124,41 @@ func succeed(r *pb.Run, step *pb.Step, plan Plan, p Policy, result string, now t
 }
 
 // fail is the outcome table. It returns the delay before the next attempt.
-func fail(r *pb.Run, step *pb.Step, p Policy, report Report, now time.Time) time.Duration {
-	outcome := report.Outcome
-	step.Refused = step.Refused || report.Intent != nil && (outcome == Failed || outcome == Auth)
+func fail(r *pb.Run, step *pb.Step, p Policy, end AttemptEnd, now time.Time) time.Duration {
+	outcome := end.Outcome
+	step.Refused = step.Refused || end.Intent != nil && (outcome == Failed || outcome == Auth)
 	r.State = Waiting
 	switch {
 	case r.Cancelled && step.Doubt == nil:
 		finish(r, Closed, now)
-	case outcome == Unknown && report.Lookup:
-		step.Doubt = cmp.Or(step.Doubt, &pb.Doubt{Reason: report.Reason.String(), Phrase: report.Reason.Stored()})
-		Kill(r, ClassUnknown, report.Reason, now)
+	case outcome == Unknown && end.Lookup:
+		step.Doubt = cmp.Or(step.Doubt, &pb.Doubt{Reason: end.Reason.String(), Phrase: end.Reason.Stored()})
+		Kill(r, ClassUnknown, end.Reason, now)
 	case outcome == Unknown && step.Doubt != nil && !p.Lookup && !p.Repeatable && !step.Doubt.First.GetKeyed():
-		KillSettled(r, ClassUnknown, report.Reason, now)
+		KillSettled(r, ClassUnknown, end.Reason, now)
 	case outcome == Failed:
-		step.Result, step.Answers = report.Result, nil // what a rule refused, for a person to overrule
-		KillSettled(r, ClassBusiness, report.Reason, now)
+		step.Result, step.Answers = end.Result, nil // what a rule refused, for a person to overrule
+		KillSettled(r, ClassBusiness, end.Reason, now)
 	case outcome == BadOutput:
 		if step.BadOutputs++; step.BadOutputs >= maxBadOutputs {
-			Kill(r, ClassBadOutput, report.Reason, now)
+			Kill(r, ClassBadOutput, end.Reason, now)
 		}
-	case outcome == Auth && report.Renewed:
-	case outcome == Wait || report.Probe:
+	case outcome == Auth && end.Renewed:
+	case outcome == Wait || end.Probe:
 		Requeue(r) // the gate does the waiting; a fresh job goes to the back with its deliveries unused
 	case outcome == Auth:
-		KillSettled(r, ClassAuth, report.Reason, now)
+		KillSettled(r, ClassAuth, end.Reason, now)
 	default:
-		return backOff(r, step, p, report, now)
+		return backOff(r, step, p, end, now)
 	}
 	return 0
 }
 
-func backOff(r *pb.Run, step *pb.Step, p Policy, report Report, now time.Time) time.Duration {
+func backOff(r *pb.Run, step *pb.Step, p Policy, end AttemptEnd, now time.Time) time.Duration {
 	step.Used++
 	delay := p.Backoff.After(step.Used, jitter(r, step))
 	if int(step.Used) >= p.Attempts {
-		if !p.MustSettle(step) || report.Intent == nil {
+		if !p.MustSettle(step) || end.Intent == nil {
 			KillSettled(r, ClassExhausted, outOfAttempts(step), now)
 			return 0
 		}

@@ -57,7 +57,7 @@ func TestAKeyOnlyCoversTheSameBytesWithinItsWindow(t *testing.T) {
 func TestALookupSettlesDoubt(t *testing.T) {
 	s := newStory(t, withLookup).write(Unknown)
 	require.True(t, s.policy.MustSettle(FindStep(s.Run, "slip")))
-	s.record("slip", Report{Reply: Reply{Outcome: OK, Result: `{"id":7}`}, Lookup: true})
+	s.record("slip", AttemptEnd{Reply: Reply{Outcome: OK, Result: `{"id":7}`}, Lookup: true})
 	s.is("running tell")
 	require.Equal(t, `{"id":7}`, FindStep(s.Run, "slip").Result)
 
@@ -67,7 +67,7 @@ func TestALookupSettlesDoubt(t *testing.T) {
 	s.is("dead exhausted")
 
 	s = newStory(t, withLookup).write(Retry, Retry, Unknown)
-	s.record("slip", Report{Reply: Reply{Outcome: Retry}, Lookup: true})
+	s.record("slip", AttemptEnd{Reply: Reply{Outcome: Retry}, Lookup: true})
 	s.is("dead unknown")
 
 	s = newStory(t, withLookup).write(Unknown)
@@ -77,7 +77,7 @@ func TestALookupSettlesDoubt(t *testing.T) {
 func TestAFailedProbeCostsTheRunNothing(t *testing.T) {
 	s := newStory(t, nil)
 	for i, outcome := range []pb.Outcome{Retry, Auth, Retry, Retry} {
-		s.record("slip", Report{Reply: Reply{Outcome: outcome}, Intent: s.begin(), Probe: true})
+		s.record("slip", AttemptEnd{Reply: Reply{Outcome: outcome}, Intent: s.begin(), Probe: true})
 		s.is("waiting slip")
 		require.EqualValues(t, i+2, s.Job.Ticket, "a fresh job each time")
 	}
@@ -87,9 +87,9 @@ func TestAFailedProbeCostsTheRunNothing(t *testing.T) {
 func TestOnlyASuccessCountsWhenItComesLate(t *testing.T) {
 	s := newStory(t, nil)
 	intent := s.begin()
-	s.record("slip", Report{Reply: Reply{Outcome: Unknown}, Intent: intent}) // by another writer
-	require.Nil(t, s.record("slip", Report{Reply: Reply{Outcome: Retry}, Intent: intent}))
-	require.NotNil(t, s.record("slip", Report{Reply: Reply{Outcome: OK}, Intent: intent}))
+	s.record("slip", AttemptEnd{Reply: Reply{Outcome: Unknown}, Intent: intent}) // by another writer
+	require.Nil(t, s.record("slip", AttemptEnd{Reply: Reply{Outcome: Retry}, Intent: intent}))
+	require.NotNil(t, s.record("slip", AttemptEnd{Reply: Reply{Outcome: OK}, Intent: intent}))
 	s.is("dead unknown")
 	require.NoError(t, s.replay(nil))
 	s.is("new tell")

@@ -82,7 +82,7 @@ func TestARestoredJobIsFreshAndItsWaitStartsAnew(t *testing.T) {
 	s := newStory(t, nil).write(Retry)
 	s.Job.Holder = 7
 	s.restore(48 * time.Hour)
-	require.True(t, OwesJob(s.Run))
+	require.True(t, NeedsJob(s.Run))
 	require.Equal(t, s.now, s.Job.Since.AsTime())
 	require.Nil(t, s.Job.Due)
 }
@@ -90,7 +90,7 @@ func TestARestoredJobIsFreshAndItsWaitStartsAnew(t *testing.T) {
 func TestTheOwnerHearsOfARestoredRunThatIsCancelled(t *testing.T) {
 	s := newStory(t, nil).restore(time.Minute)
 	s.cancel()
-	require.True(t, OwesChangeNotice(s.Run))
+	require.True(t, NeedsChangeNotice(s.Run))
 }
 
 func TestRunsOpenedAfterARestore(t *testing.T) {

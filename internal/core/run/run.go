@@ -34,10 +34,10 @@ const (
 )
 
 // A Plan is a flow's steps as the config has them now, which need not be as the run began.
-type Plan []Stop
+type Plan []PlannedStep
 
-// A Stop is one step of a Plan.
-type Stop struct{ Step, Destination string }
+// A PlannedStep is one step of a Plan.
+type PlannedStep struct{ Step, Destination string }
 
 // Finished reports whether nothing more will happen to the run.
 func Finished(r *pb.Run) bool { return r.State == Done || r.State == Closed }
@@ -57,9 +57,9 @@ func Wrote(r *pb.Run) bool {
 	return firstStep(r, func(s *pb.Step) bool { return s.Done && !s.Skipped && !s.ReadOnly }) != nil
 }
 
-// OwesChangeNotice reports whether the owner has yet to hear that a written order has changed.
+// NeedsChangeNotice reports whether the owner has yet to hear that a written order has changed.
 // A restored run may have written more than it knows.
-func OwesChangeNotice(r *pb.Run) bool {
+func NeedsChangeNotice(r *pb.Run) bool {
 	return r.Change != nil && !r.Change.Told && (Wrote(r) || r.UnseenSince != nil)
 }
 
@@ -80,14 +80,14 @@ func ensureStep(r *pb.Run, name string) *pb.Step {
 }
 
 // next picks the step to work on: an unsettled one before any other, else the first not done.
-func (p Plan) next(r *pb.Run) (Stop, bool) {
+func (p Plan) next(r *pb.Run) (PlannedStep, bool) {
 	unsettled := Unsettled(r)
 	for _, stop := range p {
 		if unsettled != nil && stop.Step == unsettled.Name || unsettled == nil && !FindStep(r, stop.Step).GetDone() {
 			return stop, true
 		}
 	}
-	return Stop{}, false
+	return PlannedStep{}, false
 }
 
 // advance gives the run a job for its next step, or ends it.
@@ -118,11 +118,11 @@ func advance(r *pb.Run, plan Plan, now time.Time) {
 // Realign brings an active run in line with a plan that a reload may have changed,
 // and reports whether it had to.
 func Realign(r *pb.Run, plan Plan, now time.Time) bool {
-	if !slices.ContainsFunc(plan, func(s Stop) bool { return s.Step == r.Job.Step }) {
+	if !slices.ContainsFunc(plan, func(s PlannedStep) bool { return s.Step == r.Job.Step }) {
 		Kill(r, ClassConfig, phrase.New("run.step_gone", "Step", r.Job.Step), now)
 		return true
 	}
-	if stop, _ := plan.next(r); stop == (Stop{r.Job.Step, r.Job.Destination}) {
+	if stop, _ := plan.next(r); stop == (PlannedStep{r.Job.Step, r.Job.Destination}) {
 		return false
 	}
 	advance(r, plan, now)

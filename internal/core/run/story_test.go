@@ -61,9 +61,9 @@ func (s *story) begin() *pb.Intent {
 	return intent
 }
 
-func (s *story) record(step string, report Report) *pb.Attempt {
-	report.Step, report.Reason = step, phrase.Verbatim(report.Outcome.Name())
-	return Record(s.Run, s.plan, s.policy, report, s.now)
+func (s *story) record(step string, end AttemptEnd) *pb.Attempt {
+	end.Step, end.Reason = step, phrase.Verbatim(end.Outcome.Name())
+	return Record(s.Run, s.plan, s.policy, end, s.now)
 }
 
 func (s *story) write(outcomes ...pb.Outcome) *story {
@@ -72,14 +72,14 @@ func (s *story) write(outcomes ...pb.Outcome) *story {
 		step := s.Job.Step
 		intent := s.begin()
 		require.NotNil(s, intent)
-		s.record(step, Report{Reply: Reply{Outcome: outcome}, Intent: intent})
+		s.record(step, AttemptEnd{Reply: Reply{Outcome: outcome}, Intent: intent})
 	}
 	return s
 }
 
 func (s *story) read(outcome pb.Outcome) *story {
 	s.policy.Reads = true
-	s.record(s.Job.Step, Report{Reply: Reply{Outcome: outcome}})
+	s.record(s.Job.Step, AttemptEnd{Reply: Reply{Outcome: outcome}})
 	s.policy.Reads = false
 	return s
 }

@@ -40,3 +40,9 @@ run:
   classifier_stopped: "the classifier stopped {{.Times}} times while reading this event; check its memory and the flow's expressions"
   too_soon: "the write may still land; wait {{.Seconds}} s, look in the destination again, and then answer"
   key_unreadable: "the key `{{.Key}}` has bytes that are not UTF-8, so it could not be told from other keys; have the sender use UTF-8, or declare a form's charset in `Content-Type`, and replay this record with its key corrected"
+  refused:
+    other_key: "the record has another key, and a replay may not change it; dismiss this run instead"
+    in_doubt: "step {{.Step}} may have happened: look in the destination, then confirm it, or replay with not_done"
+    not_waiting: "only a waiting run can be tried now, and this one is {{.State}}"
+    no_step: "this run died before any step, so there is none to confirm; replay or dismiss it"
+    not_dead: "only a dead run can be {{.Verb}}, and this one is {{.State}}"

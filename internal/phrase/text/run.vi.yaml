@@ -42,3 +42,9 @@ run:
   classifier_stopped: "classifier bị dừng {{.Times}} lần khi đọc sự kiện này; hãy kiểm tra bộ nhớ của nó và các biểu thức của luồng"
   too_soon: "lệnh ghi vẫn có thể đến nơi; hãy chờ {{.Seconds}} giây, xem lại ở nơi nhận, rồi mới trả lời"
   key_unreadable: "khoá `{{.Key}}` có byte không phải UTF-8, nên không phân biệt được với các khoá khác; hãy cho bên gửi dùng UTF-8, hoặc khai báo charset của form trong `Content-Type`, rồi sửa khoá của bản ghi này và chạy lại"
+  refused:
+    other_key: "bản ghi này có khoá khác, mà chạy lại thì không được đổi khoá; hãy bỏ hẳn lượt chạy này"
+    in_doubt: "bước {{.Step}} có thể đã được ghi: hãy xem ở nơi nhận, rồi xác nhận, hoặc chạy lại với not_done"
+    not_waiting: "chỉ thử ngay được đơn đang chờ, mà đơn này đang ở trạng thái `{{.State}}`"
+    no_step: "đơn này dừng trước mọi bước, nên không có bước nào để xác nhận; hãy chạy lại hoặc bỏ hẳn"
+    not_dead: "thao tác này (`{{.Verb}}`) chỉ dành cho đơn đã dừng, mà đơn này đang ở trạng thái `{{.State}}`"

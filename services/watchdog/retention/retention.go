@@ -102,7 +102,7 @@ func (t Trimmer) remove(ctx context.Context, row index.Run) error {
 	switch e, err := t.Ledger.Get(ctx, row.ID); {
 	case errors.Is(err, kv.ErrNotFound), errors.Is(err, kv.ErrUnreadable):
 		return nil
-	case err != nil || !run.Finished(e.Run) || run.OwesChangeNotice(e.Run):
+	case err != nil || !run.Finished(e.Run) || run.NeedsChangeNotice(e.Run):
 		return err
 	}
 	return t.Bus.DeleteRevision(ctx, bus.Runs, run.LedgerKey(row.ID), row.Revision)

@@ -124,7 +124,7 @@ func (f *fixture) arrival(id string) run.Arrival {
 func (f *fixture) written(id string, ago time.Duration) *ledger.Entry {
 	then := f.Bus.Now().Add(-ago)
 	r, _ := run.Open(f.arrival(id), then)
-	run.Skip(r, f.flow.Plan(), run.Policy{}, then)
+	run.Skip(r, f.flow.Plan(), then)
 	r.Steps[0].Skipped = false
 	e := &ledger.Entry{Run: r}
 	require.NoError(f, f.Ledger.Save(f.Context(), e))

@@ -136,7 +136,7 @@ func (f *fixture) answer(id string, reply run.Reply) string {
 	_, err := f.Ledger.Change(f.Context(), id, func(r *pb.Run) error {
 		of, _ := flow.Of(f.Config.Get(), r)
 		policy, intent := of.Policy(of.StepByID(r.Job.Step)), &pb.Intent{Claim: "claim"}
-		require.True(f, run.Begin(r, policy, intent, time.Now()))
+		run.Claim(r, intent)
 		run.Record(r, of.Plan(), policy, run.AttemptEnd{Reply: reply, Step: r.Job.Step, Intent: intent}, time.Now())
 		return nil
 	})

@@ -151,7 +151,7 @@ func TestEachAlertFiresOnceAndResolvesOnce(t *testing.T) {
 		}},
 		"backlog hoa kho": {nil, false, func(f *fixture) func() {
 			r := f.admit(1, func(r *pb.Run) { r.Job.Since = ago(time.Hour) })
-			return func() { f.change(r, func(r *pb.Run) error { run.Skip(r, nil, run.Policy{}, time.Now()); return nil }) }
+			return func() { f.change(r, func(r *pb.Run) error { run.Skip(r, nil, time.Now()); return nil }) }
 		}},
 		"backlog hoa": {[]string{"100%", "100%, backlog: 50ms"}, false, func(f *fixture) func() {
 			f.event("{}")
@@ -234,13 +234,13 @@ func TestTheDigestSumsUpYesterdayOnce(t *testing.T) {
 	f := setUp(t)
 	yesterday := time.Now().Add(-24 * time.Hour)
 	for key, edit := range []func(*pb.Run){
-		func(r *pb.Run) { run.Skip(r, nil, run.Policy{}, yesterday.Add(90*time.Second)) },
-		func(r *pb.Run) { run.Skip(r, nil, run.Policy{}, yesterday.Add(time.Second)) },
+		func(r *pb.Run) { run.Skip(r, nil, yesterday.Add(90*time.Second)) },
+		func(r *pb.Run) { run.Skip(r, nil, yesterday.Add(time.Second)) },
 		func(r *pb.Run) {
 			run.Kill(r, run.ClassAuth, phrase.Verbatim("HTTP 401"), yesterday)
 			r.Death.Told = true
 		},
-		func(r *pb.Run) { run.Skip(r, nil, run.Policy{}, time.Now()); r.CreatedAt = ago(time.Hour) },
+		func(r *pb.Run) { run.Skip(r, nil, time.Now()); r.CreatedAt = ago(time.Hour) },
 	} {
 		f.store(key, func(r *pb.Run) { r.CreatedAt = timestamppb.New(yesterday); edit(r) })
 	}
@@ -274,7 +274,7 @@ func TestTheDigestRatesAWeekOfAIOutput(t *testing.T) {
 		"to: kho, path: /slips", "to: spare, prompt: Read it, schema: {type: object}")
 	store := func(flowName string, key, daysAgo int, outcome pb.Outcome) {
 		r := f.newRun("hoa", flowName, key, time.Now().Add(time.Duration(-daysAgo)*24*time.Hour))
-		run.Skip(r, nil, run.Policy{}, time.Now())
+		run.Skip(r, nil, time.Now())
 		r.Steps = []*pb.Step{{Name: "write", Attempts: []*pb.Attempt{{Outcome: outcome}, {Outcome: outcome}}}}
 		require.NoError(t, f.Ledger.Save(t.Context(), &ledger.Entry{Run: r}))
 	}

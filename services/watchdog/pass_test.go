@@ -43,7 +43,7 @@ func crowded(tb testing.TB, shops, finished, waiting int) *fixture {
 		shop := fmt.Sprint("shop-", key%shops)
 		r := f.newRun(shop, "slip", key, time.Now().Add(-time.Hour-time.Duration(key%720)*time.Hour))
 		if r.UpdatedAt = r.CreatedAt; key < finished {
-			run.Skip(r, nil, run.Policy{}, r.CreatedAt.AsTime().Add(time.Second))
+			run.Skip(r, nil, r.CreatedAt.AsTime().Add(time.Second))
 		} else {
 			r.Job.Since = timestamppb.Now()
 			publish(bus.Lane{Shop: shop, Destination: "kho"}.Subject(r.Id), &pb.JobMessage{Run: r.Id, Ticket: r.Job.Ticket})

@@ -36,7 +36,7 @@ func (f *fixture) purge(stream string) {
 
 func calling(timeout time.Duration) func(*pb.Run) {
 	return func(r *pb.Run) {
-		run.Begin(r, run.Policy{Attempts: 1}, &pb.Intent{At: timestamppb.Now(), TimeoutMs: uint64(timeout.Milliseconds())}, time.Now())
+		run.Claim(r, &pb.Intent{At: timestamppb.Now(), TimeoutMs: uint64(timeout.Milliseconds())})
 	}
 }
 

@@ -27,7 +27,7 @@ func TestATaskThatKeepsFailingFiresOnceAndResolvesOnce(t *testing.T) {
 		t.Run(damaged, func(t *testing.T) {
 			t.Parallel()
 			f := setUp(t, c.edits...)
-			f.store(1, func(r *pb.Run) { run.Skip(r, nil, run.Policy{}, time.Now()); r.CreatedAt = ago(48 * time.Hour) })
+			f.store(1, func(r *pb.Run) { run.Skip(r, nil, time.Now()); r.CreatedAt = ago(48 * time.Hour) })
 			ack, err := f.Bus.JS.Publish(t.Context(), bus.Meta.Subject(damaged), []byte("damaged"))
 			require.NoError(t, err)
 			f.start()

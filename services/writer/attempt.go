@@ -5,170 +5,177 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"slices"
 	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/destination/limiter"
-	"github.com/motlan/motlan/internal/phrase"
-	pb "github.com/motlan/motlan/proto/motlan/v1"
+	"github.com/motlan/motlan/internal/expr"
 )
 
-// An attempt is a task's turn at the destination.
+// An attempt performs actions for one revision of a run.
 type attempt struct {
 	*task
-	requests
+	// Each is set when an action first needs it.
+	scope      *expr.Scope
+	calls      []*destination.Request // one, unless the step has `each`
+	lookup     *destination.Request
 	permit     *limiter.Permit
-	credential destination.Credential
+	credential *destination.Credential
 }
 
-// errMovedOn says that the step needed no write after all, and that the run has been stored as it now is.
-var errMovedOn = errors.New("the run has moved on")
+// perform does one action, and reports whether the task has to read the run again or is finished.
+func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, err error) {
+	switch action.Kind {
+	case run.DoWait:
+		a.releasePermit()
+		return true, a.wait(ctx, action)
+	case run.DoEvaluate:
+		a.seen.Condition = new(a.flow.Condition(a.entry.Run, a.step, a.stepScope()))
+	case run.DoRender:
+		a.seen.Request = new(a.render())
+	case run.DoLookUp, run.DoRead, run.DoSend:
+		if ended, err = a.call(ctx, action); errors.Is(err, limiter.ErrShut) || errors.Is(err, context.Canceled) {
+			return true, a.requeue(ctx)
+		}
+	case run.DoRecord:
+		return a.finish(ctx, action, action.End)
+	default:
+		action.Apply(a.entry.Run, a.plan, a.Ledger.Now())
+		return true, cmp.Or(a.save(ctx), a.againIfCurrent())
+	}
+	return ended, err
+}
 
-// attempt goes through the gate, makes the step's calls and records what came of them.
-func (t *task) attempt(ctx context.Context) error {
-	prepared, err := t.prepare()
-	if err != nil {
-		return t.misconfigured(ctx, err)
+func (a *attempt) againIfCurrent() error {
+	if a.current() {
+		return errAgain
 	}
-	if !t.policy.Reads && run.OwesDoubt(t.entry.Run) {
-		return t.doubtUnseen(ctx, t.intent(prepared))
+	return nil
+}
+
+func (a *attempt) stepScope() expr.Scope {
+	if a.scope == nil {
+		a.scope = new(a.flow.StepScope(a.entry.Run, a.step))
 	}
-	permit, err := t.limiter.Acquire(ctx)
-	if err != nil {
-		return t.handBack(ctx)
+	return *a.scope
+}
+
+func (a *attempt) render() run.Request {
+	var err error
+	scope, to := a.stepScope(), a.flow.To(a.step)
+	switch a.calls, a.lookup, err = destination.PrepareStep(to, a.step, scope); {
+	case err != nil:
+		return run.Request{Failure: a.flow.StepFailure(a.step, scope, err)}
+	case a.step.Reads(to):
+		return run.Request{}
 	}
-	defer permit.Release(gate.Result{})
-	if permit.Probe {
-		if turn := t.probes.offer(t); turn != takeProbe {
-			permit.Release(gate.Result{})
-			return t.giveWay(ctx, turn)
+	return run.Request{Write: run.Write{
+		StepKey: run.StepKey(a.entry.Run, a.step.ID()), Hash: a.calls[0].Hash(), Target: destination.Target(a.calls[0], a.lookup),
+	}}
+}
+
+// call passes the gate, gets a credential, and makes the action's calls.
+func (a *attempt) call(ctx context.Context, action run.Action) (ended bool, err error) {
+	if a.permit == nil {
+		if a.permit, err = a.limiter.Acquire(ctx); err != nil {
+			return true, err
+		}
+		if choice := a.probes.offer(a); choice != run.TakeProbe {
+			return true, a.giveWay(ctx, choice)
+		}
+		a.Metrics.Turn(a.entry.Job, a.Ledger.Now())
+	}
+	if a.credential == nil {
+		credential, refusal := a.Caller.Credential(ctx, a.flow.To(a.step))
+		if a.credential = &credential; refusal != nil && ctx.Err() != nil {
+			return true, ctx.Err()
+		} else if refusal != nil {
+			return a.finish(ctx, action, run.AttemptEnd{Reply: *refusal})
 		}
 	}
-	t.Metrics.Turn(t.entry.Job, t.Ledger.Now())
-	a := &attempt{task: t, requests: prepared, permit: permit}
-	for renewed := false; ; renewed = true {
-		report, err := a.call(ctx)
-		switch {
-		case errors.Is(err, errMovedOn):
-			return nil
-		case errors.Is(err, limiter.ErrShut), errors.Is(err, context.Canceled):
-			return t.handBack(ctx)
-		case err != nil:
-			return err
+	var reply run.Reply
+	switch action.Kind {
+	case run.DoLookUp:
+		reply, err = a.search(ctx)
+		a.seen.Lookup = &reply
+		return false, err
+	case run.DoRead:
+		if reply, err = a.read(ctx); err != nil {
+			return true, err
 		}
-		report.Probe = permit.Probe
-		if report.Outcome == run.Auth {
-			report.Renewed = t.Caller.Expire(context.WithoutCancel(ctx), t.flow.To(t.step), a.credential) && !renewed
-		}
-		if !report.Renewed {
-			permit.Release(a.result(report)) // first, so that the gate is shut before the run's next job exists
-			t.freeWorker()
-		}
-		if err := t.record(ctx, report); err != nil || !report.Renewed || !t.current() {
-			return err
-		}
-		if past := run.FindStep(t.entry.Run, t.step.ID()); report.Intent != nil &&
-			(past.Made != report.Intent.Attempt || t.policy.MustSettle(past)) {
-			return errAgain // another writer took the step over meanwhile
-		}
+		return a.finish(ctx, action, run.AttemptEnd{Reply: reply})
+	default:
+		return a.write(ctx)
 	}
 }
 
-// call is "one attempt": ask, claim, send.
-func (a *attempt) call(ctx context.Context) (run.AttemptEnd, error) {
-	var refusal *run.Reply
-	if a.credential, refusal = a.Caller.Credential(ctx, a.flow.To(a.step)); refusal != nil {
-		return run.AttemptEnd{Reply: *refusal}, ctx.Err()
-	}
-	if a.policy.Reads {
-		reply, err := a.read(ctx)
-		return run.AttemptEnd{Reply: reply}, err
-	}
-	if past := run.FindStep(a.entry.Run, a.step.ID()); a.policy.MustAsk(past) {
-		inDoubt := a.policy.MustSettle(past)
-		reply, err := a.lookUp(ctx, past)
-		if err != nil || reply.Outcome != run.OK || reply.Result != "" {
-			return run.AttemptEnd{Reply: reply, Lookup: true}, err
-		}
-		if !run.Absent(a.entry.Run, a.flow.Plan(), a.Ledger.Now()) {
-			return run.AttemptEnd{}, cmp.Or(a.save(ctx), errMovedOn)
-		}
-		if inDoubt {
-			if wanted, err := a.wanted(ctx); !wanted {
-				return run.AttemptEnd{}, cmp.Or(err, errMovedOn)
-			}
-		}
-	}
-	return a.write(ctx)
-}
-
-// write claims the step on the revision that the lookup vouched for, and only then sends.
-func (a *attempt) write(ctx context.Context) (run.AttemptEnd, error) {
+// write claims the step on the revision that the lookup was made for, and only then sends.
+func (a *attempt) write(ctx context.Context) (ended bool, err error) {
 	if err := a.permit.Call(ctx); err != nil {
-		return run.AttemptEnd{}, err
+		return true, err
 	}
 	// The deadline is fixed before the claim, so whoever finds the intent knows when the call is over.
-	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.policy.Timeout)
+	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.timeout())
 	defer cancel()
-	intent := a.intent(a.requests)
-	allowed := run.Begin(a.entry.Run, a.policy, intent, intent.At.AsTime())
-	if err := a.save(ctx); err != nil {
-		a.unsent = append(a.unsent, intent.Claim)
-		return run.AttemptEnd{}, err
+	action := a.next() // again, since waiting for the turn may have outlasted an idempotency key
+	if action.Kind != run.DoSend {
+		return a.perform(ctx, action)
 	}
-	if !allowed {
-		return run.AttemptEnd{}, errMovedOn
+	intent := action.Claim(a.entry.Run, rand.Text(), a.Ledger.Now())
+	if err := a.save(ctx); err != nil {
+		a.seen.Unsent = append(a.seen.Unsent, intent.Claim)
+		return true, err
 	}
 	reply := a.send(calling, a.calls[0])
-	if reply.Outcome == run.OK && reply.Result == "" && a.lookup != nil && len(a.flow.NeededOf(a.step)) > 0 {
+	if reply.Outcome == run.OK && reply.Result == "" && action.LookUpResult {
 		found, _ := a.search(ctx) // if that fails too, the step that needs the result asks a person
 		reply.Result = found.Result
 	}
-	return run.AttemptEnd{Reply: reply, Intent: intent}, nil
+	return a.finish(ctx, action, run.AttemptEnd{Reply: reply, Intent: intent})
 }
 
-func (t *task) intent(prepared requests) *pb.Intent {
-	return &pb.Intent{
-		Claim: rand.Text(), At: timestamppb.New(t.Ledger.Now()), TimeoutMs: uint64(t.policy.Timeout.Milliseconds()),
-		StepKey: run.StepKey(t.entry.Run, t.step.ID()), RequestHash: prepared.calls[0].Hash(), Keyed: t.policy.KeyWindow > 0,
-		SettleMs: uint64(t.policy.Settle.Milliseconds()), Target: destination.Target(prepared.calls[0], prepared.lookup),
-	}
-}
+func (a *attempt) timeout() time.Duration { return a.flow.To(a.step).Timeout.Duration }
 
 func (a *attempt) send(ctx context.Context, request *destination.Request) run.Reply {
 	start := time.Now()
-	reply := a.Caller.Send(ctx, request, a.credential)
+	reply := a.Caller.Send(ctx, request, *a.credential)
 	a.Metrics.Call(a.flow.Shop, a.flow.To(a.step), reply, time.Since(start))
 	a.permit.AddCost(reply.Cost)
 	return reply
 }
 
-// result is what the gate learns. A lookup that answers teaches it nothing: reads are often up while writes are down.
-func (a *attempt) result(report run.AttemptEnd) gate.Result {
-	if report.Lookup && (report.Outcome == run.OK || report.Outcome == run.Unknown) {
+// finish tells the gate and the ledger how the attempt ended. With renewed credentials the permit is kept for one more try.
+func (a *attempt) finish(ctx context.Context, action run.Action, end run.AttemptEnd) (ended bool, err error) {
+	if a.credential != nil && end.Outcome == run.Auth {
+		end.Renewed = a.Caller.Expire(context.WithoutCancel(ctx), a.flow.To(a.step), *a.credential) && action.MayRenew
+	}
+	if a.permit != nil {
+		if end.Probe = end.Probe || a.permit.Probe; !end.Renewed {
+			a.permit.Release(a.health(end)) // first, so that the gate is shut before the run's next job exists
+			a.freeWorker()
+		}
+	}
+	if err := a.record(ctx, end); err != nil || !end.Renewed || !a.current() {
+		return true, err
+	}
+	a.credential, a.seen.Lookup, a.seen.Renewed = nil, nil, true
+	return false, nil
+}
+
+func (a *attempt) health(end run.AttemptEnd) gate.Result {
+	if !end.ShowsHealth() {
 		return gate.Result{}
 	}
 	return gate.Result{
-		Run: a.job.Run, Outcome: report.Outcome, RetryAfter: report.RetryAfter, NoCredit: report.NoCredit, Read: a.policy.Reads,
+		Run: a.job.Run, Outcome: end.Outcome, RetryAfter: end.RetryAfter, NoCredit: end.NoCredit,
+		Read: a.step.Reads(a.flow.To(a.step)),
 	}
 }
 
-// takeOver deals with an open intent. Its writer may be alive and calling, so the call's whole time
-// limit is waited out before that same claim is turned into doubt.
-func (t *task) takeOver(ctx context.Context, intent *pb.Intent) error {
-	report := run.AttemptEnd{Intent: intent}
-	switch {
-	case slices.Contains(t.unsent, intent.Claim):
-		report.Outcome, report.Reason, report.Probe = run.Retry, phrase.New("run.unconfirmed_claim"), true
-	case t.awaitedClaim != intent.Claim:
-		return t.park(ctx, time.Duration(intent.TimeoutMs)*time.Millisecond, func() { t.awaitedClaim = intent.Claim })
-	default:
-		report.Outcome, report.Reason = run.Unknown, run.WriterStopped
+func (a *attempt) releasePermit() {
+	if a.permit != nil {
+		a.permit.Release(gate.Result{})
 	}
-	return t.record(ctx, report)
 }

@@ -28,13 +28,13 @@ type lane struct {
 	name    bus.Lane
 	route   atomic.Pointer[route]
 	working atomic.Int64
-	probes  probes
-	nudge   chan struct{}
+	probes  *probes
+	wakeUp  chan struct{}
 	stop    context.CancelFunc
 }
 
 func (w *writer) startLane(ctx context.Context, name bus.Lane, r *route) *lane {
-	l := &lane{writer: w, name: name, nudge: make(chan struct{}, 1)}
+	l := &lane{writer: w, name: name, probes: newProbes(), wakeUp: make(chan struct{}, 1)}
 	l.route.Store(r)
 	ctx, l.stop = context.WithCancel(ctx)
 	w.busy.Go(func() {
@@ -63,7 +63,7 @@ func (l *lane) reroute(r *route) {
 
 func (l *lane) wake() {
 	select {
-	case l.nudge <- struct{}{}:
+	case l.wakeUp <- struct{}{}:
 	default:
 	}
 }
@@ -90,7 +90,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 		l.Health.Idle(l.name.Consumer())
 		select {
 		case <-ctx.Done():
-		case <-l.nudge:
+		case <-l.wakeUp:
 		case <-capacity.Changed:
 		case <-outdated:
 		}
@@ -101,7 +101,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 
 func (l *lane) start(ctx context.Context, job bus.Job) {
 	l.working.Add(1)
-	t := &task{writer: l.writer, probes: &l.probes, job: job, limiter: l.route.Load().limiter}
+	t := &task{writer: l.writer, probes: l.probes, job: job, limiter: l.route.Load().limiter}
 	t.freeWorker = sync.OnceFunc(func() {
 		l.working.Add(-1)
 		l.wake()

@@ -5,35 +5,28 @@ import (
 	"sync"
 	"time"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/retry"
 )
 
-const (
-	// maxPassedOver bounds the jobs that go to the back of the queue in search of one guarded write.
-	maxPassedOver = 1000
-	// awaitGuardedFor is the pause before an unguarded job looks again whether it may probe.
-	awaitGuardedFor = 250 * time.Millisecond
-)
+// awaitGuardedFor is the pause before an unguarded job looks again whether it may probe.
+const awaitGuardedFor = 250 * time.Millisecond
 
-// probes picks the job of a lane that tests an open breaker. A probe that fails leaves its write in doubt,
-// which on an unguarded step takes a person, so such a job gives way to a guarded write.
+// probes keeps what a lane needs to know to choose the job that tests an open breaker.
 type probes struct {
 	mu         sync.Mutex
-	guarded    map[*task]bool  // the guarded writes in hand
-	passedOver map[string]bool // the runs that have given way since the last probe
+	guarded    map[*task]bool
+	passedOver map[string]bool
 }
 
+func newProbes() *probes { return &probes{guarded: map[*task]bool{}, passedOver: map[string]bool{}} }
+
 func (p *probes) enter(t *task) {
-	if t.policy.Reads || t.policy.Unguarded() {
-		p.leave(t)
-		return
+	if policy := t.flow.Policy(t.step); !policy.Reads && !policy.Unguarded() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.guarded[t] = true
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.guarded == nil {
-		p.guarded = map[*task]bool{}
-	}
-	p.guarded[t] = true
 }
 
 func (p *probes) leave(t *task) {
@@ -42,38 +35,31 @@ func (p *probes) leave(t *task) {
 	delete(p.guarded, t)
 }
 
-// A probeTurn is what a job does with the probe that it was offered.
-type probeTurn int
-
-const (
-	takeProbe    probeTurn = iota
-	goToBack               // a guarded write may be further down the queue
-	awaitGuarded           // one is in hand, waiting to settle
-)
-
-// offer decides for t. A run that comes round a second time has seen the whole queue.
-func (p *probes) offer(t *task) probeTurn {
+// offer says what an attempt does with its permit. One that is not for a probe is always taken.
+func (p *probes) offer(a *attempt) run.ProbeChoice {
+	if !a.permit.Probe {
+		return run.TakeProbe
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case !t.policy.Unguarded() || !t.flow.HasGuardedWrite(t.step.To):
-	case len(p.guarded) > 0:
-		return awaitGuarded
-	case !p.passedOver[t.job.Run] && len(p.passedOver) < maxPassedOver:
-		if p.passedOver == nil {
-			p.passedOver = map[string]bool{}
-		}
-		p.passedOver[t.job.Run] = true
-		return goToBack
+	delete(p.guarded, a.task) // a job does not wait for itself
+	queue := run.ProbeQueue{HasGuardedStep: a.flow.HasGuardedWrite(a.step.To), GuardedHeld: len(p.guarded), PassedOver: p.passedOver}
+	choice := queue.Choose(a.job.Run, a.flow.Policy(a.step))
+	switch choice {
+	case run.GoToBack:
+		p.passedOver[a.job.Run] = true
+	case run.TakeProbe:
+		clear(p.passedOver)
+	default:
 	}
-	p.passedOver = nil
-	return takeProbe
+	return choice
 }
 
 // giveWay lets another job have the probe.
-func (t *task) giveWay(ctx context.Context, turn probeTurn) error {
-	if turn == goToBack {
-		return t.handBack(ctx)
+func (a *attempt) giveWay(ctx context.Context, choice run.ProbeChoice) error {
+	a.releasePermit()
+	if choice == run.GoToBack {
+		return a.requeue(ctx)
 	}
 	retry.Sleep(ctx, awaitGuardedFor) // keeping its worker, or the lane would pull every other job to wait here too
 	return errAgain

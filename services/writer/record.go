@@ -13,47 +13,47 @@ import (
 
 // record stores an attempt's end. That of a read or a lookup is dropped if the run has changed
 // meanwhile, since it can be had again; that of a write is known to this task alone.
-func (t *task) record(ctx context.Context, report run.AttemptEnd) error {
-	report.Step = t.step.ID()
-	if len(report.Result) > t.roomForResult() {
-		report.Result, report.Reason = "", phrase.New("run.reply_not_kept")
+func (a *attempt) record(ctx context.Context, end run.AttemptEnd) error {
+	end.Step = a.step.ID()
+	if len(end.Result) > a.roomForResult() {
+		end.Result, end.Reason = "", phrase.New("run.reply_not_kept")
 	}
-	if !report.Reason.IsZero() {
-		report.Reason = t.flow.StepMasker(t.scope).Phrase(report.Reason)
+	if !end.Reason.IsZero() {
+		end.Reason = a.flow.StepMasker(a.stepScope()).Phrase(end.Reason)
 	}
 	store := func() error {
-		made := run.Record(t.entry.Run, t.flow.Plan(), t.policy, report, t.Ledger.Now())
+		made := run.Record(a.entry.Run, a.plan, a.flow.Policy(a.step), end, a.Ledger.Now())
 		if made == nil {
 			return nil
 		}
-		err := t.save(ctx)
+		err := a.save(ctx)
 		if err == nil {
-			t.Metrics.Attempt(t.flow.Shop, t.flow.To(t.step), made.Outcome)
-			t.logAttempt(made, report)
+			a.Metrics.Attempt(a.flow.Shop, a.flow.To(a.step), made.Outcome)
+			a.logAttempt(made, end)
 		}
 		return err
 	}
-	if err := store(); err == nil || report.Intent == nil {
+	if err := store(); err == nil || end.Intent == nil {
 		return err
 	}
-	return t.persist(ctx, func() (err error) {
-		if t.entry, err = t.Ledger.Get(context.WithoutCancel(ctx), t.job.Run); err != nil {
+	return a.persist(ctx, func() (err error) {
+		if a.entry, err = a.Ledger.Get(context.WithoutCancel(ctx), a.job.Run); err != nil {
 			return err
 		}
 		return store()
 	})
 }
 
-func (t *task) logAttempt(made *pb.Attempt, report run.AttemptEnd) {
+func (a *attempt) logAttempt(made *pb.Attempt, end run.AttemptEnd) {
 	level := zerolog.WarnLevel
 	if made.Outcome == run.OK {
 		level = zerolog.InfoLevel
 	}
-	delay := max(time.Duration(made.DelayMs)*time.Millisecond, report.RetryAfter)
-	line := t.Log.WithLevel(level).
-		Str("shop", t.flow.Shop.Slug).Str("flow", t.flow.Name).Str("run", t.job.Run).Str("step", t.step.Name).
+	delay := max(time.Duration(made.DelayMs)*time.Millisecond, end.RetryAfter)
+	line := a.Log.WithLevel(level).
+		Str("shop", a.flow.Shop.Slug).Str("flow", a.flow.Name).Str("run", a.job.Run).Str("step", a.step.Name).
 		Uint32("attempt", made.Number).Str("outcome", made.Outcome.Name()).Stringer("delay", delay).
-		Str("state", t.entry.State.Name())
+		Str("state", a.entry.State.Name())
 	if made.Lookup {
 		line.Bool("lookup", true)
 	}

@@ -9,8 +9,6 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination/limiter"
-	"github.com/motlan/motlan/internal/expr"
-	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -23,7 +21,7 @@ const reloadGrace = 3
 // errAgain sends a task back to the ledger, because time has passed or someone else has changed the run.
 var errAgain = errors.New("read the run again")
 
-// A task sees one delivery of one job through. Its ctx ends its waits, never a call or a ledger write.
+// A task handles one delivery of one job. Its ctx ends its waits, never a write or a change to the ledger.
 type task struct {
 	*writer
 	probes     *probes
@@ -31,31 +29,24 @@ type task struct {
 	limiter    *limiter.Limiter
 	freeWorker func()
 
-	// What it is working on, as last read.
-	entry  ledger.Entry
-	flow   flow.Flow
-	step   *config.Step
-	policy run.Policy
-	scope  expr.Scope
-	// takenUp says that the ledger already names this message as the job.
-	takenUp bool
-
-	// What it has waited out, on its own clock.
+	// The run as last read, and its flow in the config. plan is nil if the flow is gone, and step if the step is.
+	entry ledger.Entry
+	flow  flow.Flow
+	plan  run.Plan
+	step  *config.Step
+	seen  run.Observed
+	// isHolder says that the ledger names this message as the job.
+	isHolder      bool
 	awaitedReload bool
-	awaitedCheck  time.Duration
-	awaitedClaim  string
-	settledAfter  uint32 // the step's newest attempt
-	// unsent holds its claims that may be in the ledger, although their write never left.
-	unsent []string
 }
 
 func (t *task) run(ctx context.Context) {
 	defer t.probes.leave(t)
 	release := bus.Hold(t.job, t.AckWait)
 	err := t.persist(ctx, func() error {
-		err := t.advance(ctx)
+		err := t.work(ctx)
 		if err == nil && t.current() && t.entry.Job.PendingDeath != nil {
-			return errAgain // the job stays in hand, since a shut gate would keep it in the queue
+			return errAgain // it is waited for here, since a shut gate would keep the job in the queue
 		}
 		return err
 	})
@@ -69,152 +60,118 @@ func (t *task) run(ctx context.Context) {
 	case err != nil:
 		t.Log.Error().Err(err).Str("run", t.job.Run).Msg("left a job for its next delivery")
 	default:
-		_ = t.job.NakWithDelay(max(t.untilDue(), time.Millisecond))
+		_ = t.job.NakWithDelay(max(t.entry.Job.Due.AsTime().Sub(t.Ledger.Now()), time.Millisecond))
 	}
 }
 
-// advance moves the run on by what is due. Afterwards the job is either spent or backing off.
-func (t *task) advance(ctx context.Context) (err error) {
+// work reads the run and does what run.Next says. Afterwards the job is either replaced or backing off.
+func (t *task) work(ctx context.Context) (err error) {
 	if t.entry, err = t.Ledger.GetForJob(context.WithoutCancel(ctx), t.job.Run, t.job.Ticket); err != nil || !t.current() {
 		return err
 	}
-	t.takenUp = t.entry.Job.Holder != 0
+	t.isHolder = t.entry.Job.Holder != 0
 	t.entry.Job.Holder = t.job.Sequence // stored with whatever the task stores first
+	t.seen.Reread()
 	if ctx.Err() != nil {
-		return t.handBack(ctx)
-	}
-	if t.entry.Job.PendingDeath != nil {
-		if wait := run.Expire(t.entry.Run, t.Ledger.Now()); wait > 0 {
-			return t.park(ctx, wait, nil)
-		}
-		return t.save(ctx)
-	}
-	if wait := t.untilDue(); wait > t.AckWait {
-		return t.save(ctx)
-	} else if wait > 0 {
-		return t.park(ctx, wait, nil)
+		return t.requeue(ctx)
 	}
 	if run.WasRevived(t.entry.Run) {
-		if err := t.takeUp(ctx); err != nil {
+		if err := t.becomeHolder(ctx); err != nil {
 			return err
 		}
 	}
-	if t.entry.Unchecked {
-		return t.awaitCheck(ctx)
+	if !t.findStep(ctx) {
+		return errAgain
 	}
-	if ready, err := t.resolve(ctx); !ready {
-		return err
+	a := &attempt{task: t}
+	defer a.releasePermit()
+	for ended := false; !ended && err == nil; {
+		ended, err = a.perform(ctx, t.next())
 	}
-	past := run.FindStep(t.entry.Run, t.step.ID())
-	if intent := past.GetIntent(); intent != nil {
-		return t.takeOver(ctx, intent)
-	}
-	if t.policy.MustSettle(past) && t.settledAfter != past.Made {
-		return t.park(ctx, t.policy.Settling(past), func() { t.settledAfter = past.Made })
-	}
-	if wait := t.policy.SettlingAfter503(past, t.Ledger.Now()); wait > 0 {
-		return t.park(ctx, wait, nil)
-	}
-	if !t.policy.MustSettle(past) { // else the lookup speaks first
-		if wanted, err := t.wanted(ctx); !wanted {
-			return err
-		}
-	}
-	return t.attempt(ctx)
+	return err
 }
 
-// wanted reports whether the step is to be made. If not, it has dealt with the run.
-func (t *task) wanted(ctx context.Context) (bool, error) {
-	r, holds := t.entry.Run, true
-	lacking, reason := t.flow.LackingResult(r, t.step.WhenNeeds)
-	if lacking == nil && t.step.When != nil {
-		var err error
-		if holds, err = t.step.When.Holds(t.scope.Record, t.scope); err != nil {
-			return false, t.misconfigured(ctx, err)
-		}
-	}
-	if lacking == nil && holds {
-		lacking, reason = t.flow.LackingResult(r, t.step.Needs)
-	}
-	switch {
-	case lacking != nil && run.Unsettled(r) == nil:
-		run.LacksResult(r, lacking.ID(), reason, t.Ledger.Now())
-	case !holds:
-		run.Skip(r, t.flow.Plan(), t.policy, t.Ledger.Now())
-	default:
-		return true, nil
-	}
-	return false, t.save(ctx)
-}
+func (t *task) next() run.Action { return run.Next(t.entry.Run, t.plan, t.seen, t.Ledger.Now()) }
 
-// resolve finds the job's flow and step in the config. If it cannot, it has dealt with the run.
-func (t *task) resolve(ctx context.Context) (ready bool, err error) {
-	r := t.entry.Run
+// findStep looks the job's flow and step up in the config. If either is missing, another process may have
+// reloaded before this one, so it first waits for a reload and reports false.
+func (t *task) findStep(ctx context.Context) bool {
 	c, replaced := t.Config.Watch()
-	f, known := flow.Of(c, r)
-	if (!known || f.StepByID(r.Job.Step) == nil) && !t.awaitedReload {
-		t.freeWorker()
-		select {
-		case <-ctx.Done():
-		case <-replaced:
-		case <-time.After(reloadGrace * t.AckWait):
-			t.awaitedReload = true
-		}
-		return false, errAgain
+	f, known := flow.Of(c, t.entry.Run)
+	if t.flow, t.plan, t.step = f, nil, nil; known {
+		t.plan, t.step = f.Plan(), f.StepByID(t.entry.Job.Step)
 	}
-	if !known {
-		run.Kill(r, run.ClassConfig, phrase.New("run.flow_gone", "Flow", r.Flow), t.Ledger.Now())
-		return false, t.save(ctx)
+	if t.step != nil {
+		t.probes.enter(t)
 	}
-	if run.Realign(r, f.Plan(), t.Ledger.Now()) {
-		return false, t.save(ctx)
+	if t.step != nil || t.awaitedReload {
+		return true
 	}
-	t.flow, t.step = f, f.StepByID(r.Job.Step)
-	t.policy, t.scope = f.Policy(t.step), f.StepScope(r, t.step)
-	t.policy.LookupFirst = t.policy.LookupFirst || r.AskFirst
-	t.probes.enter(t)
-	return true, nil
+	t.freeWorker()
+	select {
+	case <-ctx.Done():
+	case <-replaced:
+	case <-time.After(reloadGrace * t.AckWait):
+		t.awaitedReload = true
+	}
+	return false
 }
 
 func (t *task) current() bool { return run.IsCurrentJob(t.entry.Run, t.job.Ticket, t.job.Sequence) }
 
-func (t *task) untilDue() time.Duration { return t.entry.Job.Due.AsTime().Sub(t.Ledger.Now()) }
-
-// takeUp names this message as the job in the ledger.
-func (t *task) takeUp(ctx context.Context) error {
-	if t.takenUp {
+// becomeHolder names this message as the job in the ledger.
+func (t *task) becomeHolder(ctx context.Context) error {
+	if t.isHolder {
 		return nil
 	}
 	err := t.save(ctx)
-	t.takenUp = err == nil
+	t.isHolder = err == nil
 	return err
 }
 
-// park waits without taking up a worker, and calls done if it was not cut short.
-func (t *task) park(ctx context.Context, wait time.Duration, done func()) error {
-	if err := t.takeUp(ctx); err != nil { // or its spare copies would all wait too, and each be handed back
+// wait performs a DoWait without using a worker. A long backoff is left to the queue.
+func (t *task) wait(ctx context.Context, action run.Action) error {
+	// Unless this message is the holder, its copies would all wait too, and each be requeued.
+	if err := t.becomeHolder(ctx); err != nil || action.For == run.ForBackoff && action.Delay > t.AckWait {
 		return err
 	}
 	t.freeWorker()
-	if retry.Sleep(ctx, wait) && done != nil {
-		done()
+	if retry.Sleep(ctx, action.Delay) {
+		t.seen.Waited(action)
 	}
 	return errAgain
 }
 
-// handBack swaps the job for a fresh one. A Nak would use a delivery up, and this was no failure.
-func (t *task) handBack(ctx context.Context) error {
+// requeue replaces the job with a fresh one. A Nak would use up a delivery, and this was no failure.
+func (t *task) requeue(ctx context.Context) error {
 	run.Defer(t.entry.Run)
-	return t.save(ctx)
-}
-
-func (t *task) misconfigured(ctx context.Context, cause error) error {
-	reason := t.flow.StepMasker(t.scope).Phrase(flow.InStep(t.step, cause))
-	run.KillSettled(t.entry.Run, run.ClassConfig, reason, t.Ledger.Now())
 	return t.save(ctx)
 }
 
 // save stores the run, provided that nobody has changed it since the task read it.
 func (t *task) save(ctx context.Context) error {
 	return t.Ledger.Save(context.WithoutCancel(ctx), &t.entry)
+}
+
+// lastTries is how often a stopping writer asks an unreachable ledger again before it leaves.
+const lastTries = 3
+
+// persist repeats do until it works. The job is held meanwhile, so an outage of NATS uses up
+// no deliveries, and an outcome that only this task knows is not lost.
+func (t *task) persist(ctx context.Context, do func() error) error {
+	for failures, left := 0, lastTries; ; {
+		err := do()
+		switch {
+		case errors.Is(err, errAgain), errors.Is(err, kv.ErrConflict):
+			continue
+		case err == nil, errors.Is(err, kv.ErrNotFound), errors.Is(err, kv.ErrUnreadable), left == 0:
+			return err
+		case ctx.Err() != nil:
+			left--
+		}
+		if failures++; failures == 1 {
+			t.Log.Warn().Err(err).Str("run", t.job.Run).Msg("waiting for NATS")
+		}
+		time.Sleep(retryBusAfter)
+	}
 }

@@ -1,8 +1,7 @@
-// Package writer performs steps: it records the intent, calls, classifies the outcome, records it,
-// and queues the next step.
+// Package writer performs steps: it reads a run, asks run.Next what to do, does it, and records the outcome.
 //
-// A lane pulls one destination's jobs (lane.go). A task sees one job through (task.go), and makes at
-// most one write on the way (attempt.go).
+// A lane pulls one destination's jobs (lane.go). A task handles one job (task.go), and its attempt makes the calls
+// (attempt.go).
 package writer
 
 import (

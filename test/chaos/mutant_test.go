@@ -60,12 +60,12 @@ func TestTheCheckerNoticesAMissingSafeguard(t *testing.T) {
 	}{
 		"the intent is not stored": {mutation{
 			"services/writer/attempt.go",
-			"if err := a.save(ctx); err != nil {\n\t\ta.unsent", "if err := error(nil); err != nil {\n\t\ta.unsent",
+			"if err := a.save(ctx); err != nil {\n\t\ta.seen", "if err := error(nil); err != nil {\n\t\ta.seen",
 		}, killWriters, doubled},
 		"an unknown outcome is retried blindly": {mutation{
-			"services/writer/attempt.go",
-			"if a.policy.MustAsk(run.FindStep(a.entry.Run, a.step.ID())) {",
-			"for _, step := range a.entry.Steps {\n step.Doubt = nil\n }\n if false {",
+			"internal/core/run/next.go",
+			"case !d.Lookup || !d.LookupFirst && !d.run.AskFirst && d.step.GetMade() == 0:\n\t\treturn d.send(d.step.GetDoubt())",
+			"case true:\n\t\treturn d.send(nil)",
 		}, killWriters, doubled},
 		"the receiver does not mind a failure to store": {mutation{
 			"services/receiver/hook.go",

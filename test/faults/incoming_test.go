@@ -86,16 +86,15 @@ func TestARecordWhoseGarbledKeyHasARunGoesToAPerson(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, fromPlatform("token", "null", ".id", `{order: .id}`))
 	url := site.Serve().Shop("hoa-my").URL + "?wait=1m"
-	// With no charset declared, the key is garbled as format 1 garbled it.
-	postAs(t, url, "token", platform.Event{ContentType: formType, Body: []byte("id=CAF%C9&n=1")})
+	storeAsSent(t, site, 1, "CAF\ufffd", nil) // as format 1 read CAFÉ
 	postAs(t, url, "token", platform.Event{ContentType: formType + "; charset=windows-1252", Body: []byte("id=CAF%C8")})
 	dead := site.AwaitState("CAFÈ", "dead")
 	require.Contains(t, dead.Reason, "garbled key")
-	require.Len(t, bodiesPosted(site), 1)
+	require.Empty(t, bodiesPosted(site))
 
 	site.Post("/runs/"+dead.ID+"/replay", `{"note": "it is not in the warehouse"}`)
 	site.AwaitState("CAFÈ", "done")
-	require.Equal(t, []string{`{"order":"CAFÈ"}`}, bodiesPosted(site)[1:])
+	require.Equal(t, []string{`{"order":"CAFÈ"}`}, bodiesPosted(site))
 }
 
 func TestEachErrorFromWooCommerceIsADeadLetter(t *testing.T) {

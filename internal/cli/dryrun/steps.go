@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
@@ -34,58 +35,79 @@ type Request struct {
 	Text string          `json:"text,omitempty"`
 }
 
-// walk renders each step, with the examples of those before it for their results.
+// walk takes a run that is stored nowhere through what run.Next says. Each lookup finds nothing, and each call
+// is answered with its step's example.
 func (r *Record) walk(f flow.Flow, a run.Arrival) {
-	pretend, results, hint := &pb.Run{Id: a.RunID(), Key: a.Key.Text, Input: a.Input}, map[string]any{}, phrase.Phrase{}
-	for _, step := range f.Steps {
-		scope := f.StepScope(pretend, step)
-		scope.Steps = results
-		shown, err := render(f, step, scope)
-		if err != nil {
-			r.die(run.Refusal{Class: run.ClassConfig, Reason: phrase.Join(flow.InStep(step, err), hint)})
+	now := time.Now()
+	unstored, _ := run.Open(a, now)
+	var hint phrase.Phrase
+	for unstored.Job != nil {
+		step := f.StepByID(unstored.Job.Step)
+		shown := tryStep(f, unstored, step, now)
+		if death := unstored.Death; death.GetClass() == run.ClassConfig {
+			r.die(run.Refusal{Class: death.Class, Reason: phrase.Join(phrase.From(death), hint)})
 			return
 		}
-		r.Steps = append(r.Steps, shown)
-		if results[step.Name] = nil; shown.Skipped {
-			continue
-		}
-		// With no example the result is null, since nothing says which of its fields would be absent.
-		if results[step.Name] = step.Example.Value; step.Each != nil {
-			results[step.Name] = slices.Repeat([]any{step.Example.Value}, len(shown.Requests))
-		}
-		if step.Example.Value == nil {
+		if r.Steps = append(r.Steps, shown); !shown.Skipped && step.Example.Value == nil {
 			hint = phrase.New("run.give_example")
-		} else if broken := brokenBy(results[step.Name], step, scope); !broken.IsZero() {
-			r.die(run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.in_example", "Step", step.Name).Because(broken)})
-			return
 		}
 	}
-}
-
-func brokenBy(result any, step *config.Step, scope expr.Scope) phrase.Phrase {
-	broken, err := flow.Broken(step.Rules, result, scope)
-	if err != nil {
-		return flow.InKey("rules", err)
+	if death := unstored.Death; death != nil {
+		r.die(run.Refusal{Class: death.Class, Reason: phrase.From(death)})
 	}
-	return broken
 }
 
-func render(f flow.Flow, step *config.Step, scope expr.Scope) (Step, error) {
+// tryStep performs the run's current step, and returns what it would send.
+func tryStep(f flow.Flow, r *pb.Run, step *config.Step, now time.Time) Step {
 	shown := Step{Name: step.Name, Destination: step.To, Requests: []Request{}}
-	if step.When != nil {
-		holds, err := step.When.Holds(scope.Record, scope)
-		if shown.Skipped = !holds; shown.Skipped {
-			return shown, err
+	plan, scope := f.Plan(), f.StepScope(r, step)
+	var seen run.Observed
+	for {
+		switch action := run.Next(r, plan, seen, now); action.Kind {
+		case run.DoEvaluate:
+			seen.Condition = new(f.Condition(r, step, scope))
+		case run.DoRender:
+			seen.Request = new(shown.render(f, step, scope))
+		case run.DoLookUp:
+			seen.Lookup = &run.Reply{Outcome: run.OK}
+		case run.DoRead, run.DoSend:
+			end := run.AttemptEnd{Step: step.ID(), Reply: exampleReply(step, len(shown.Requests), scope)}
+			run.Record(r, plan, f.Policy(step), end, now)
+			return shown
+		default:
+			shown.Skipped = action.Kind == run.DoSkip
+			action.Apply(r, plan, now)
+			return shown
 		}
 	}
+}
+
+func (s *Step) render(f flow.Flow, step *config.Step, scope expr.Scope) run.Request {
 	calls, lookup, err := destination.PrepareStep(f.To(step), step, scope)
+	if err != nil {
+		return run.Request{Failure: phrase.New("run.in_step", "Step", step.Name).Because(err)}
+	}
 	for _, call := range calls {
-		shown.Requests = append(shown.Requests, show(f, call))
+		s.Requests = append(s.Requests, show(f, call))
 	}
 	if lookup != nil {
-		shown.Lookup = new(show(f, lookup))
+		s.Lookup = new(show(f, lookup))
 	}
-	return shown, err
+	return run.Request{}
+}
+
+// exampleReply answers a step's calls. With no example the result is null, since nothing says which of its fields
+// would be absent.
+func exampleReply(step *config.Step, calls int, scope expr.Scope) run.Reply {
+	result := step.Example.Value
+	if step.Each != nil {
+		result = slices.Repeat([]any{result}, calls)
+	}
+	reply := run.Reply{Outcome: run.OK, Result: expr.Encode(result)}
+	if broken := flow.BrokenByResult(step, reply.Result, scope); step.Example.Value != nil && !broken.IsZero() {
+		reply.Outcome, reply.Reason = run.Failed, phrase.New("run.in_example", "Step", step.Name).Because(broken)
+	}
+	return reply
 }
 
 func show(f flow.Flow, request *destination.Request) Request {

@@ -10,7 +10,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
@@ -156,9 +155,4 @@ func (f Flow) LabelOf(record any, scope expr.Scope, key run.Key) string {
 // InKey says that the expression under one of a flow's or a step's keys has failed.
 func InKey(key string, err error) phrase.Phrase {
 	return phrase.New("run.in_key", "Key", key).Because(err)
-}
-
-// InStep says that a step could not be rendered.
-func InStep(step *config.Step, err error) phrase.Phrase {
-	return phrase.New("run.in_step", "Step", step.Name).Because(err)
 }

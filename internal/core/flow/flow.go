@@ -4,12 +4,9 @@ package flow
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/expr"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -66,7 +63,7 @@ func names(list []string, eventType string) bool {
 func (f Flow) Plan() run.Plan {
 	plan := make(run.Plan, len(f.Steps))
 	for i, step := range f.Steps {
-		plan[i] = run.PlannedStep{Step: step.ID(), Destination: step.To}
+		plan[i] = run.PlannedStep{Step: step.ID(), Destination: step.To, Policy: f.Policy(step)}
 	}
 	return plan
 }
@@ -84,86 +81,12 @@ func (f Flow) Policy(step *config.Step) run.Policy {
 		Reads: step.Reads(to), Repeatable: step.Repeatable,
 	}
 	if step.Lookup != nil {
-		p.Lookup, p.LookupFirst = true, step.Lookup.First
+		p.Lookup, p.LookupFirst, p.ResultNeeded = true, step.Lookup.First, len(f.NeededOf(step)) > 0
 	}
 	if to.Idempotency != nil {
 		p.KeyWindow = to.Idempotency.Window.Duration
 	}
 	return p
-}
-
-// Scope holds what every expression about a record can reach.
-func (f Flow) Scope(input *pb.Input, record any) expr.Scope {
-	return expr.Scope{
-		Record: record, Shop: f.Shop.Slug, Vars: f.Shop.Vars.Value, Zone: f.Shop.Timezone.Location,
-		Event: map[string]any{
-			"type": input.GetEventType(), "id": input.GetEventId(),
-			"received_at": input.GetReceivedAt().AsTime().Format(time.RFC3339Nano),
-		},
-	}
-}
-
-// StepScope adds the run's key, the step's key and the results of finished steps. Its Record is the run's.
-// A skipped step's result is null. One that was not stored is absent, so that null is not sent in its place.
-func (f Flow) StepScope(r *pb.Run, step *config.Step) expr.Scope {
-	results := map[string]any{}
-	for _, planned := range f.Steps {
-		if past := run.FindStep(r, planned.ID()); past.GetDone() && (past.Skipped || past.Result != "") {
-			results[planned.Name] = Stored(past.Result)
-		}
-	}
-	scope := f.Scope(r.Input, Stored(r.Input.Record))
-	scope.Key, scope.StepKey, scope.Steps = r.Key, run.StepKey(r, step.ID()), results
-	return scope
-}
-
-// Stored reads JSON that Motlan itself encoded: a record or a result. Nothing reads as null.
-func Stored(text string) any {
-	value, _ := expr.Decode([]byte(text))
-	return value
-}
-
-// Masker knows the personal data in record, with what the flow's `mask` adds.
-func (f Flow) Masker(record any) *mask.Masker {
-	return mask.New(f.Config.Secrets, record, f.Chosen(record))
-}
-
-// StepMasker also knows the personal data that earlier steps found, which a step may send and hear echoed.
-func (f Flow) StepMasker(scope expr.Scope) *mask.Masker {
-	return mask.New(f.Config.Secrets, []any{scope.Record, scope.Steps}, f.Chosen(scope.Record))
-}
-
-// Chosen returns the values that the flow's `mask` picks from record.
-func (f Flow) Chosen(record any) (chosen []any) {
-	for _, path := range f.Mask {
-		values, _ := path.All(record, f.Scope(nil, record)) // a record of another shape has nothing there
-		chosen = append(chosen, values...)
-	}
-	return chosen
-}
-
-// MaskerOf is Masker for a run whose flow may have been removed.
-func MaskerOf(c *config.Config, r *pb.Run, record any) *mask.Masker {
-	if f, ok := Of(c, r); ok {
-		return f.Masker(record)
-	}
-	return mask.New(c.Secrets, record, nil)
-}
-
-// ResultMasker is for a run's results. It also knows the personal data in each, since a step may echo what
-// another found, and it applies the flow's `mask` to them.
-func ResultMasker(c *config.Config, r *pb.Run, record any) *mask.Masker {
-	known := []any{record}
-	for _, step := range r.Steps {
-		known = append(known, Stored(step.Result))
-	}
-	var chosen []any
-	if f, ok := Of(c, r); ok {
-		for _, value := range known {
-			chosen = append(chosen, f.Chosen(value)...)
-		}
-	}
-	return mask.New(c.Secrets, known, chosen)
 }
 
 // Owner is who answers for a dead run: whoever took it, else the shop's owner.

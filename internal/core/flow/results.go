@@ -23,16 +23,49 @@ func (f Flow) NeededOf(step *config.Step) (needs []config.Need) {
 	return needs
 }
 
-// LackingResult returns a write that was finished without the result that one of needs is about, and the reason
+// Condition evaluates whether a run's step is to be made.
+func (f Flow) Condition(r *pb.Run, step *config.Step, scope expr.Scope) run.Condition {
+	c := run.Condition{Holds: true}
+	if c.Lacking, c.LackReason = lackingResult(r, step.WhenNeeds); c.Lacking != "" {
+		return c
+	}
+	if step.When != nil {
+		var err error
+		if c.Holds, err = step.When.Holds(scope.Record, scope); err != nil {
+			c.Failure = f.StepFailure(step, scope, err)
+		}
+	}
+	if c.Holds {
+		c.Lacking, c.LackReason = lackingResult(r, step.Needs)
+	}
+	return c
+}
+
+// StepFailure is the masked reason for a step whose expression has failed.
+func (f Flow) StepFailure(step *config.Step, scope expr.Scope, err error) phrase.Phrase {
+	return f.StepMasker(scope).Phrase(phrase.New("run.in_step", "Step", step.Name).Because(err))
+}
+
+// BrokenByResult returns the messages of the step's rules that a read's result breaks, or why they cannot read it.
+// A person can overrule either.
+func BrokenByResult(step *config.Step, result string, scope expr.Scope) phrase.Phrase {
+	broken, err := Broken(step.Rules, Stored(result), scope)
+	if err != nil {
+		return InKey("rules", err)
+	}
+	return broken
+}
+
+// lackingResult returns a write that was finished without the result that one of needs is about, and the reason
 // to give a person. A read with an empty reply has said that there is nothing, which a step may ask about.
-func (f Flow) LackingResult(r *pb.Run, needs []config.Need) (*config.Step, phrase.Phrase) {
+func lackingResult(r *pb.Run, needs []config.Need) (step string, reason phrase.Phrase) {
 	for _, need := range needs {
 		past := run.FindStep(r, need.Step.ID())
 		if past.GetDone() && past.Result == "" && !past.Skipped && (!past.ReadOnly || past.Confirmed) {
-			return need.Step, phrase.New("result.lacking", "Step", need.Step.Name, "Path", need)
+			return need.Step.ID(), phrase.New("result.lacking", "Step", need.Step.Name, "Path", need)
 		}
 	}
-	return nil, phrase.Phrase{}
+	return "", phrase.Phrase{}
 }
 
 // Lacks says what later steps need of a step's result and would not find in this one, as it is stored.

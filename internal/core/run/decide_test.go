@@ -41,7 +41,7 @@ func TestTheStepKeyChangesOnlyAfterARefusalWithoutDoubt(t *testing.T) {
 
 func TestAReplayReadsAgainButKeepsWrites(t *testing.T) {
 	s := newStory(t, nil)
-	s.plan = Plan{{"stock", "kho"}, {"slip", "kho"}, {"price", "kho"}, {"tell", "chat"}}
+	s.plan = planOf("stock", "slip", "price", "tell")
 	Realign(s.Run, s.plan, s.now)
 	require.NoError(t, s.read(OK).write(OK).read(OK).write(Failed).replay(nil))
 	s.is("new price") // the reads since the last write

@@ -9,8 +9,8 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// WriterStopped is why a write is in doubt whose outcome was never recorded.
-var WriterStopped = phrase.New("run.writer_stopped")
+// writerStopped is why a write is in doubt whose outcome was never recorded.
+var writerStopped = phrase.New("run.writer_stopped")
 
 // doubt turns the step's open intent into doubt.
 func doubt(step *pb.Step, reason phrase.Phrase, now time.Time) {
@@ -34,21 +34,13 @@ func MayLandFor(r *pb.Run, now time.Time) time.Duration {
 	return 0
 }
 
-// KillSettled is Kill for a writer, which can wait. While a write in doubt may still land, the death is left
+// killSettled is Kill for a run that a writer is working on. While a write in doubt may still land, the death is left
 // pending in the run's job.
-func KillSettled(r *pb.Run, class pb.Class, reason phrase.Phrase, now time.Time) {
+func killSettled(r *pb.Run, class pb.Class, reason phrase.Phrase, now time.Time) {
 	if MayLandFor(r, now) == 0 {
 		Kill(r, class, reason, now)
 		return
 	}
 	r.State, r.Job.Due = Waiting, nil
 	r.Job.PendingDeath = &pb.Death{Class: class, Reason: reason.String(), Phrase: reason.Stored()}
-}
-
-// Expire carries out the job's pending death, or returns how long it must still wait.
-func Expire(r *pb.Run, now time.Time) (wait time.Duration) {
-	if wait = MayLandFor(r, now); wait == 0 {
-		Kill(r, r.Job.PendingDeath.Class, phrase.From(r.Job.PendingDeath), now)
-	}
-	return wait
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -30,8 +29,10 @@ func TestNobodyIsAskedWhileAWriteMayStillLand(t *testing.T) {
 		"then refused":    newStory(t, withKey).send(lost).send(Reply{Outcome: Failed}),
 	} {
 		require.Equal(t, Waiting, s.State, name)
-		require.Equal(t, time.Second, Expire(s.Run, s.now.Add(39*time.Second)), name)
-		require.Zero(t, Expire(s.Run, s.now.Add(40*time.Second)), name)
+		s.now = s.now.Add(39 * time.Second)
+		require.Equal(t, wait(ForLanding, time.Second), s.next(Observed{}), name)
+		s.now = s.now.Add(time.Second)
+		s.next(Observed{}).Apply(s.Run, s.plan, s.now)
 		s.is("dead unknown")
 	}
 }
@@ -48,7 +49,7 @@ func TestALookupWaitsAfterAny503(t *testing.T) {
 	for _, outcome := range []pb.Outcome{Retry, Wait} {
 		s := newStory(t, withLookup).send(Reply{Outcome: outcome, Unavailable: true})
 		require.Nil(t, Unsettled(s.Run))
-		require.Equal(t, 20*time.Second, s.policy.SettlingAfter503(s.Steps[0], s.now.Add(10*time.Second)))
+		require.Equal(t, 20*time.Second, s.policy.settlingAfter503(s.Steps[0], s.now.Add(10*time.Second)))
 	}
 }
 
@@ -74,18 +75,18 @@ func TestObjectionsToNotFound(t *testing.T) {
 		"lookup corrected":      {Absence{}, &pb.Target{Address: "a", Lookup: "m", Values: "v"}, OK, OK},
 	} {
 		s := newStory(t, withLookup)
-		write := &pb.Intent{At: timestamppb.New(s.now.Add(50 * time.Second)), Target: c.target}
-		require.Equal(t, c.first, s.policy.Objection(nil, c.seen, write).Outcome, name)
-		require.Equal(t, c.doubt, s.policy.Objection(s.send(Reply{Outcome: Unknown}).Steps[0], c.seen, write).Outcome, name)
+		write, now := Write{Target: c.target}, s.now.Add(50*time.Second)
+		require.Equal(t, c.first, s.policy.objection(nil, c.seen, write, now).Outcome, name)
+		require.Equal(t, c.doubt, s.policy.objection(s.send(Reply{Outcome: Unknown}).Steps[0], c.seen, write, now).Outcome, name)
 	}
 }
 
 func TestAWriteWithNoStoredTargetIsSettledOnlyIfItsRequestIsTheSame(t *testing.T) {
 	s := newStory(t, withLookup).write(Unknown)
-	write := &pb.Intent{RequestHash: s.hash, Target: sentTo}
-	require.Equal(t, OK, s.policy.Objection(s.Steps[0], Absence{}, write).Outcome)
-	write.RequestHash = "other"
-	objection := s.policy.Objection(s.Steps[0], Absence{}, write)
+	write := Write{Hash: s.hash, Target: sentTo}
+	require.Equal(t, OK, s.policy.objection(s.Steps[0], Absence{}, write, s.now).Outcome)
+	write.Hash = "other"
+	objection := s.policy.objection(s.Steps[0], Absence{}, write, s.now)
 	require.Equal(t, Unknown, objection.Outcome)
 	require.Equal(t, "lookup.request_changed", objection.Reason.ID())
 }
@@ -93,7 +94,7 @@ func TestAWriteWithNoStoredTargetIsSettledOnlyIfItsRequestIsTheSame(t *testing.T
 func TestUnrecognisedItemsStopAWriteUntilAPersonRulesThemOut(t *testing.T) {
 	s := newStory(t, withLookup)
 	objection := func() pb.Outcome {
-		return s.policy.Objection(s.Steps[0], Absence{Unrecognised: true}, &pb.Intent{Target: sentTo}).Outcome
+		return s.policy.objection(s.Steps[0], Absence{Unrecognised: true}, Write{Target: sentTo}, s.now).Outcome
 	}
 	s.record("slip", AttemptEnd{Reply: Reply{Outcome: Unknown}, Lookup: true})
 	s.is("dead unknown")
@@ -101,14 +102,4 @@ func TestUnrecognisedItemsStopAWriteUntilAPersonRulesThemOut(t *testing.T) {
 	require.Equal(t, OK, objection())
 	s.send(Reply{Outcome: Unknown})
 	require.Equal(t, Unknown, objection(), "their word was about the time before this write")
-}
-
-func TestAStepThatIsSwitchedOffInDoubtIsNotSentAgain(t *testing.T) {
-	keyed := newStory(t, withKey).write(Unknown)
-	Skip(keyed.Run, keyed.plan, keyed.policy, keyed.now)
-	keyed.is("dead unknown")
-
-	repeatable := newStory(t, func(p *Policy) { p.Repeatable = true }).write(Unknown)
-	Skip(repeatable.Run, repeatable.plan, repeatable.policy, repeatable.now)
-	repeatable.is("waiting tell")
 }

@@ -14,7 +14,7 @@ const MaxLosses = 8
 var OutOfDeliveries = phrase.New("run.out_of_deliveries")
 
 // IsCurrentJob reports whether the message in JOBS with this ticket and stream sequence is the run's
-// current job. The first message to change the run takes the ticket up, and its copies become spares.
+// current job. The first message to change the run becomes the ticket's holder, and its copies are dropped.
 func IsCurrentJob(r *pb.Run, ticket uint32, sequence uint64) bool {
 	return r.Job != nil && r.Job.Ticket == ticket && (r.Job.Holder == 0 || r.Job.Holder == sequence)
 }
@@ -37,10 +37,10 @@ func Defer(r *pb.Run) {
 	Requeue(r)
 }
 
-// Revive replaces a job whose message is lost. The job may itself have ended the process that held the queue,
-// so from now on it is a suspect, and each loss in a writer's hands counts against it.
+// Revive replaces a job whose message is lost. The job itself may have crashed the process that held the queue,
+// so each loss while a writer was working on it is counted.
 func Revive(r *pb.Run, now time.Time) {
-	if inHand := r.Job.Holder != 0 && !r.Job.Due.AsTime().After(now); inHand || r.Job.Losses == 0 {
+	if inProgress := r.Job.Holder != 0 && !r.Job.Due.AsTime().After(now); inProgress || r.Job.Losses == 0 {
 		r.Job.Losses++
 	}
 	if r.Job.Losses > MaxLosses {
@@ -50,7 +50,8 @@ func Revive(r *pb.Run, now time.Time) {
 	}
 }
 
-// WasRevived reports whether a writer must take the job up before it does anything else, so that Revive can tell.
+// WasRevived reports whether a writer must record that it holds the job before it does anything else,
+// so that Revive can count a crash.
 func WasRevived(r *pb.Run) bool { return r.Job.Losses > 0 }
 
 // NeedsDeadLetter reports whether nothing proves yet that the run's death was announced.

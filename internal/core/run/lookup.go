@@ -29,36 +29,31 @@ func (a Absence) And(next Absence) Absence {
 	return next
 }
 
-// MustAsk reports whether the attempt begins with the lookup.
-func (p Policy) MustAsk(step *pb.Step) bool {
-	return p.Lookup && (p.LookupFirst || step.GetMade() > 0)
-}
+// mustSettle reports whether the lookup must wait for a write in doubt to land.
+func (p Policy) mustSettle(step *pb.Step) bool { return p.Lookup && step.GetDoubt().GetFirst() != nil }
 
-// MustSettle reports whether the asker has to wait out Settling before its lookup can be believed.
-func (p Policy) MustSettle(step *pb.Step) bool { return p.Lookup && step.GetDoubt().GetFirst() != nil }
-
-// Settling is how long that asker waits. A call that broke off early leaves the destination the rest
+// settling is how long that lookup waits. A call that broke off early leaves the destination the rest
 // of its time limit too.
-func (p Policy) Settling(step *pb.Step) time.Duration {
+func (p Policy) settling(step *pb.Step) time.Duration {
 	return p.Settle + time.Duration(step.Doubt.RemainingMs)*time.Millisecond
 }
 
-// SettlingAfter503 is how much longer the lookup waits for a write that was answered 503. That leaves no doubt
+// settlingAfter503 is how much longer the lookup waits for a write that was answered 503. That leaves no doubt
 // when the destination itself seems to have said it, but a proxy that passed the write on can look the same.
-func (p Policy) SettlingAfter503(step *pb.Step, now time.Time) time.Duration {
+func (p Policy) settlingAfter503(step *pb.Step, now time.Time) time.Duration {
 	if !p.Lookup || step.GetUnavailableAt() == nil {
 		return 0
 	}
 	return max(step.UnavailableAt.AsTime().Add(p.Settle).Sub(now), 0)
 }
 
-// Objection says why a lookup that found nothing does not show that the write is absent. Its Outcome is Retry
+// objection says why a lookup that found nothing does not show that the write is absent. Its Outcome is Retry
 // where asking again may help, Unknown where it takes a person, and OK if there is no objection.
-// write describes what would be sent now.
-func (p Policy) Objection(step *pb.Step, seen Absence, write *pb.Intent) Reply {
-	sent, now := step.GetDoubt().GetFirst(), write.At.AsTime()
+// write is what would be sent now.
+func (p Policy) objection(step *pb.Step, seen Absence, write Write, now time.Time) Reply {
+	sent := step.GetDoubt().GetFirst()
 	switch {
-	case sent != nil && sent.Target == nil && sent.RequestHash != write.RequestHash: // nothing else shows where it went
+	case sent != nil && sent.Target == nil && sent.RequestHash != write.Hash: // nothing else shows where it went
 		return Reply{Outcome: Unknown, Reason: phrase.New("lookup.request_changed")}
 	case sent.GetTarget() != nil && retargeted(sent.Target, write.Target):
 		return Reply{Outcome: Unknown, Reason: phrase.New("lookup.retargeted")}
@@ -89,16 +84,4 @@ func (p Policy) outdated(step *pb.Step, latest time.Time) bool {
 		settled = sent.AsTime().Add(p.Settle)
 	}
 	return sent != nil && (latest.Add(-time.Second).Before(sent.AsTime()) || latest.Before(settled))
-}
-
-// Absent records that the lookup found nothing, which resolves any doubt. It reports whether the write
-// is next. If not, the doubt had kept a chosen record or an earlier step waiting, and the run has moved on to that.
-func Absent(r *pb.Run, plan Plan, now time.Time) (write bool) {
-	step := ensureStep(r, r.Job.Step)
-	step.Doubt, step.UnavailableAt = nil, nil
-	if r.LaterChosen {
-		advance(r, plan, now)
-		return false
-	}
-	return !Realign(r, plan, now)
 }

@@ -67,6 +67,10 @@ type AttemptEnd struct {
 	Renewed bool
 }
 
+// ShowsHealth reports whether the attempt says anything about the destination's health. A lookup that answers
+// does not, since reads are often up while writes are down.
+func (e AttemptEnd) ShowsHealth() bool { return !e.Lookup || e.Outcome != OK && e.Outcome != Unknown }
+
 // Record applies the end of an attempt and decides the run's next move. It returns the entry added
 // to the step's history, or nil if the end came too late to matter and r is unchanged.
 func Record(r *pb.Run, plan Plan, p Policy, end AttemptEnd, now time.Time) *pb.Attempt {
@@ -76,9 +80,9 @@ func Record(r *pb.Run, plan Plan, p Policy, end AttemptEnd, now time.Time) *pb.A
 		return nil
 	}
 	step = ensureStep(r, end.Step)
-	entry := remember(step, end, now)
+	entry := addAttempt(step, end, now)
 	if r.Job != nil {
-		r.Job.Losses = 0 // a writer has lived through it
+		r.Job.Losses = 0 // the job did not stop its writer
 	}
 	if end.Outcome == OK {
 		succeed(r, step, plan, p, end.Result, now)
@@ -94,7 +98,7 @@ func Record(r *pb.Run, plan Plan, p Policy, end AttemptEnd, now time.Time) *pb.A
 	return entry
 }
 
-func remember(step *pb.Step, end AttemptEnd, now time.Time) *pb.Attempt {
+func addAttempt(step *pb.Step, end AttemptEnd, now time.Time) *pb.Attempt {
 	number := end.Intent.GetAttempt()
 	if end.Intent == nil {
 		step.Made++
@@ -112,7 +116,7 @@ func remember(step *pb.Step, end AttemptEnd, now time.Time) *pb.Attempt {
 func succeed(r *pb.Run, step *pb.Step, plan Plan, p Policy, result string, now time.Time) {
 	step.Done, step.Result, step.ReadOnly = true, result, p.Reads
 	step.Intent, step.Doubt, step.Answers, step.UnavailableAt = nil, nil, nil, nil
-	switch _, more := plan.next(r); {
+	switch _, more := plan.next(r, Unsettled(r)); {
 	case Finished(r):
 	case r.State == Dead && more: // a late success; only a person restarts a dead letter
 		late := phrase.New("run.late_success", "Step", step.Name)
@@ -135,10 +139,10 @@ func fail(r *pb.Run, step *pb.Step, p Policy, end AttemptEnd, now time.Time) tim
 		step.Doubt = cmp.Or(step.Doubt, &pb.Doubt{Reason: end.Reason.String(), Phrase: end.Reason.Stored()})
 		Kill(r, ClassUnknown, end.Reason, now)
 	case outcome == Unknown && step.Doubt != nil && !p.Lookup && !p.Repeatable && !step.Doubt.First.GetKeyed():
-		KillSettled(r, ClassUnknown, end.Reason, now)
+		killSettled(r, ClassUnknown, end.Reason, now)
 	case outcome == Failed:
 		step.Result, step.Answers = end.Result, nil // what a rule refused, for a person to overrule
-		KillSettled(r, ClassBusiness, end.Reason, now)
+		killSettled(r, ClassBusiness, end.Reason, now)
 	case outcome == BadOutput:
 		if step.BadOutputs++; step.BadOutputs >= maxBadOutputs {
 			Kill(r, ClassBadOutput, end.Reason, now)
@@ -147,7 +151,7 @@ func fail(r *pb.Run, step *pb.Step, p Policy, end AttemptEnd, now time.Time) tim
 	case outcome == Wait || end.Probe:
 		Requeue(r) // the gate does the waiting; a fresh job goes to the back with its deliveries unused
 	case outcome == Auth:
-		KillSettled(r, ClassAuth, end.Reason, now)
+		killSettled(r, ClassAuth, end.Reason, now)
 	default:
 		return backOff(r, step, p, end, now)
 	}
@@ -158,15 +162,15 @@ func backOff(r *pb.Run, step *pb.Step, p Policy, end AttemptEnd, now time.Time) 
 	step.Used++
 	delay := p.Backoff.After(step.Used, jitter(r, step))
 	if int(step.Used) >= p.Attempts {
-		if !p.MustSettle(step) || end.Intent == nil {
-			KillSettled(r, ClassExhausted, outOfAttempts(step), now)
+		if !p.mustSettle(step) || end.Intent == nil {
+			killSettled(r, ClassExhausted, outOfAttempts(step), now)
 			return 0
 		}
 		delay = 0 // no attempt is left, but the lookup can still say what became of the last one
 	}
 	due := now.Add(delay)
-	if p.MustSettle(step) { // the asker waits that out itself
-		settling := p.Settling(step)
+	if p.mustSettle(step) { // Next has the writer wait that out
+		settling := p.settling(step)
 		due, delay = due.Add(-min(delay, settling)), max(delay, settling)
 	}
 	r.Job.Due = timestamppb.New(due)

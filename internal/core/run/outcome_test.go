@@ -56,13 +56,13 @@ func TestAKeyOnlyCoversTheSameBytesWithinItsWindow(t *testing.T) {
 
 func TestALookupSettlesDoubt(t *testing.T) {
 	s := newStory(t, withLookup).write(Unknown)
-	require.True(t, s.policy.MustSettle(FindStep(s.Run, "slip")))
+	require.True(t, s.policy.mustSettle(FindStep(s.Run, "slip")))
 	s.record("slip", AttemptEnd{Reply: Reply{Outcome: OK, Result: `{"id":7}`}, Lookup: true})
 	s.is("running tell")
 	require.Equal(t, `{"id":7}`, FindStep(s.Run, "slip").Result)
 
 	s = newStory(t, withLookup).write(Retry, Retry, Unknown)
-	require.True(t, Absent(s.Run, s.plan, s.now))
+	require.True(t, s.absent(s.plan))
 	require.Nil(t, s.begin())
 	s.is("dead exhausted")
 
@@ -107,17 +107,17 @@ func TestTheDefaultBackoffOutlastsTwoHours(t *testing.T) {
 func TestAChangedPlanRepeatsNoFinishedStep(t *testing.T) {
 	s := newStory(t, nil).write(OK)
 	require.False(t, Realign(s.Run, s.plan, s.now))
-	s.plan = Plan{{"check", "kho"}, {"tell", "chat"}, {"slip", "kho"}}
+	s.plan = planOf("check", "tell", "slip")
 	require.True(t, Realign(s.Run, s.plan, s.now))
 	s.is("running check")
 	s.write(OK, OK).is("done")
 
 	s = newStory(t, withLookup).write(Unknown)
-	require.False(t, Realign(s.Run, Plan{{"tell", "chat"}, {"slip", "kho"}}, s.now), "doubt is settled first")
-	require.True(t, Realign(s.Run, Plan{{"tell", "chat"}}, s.now))
+	require.False(t, Realign(s.Run, planOf("tell", "slip"), s.now), "doubt is settled first")
+	require.True(t, Realign(s.Run, planOf("tell"), s.now))
 	s.is("dead unknown")
 
 	s = newStory(t, withLookup).write(Unknown)
-	require.False(t, Absent(s.Run, Plan{{"check", "kho"}, {"slip", "kho"}}, s.now), "the write may need the new step")
+	require.False(t, s.absent(planOf("check", "slip")), "the write may need the new step")
 	s.is("waiting check")
 }

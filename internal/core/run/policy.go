@@ -20,6 +20,8 @@ type Policy struct {
 	Lookup     bool
 	// LookupFirst asks even before the very first attempt.
 	LookupFirst bool
+	// ResultNeeded says that a later step cannot do without this step's result.
+	ResultNeeded bool
 	// KeyWindow is how long the destination honours a step key; zero if it does not.
 	KeyWindow time.Duration
 }
@@ -39,41 +41,15 @@ func (b Backoff) After(n uint32, jitter float64) time.Duration {
 // Unguarded reports whether a write whose reply is lost always needs a person.
 func (p Policy) Unguarded() bool { return !p.Reads && !p.Repeatable && !p.Lookup && p.KeyWindow == 0 }
 
-// Begin claims the current step for the write that intent describes, and reports whether that
-// write may be sent. If not, the run has ended or is about to.
-func Begin(r *pb.Run, p Policy, intent *pb.Intent, now time.Time) bool {
-	step := ensureStep(r, r.Job.Step)
-	switch {
-	case step.Doubt != nil && r.Cancelled:
-		KillSettled(r, ClassUnknown, phrase.From(step.Doubt), now)
-	case step.Doubt != nil && !p.harmless(step.Doubt, intent, now):
-		KillSettled(r, ClassUnknown, whyNotAgain(step.Doubt, intent), now)
-	case r.Cancelled:
-		finish(r, Closed, now)
-	case int(step.Used) >= p.Attempts:
-		KillSettled(r, ClassExhausted, outOfAttempts(step), now)
-	default:
-		step.Made++
-		intent.Attempt = step.Made
-		step.Intent, r.State, r.Job.Due = intent, Running, nil
-		return true
-	}
-	return false
-}
-
-// harmless reports whether a write may be sent although an earlier one may have happened.
-func (p Policy) harmless(d *pb.Doubt, again *pb.Intent, now time.Time) bool {
-	if p.Repeatable {
-		return true
-	}
-	forgotten := d.First.GetAt().AsTime().Add(p.KeyWindow)
-	return d.First.GetKeyed() && again.Keyed && again.StepKey == d.First.StepKey &&
-		again.RequestHash == d.First.RequestHash && now.Add(p.Timeout).Before(forgotten)
+// keyCovers reports whether the destination would recognise a write as a repeat of the one that was sent.
+func (p Policy) keyCovers(sent *pb.Intent, again Write, now time.Time) bool {
+	return sent.GetKeyed() && p.KeyWindow > 0 && again.StepKey == sent.StepKey && again.Hash == sent.RequestHash &&
+		now.Add(p.Timeout).Before(sent.At.AsTime().Add(p.KeyWindow))
 }
 
 // whyNotAgain is the reason for a doubt, and says so if its key would have settled it but for a change to the request.
-func whyNotAgain(d *pb.Doubt, again *pb.Intent) phrase.Phrase {
-	if d.First.GetKeyed() && again.Keyed && again.RequestHash != d.First.RequestHash {
+func (p Policy) whyNotAgain(d *pb.Doubt, again Write) phrase.Phrase {
+	if d.First.GetKeyed() && p.KeyWindow > 0 && again.Hash != d.First.RequestHash {
 		return phrase.New("run.request_changed").Because(phrase.From(d))
 	}
 	return phrase.From(d)

@@ -20,8 +20,8 @@ func (s *story) restore(gap time.Duration) *story {
 
 // reach does what a writer does when it comes to a step that writes.
 func (s *story) reach() *story {
-	if OwesDoubt(s.Run) {
-		DoubtUnseen(s.Run, &pb.Intent{StepKey: StepKey(s.Run, s.Job.Step), Keyed: s.policy.KeyWindow > 0})
+	if needsAssumedDoubt(s.Run) {
+		assumeSent(s.Run, &pb.Intent{StepKey: StepKey(s.Run, s.Job.Step), Keyed: s.policy.KeyWindow > 0})
 	}
 	return s
 }
@@ -41,11 +41,15 @@ func TestEachRestoredStepWithNoGuardWaitsForAPersonOnce(t *testing.T) {
 
 func TestARestoredStepAsksItsLookupEvenIfNotAskedFirst(t *testing.T) {
 	s := newStory(t, withLookup).restore(time.Minute)
-	require.False(t, s.policy.MustAsk(FindStep(s.Run, "slip")))
+	call := func(r *pb.Run) ActionKind {
+		return decision{r, s.plan, s.policy, FindStep(r, "slip"), Observed{Request: s.request()}, s.now}.call().Kind
+	}
+	require.Equal(t, DoSend, call(newStory(t, withLookup).Run))
+	require.Equal(t, DoAssumeSent, call(s.Run))
 	step := FindStep(s.reach().Run, "slip")
-	require.True(t, s.policy.MustAsk(step))
-	require.True(t, s.policy.MustSettle(step))
-	Absent(s.Run, s.plan, s.now)
+	require.Equal(t, DoLookUp, call(s.Run))
+	require.True(t, s.policy.mustSettle(step))
+	s.absent(s.plan)
 	s.write(OK).is("running tell")
 }
 
@@ -73,9 +77,9 @@ func TestDoubtFromBeforeTheBackupIsNotAskedAboutTwice(t *testing.T) {
 
 func TestASecondRestoreDoubtsAgain(t *testing.T) {
 	s := newStory(t, withLookup).restore(time.Minute).reach()
-	Absent(s.Run, s.plan, s.now)
-	require.False(t, OwesDoubt(s.Run))
-	require.True(t, OwesDoubt(s.restore(time.Minute).Run))
+	s.absent(s.plan)
+	require.False(t, needsAssumedDoubt(s.Run))
+	require.True(t, needsAssumedDoubt(s.restore(time.Minute).Run))
 }
 
 func TestARestoredJobIsFreshAndItsWaitStartsAnew(t *testing.T) {
@@ -128,7 +132,7 @@ func TestRunsOpenedAfterARestore(t *testing.T) {
 		}
 		r, _ := Open(s.arrival(test.sequence, "{}"), s.now.Add(test.opened))
 		OpenedAfter(r, test.restore, created, resends)
-		require.Equal(t, test.want != none, OwesDoubt(r), name)
+		require.Equal(t, test.want != none, needsAssumedDoubt(r), name)
 		if test.want != none {
 			require.Equal(t, test.want, r.Unseen, name)
 			require.Equal(t, test.since, r.UnseenSince.AsTime().Sub(s.now), name)
@@ -186,7 +190,7 @@ func TestWhatTrimmingMeansForARecord(t *testing.T) {
 		require.Equal(t, test.repeats, test.Repeats(a), name)
 		r, _ := Open(a, s.now)
 		test.Mark(r, test.created)
-		require.Equal(t, test.doubted, OwesDoubt(r), name)
+		require.Equal(t, test.doubted, needsAssumedDoubt(r), name)
 	}
 }
 

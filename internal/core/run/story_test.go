@@ -1,12 +1,12 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -25,7 +25,7 @@ type story struct {
 
 func newStory(t *testing.T, adjust func(*Policy)) *story {
 	s := &story{
-		T: t, plan: Plan{{"slip", "kho"}, {"tell", "chat"}}, now: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC),
+		T: t, plan: planOf("slip", "tell"), now: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC),
 		policy: Policy{
 			Attempts: 3, Backoff: Backoff{First: time.Minute, Factor: 6, Max: time.Hour},
 			Timeout: 10 * time.Second, Settle: 30 * time.Second,
@@ -48,17 +48,49 @@ func (s *story) arrival(sequence uint64, record string) Arrival {
 	}
 }
 
-// begin returns the intent, or nil if the write may not be sent.
-func (s *story) begin() *pb.Intent {
-	s.claims++
-	intent := &pb.Intent{
-		Claim: fmt.Sprint(s.claims), At: timestamppb.New(s.now), StepKey: StepKey(s.Run, s.Job.Step),
-		RequestHash: s.hash, Keyed: s.policy.KeyWindow > 0,
+// planOf sends the step tell to a chat, and every other to the warehouse.
+func planOf(steps ...string) (plan Plan) {
+	for _, step := range steps {
+		plan = append(plan, PlannedStep{Step: step, Destination: cmp.Or(map[string]string{"tell": "chat"}[step], "kho")})
 	}
-	if !Begin(s.Run, s.policy, intent, s.now) {
+	return plan
+}
+
+// next asks Next, with the story's policy for every step.
+func (s *story) next(seen Observed) Action {
+	for i := range s.plan {
+		s.plan[i].Policy = s.policy
+	}
+	return Next(s.Run, s.plan, seen, s.now)
+}
+
+func (s *story) request() *Request {
+	return &Request{Write: Write{StepKey: StepKey(s.Run, s.Job.Step), Hash: s.hash}}
+}
+
+// begin asks only whether the write may be sent, as if no wait or lookup came before it. It returns the intent, or nil.
+// The intent has no time limit, so that its doubt needs no time to settle.
+func (s *story) begin() *pb.Intent {
+	step := FindStep(s.Run, s.Job.Step)
+	a := decision{s.Run, s.plan, s.policy, step, Observed{Request: s.request()}, s.now}.send(step.GetDoubt())
+	if a.Kind != DoSend {
+		a.Apply(s.Run, s.plan, s.now)
 		return nil
 	}
-	return intent
+	s.claims++
+	a.write, a.policy.KeyWindow = s.request().Write, s.policy.KeyWindow
+	return a.Claim(s.Run, fmt.Sprint(s.claims), s.now)
+}
+
+// absent applies a lookup that found nothing, and reports whether the write is next.
+func (s *story) absent(plan Plan) bool {
+	seen := Observed{Condition: &Condition{Holds: true}, Request: s.request()}
+	a := decision{s.Run, plan, s.policy, FindStep(s.Run, s.Job.Step), seen, s.now}.afterAbsence()
+	a.absent = true
+	if a.resolveDoubt(s.Run); a.Kind == DoAdvance {
+		a.Apply(s.Run, plan, s.now)
+	}
+	return a.Kind != DoAdvance
 }
 
 func (s *story) record(step string, end AttemptEnd) *pb.Attempt {

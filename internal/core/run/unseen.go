@@ -67,15 +67,15 @@ func (t Trimming) Mark(r *pb.Run, created time.Time) {
 // MarkAtTarget marks a new run whose order the target lists already. Whoever entered it there used no step key.
 func MarkAtTarget(r *pb.Run) { markUnseen(r, pb.Unseen_UNSEEN_AT_TARGET, longAgo, longAgo) }
 
-// OwesDoubt reports whether the current step, if it writes, has yet to be put in doubt as unseen.
-func OwesDoubt(r *pb.Run) bool {
+// needsAssumedDoubt reports whether the current step, if it writes, has yet to be put in doubt as unseen.
+func needsAssumedDoubt(r *pb.Run) bool {
 	return r.UnseenSince != nil && !FindStep(r, r.Job.Step).GetUnseenDoubted()
 }
 
-// DoubtUnseen takes the write that intent describes to have been sent, with an unknown outcome: as early as it may
+// assumeSent takes the write that intent describes to have been sent, with an unknown outcome: as early as it may
 // have been for the key's window, and as late for the lookup. It counts as made, so a lookup is asked even with
 // `first: false`.
-func DoubtUnseen(r *pb.Run, intent *pb.Intent) {
+func assumeSent(r *pb.Run, intent *pb.Intent) {
 	step, now := ensureStep(r, r.Job.Step), intent.At.AsTime()
 	step.Made++
 	if intent.Attempt = step.Made; r.UnseenUntil != nil { // format 1 does not say
@@ -84,4 +84,10 @@ func DoubtUnseen(r *pb.Run, intent *pb.Intent) {
 	step.Intent, step.UnseenDoubted = intent, true
 	doubt(step, phrase.New(unseenReasons[r.Unseen]), now)
 	intent.At = r.UnseenSince
+}
+
+// assumedLongAgo reports whether the step is in doubt only by assumeSent, about a write that can no longer land.
+func assumedLongAgo(r *pb.Run, step *pb.Step, now time.Time) bool {
+	sent := step.Doubt.First
+	return sent.Claim == "" && sent.Attempt == step.Made && MayLandFor(r, now) == 0
 }

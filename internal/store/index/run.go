@@ -78,7 +78,7 @@ func RunOf(r *pb.Run, revision uint64) Run {
 		EventID: r.Input.GetEventId(), EventSequence: r.Input.GetEventSequence(), Revision: revision,
 		CreatedAt: timeOf(r.CreatedAt), UpdatedAt: timeOf(r.UpdatedAt), FinishedAt: timeOf(r.FinishedAt),
 		DiedAt: timeOf(r.Death.GetAt()), JobSince: timeOf(r.Job.GetSince()), JobDue: timeOf(r.Job.GetDue()),
-		Deaths: r.Deaths, Announced: r.Death.GetTold(), ChangeNoticePending: run.OwesChangeNotice(r),
+		Deaths: r.Deaths, Announced: r.Death.GetTold(), ChangeNoticePending: run.NeedsChangeNotice(r),
 		Manual: r.State == run.Dead || slices.ContainsFunc(r.Decisions, func(d *pb.Decision) bool { return d.Death != nil }),
 	}
 	for _, step := range r.Steps {

@@ -41,7 +41,7 @@ type cached struct {
 
 // put replaces what is kept of a run with a revision that has just been stored.
 func (c *cache) put(e Entry) {
-	if !run.OwesJob(e.Run) {
+	if !run.NeedsJob(e.Run) {
 		c.take(e.Id)
 		return
 	}

@@ -143,9 +143,9 @@ const maxLetterRecord = 64 << 10
 // Publish sends the job or the dead letter of r, unless r shows that it has arrived. Sending it twice is harmless.
 func (l *Ledger) Publish(ctx context.Context, r *pb.Run) error {
 	switch {
-	case run.OwesJob(r):
+	case run.NeedsJob(r):
 		return l.bus.PublishJob(ctx, r)
-	case run.OwesDeadLetter(r):
+	case run.NeedsDeadLetter(r):
 		return l.bus.PublishDeadLetter(ctx, DeadLetter(l.config.Get(), r))
 	}
 	return nil

@@ -40,7 +40,7 @@ type Notifier struct {
 
 // DeadLetter tells people of a death, unless they know of it or have dealt with it.
 func (nf *Notifier) DeadLetter(ctx context.Context, letter *pb.DeadLetter) error {
-	untold := func(r *pb.Run) bool { return run.OwesDeadLetter(r) && r.Deaths == letter.Death }
+	untold := func(r *pb.Run) bool { return run.NeedsDeadLetter(r) && r.Deaths == letter.Death }
 	e, err := nf.Ledger.Get(ctx, letter.Run)
 	if err != nil || !untold(e.Run) {
 		return kv.IgnoreNotFound(err)
@@ -94,7 +94,7 @@ func (nf *Notifier) Changes(ctx context.Context, c *config.Config) error {
 // tellChange tells the shop that an order changed after it was written.
 func (nf *Notifier) tellChange(ctx context.Context, c *config.Config, id string) error {
 	e, err := nf.Ledger.Get(ctx, id)
-	if err != nil || !run.OwesChangeNotice(e.Run) {
+	if err != nil || !run.NeedsChangeNotice(e.Run) {
 		return kv.IgnoreNotFound(err)
 	}
 	n := notice.For(c, c.ShopByID(e.Shop)).Changed(e.Run)

@@ -30,7 +30,7 @@ func (s *Sweeper) JobExhausted(ctx context.Context, sequence uint64, at time.Tim
 func (s *Sweeper) removeExhausted(ctx context.Context, job bus.StoredJob) error {
 	var current bool
 	e, err := s.Ledger.Change(ctx, job.Run, func(r *pb.Run) error {
-		if current = run.Holds(r, job.Ticket, job.Sequence); !current {
+		if current = run.IsCurrentJob(r, job.Ticket, job.Sequence); !current {
 			return ledger.ErrUnchanged
 		}
 		run.Kill(r, run.ClassExhausted, run.OutOfDeliveries, s.Ledger.Now())

@@ -70,7 +70,7 @@ func (f *fixture) store(key string, edit func(*pb.Run)) *ledger.Entry {
 }
 
 func done(r *pb.Run) {
-	run.Skip(r, arrival("").Plan, run.Policy{}, time.Now())
+	run.Skip(r, arrival("").Plan, time.Now())
 	r.Steps[0].Skipped = false
 }
 

@@ -87,11 +87,12 @@ func (l *Ledger) inform(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 	return effect, l.Publish(ctx, e.Run)
 }
 
-// Locate returns a with the key that its run is stored under, or will be, and with no OldKeys left to try.
+// Locate returns a with the key that its run is stored under, or will be. If no run has one of its OldKeys they stay,
+// since a trimmed run may have had one.
 // Most records have no OldKeys, and cost no read.
 func (l *Ledger) Locate(ctx context.Context, a run.Arrival) (run.Arrival, error) {
 	located := a
-	if located.OldKeys = nil; a.Key.Kind == run.EventKey {
+	if a.Key.Kind == run.EventKey {
 		return located, nil
 	}
 	for _, old := range a.OldKeys {
@@ -102,7 +103,7 @@ func (l *Ledger) Locate(ctx context.Context, a run.Arrival) (run.Arrival, error)
 		case old.Doubt != nil:
 			located.Refusal = old.Doubt
 		default:
-			located.Key, located.Refusal = old.Key, a.Refusal
+			located.Key, located.OldKeys, located.Refusal = old.Key, nil, a.Refusal
 			return located, nil
 		}
 	}

@@ -52,6 +52,14 @@ func TestTheListOfTrimmedRunsIsBoundedAndReachesOtherProcesses(t *testing.T) {
 	effect, _ := admit(0, time.Time{})
 	require.Equal(t, run.Duplicate, effect)
 
+	respelled := numbered(-2)
+	respelled.OldKeys = []run.OldKey{{Key: numbered(0).Key}}
+	respelled, err = other.Locate(ctx, respelled)
+	require.NoError(t, err)
+	effect, err = other.Admit(ctx, respelled)
+	require.NoError(t, err)
+	require.Equal(t, run.Duplicate, effect, "trimmed under an old form of its key")
+
 	trim(pageSize, 2*pageSize+1, b.Now())
 	pages, err := b.Entries(ctx, bus.Meta, trimmedKey+".*")
 	require.NoError(t, err)

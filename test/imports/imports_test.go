@@ -12,8 +12,54 @@ import (
 
 const module = "github.com/motlan/motlan/"
 
-// deciders work out what should happen, so a table can test them with no server.
-var deciders = []string{"alert", "config", "expr", "flow", "gate", "kv", "mask", "notice", "run"}
+// layers lists the folders from the bottom up. One may import only itself and those in earlier lines.
+var layers = [][]string{
+	{"proto", "internal/retry"},
+	{"internal/phrase"},
+	{"internal/expr"},
+	{"internal/config"},
+	{"internal/core"},
+	{"internal/store", "internal/platform"},
+	{"internal/destination"},
+	{"internal/intake"},
+	{"internal/monitor"},
+	{"internal/reconcile", "internal/api"},
+	{"services"},
+	{"internal/app"},
+	{"internal/cli"},
+	{"cmd", "deploy"},
+}
+
+// folderOf returns the folder that a package is in, and its line of layers. That is -1 for a library.
+func folderOf(name string) (folder string, layer int) {
+	for layer, folders := range layers {
+		for _, folder := range folders {
+			if strings.HasPrefix(name+"/", module+folder+"/") {
+				return folder, layer
+			}
+		}
+	}
+	return "", -1
+}
+
+// forTests reports whether a package is a helper that only tests import, such as configtest.
+func forTests(name string) bool { return strings.HasPrefix(name, module) && strings.HasSuffix(name, "test") }
+
+func TestImportsRunOneWayBetweenFolders(t *testing.T) {
+	g := readGraph(t)
+	require.Contains(t, g, module+"cmd/motlan")
+	for name := range g {
+		if !strings.HasPrefix(name, module) || forTests(name) {
+			continue
+		}
+		own, layer := folderOf(name)
+		require.NotEmpty(t, own, "%s is in no folder of the layout; see CONTRIBUTING.md", name)
+		g.forbid(t, name, func(other string) bool {
+			folder, above := folderOf(other)
+			return folder != own && above >= layer || forTests(other)
+		})
+	}
+}
 
 func TestNoServiceImportsAnother(t *testing.T) {
 	g := readGraph(t)
@@ -29,10 +75,13 @@ func TestNoServiceImportsAnother(t *testing.T) {
 
 func TestDecisionsNeedNeitherNATSNorHTTP(t *testing.T) {
 	g := readGraph(t)
-	for _, name := range deciders {
-		g.forbid(t, module+"internal/"+name, func(other string) bool {
-			return other == "net/http" || strings.HasPrefix(other, "github.com/nats-io/")
-		})
+	_, core := folderOf(module + "internal/core")
+	for name := range g {
+		if _, layer := folderOf(name); layer >= 0 && layer <= core && !forTests(name) {
+			g.forbid(t, name, func(other string) bool {
+				return other == "net/http" || strings.HasPrefix(other, "github.com/nats-io/")
+			})
+		}
 	}
 }
 
@@ -64,9 +113,6 @@ func readGraph(t *testing.T) graph {
 // forbid reports the shortest chain of imports, if there is one, from a package to a forbidden one.
 func (g graph) forbid(t *testing.T, from string, forbidden func(string) bool) {
 	t.Helper()
-	if _, exists := g[from]; !exists {
-		t.Errorf("there is no package %s; if it has moved, move its rule too", from)
-	}
 	seen := map[string]bool{}
 	for chains := [][]string{{from}}; len(chains) > 0; chains = chains[1:] {
 		for _, name := range g[chains[0][len(chains[0])-1]] {

@@ -95,7 +95,7 @@ func (r *Request) Page(path string) (*Request, error) {
 }
 
 // Target is Query.Target. It is nil for a step with no lookup.
-func Target(_, lookup *Request) *pb.Target {
+func Target(lookup *Request) *pb.Target {
 	if lookup == nil {
 		return nil
 	}

@@ -72,7 +72,7 @@ func (a *attempt) render() run.Request {
 		return run.Request{}
 	}
 	return run.Request{Write: run.Write{
-		StepKey: run.StepKey(a.entry.Run, a.step.ID()), Hash: a.calls[0].Hash(), Target: destination.Target(a.calls[0], a.lookup),
+		StepKey: run.StepKey(a.entry.Run, a.step.ID()), Hash: a.calls[0].Hash(), Target: destination.Target(a.lookup),
 	}}
 }
 

@@ -21,8 +21,8 @@ const (
 	Duplicate = "duplicate"
 )
 
-// A Report is what would become of one event. It holds none of the config's secrets.
-type Report struct {
+// A Result is what would become of one event. It holds none of the config's secrets.
+type Result struct {
 	Shop    string   `json:"shop"`
 	Flow    string   `json:"flow"`
 	Records []Record `json:"records"`
@@ -43,11 +43,11 @@ type Record struct {
 }
 
 // Of classifies the event as the services would, and renders the requests of each run.
-func Of(f flow.Flow, event bus.Event) Report {
+func Of(f flow.Flow, event bus.Event) Result {
 	plan := intake.Route{
 		Event: event, Source: f.Shop.Sources[f.On.Source], Flows: []flow.Flow{f}, Limit: int(f.Config.Server.MaxBody),
 	}.Plan()
-	report, seen := Report{Shop: f.Shop.Slug, Flow: f.Name, flow: f}, map[run.Key]bool{}
+	result, seen := Result{Shop: f.Shop.Slug, Flow: f.Name, flow: f}, map[run.Key]bool{}
 	for _, entry := range plan.Entries {
 		record := Record{Type: entry.Input.EventType, Label: entry.Label, Outcome: Runs, Steps: []Step{}}
 		if entry.Key.Kind != run.EventKey {
@@ -67,14 +67,14 @@ func Of(f flow.Flow, event bus.Event) Report {
 			record.walk(f, entry.Arrival)
 		}
 		record.Key, record.Label, record.Reason = hide(f, record.Key), hide(f, record.Label), hide(f, record.Reason)
-		report.Records = append(report.Records, record)
+		result.Records = append(result.Records, record)
 	}
 	for _, finding := range plan.Ignored {
-		report.Records = append(report.Records, Record{
+		result.Records = append(result.Records, Record{
 			Type: event.Type, Key: hide(f, finding.Key), Outcome: Ignored, Reason: finding.Reason, Steps: []Step{},
 		})
 	}
-	return report
+	return result
 }
 
 func (r *Record) die(why run.Refusal) {
@@ -82,7 +82,7 @@ func (r *Record) die(why run.Refusal) {
 }
 
 // Err says why the first dead letter would be one. It is nil if there would be none.
-func (r Report) Err() error {
+func (r Result) Err() error {
 	for _, record := range r.Records {
 		if record.Outcome == Dead {
 			return errors.New("the record would be a dead letter: " + record.Reason)

@@ -19,8 +19,8 @@ var verdicts = map[string]string{
 	Dead: "a dead letter", Ignored: "ignored", Cancels: "cancels its run", Duplicate: "a duplicate",
 }
 
-// Print writes the report for a person.
-func (r Report) Print(out io.Writer) {
+// Print writes the result for a person.
+func (r Result) Print(out io.Writer) {
 	for i, record := range r.Records {
 		fmt.Fprintf(out, "%s in %s, record %d of %d\n", r.Flow, r.Shop, i+1, len(r.Records))
 		fact(out, "event", record.Type)
@@ -40,7 +40,7 @@ func (r Report) Print(out io.Writer) {
 	fmt.Fprintln(out, "Nothing was sent.")
 }
 
-func (r Report) printChecks(out io.Writer) {
+func (r Result) printChecks(out io.Writer) {
 	when, rules := "always", "none"
 	if r.flow.When != nil {
 		when = "`" + r.flow.When.String() + "` holds"

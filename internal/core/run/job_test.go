@@ -17,7 +17,7 @@ func (s *story) lose(times int, held bool) *story {
 	return s
 }
 
-func TestARevivedJobReplacesTheLostOneAndIsASuspect(t *testing.T) {
+func TestARevivedJobReplacesTheLostOneAndCountsTheLoss(t *testing.T) {
 	s := newStory(t, nil)
 	lost := s.Job.Ticket
 	require.False(t, WasRevived(s.Run))
@@ -42,7 +42,7 @@ func TestOnlyLossesInAWritersHandsKillAJob(t *testing.T) {
 	calling.lose(MaxLosses+1, true).is("dead unknown")
 }
 
-func TestAWriterThatLivesClearsASuspect(t *testing.T) {
+func TestAFinishedAttemptClearsTheLosses(t *testing.T) {
 	require.False(t, WasRevived(newStory(t, nil).lose(MaxLosses, true).write(Retry).Run))
 	handedBack := newStory(t, nil).lose(MaxLosses, true)
 	Defer(handedBack.Run)

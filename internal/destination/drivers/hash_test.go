@@ -46,7 +46,7 @@ flows: {flow: {on: {source: web}, key: .id, steps: [{name: step, to: there, %s}]
 		calls, lookup, err := destination.PrepareStep(to, step, expr.Scope{Record: record, StepKey: "a-step-key"})
 		require.NoError(t, err)
 		hashes := []string{calls[0].Hash()}
-		if target := destination.Target(calls[0], lookup); target != nil {
+		if target := destination.Target(lookup); target != nil {
 			hashes = append(hashes, lookup.Hash(), target.Address, target.Lookup, target.Credentials, target.Values)
 		}
 		assert.Equal(t, c.want, strings.Join(hashes, " "), "%s: %s", to.Type, c.step)

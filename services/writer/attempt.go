@@ -35,7 +35,7 @@ func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, e
 		a.seen.Condition = new(a.flow.Condition(a.entry.Run, a.step, a.stepScope()))
 	case run.DoRender:
 		a.seen.Request = new(a.render())
-	case run.DoLookUp, run.DoRead, run.DoSend:
+	case run.DoLookUp, run.DoRead, run.DoTakeTurn:
 		if ended, err = a.call(ctx, action); errors.Is(err, limiter.ErrShut) || errors.Is(err, context.Canceled) {
 			return true, a.requeue(ctx)
 		}
@@ -111,7 +111,8 @@ func (a *attempt) call(ctx context.Context, action run.Action) (ended bool, err 
 	}
 }
 
-// write claims the step on the revision that the lookup was made for, and only then sends.
+// write waits for its turn. If run.Next then allows it, it claims the step on the revision that the lookup was
+// made for, and only then sends.
 func (a *attempt) write(ctx context.Context) (ended bool, err error) {
 	if err := a.permit.Call(ctx); err != nil {
 		return true, err
@@ -119,7 +120,8 @@ func (a *attempt) write(ctx context.Context) (ended bool, err error) {
 	// The deadline is fixed before the claim, so whoever finds the intent knows when the call is over.
 	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.timeout())
 	defer cancel()
-	action := a.next() // again, since waiting for the turn may have outlasted an idempotency key
+	a.seen.HasTurn = true
+	action := a.next()
 	if action.Kind != run.DoSend {
 		return a.perform(ctx, action)
 	}
@@ -160,7 +162,7 @@ func (a *attempt) finish(ctx context.Context, action run.Action, end run.Attempt
 	if err := a.record(ctx, end); err != nil || !end.Renewed || !a.current() {
 		return true, err
 	}
-	a.credential, a.seen.Lookup, a.seen.Renewed = nil, nil, true
+	a.credential, a.seen.Lookup, a.seen.HasTurn, a.seen.Renewed = nil, nil, false, true
 	return false, nil
 }
 

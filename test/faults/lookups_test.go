@@ -134,7 +134,7 @@ func TestAReloadWhileAWriteIsInDoubt(t *testing.T) {
 			t.Parallel()
 			site := rig.New(t, rig.Shop, rig.Kho(shortDoubt), flow("kho", "true"), "shops: {hoa-my: {vars: {book: slips}}}",
 				destinationLayer("other", `type: http, url: "${OTHER}", %s`, shortDoubt),
-				"watchdog: {every: 200ms}") // which moves a job whose destination no step uses
+				"{watchdog: {every: 200ms}, nats: {ack_wait: 1s}}") // so that a job whose destination no step uses is moved soon
 			other := site.AddWarehouse("OTHER")
 			var arrived atomic.Bool
 			reloaded := make(chan struct{})

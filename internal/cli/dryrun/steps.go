@@ -61,7 +61,7 @@ func (r *Record) walk(f flow.Flow, a run.Arrival) {
 func tryStep(f flow.Flow, r *pb.Run, step *config.Step, now time.Time) Step {
 	shown := Step{Name: step.Name, Destination: step.To, Requests: []Request{}}
 	plan, scope := f.Plan(), f.StepScope(r, step)
-	var seen run.Observed
+	seen := run.Observed{HasTurn: true}
 	for {
 		switch action := run.Next(r, plan, seen, now); action.Kind {
 		case run.DoEvaluate:

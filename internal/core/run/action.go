@@ -19,6 +19,7 @@ const (
 	DoRender                     // set Observed.Request
 	DoLookUp                     // set Observed.Lookup
 	DoRead                       // make the step's calls, and Record their end
+	DoTakeTurn                   // pass the gate for a write, and set Observed.HasTurn
 	DoSend                       // Claim the step, store the run, send the write, and Record its end
 	DoRecord                     // Record End, which needs no further call
 

@@ -133,8 +133,11 @@ func (d decision) afterAbsence() Action {
 }
 
 // send allows the write, unless an earlier one may have happened and this one would repeat it.
+// That is judged at the write's turn: a key's window may end during the wait, and a person may end a doubt during a pause.
 func (d decision) send(doubt *pb.Doubt) Action {
 	switch write := d.seen.Request.Write; {
+	case !d.seen.HasTurn:
+		return Action{Kind: DoTakeTurn}
 	case doubt != nil && d.run.Cancelled:
 		return stop(ClassUnknown, phrase.From(doubt))
 	case doubt != nil && !d.Repeatable && !d.keyCovers(doubt.First, write, d.now):

@@ -63,6 +63,8 @@ func (w world) play(s *story) string {
 			seen.Request = s.request()
 		case DoLookUp:
 			seen.Lookup = new(answer("look up"))
+		case DoTakeTurn:
+			seen.HasTurn = true
 		case DoRead:
 			finish(a, AttemptEnd{Reply: answer("read")})
 		case DoSend:
@@ -147,4 +149,12 @@ func TestAnOpenIntentIsWaitedOutAndThenDoubted(t *testing.T) {
 	s = newStory(t, nil)
 	own := s.next(Observed{Unsent: []string{s.begin().Claim}})
 	require.Equal(t, Retry, own.End.Outcome, "a claim whose write was never sent leaves no doubt")
+}
+
+func TestARunInDoubtDoesNotDieBehindAShutGate(t *testing.T) {
+	s := newStory(t, nil).restore(time.Minute).reach()
+	seen := Observed{Condition: &Condition{Holds: true}, Request: s.request()}
+	require.Equal(t, DoTakeTurn, s.next(seen).Kind)
+	seen.HasTurn = true
+	require.Equal(t, ClassUnknown, s.next(seen).Class)
 }

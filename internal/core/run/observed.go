@@ -13,6 +13,8 @@ type Observed struct {
 	Condition *Condition
 	Request   *Request
 	Lookup    *Reply
+	// HasTurn says that the gate has let a write through, so it would leave now.
+	HasTurn bool
 	// Renewed says that the credentials have just been renewed.
 	Renewed bool
 	// Unsent has the caller's claims that may be in the ledger although their writes were never sent.
@@ -60,4 +62,6 @@ func (o *Observed) Waited(a Action) {
 }
 
 // Reread drops what held only for the revision of the run that was read before.
-func (o *Observed) Reread() { o.Condition, o.Request, o.Lookup, o.Renewed = nil, nil, nil, false }
+func (o *Observed) Reread() {
+	o.Condition, o.Request, o.Lookup, o.HasTurn, o.Renewed = nil, nil, nil, false, false
+}

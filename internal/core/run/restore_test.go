@@ -42,7 +42,7 @@ func TestEachRestoredStepWithNoGuardWaitsForAPersonOnce(t *testing.T) {
 func TestARestoredStepAsksItsLookupEvenIfNotAskedFirst(t *testing.T) {
 	s := newStory(t, withLookup).restore(time.Minute)
 	call := func(r *pb.Run) ActionKind {
-		return decision{r, s.plan, s.policy, FindStep(r, "slip"), Observed{Request: s.request()}, s.now}.call().Kind
+		return decision{r, s.plan, s.policy, FindStep(r, "slip"), Observed{Request: s.request(), HasTurn: true}, s.now}.call().Kind
 	}
 	require.Equal(t, DoSend, call(newStory(t, withLookup).Run))
 	require.Equal(t, DoAssumeSent, call(s.Run))

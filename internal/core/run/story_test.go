@@ -72,7 +72,7 @@ func (s *story) request() *Request {
 // The intent has no time limit, so that its doubt needs no time to settle.
 func (s *story) begin() *pb.Intent {
 	step := FindStep(s.Run, s.Job.Step)
-	a := decision{s.Run, s.plan, s.policy, step, Observed{Request: s.request()}, s.now}.send(step.GetDoubt())
+	a := decision{s.Run, s.plan, s.policy, step, Observed{Request: s.request(), HasTurn: true}, s.now}.send(step.GetDoubt())
 	if a.Kind != DoSend {
 		a.Apply(s.Run, s.plan, s.now)
 		return nil

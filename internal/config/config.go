@@ -11,11 +11,14 @@ import (
 	"github.com/motlan/motlan/internal/config/decode"
 )
 
-// The types of package decode that a Config and its error are made of.
 type (
-	Secret   = decode.Secret
-	JSON     = decode.JSON
-	Problem  = decode.Problem
+	// Secret is text that is never printed.
+	Secret = decode.Secret
+	// JSON is a user's literal value.
+	JSON = decode.JSON
+	// Problem is one thing to correct in a config file.
+	Problem = decode.Problem
+	// Problems is the error that Load returns.
 	Problems = decode.Problems
 )
 

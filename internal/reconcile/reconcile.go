@@ -81,7 +81,7 @@ func (r *Reconciler) Run(ctx context.Context, request Request) (*pb.ReconcileRep
 	c.compare(reading, now)
 	report := &pb.ReconcileReport{
 		At: timestamppb.New(now), By: request.By, From: timestamppb.New(w.from), To: timestamppb.New(w.to),
-		Checked: uint32(c.checked), Incomplete: c.incomplete,
+		Checked: uint32(c.checked), Incomplete: c.incomplete, Phrase: phrase.Join(c.reasons...).Stored(),
 		Missing: c.missing.list(), Absent: c.absent.list(), Duplicated: c.duplicated.list(),
 	}
 	if ctx.Err() != nil {

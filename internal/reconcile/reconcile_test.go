@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/watchdog/retention"
 )
@@ -94,11 +95,12 @@ func TestATrimmedRunIsNotMissed(t *testing.T) {
 func TestWhatCannotBeComparedIsNotClean(t *testing.T) {
 	f := setUp(t, haravanWith(nil, placed("null", time.Hour), placed("2", time.Hour)))
 	report := f.reconcile()
-	require.Contains(t, WhyIncomplete(report), "the key `.id` is null")
+	require.Contains(t, WhyIncomplete(report).String(), "the key `.id` is null")
+	require.Contains(t, WhyIncomplete(report).In(phrase.Vietnamese), "khoá `.id` là null")
 	require.Equal(t, []string{"2"}, report.Missing.Keys)
 
 	f.flow.Reconcile.Grace.Duration = 5 * day
-	require.Contains(t, WhyIncomplete(f.reconcile()), "make `grace` shorter")
+	require.Contains(t, WhyIncomplete(f.reconcile()).String(), "make `grace` shorter")
 }
 
 func TestTheAlertSaysWhyInTheShopsLanguageAndTheReportKeepsEnglish(t *testing.T) {
@@ -177,8 +179,8 @@ func TestAnIncompleteTargetNamesNothingAbsent(t *testing.T) {
 	f.written("1", time.Hour)
 	requireIncomplete := func(want string) {
 		report := f.reconcile()
-		require.Contains(t, WhyIncomplete(report), want)
-		require.NotContains(t, WhyIncomplete(report), "kho-secret")
+		require.Contains(t, WhyIncomplete(report).String(), want)
+		require.NotContains(t, WhyIncomplete(report).String(), "kho-secret")
 		require.Empty(t, report.Absent.Keys)
 		require.Empty(t, report.Duplicated.Keys)
 	}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -28,8 +29,14 @@ func (r *Reconciler) Reports(ctx context.Context, f flow.Flow) ([]*pb.ReconcileR
 	return stored.Reports, err
 }
 
-// WhyIncomplete is empty for a complete report.
-func WhyIncomplete(report *pb.ReconcileReport) string { return strings.Join(report.Incomplete, "; ") }
+// WhyIncomplete is zero for a complete report.
+func WhyIncomplete(report *pb.ReconcileReport) phrase.Phrase {
+	return phrase.From(storedReason{report})
+}
+
+type storedReason struct{ *pb.ReconcileReport }
+
+func (r storedReason) GetReason() string { return strings.Join(r.Incomplete, "; ") }
 
 func (r *Reconciler) storeReport(ctx context.Context, f flow.Flow, report *pb.ReconcileReport) error {
 	report = proto.CloneOf(report)

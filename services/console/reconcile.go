@@ -26,7 +26,7 @@ func (o *operations) reconcile(ctx context.Context, in *onFlow) (none api.Reconc
 	if err != nil {
 		return none, err
 	}
-	return apiReport(f, report), nil
+	return apiReport(f, report, languageOf(ctx)), nil
 }
 
 func (o *operations) reconciliations(ctx context.Context, in *onFlow) (api.Reconciliations, error) {
@@ -37,15 +37,15 @@ func (o *operations) reconciliations(ctx context.Context, in *onFlow) (api.Recon
 	}
 	reports, err := o.Reconciler.Reports(ctx, f)
 	for _, report := range reports {
-		list.Reports = append(list.Reports, apiReport(f, report))
+		list.Reports = append(list.Reports, apiReport(f, report, languageOf(ctx)))
 	}
 	return list, err
 }
 
-func apiReport(f flow.Flow, r *pb.ReconcileReport) api.Reconciliation {
+func apiReport(f flow.Flow, r *pb.ReconcileReport, language string) api.Reconciliation {
 	shown := api.Reconciliation{
 		Shop: f.Shop.Slug, Flow: f.Name, At: r.At.AsTime(), By: r.By, From: r.From.AsTime(), To: r.To.AsTime(),
-		Checked: int(r.Checked), Complete: len(r.Incomplete) == 0, Reason: reconcile.WhyIncomplete(r),
+		Checked: int(r.Checked), Complete: len(r.Incomplete) == 0, Reason: reconcile.WhyIncomplete(r).In(language),
 	}
 	keys := func(list *pb.KeyList) []string {
 		shown.Omitted += int(list.GetCount()) - len(list.GetKeys())

@@ -80,7 +80,7 @@ func runFilter(c *config.Config, q api.RunQuery) (f index.RunFilter, err error) 
 func summary(c *config.Config, r index.Run, language string) api.Run {
 	s := api.Run{
 		ID: r.ID, Shop: shopName(c, r.Shop), Flow: flowName(c, r.Shop, r.Flow), Key: r.Key, Label: r.Label,
-		State: r.State.Name(), Class: r.Class.Name(), Reason: r.Reason.Phrase.In(language), Said: r.Reason.Phrase.Value(run.Said),
+		State: r.State.Name(), Class: r.Class.Name(), Reason: r.Reason.In(language), Said: r.Reason.Phrase.Value(run.Said),
 		Step: stepName(c, r.Shop, r.Flow, r.Step), Destination: r.Destination, Event: r.EventID, Deaths: int(r.Deaths),
 		CreatedAt: r.CreatedAt.Time, UpdatedAt: r.UpdatedAt.Time, DueAt: r.JobDue.Time, DiedAt: r.DiedAt.Time, FinishedAt: r.FinishedAt.Time,
 	}

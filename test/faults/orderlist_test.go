@@ -94,7 +94,7 @@ func reconcileUntil(t *testing.T, site *rig.Site, until time.Time) (report recon
 }
 
 // restoreAfterLoss loses the installation's data, and restores the file motlan.backup.
-func restoreAfterLoss(t *testing.T, site *rig.Site, old *rig.Process) {
+func restoreAfterLoss(site *rig.Site, old *rig.Process) {
 	old.Kill()
 	site.LoseData()
 	site.MustRun("restore", "motlan.backup")

@@ -59,7 +59,7 @@ func TestBackfillDoesNotWriteAnOrderFromARestoresGapAgain(t *testing.T) {
 	gap := datedOrder(1, time.Now())
 	site.Send(hookOf("orders/create", gap))
 	site.AwaitIdle()
-	restoreAfterLoss(t, site, old)
+	restoreAfterLoss(site, old)
 
 	site.Serve()
 	site.MustRun("resume", "hoa-my", "kho")

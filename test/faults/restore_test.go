@@ -43,7 +43,7 @@ func TestAnOrderFromARestoresGapIsNotWrittenAgain(t *testing.T) {
 		site.Send(hookOf("orders/create", order))
 	}
 	site.AwaitIdle()
-	restoreAfterLoss(t, site, old)
+	restoreAfterLoss(site, old)
 
 	site.Serve()
 	site.MustRun("resume", "hoa-my", "kho")
@@ -77,7 +77,7 @@ func TestTheDoubtAboutUndatedOrdersEndsWithTheDedupWindow(t *testing.T) {
 	gap := hookOf("orders/create", datedOrder(1, time.Now()))
 	site.Send(gap)
 	site.AwaitIdle()
-	restoreAfterLoss(t, site, old)
+	restoreAfterLoss(site, old)
 	windowEnds := time.Now().Add(time.Second)
 
 	site.Serve()
@@ -107,7 +107,7 @@ func backUpUnfinished(t *testing.T, site *rig.Site, created time.Time) {
 		site.Send(hookOf("orders/create", datedOrder(id, created)))
 	}
 	site.MustRun("backup", "motlan.backup")
-	restoreAfterLoss(t, site, old)
+	restoreAfterLoss(site, old)
 }
 
 func TestARestoredRunIsCheckedAgainstThePlatformsList(t *testing.T) {
@@ -193,7 +193,7 @@ func TestARestoreLetsNoUserInUntilEnabled(t *testing.T) {
 	}
 	require.True(t, signedIn(old))
 	site.MustRun("backup", "motlan.backup")
-	restoreAfterLoss(t, site, old)
+	restoreAfterLoss(site, old)
 
 	process := site.Serve()
 	enabled := func() (names []string) {

@@ -43,7 +43,9 @@ func folderOf(name string) (folder string, layer int) {
 }
 
 // forTests reports whether a package is a helper that only tests import, such as configtest.
-func forTests(name string) bool { return strings.HasPrefix(name, module) && strings.HasSuffix(name, "test") }
+func forTests(name string) bool {
+	return strings.HasPrefix(name, module) && strings.HasSuffix(name, "test")
+}
 
 func TestImportsRunOneWayBetweenFolders(t *testing.T) {
 	g := readGraph(t)

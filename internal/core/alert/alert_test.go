@@ -40,13 +40,6 @@ func load(t *testing.T, edits ...string) (*config.Config, *config.Shop) {
 	return c, c.Shops["hoa"]
 }
 
-const minute = "2006-01-02 15:04"
-
-func local(shop *config.Shop, text string) time.Time {
-	at, _ := time.ParseInLocation(minute, text, shop.Timezone.Location)
-	return at
-}
-
 func TestAnAudienceWithNoChannelUsesTheOthers(t *testing.T) {
 	it, packing := []string{"_channels.it"}, []string{"_channels.packing"}
 	c, shop := load(t)

@@ -48,7 +48,7 @@ func TestADriversOptionsAreCheckedLikeOtherKeys(t *testing.T) {
 		"type: slack, secret: s":  "a destination of type slack takes no `secret`",
 		"type: lark, model: m":    "a destination of type lark takes no `model`",
 		"type: ai":                "a destination of type ai needs `model`",
-		"type: ai, modle: m":      "unknown key `modle`",
+		"type: ai, modle: m":      "unknown key `modle`", //nolint:misspell // as typed
 		"type: ai, model: [m]":    "`model` must be",
 		"type: larck, secret: ab": "`type` cannot be `larck`",
 	} {

@@ -178,7 +178,9 @@ type ReconcileReport struct {
 	Absent     *KeyList `protobuf:"bytes,7,opt,name=absent,proto3" json:"absent,omitempty"`
 	Duplicated *KeyList `protobuf:"bytes,8,opt,name=duplicated,proto3" json:"duplicated,omitempty"`
 	// Why not everything could be read. Free of secrets and personal data.
-	Incomplete    []string `protobuf:"bytes,9,rep,name=incomplete,proto3" json:"incomplete,omitempty"`
+	Incomplete []string `protobuf:"bytes,9,rep,name=incomplete,proto3" json:"incomplete,omitempty"`
+	// The same reasons as data. Unset in format 1.
+	Phrase        *Phrase `protobuf:"bytes,10,opt,name=phrase,proto3" json:"phrase,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -276,6 +278,13 @@ func (x *ReconcileReport) GetIncomplete() []string {
 	return nil
 }
 
+func (x *ReconcileReport) GetPhrase() *Phrase {
+	if x != nil {
+		return x.Phrase
+	}
+	return nil
+}
+
 // A KeyList may hold only the first of its keys.
 type KeyList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -333,7 +342,7 @@ var File_motlan_v1_reconcile_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_reconcile_proto_rawDesc = "" +
 	"\n" +
-	"\x19motlan/v1/reconcile.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb5\x02\n" +
+	"\x19motlan/v1/reconcile.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xb5\x02\n" +
 	"\x11ReconcileSchedule\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12;\n" +
 	"\vfirst_start\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -345,7 +354,7 @@ const file_motlan_v1_reconcile_proto_rawDesc = "" +
 	"\x0ecompared_until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rcomparedUntil\"`\n" +
 	"\x10ReconcileReports\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x124\n" +
-	"\areports\x18\x02 \x03(\v2\x1a.motlan.v1.ReconcileReportR\areports\"\xf1\x02\n" +
+	"\areports\x18\x02 \x03(\v2\x1a.motlan.v1.ReconcileReportR\areports\"\x9c\x03\n" +
 	"\x0fReconcileReport\x12*\n" +
 	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x0e\n" +
 	"\x02by\x18\x02 \x01(\tR\x02by\x12.\n" +
@@ -359,7 +368,9 @@ const file_motlan_v1_reconcile_proto_rawDesc = "" +
 	"duplicated\x12\x1e\n" +
 	"\n" +
 	"incomplete\x18\t \x03(\tR\n" +
-	"incomplete\"3\n" +
+	"incomplete\x12)\n" +
+	"\x06phrase\x18\n" +
+	" \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\"3\n" +
 	"\aKeyList\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\rR\x05count\x12\x12\n" +
 	"\x04keys\x18\x02 \x03(\tR\x04keysB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
@@ -383,6 +394,7 @@ var file_motlan_v1_reconcile_proto_goTypes = []any{
 	(*ReconcileReport)(nil),       // 2: motlan.v1.ReconcileReport
 	(*KeyList)(nil),               // 3: motlan.v1.KeyList
 	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
+	(*Phrase)(nil),                // 5: motlan.v1.Phrase
 }
 var file_motlan_v1_reconcile_proto_depIdxs = []int32{
 	4,  // 0: motlan.v1.ReconcileSchedule.first_start:type_name -> google.protobuf.Timestamp
@@ -396,11 +408,12 @@ var file_motlan_v1_reconcile_proto_depIdxs = []int32{
 	3,  // 8: motlan.v1.ReconcileReport.missing:type_name -> motlan.v1.KeyList
 	3,  // 9: motlan.v1.ReconcileReport.absent:type_name -> motlan.v1.KeyList
 	3,  // 10: motlan.v1.ReconcileReport.duplicated:type_name -> motlan.v1.KeyList
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	5,  // 11: motlan.v1.ReconcileReport.phrase:type_name -> motlan.v1.Phrase
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_reconcile_proto_init() }
@@ -408,6 +421,7 @@ func file_motlan_v1_reconcile_proto_init() {
 	if File_motlan_v1_reconcile_proto != nil {
 		return
 	}
+	file_motlan_v1_phrase_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

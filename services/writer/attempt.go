@@ -1,7 +1,6 @@
 package writer
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -37,22 +36,20 @@ func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, e
 		a.seen.Request = new(a.render())
 	case run.DoLookUp, run.DoRead, run.DoTakeTurn:
 		if ended, err = a.call(ctx, action); errors.Is(err, limiter.ErrShut) || errors.Is(err, context.Canceled) {
-			return true, a.requeue(ctx)
+			action.Defer(a.entry.Run)
+			return true, a.save(ctx)
 		}
 	case run.DoRecord:
 		return a.finish(ctx, action, action.End)
 	default:
 		action.Apply(a.entry.Run, a.plan, a.Ledger.Now())
-		return true, cmp.Or(a.save(ctx), a.againIfCurrent())
+		if err = a.save(ctx); err != nil || !a.current() {
+			return true, err
+		}
+		a.seen.Stored(action, a.entry.Run, a.Ledger.Now())
+		return true, errAgain
 	}
 	return ended, err
-}
-
-func (a *attempt) againIfCurrent() error {
-	if a.current() {
-		return errAgain
-	}
-	return nil
 }
 
 func (a *attempt) stepScope() expr.Scope {
@@ -162,7 +159,8 @@ func (a *attempt) finish(ctx context.Context, action run.Action, end run.Attempt
 	if err := a.record(ctx, end); err != nil || !end.Renewed || !a.current() {
 		return true, err
 	}
-	a.credential, a.seen.Lookup, a.seen.HasTurn, a.seen.Renewed = nil, nil, false, true
+	a.credential = nil
+	a.seen.Renew(end)
 	return false, nil
 }
 

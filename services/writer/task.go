@@ -101,7 +101,7 @@ func (t *task) findStep(ctx context.Context) bool {
 	if t.flow, t.plan, t.step = f, nil, nil; known {
 		t.plan, t.step = f.Plan(), f.StepByID(t.entry.Job.Step)
 	}
-	if t.step != nil {
+	if t.step != nil && !t.entry.Unchecked { // which may wait for an hour
 		t.probes.enter(t)
 	}
 	if t.step != nil || t.awaitedReload {

@@ -95,6 +95,12 @@ func (a Action) Apply(r *pb.Run, plan Plan, now time.Time) {
 	}
 }
 
+// Defer sends the run's job to the back of its queue, because the gate shut before the action's call.
+func (a Action) Defer(r *pb.Run) {
+	a.resolveDoubt(r)
+	Defer(r)
+}
+
 // Claim records in r that the write of a DoSend is about to be sent. id must be unique to this claim.
 func (a Action) Claim(r *pb.Run, id string, now time.Time) *pb.Intent {
 	a.resolveDoubt(r)

@@ -39,7 +39,7 @@ func Next(r *pb.Run, plan Plan, seen Observed, now time.Time) Action {
 	}
 	d := decision{r, plan, planned.Policy, FindStep(r, r.Job.Step), seen, now}
 	a := d.settleThenCall()
-	a.policy, a.MayRenew = d.Policy, !seen.Renewed
+	a.policy, a.MayRenew = d.Policy, !seen.renewed
 	if seen.Request != nil {
 		a.write = seen.Request.Write
 	}
@@ -65,7 +65,7 @@ func (d decision) settleThenCall() Action {
 		return Action{Kind: DoWait, For: ForWriter, Delay: time.Duration(intent.TimeoutMs) * time.Millisecond, claim: intent.Claim}
 	case intent != nil:
 		return record(AttemptEnd{Intent: intent, Reply: Reply{Outcome: Unknown, Reason: writerStopped}})
-	case d.mustSettle(d.step) && d.seen.settledAttempt != d.step.Made && !assumedLongAgo(d.run, d.step, d.now):
+	case d.mustSettle(d.step) && d.seen.settledAttempt != d.step.Made:
 		return Action{Kind: DoWait, For: ForSettle, Delay: d.settling(d.step), attempt: d.step.Made}
 	case d.settlingAfter503(d.step, d.now) > 0:
 		return wait(ForLanding, d.settlingAfter503(d.step, d.now))

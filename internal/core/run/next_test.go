@@ -43,8 +43,10 @@ func (w world) play(s *story) string {
 	finish := func(a Action, end AttemptEnd) {
 		end.Step, end.Renewed = "slip", end.Outcome == Auth && a.MayRenew
 		Record(s.Run, s.plan, s.policy, end, s.now)
-		seen.Reread()
-		if seen.Renewed = end.Renewed; w.change != nil && end.Intent != nil {
+		if seen.Reread(); end.Renewed {
+			seen.Renew(end)
+		}
+		if w.change != nil && end.Intent != nil {
 			w.change(s, &condition)
 			w.change = nil
 		}
@@ -57,6 +59,7 @@ func (w world) play(s *story) string {
 		case DoWait:
 			told, s.now = append(told, waitNames[a.For]), s.now.Add(a.Delay)
 			seen.Waited(a)
+			seen.Reread()
 		case DoEvaluate:
 			seen.Condition = new(condition)
 		case DoRender:
@@ -124,7 +127,7 @@ func TestTheTableOfOutcomes(t *testing.T) {
 		{"unknown, then refused", withKey, []Reply{lost, refused}, nil, "send, back off, send, dead unknown"},
 		{"unknown, and the lookup finds it", withLookup, []Reply{lost, found}, nil, "send, back off, settle, look up, done"},
 		{"unknown, and the lookup finds nothing", withLookup, []Reply{lost}, nil, "send, back off, settle, look up, send, done"},
-		{"unknown, and the lookup is refused", withLookup, []Reply{lost, badToken, badToken}, nil, "send, back off, settle, look up, settle, look up, dead unknown"},
+		{"unknown, and the lookup is refused", withLookup, []Reply{lost, badToken, badToken}, nil, "send, back off, settle, look up, look up, dead unknown"},
 
 		{"already there", askedFirst, []Reply{found}, nil, "look up, done"},
 		{"other orders' items", askedFirst, []Reply{others}, nil, "look up, dead unknown"},
@@ -157,4 +160,19 @@ func TestARunInDoubtDoesNotDieBehindAShutGate(t *testing.T) {
 	require.Equal(t, DoTakeTurn, s.next(seen).Kind)
 	seen.HasTurn = true
 	require.Equal(t, ClassUnknown, s.next(seen).Class)
+}
+
+func TestAnAssumedWriteSettlesUnlessTheSameCallerAssumedIt(t *testing.T) {
+	s := newStory(t, withLookup).restore(time.Minute)
+	s.now = s.now.Add(time.Hour)
+	seen := Observed{Condition: &Condition{Holds: true}, Request: s.request()}
+	assume := s.next(seen)
+	assume.Apply(s.Run, s.plan, s.now)
+	require.Equal(t, ForSettle, s.next(seen).For, "a backup may hold this state, and the write have followed it")
+	seen.Stored(assume, s.Run, s.now)
+	require.Equal(t, DoLookUp, s.next(seen).Kind)
+
+	seen.Lookup = &none
+	s.next(seen).Defer(s.Run)
+	require.Nil(t, Unsettled(s.Run), "that nothing was found is kept when the gate shuts")
 }

@@ -15,11 +15,10 @@ type Observed struct {
 	Lookup    *Reply
 	// HasTurn says that the gate has let a write through, so it would leave now.
 	HasTurn bool
-	// Renewed says that the credentials have just been renewed.
-	Renewed bool
 	// Unsent has the caller's claims that may be in the ledger although their writes were never sent.
 	Unsent []string
 
+	renewed bool
 	// The waits that safety depends on count only once the caller has waited them out on its own clock.
 	awaitedClaim   string
 	settledAttempt uint32
@@ -61,7 +60,24 @@ func (o *Observed) Waited(a Action) {
 	}
 }
 
+// Stored notes that r has been stored with an action applied. A write that is only assumed, and from long enough
+// ago, needs no time to settle.
+func (o *Observed) Stored(a Action, r *pb.Run, now time.Time) {
+	if a.Kind == DoAssumeSent && MayLandFor(r, now) == 0 {
+		o.settledAttempt = Unsettled(r).Made
+	}
+}
+
+// Renew notes that an attempt's refused credentials have been renewed, and that its end has been recorded.
+// A refused lookup counts as an attempt, but sent no write that would have to settle anew.
+func (o *Observed) Renew(end AttemptEnd) {
+	o.Lookup, o.HasTurn, o.renewed = nil, false, true
+	if end.Intent == nil && o.settledAttempt > 0 {
+		o.settledAttempt++
+	}
+}
+
 // Reread drops what held only for the revision of the run that was read before.
 func (o *Observed) Reread() {
-	o.Condition, o.Request, o.Lookup, o.HasTurn, o.Renewed = nil, nil, nil, false, false
+	o.Condition, o.Request, o.Lookup, o.HasTurn, o.renewed = nil, nil, nil, false, false
 }

@@ -85,9 +85,3 @@ func assumeSent(r *pb.Run, intent *pb.Intent) {
 	doubt(step, phrase.New(unseenReasons[r.Unseen]), now)
 	intent.At = r.UnseenSince
 }
-
-// assumedLongAgo reports whether the step is in doubt only by assumeSent, about a write that can no longer land.
-func assumedLongAgo(r *pb.Run, step *pb.Step, now time.Time) bool {
-	sent := step.Doubt.First
-	return sent.Claim == "" && sent.Attempt == step.Made && MayLandFor(r, now) == 0
-}

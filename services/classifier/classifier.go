@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/stack"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/ledger"
 )
@@ -67,6 +68,7 @@ func Run(ctx context.Context, o Options) error {
 			t := task{d, c.sources.take(d.Event.Shop + "." + d.Event.Source), c.span.extend(d)}
 			inProgress.Go(func() {
 				defer c.slots.Release(1)
+				stack.Reserve()
 				c.handle(work, t)
 			})
 		})

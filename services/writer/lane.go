@@ -10,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/stack"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
@@ -108,6 +109,7 @@ func (l *lane) start(ctx context.Context, job bus.Job) {
 	})
 	l.busy.Go(func() {
 		defer t.freeWorker()
+		stack.Reserve()
 		t.run(ctx)
 	})
 }

@@ -96,7 +96,7 @@ flows:
 `
 
 // backUpUnfinished restores a backup in which orders 1 to 3 have runs, and 4 and 5 are not classified yet.
-func backUpUnfinished(t *testing.T, site *rig.Site, created time.Time) {
+func backUpUnfinished(site *rig.Site, created time.Time) {
 	old := site.Serve("receiver", "classifier")
 	for id := 1; id <= 5; id++ {
 		if id == 4 {
@@ -115,7 +115,7 @@ func TestARestoredRunIsCheckedAgainstThePlatformsList(t *testing.T) {
 	const cancelled = `"cancelled_at":"2026-01-05T03:00:00Z"`
 	list, created := openOrderList(t), time.Now().Add(-30*24*time.Hour)
 	site := rig.New(t, rig.Shop, guardedSlip, list.layer())
-	backUpUnfinished(t, site, created)
+	backUpUnfinished(site, created)
 	list.holds(datedOrder(1, created), datedOrder(2, created, cancelled), datedOrder(4, created), datedOrder(5, created, cancelled))
 
 	site.Serve()
@@ -136,7 +136,7 @@ func TestAListedCancellationStopsARestoredRunWhateverCancelWhenReads(t *testing.
 			t.Parallel()
 			list, created := openOrderList(t), time.Now()
 			site := rig.New(t, rig.Shop, guardedSlip, list.layer(), `flows: {stock-slip: {cancel_when: '`+cancelWhen+`'}}`)
-			backUpUnfinished(t, site, created)
+			backUpUnfinished(site, created)
 			list.holds(datedOrder(1, created), datedOrder(2, created, `"cancelled_at":"2026-01-05T03:00:00Z"`))
 
 			site.Serve()
@@ -150,7 +150,7 @@ func TestAListedCancellationStopsARestoredRunWhateverCancelWhenReads(t *testing.
 func TestARestoredRunWithNoListWaitsForAReplay(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, guardedSlip)
-	backUpUnfinished(t, site, time.Now())
+	backUpUnfinished(site, time.Now())
 	process := site.Serve()
 	site.MustRun("resume", "hoa-my", "kho")
 	requireBook(t, site, "slips", map[int]int{1: 0, 2: 0, 3: 0, 4: 0, 5: 0})

@@ -27,6 +27,8 @@ const (
 	importChunk = 8 << 10
 	// importTimeout allows for the end of an import, when the server rebuilds the dedup window.
 	importTimeout = 5 * time.Minute
+	// chunkTimeout is well past the server's five seconds. A chunk that arrives just as it gives up is never answered.
+	chunkTimeout = 15 * time.Second
 	// A stream that the server gave up is tried again after importPause, in which the server cleans up.
 	maxImportTries = 5
 	importPause    = time.Second
@@ -77,7 +79,7 @@ func serverGaveUp(err error) bool {
 	if answer, ok := errors.AsType[*server.ApiError](err); ok {
 		return server.IsNatsErr(answer, server.JSStreamRestoreErrF, server.JSStreamNameExistRestoreFailedErr)
 	}
-	return errors.Is(err, nats.ErrNoResponders)
+	return errors.Is(err, nats.ErrNoResponders) || errors.Is(err, errChunkUnanswered)
 }
 
 // importRequest returns the subject that the answer names for the chunks, if it names one.
@@ -95,6 +97,8 @@ func importRequest(ctx context.Context, b *bus.Bus, subject string, data []byte)
 	return answer.DeliverSubject, answer.ToError()
 }
 
+var errChunkUnanswered = errors.New("the server did not answer a part of the stream")
+
 type chunkSender struct {
 	ctx     context.Context
 	bus     *bus.Bus
@@ -104,7 +108,11 @@ type chunkSender struct {
 func (s chunkSender) Write(data []byte) (sent int, err error) {
 	for sent < len(data) && err == nil {
 		chunk := data[sent:min(sent+importChunk, len(data))]
-		_, err = importRequest(s.ctx, s.bus, s.subject, chunk)
+		ctx, cancel := context.WithTimeout(s.ctx, chunkTimeout)
+		_, err = importRequest(ctx, s.bus, s.subject, chunk)
+		if cancel(); errors.Is(err, context.DeadlineExceeded) && s.ctx.Err() == nil {
+			err = errChunkUnanswered
+		}
 		sent += len(chunk)
 	}
 	return sent, err

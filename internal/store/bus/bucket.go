@@ -58,6 +58,9 @@ func (b *Bus) Store(ctx context.Context, name Bucket) (kv.Store, error) {
 	var bucket jetstream.KeyValue
 	err := RetryTransient(ctx, zerolog.Nop(), func() (err error) {
 		bucket, err = b.JS.KeyValue(ctx, string(name))
+		if errors.Is(err, jetstream.ErrBucketNotFound) && b.Settings.Replicas > 1 {
+			return fmt.Errorf("%w: %w", err, ErrReplicasBehind) // a node may not know yet of a bucket that was just made
+		}
 		return err
 	})
 	if err != nil {

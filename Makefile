@@ -1,5 +1,4 @@
 # The tools are Go modules of their own under tools/, built into bin/ on first use.
-BUF      ?= $(CURDIR)/bin/buf
 GOLANGCI ?= $(CURDIR)/bin/golangci-lint
 
 .PHONY: release test-deploy build test test-race test-browser test-rules test-sql vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-lines bench-poll bench-scale bench-sleep bench-sql
@@ -96,8 +95,10 @@ chaos-mutants: build
 power-loss: build
 	$(CHAOS) -run TestPowerLoss
 
-generate: $(BUF)
-	cd proto && $(BUF) lint && $(BUF) generate
+# Needs Debian's protobuf-compiler and libprotobuf-dev. Its version is cut from the headers, so that any protoc gives the same files.
+generate:
+	cd proto && protoc --plugin="protoc-gen-go=$$(go tool -n protoc-gen-go)" --go_out=paths=source_relative:. motlan/v1/*.proto
+	sed -i '/^\/\/ \tprotoc  /d' proto/motlan/v1/*.pb.go
 
 # VERSION, TARGETS and DIST override the defaults in the script.
 release:
@@ -109,9 +110,6 @@ test-deploy: $(CURDIR)/bin/nats
 
 $(CURDIR)/bin/nats: tools/nats/go.mod
 	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/nats install tool
-
-$(CURDIR)/bin/buf: tools/buf/go.mod
-	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/buf install tool
 
 $(CURDIR)/bin/golangci-lint: tools/lint/go.mod
 	GOWORK=off GOBIN=$(CURDIR)/bin go -C tools/lint install tool

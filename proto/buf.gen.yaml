@@ -1,5 +1,0 @@
-version: v2
-plugins:
-  - local: [go, tool, protoc-gen-go]
-    out: .
-    opt: paths=source_relative

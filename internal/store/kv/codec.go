@@ -10,7 +10,7 @@ import (
 )
 
 // Format is the version of the stored records that this release writes.
-const Format = 3
+const Format = 4
 
 // ErrUnreadable marks a record that reading again will not help with.
 var ErrUnreadable = errors.New("cannot be read")

@@ -19,6 +19,15 @@ func printResult(out io.Writer, result interface{ Print(io.Writer) }, asJSON boo
 	return nil
 }
 
+// printWith is printResult for a result that does not print itself.
+func printWith[Result any](readable func(io.Writer, Result), out io.Writer, result Result, asJSON bool) error {
+	if asJSON {
+		return printJSON(out, result)
+	}
+	readable(out, result)
+	return nil
+}
+
 func printJSON(out io.Writer, value any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")

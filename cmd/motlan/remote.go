@@ -71,14 +71,10 @@ func (r *remote) connect(g *globals) error {
 // printer returns a function that takes the results of an API call: it prints the answer, or returns the error.
 func printer[Answer any](r *remote, readable func(io.Writer, Answer)) func(Answer, error) error {
 	return func(answer Answer, err error) error {
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case r.asJSON:
-			return printJSON(r.OutOrStdout(), answer)
 		}
-		readable(r.OutOrStdout(), answer)
-		return nil
+		return printWith(readable, r.OutOrStdout(), answer, r.asJSON)
 	}
 }
 

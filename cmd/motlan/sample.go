@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/motlan/motlan/internal/cli/dryrun"
+	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/cli/input"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/dryrun"
 )
 
 func tryCommand(g *globals) *cobra.Command {
@@ -54,7 +55,7 @@ func tryCommand(g *globals) *cobra.Command {
 		}
 		cmd.PrintErrln("The API masks personal data, so the flow sees *** in its place.")
 		result := dryrun.Of(f, event)
-		return errors.Join(printResult(cmd.OutOrStdout(), result, r.asJSON), result.Err())
+		return errors.Join(printWith(display.Tried, cmd.OutOrStdout(), result, r.asJSON), result.Err())
 	}
 	return cmd
 }
@@ -70,10 +71,10 @@ func trySamples(cmd *cobra.Command, c *config.Config, chosen input.Choice, args 
 	}
 	if len(samples) == 1 {
 		result := dryrun.Of(f, samples[0].Event)
-		return errors.Join(printResult(cmd.OutOrStdout(), result, asJSON), result.Err())
+		return errors.Join(printWith(display.Tried, cmd.OutOrStdout(), result, asJSON), result.Err())
 	}
 	series := dryrun.OfSeries(f, samples...)
-	return errors.Join(printResult(cmd.OutOrStdout(), series, asJSON), series.Err())
+	return errors.Join(printWith(display.TriedSeries, cmd.OutOrStdout(), series, asJSON), series.Err())
 }
 
 func choiceFlags(cmd *cobra.Command, chosen *input.Choice) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/drill"
-	"github.com/motlan/motlan/internal/cli/dryrun"
+	"github.com/motlan/motlan/internal/dryrun"
 )
 
 // withEveryKindOfStep is a user with testdata/life.yaml, and samples for it.

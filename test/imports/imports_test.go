@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/store", "internal/platform"},
 	{"internal/destination"},
 	{"internal/intake"},
-	{"internal/monitor"},
+	{"internal/monitor", "internal/dryrun"},
 	{"internal/reconcile", "internal/poll", "internal/api"},
 	{"services"},
 	{"internal/app"},

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/motlan/motlan/internal/cli/dryrun"
 	"github.com/motlan/motlan/internal/cli/play"
 	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/dryrun"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/motlan/motlan/internal/cli/dryrun"
 	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/dryrun"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/platform"
 )

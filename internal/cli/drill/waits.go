@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/motlan/motlan/internal/cli/dryrun"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/destination/httpapi"
+	"github.com/motlan/motlan/internal/dryrun"
 )
 
 // waitEnder names the destination that withoutWaits adds.

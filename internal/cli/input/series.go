@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/motlan/motlan/internal/cli/dryrun"
 	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/dryrun"
 )
 
 // Samples reads arguments of the form [NAME=]FILE, where NAME is an event of the flow's source, a source that one of

@@ -35,7 +35,8 @@ type Result struct {
 	Flow    string   `json:"flow"`
 	Records []Record `json:"records"`
 
-	flow flow.Flow
+	// Applied is the flow that Flow names.
+	Applied flow.Flow `json:"-"`
 }
 
 // A Record is one order, or whatever else the event holds.
@@ -53,7 +54,8 @@ type Record struct {
 	// State is the run's afterwards, in a Series.
 	State string `json:"state,omitempty"`
 
-	started bool
+	// Started says that the record opened its run.
+	Started bool `json:"-"`
 	// InCorrection says that a dead record died at an `amend` or an `undo`.
 	InCorrection bool `json:"-"`
 }
@@ -86,7 +88,7 @@ func Of(f flow.Flow, event bus.Event) Result {
 func OfSeries(f flow.Flow, samples ...Sample) (series Series) {
 	l := ledger{flow: f, runs: map[string]*trial{}, values: map[string]*pb.Once{}}
 	for i, sample := range samples {
-		event, result := sample.Event, Result{Sample: sample.Name, Shop: f.Shop.Slug, Flow: f.Name, flow: f}
+		event, result := sample.Event, Result{Sample: sample.Name, Shop: f.Shop.Slug, Flow: f.Name, Applied: f}
 		event.Sequence, l.lastEvent = uint64(i+1), i == len(samples)-1
 		plan := Classify(f, event)
 		for _, a := range plan.Entries {

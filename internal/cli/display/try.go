@@ -1,4 +1,4 @@
-package dryrun
+package display
 
 import (
 	"bytes"
@@ -13,68 +13,68 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/dryrun"
 )
 
 var verdicts = map[string]string{
-	Dead: "a dead letter", Ignored: "ignored", Cancels: "cancels its run", Duplicate: "a duplicate",
-	Kept: "kept", Changes: "changes its run", Stale: "stale", Resumes: "ends a wait",
+	dryrun.Dead: "a dead letter", dryrun.Ignored: "ignored", dryrun.Cancels: "cancels its run", dryrun.Duplicate: "a duplicate",
+	dryrun.Kept: "kept", dryrun.Changes: "changes its run", dryrun.Stale: "stale", dryrun.Resumes: "ends a wait",
 }
 
 const nothingSent = "Nothing was sent."
 
-// Print writes the result for a person.
-func (r Result) Print(out io.Writer) {
-	r.printRecords(out, r.Flow+" in "+r.Shop)
+// Tried prints what would become of one event.
+func Tried(out io.Writer, r dryrun.Result) {
+	printRecords(out, r, r.Flow+" in "+r.Shop)
 	fmt.Fprintln(out, nothingSent)
 }
 
-// Print writes each sample's result for a person.
-func (s Series) Print(out io.Writer) {
+// TriedSeries prints what would become of each sample.
+func TriedSeries(out io.Writer, s dryrun.Series) {
 	for i, result := range s.Samples {
-		result.printRecords(out, fmt.Sprintf("Sample %d, %s: %s in %s", i+1, display.Line(result.Sample), result.Flow, result.Shop))
+		printRecords(out, result, fmt.Sprintf("Sample %d, %s: %s in %s", i+1, Line(result.Sample), result.Flow, result.Shop))
 	}
 	fmt.Fprintln(out, nothingSent)
 }
 
-func (r Result) printRecords(out io.Writer, title string) {
+func printRecords(out io.Writer, r dryrun.Result, title string) {
 	for i, record := range r.Records {
 		fmt.Fprintf(out, "%s, record %d of %d\n", title, i+1, len(r.Records))
 		fact(out, "event", record.Type)
 		fact(out, "key", cmp.Or(record.Key, "none"))
 		fact(out, "label", record.Label)
-		if record.started && len(record.Steps) > 0 {
-			r.printChecks(out)
+		if record.Started && len(record.Steps) > 0 {
+			printChecks(out, r.Applied.Flow)
 		}
-		if record.Outcome != Runs {
+		if record.Outcome != dryrun.Runs {
 			fact(out, "verdict", verdicts[record.Outcome]+": "+record.Reason)
 		}
-		fact(out, "run", record.standing())
+		fact(out, "run", standing(record))
 		for _, step := range record.Steps {
-			step.print(out, 1+slices.IndexFunc(r.flow.Steps, func(s *config.Step) bool { return s.Name == step.Name }))
+			printTriedStep(out, step, 1+slices.IndexFunc(r.Applied.Steps, func(s *config.Step) bool { return s.Name == step.Name }))
 		}
 		for _, difference := range record.Differences {
-			difference.print(out)
+			printTriedDifference(out, difference)
 		}
 		fmt.Fprintln(out)
 	}
 }
 
-func (r Record) standing() string {
+func standing(r dryrun.Record) string {
 	if r.State != "" && len(r.Differences) > 0 {
 		return r.State + ", and in the inbox as changed"
 	}
 	return r.State
 }
 
-func (r Result) printChecks(out io.Writer) {
+func printChecks(out io.Writer, f *config.Flow) {
 	when, rules := "always", "none"
-	if r.flow.When != nil {
-		when = "`" + r.flow.When.String() + "` holds"
+	if f.When != nil {
+		when = "`" + f.When.String() + "` holds"
 	}
-	if len(r.flow.Rules) > 0 {
-		rules = english.Plural(len(r.flow.Rules), "rule", "") + ", none broken"
+	if len(f.Rules) > 0 {
+		rules = english.Plural(len(f.Rules), "rule", "") + ", none broken"
 	}
 	fact(out, "when", when)
 	fact(out, "rules", rules)
@@ -82,17 +82,17 @@ func (r Result) printChecks(out io.Writer) {
 
 func fact(out io.Writer, name, value string) {
 	if value != "" {
-		fmt.Fprintf(out, "  %-8s %s\n", name, display.Line(value))
+		fmt.Fprintf(out, "  %-8s %s\n", name, Line(value))
 	}
 }
 
 func detail(out io.Writer, name, value string) {
 	if value != "" {
-		fmt.Fprintf(out, "    %-8s %s\n", name, display.Line(value))
+		fmt.Fprintf(out, "    %-8s %s\n", name, Line(value))
 	}
 }
 
-func (s Step) print(out io.Writer, number int) {
+func printTriedStep(out io.Writer, s dryrun.Step, number int) {
 	title := fmt.Sprintf("Step %d, %s", number, nameOf(s.Name, s.Item))
 	if s.Correction != "" {
 		title += ", " + s.Correction
@@ -107,13 +107,13 @@ func (s Step) print(out io.Writer, number int) {
 	case s.Shared:
 		fmt.Fprintln(out, "    not sent: an earlier run writes this value, and shares its result")
 	case s.Wait != nil:
-		s.Wait.print(out)
+		printTriedWait(out, *s.Wait)
 	}
 	if s.Lookup != nil {
-		s.Lookup.print(out, "lookup")
+		printRequest(out, *s.Lookup, "lookup")
 	}
 	for _, request := range s.Requests {
-		request.print(out, "request")
+		printRequest(out, request, "request")
 	}
 }
 
@@ -121,44 +121,44 @@ func nameOf(step, item string) string {
 	if item == "" {
 		return step
 	}
-	return step + " for " + display.Line(item)
+	return step + " for " + Line(item)
 }
 
-func (w Wait) print(out io.Writer) {
+func printTriedWait(out io.Writer, w dryrun.Wait) {
 	detail(out, "waits", "for "+w.For)
 	detail(out, "asks", w.Question)
 	switch {
-	case w.End == Met:
+	case w.End == dryrun.Met:
 		detail(out, "ends", "a sample has brought that")
-	case w.End == Late:
+	case w.End == dryrun.Late:
 		detail(out, "ends", "no sample brings that, so `late: continue` gives null")
-	case w.End == Assumed && w.Question != "":
+	case w.End == dryrun.Assumed && w.Question != "":
 		detail(out, "ends", "taken as approved")
-	case w.End == Assumed:
+	case w.End == dryrun.Assumed:
 		detail(out, "ends", "taken as passed")
-	case w.source != "":
-		detail(out, "stops", "here, until a later sample is that record; give one as "+w.source+"=FILE")
+	case w.Source != "":
+		detail(out, "stops", "here, until a later sample is that record; give one as "+w.Source+"=FILE")
 	default:
 		detail(out, "stops", "here, until it holds for a later sample")
 	}
 }
 
-func (d Difference) print(out io.Writer) {
+func printTriedDifference(out io.Writer, d dryrun.Difference) {
 	fmt.Fprintf(out, "\n  Left to a person: %s\n", cmp.Or(nameOf(d.Step, d.Item), "the whole run"))
 	detail(out, "why", d.Cause+", and "+d.Why)
 	detail(out, "before", string(d.Before))
 	detail(out, "after", string(d.After))
 }
 
-func (r Request) print(out io.Writer, role string) {
+func printRequest(out io.Writer, r dryrun.Request, role string) {
 	lines := []string{r.Method + " " + r.URL}
 	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
 		lines = append(lines, name+": "+r.Headers[name])
 	}
 	body := bytes.NewBufferString(r.Text)
 	_ = json.Indent(body, r.JSON, "", "  ") // with no JSON it adds nothing
-	for _, line := range slices.AppendSeq(lines, strings.Lines(display.Lines(body.String()))) {
-		fmt.Fprintf(out, "    %-8s %s\n", role, display.Lines(strings.TrimSuffix(line, "\n")))
+	for _, line := range slices.AppendSeq(lines, strings.Lines(Lines(body.String()))) {
+		fmt.Fprintf(out, "    %-8s %s\n", role, Lines(strings.TrimSuffix(line, "\n")))
 		role = ""
 	}
 	if r.Signs != "" {

@@ -31,7 +31,8 @@ type Wait struct {
 	Question string `json:"question,omitempty"`
 	End      string `json:"end"`
 
-	source string
+	// Source is the one whose record ends the wait, if any.
+	Source string `json:"-"`
 }
 
 // passWait takes a sleeping run past its wait, and reports false if there is none or that needs another record.
@@ -68,7 +69,7 @@ func ExampleApproval(step *config.Step) map[string]any {
 
 func (t *trial) waitOf(step *config.Step, past *pb.Step) *Wait {
 	own := step.Wait
-	wait := &Wait{End: Assumed, source: own.Source}
+	wait := &Wait{End: Assumed, Source: own.Source}
 	switch {
 	case own.Source != "":
 		wait.For, wait.End = "a record of "+own.Source+", for up to "+durationText(own.Within.Duration), Met

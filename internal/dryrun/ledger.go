@@ -41,7 +41,7 @@ func (l *ledger) admit(a run.Arrival) Record {
 	if t.State == run.Held {
 		return record
 	}
-	record.Steps, record.started = t.proceed(), effect == run.Started
+	record.Steps, record.Started = t.proceed(), effect == run.Started
 	record.Differences, record.State = differences(l.flow, t.Run), t.State.Name()
 	if t.Deaths > t.deaths {
 		record.die(run.Refusal{Class: t.Death.Class, Reason: phrase.Join(phrase.From(t.Death), t.hint())})

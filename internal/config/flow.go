@@ -24,6 +24,8 @@ type Flow struct {
 	// KeyProgram is what is evaluated for Key: the same, but with `now` read from $from, so that it can be the
 	// time of the delivery.
 	KeyProgram *expr.Expr `yaml:"-"`
+	// RecordReads is what its rules and requests read.
+	RecordReads RecordReads `yaml:"-"`
 	// KeyOperands are the parts of the record that Key computes with, where it does more than copy them.
 	KeyOperands []expr.Read `yaml:"-"`
 	// PresetWatch is the preset's `watch`, for the steps that send the whole record. It is nil if the flow has its own.

@@ -38,6 +38,7 @@ func (l *loader) findStepReads() {
 			}
 		}
 		l.findWriteReads(flow)
+		flow.RecordReads = l.recordReads(flow)
 	}
 }
 

@@ -44,6 +44,7 @@ type Platform struct {
 	// DeliveryFields are the paths in a record that describe the delivery, and so must not be in a key.
 	DeliveryFields []string
 	History        History
+	Order          OrderFields
 	// Preset is nil unless the platform sends orders.
 	Preset *Preset
 }

@@ -25,6 +25,7 @@ var haravan = Platform{
 	}.webhook(),
 	History:   storefrontHistory("created_at", "cancelled_at"),
 	orderList: haravanOrders,
+	Order:     storefrontOrder,
 	Starter:   storefrontStarter("updated_at", "cancelled_at"),
 }
 

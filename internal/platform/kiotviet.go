@@ -74,6 +74,11 @@ var kiotviet = Platform{
 		cancelled: func(record any) bool { return textAt(record, "StatusValue") == "Đã hủy" },
 	},
 	orderList: kiotvietOrders,
+	Order: config.OrderFields{
+		Total: []string{"Total"}, Items: []string{"OrderDetails", "InvoiceDetails"},
+		SKU: []string{"ProductCode"}, Title: []string{"ProductName"}, Quantity: []string{"Quantity"}, Price: []string{"Price"},
+		Buyer: []string{"CustomerName"}, Contacts: []string{"OrderDelivery.ContactNumber", "InvoiceDelivery.ContactNumber"},
+	},
 	Starter: Starter{
 		Event: "order.update", Key: ".Id", Label: ".Code", Rules: itemRules(".OrderDetails", ".Quantity"), Orders: true,
 		FlowLines: []string{

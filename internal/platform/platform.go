@@ -47,6 +47,8 @@ type Platform struct {
 	webhook webhook
 	Answers Answers
 	History History
+	// Order says where a record has its total, items and buyer, unless it has them under the usual names.
+	Order config.OrderFields
 	// orderList says how to read the orders that were placed in a period. A platform that has one takes `api`.
 	orderList func(api *config.SourceAPI, on config.On, p period) OrderList
 	Starter   Starter
@@ -82,7 +84,7 @@ func AllNames() []string { return config.Catalog{Platforms: ForConfig()}.Platfor
 func ForConfig() (list []*config.Platform) {
 	for _, p := range withAndWithoutWebhook {
 		c := p.config
-		c.Name, c.History = p.Name, &p.History
+		c.Name, c.History, c.Order = p.Name, &p.History, p.Order
 		c.StoreField, c.HasTestButton = p.webhook.store.name, c.HasTestButton || p.webhook.testHeader != ""
 		if p.orderList != nil {
 			c.Keys.Optional = append(slices.Clip(c.Keys.Optional), "api")

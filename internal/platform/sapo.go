@@ -19,6 +19,7 @@ var sapo = Platform{
 	webhook:   storefront{signature: "X-Sapo-Hmac-Sha256", topic: "X-Sapo-Topic", store: "X-Sapo-Shop-Domain"}.webhook(),
 	History:   storefrontHistory("created_on", "cancelled_on"),
 	orderList: sapoOrders,
+	Order:     storefrontOrder,
 	Starter:   storefrontStarter("modified_on", "cancelled_on"),
 }
 

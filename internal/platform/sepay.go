@@ -44,6 +44,7 @@ var sepay = Platform{
 		events: map[string]condition{"in": {"transferType", []string{"in"}}, "out": {"transferType", []string{"out"}}},
 	},
 	DoctorNotes: []phrase.Phrase{phrase.New("doctor.sepay_resend"), phrase.New("doctor.sepay_verification")},
+	Order:       config.OrderFields{Total: []string{"transferAmount"}},
 	Starter: Starter{
 		Event: "in", Key: ".id", Label: ".referenceCode", Rules: amountRules(".transferAmount"),
 		BodyLine: "amount: .transferAmount",

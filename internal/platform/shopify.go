@@ -28,6 +28,7 @@ var shopify = Platform{
 	}.webhook(),
 	History:   storefrontHistory("created_at", "cancelled_at"),
 	orderList: shopifyOrders,
+	Order:     storefrontOrder,
 	Starter: Starter{
 		Event: "orders/create", Key: ".id", Label: ".name", Orders: true, EventNote: storefrontEventNote,
 		Rules: []StarterRule{

@@ -63,6 +63,15 @@ func storefrontPreset(modifiedField, cancelledField string, edits ...string) *co
 	}
 }
 
+var storefrontOrder = config.OrderFields{
+	Total: []string{"current_total_price", "total_price"}, Items: []string{"line_items"},
+	Quantity: []string{"current_quantity", "quantity"},
+	Buyer:    []string{"shipping_address.name", "billing_address.name", "customer.default_address.name", "customer.name"},
+	Contacts: []string{
+		"shipping_address.phone", "billing_address.phone", "customer.phone", "phone", "email", "contact_email", "customer.email",
+	},
+}
+
 func storefrontHistory(createdField, cancelledField string) History {
 	return History{
 		created: []string{createdField}, parseTime: dateIn(time.UTC),

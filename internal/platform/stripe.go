@@ -49,6 +49,13 @@ var stripe = Platform{
 	History: History{
 		created: []string{"data.object.created"}, parseTime: unixIn(time.Second), ids: []string{"id", "data.object.id"},
 	},
+	Order: config.OrderFields{
+		Root: []string{"data.object"}, Total: []string{"amount_total", "total", "amount"}, Decimals: stripeDecimals,
+		Buyer: []string{"customer_details.name", "billing_details.name", "customer_name"},
+		Contacts: []string{
+			"customer_details.phone", "billing_details.phone", "customer_details.email", "billing_details.email", "customer_email", "receipt_email",
+		},
+	},
 	Starter: Starter{
 		Event: "payment_intent.succeeded", Key: ".data.object.id", Rules: amountRules(".data.object.amount_received"),
 		BodyLine: "amount: .data.object.amount_received   # less than .amount after a partial capture",
@@ -71,4 +78,15 @@ func stripeWarn(_ *config.Source, flows []*config.Flow, warn config.WarnFunc) {
 			warn(f.Key, phrase.New("key.stripe_event"), phrase.New("key.stripe_event_hint"))
 		}
 	}
+}
+
+// stripeDecimals follows Stripe, which gives each amount in the currency's smallest unit.
+func stripeDecimals(currency string) int {
+	switch currency {
+	case "VND", "BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA", "PYG", "RWF", "VUV", "XAF", "XOF", "XPF":
+		return 0
+	case "BHD", "JOD", "KWD", "OMR", "TND":
+		return 3
+	}
+	return 2
 }

@@ -61,6 +61,7 @@ var vnpay = Platform{
 		refusal: alwaysOK,
 	},
 	DoctorNotes: []phrase.Phrase{phrase.New("hook.vnpay_ipn")},
+	Order:       config.OrderFields{Total: []string{"vnp_Amount"}, Decimals: func(string) int { return 2 }},
 	Starter: Starter{
 		Event: paidEvent, Key: ".vnp_TxnRef", Rules: amountRules(".vnp_Amount"),
 		BodyLine: "amount: (.vnp_Amount | tonumber) / 100   # VNPay sends đồng times 100",

@@ -36,6 +36,10 @@ var woocommerce = Platform{
 		cancelled: func(record any) bool { return textAt(record, "status") == "cancelled" },
 	},
 	orderList: woocommerceOrders,
+	Order: config.OrderFields{
+		Total: []string{"total"}, Items: []string{"line_items"},
+		Buyer: []string{"billing.first_name", "shipping.first_name"}, Contacts: []string{"billing.phone", "shipping.phone", "billing.email"},
+	},
 	Starter: Starter{
 		Event: "order.created, order.updated", Key: ".id", Label: ".number",
 		Rules: itemRules(".line_items", ".quantity"), Orders: true, BodyLine: storefrontItems,

@@ -21,6 +21,7 @@ type attempt struct {
 	destination.Prepared
 	permit     *limiter.Permit
 	credential *destination.Credential
+	sent       sentCall
 }
 
 // perform does one action, and reports whether the task has to read the run again or is finished.
@@ -124,8 +125,9 @@ func (a *attempt) write(ctx context.Context) (ended bool, err error) {
 	}
 	reply := a.send(calling, a.Calls[0])
 	if reply.Outcome == run.OK && reply.Result == "" && action.LookUpResult {
+		write := a.sent
 		found, _ := a.search(ctx) // if that fails too, the step that needs the result asks a person
-		reply.Result = found.Result
+		reply.Result, a.sent = found.Result, write
 	}
 	return a.finish(ctx, action, run.AttemptEnd{Reply: reply, Intent: intent})
 }
@@ -135,7 +137,8 @@ func (a *attempt) timeout() time.Duration { return a.flow.To(a.step).Timeout.Dur
 func (a *attempt) send(ctx context.Context, request *destination.Request) run.Reply {
 	start := time.Now()
 	reply := a.Caller.Send(ctx, request, *a.credential)
-	a.Metrics.Call(a.flow.Shop, a.flow.To(a.step), reply, time.Since(start))
+	a.sent = sentCall{request, time.Since(start), reply.Result, reply.Refusal}
+	a.Metrics.Call(a.flow.Shop, a.flow.To(a.step), reply, a.sent.took)
 	a.permit.AddCost(reply.Cost)
 	return reply
 }
@@ -154,7 +157,7 @@ func (a *attempt) finish(ctx context.Context, action run.Action, end run.Attempt
 	if err := a.record(ctx, end); err != nil || !end.Renewed || !a.current() || run.UnitAt(a.entry.Job) != a.unit().Unit {
 		return true, err
 	}
-	a.credential = nil
+	a.credential, a.sent = nil, sentCall{}
 	a.seen.Renew(end)
 	return false, nil
 }

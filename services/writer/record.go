@@ -21,6 +21,7 @@ func (a *attempt) record(ctx context.Context, end run.AttemptEnd) error {
 	if !end.Reason.IsZero() {
 		end.Reason = a.flow.StepMasker(a.unit().Scope).Phrase(end.Reason)
 	}
+	end.Exchange = a.exchange(end)
 	store := func() error {
 		made := run.Record(a.entry.Run, a.plan, a.policy, end, a.Ledger.Now())
 		if made == nil {

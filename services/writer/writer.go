@@ -7,6 +7,7 @@ package writer
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -53,6 +54,7 @@ type writer struct {
 	Options
 	limiters *limiter.Limiters
 	busy     sync.WaitGroup // lanes and tasks
+	hider    atomic.Pointer[configHider]
 }
 
 // Run serves every destination of the config in force until ctx ends, then finishes the calls in flight.

@@ -60,6 +60,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 		a.Key, a.Refusal = EventKey(input), &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.not_an_object")}
 		return a
 	}
+	a.Summary = f.summary(record)
 	scope := f.Scope(input, record)
 	keyless := f.key(&a, record, f.KeyScope(scope))
 	if keyless == nil {

@@ -30,6 +30,7 @@ type Arrival struct {
 	// OldKeys are looked for, in order, before a run is opened under Key.
 	OldKeys []OldKey
 	Label   string
+	Summary *pb.Summary
 	Input   *pb.Input
 	// CreatedAt is when the order was created, or zero if the record does not say.
 	CreatedAt time.Time
@@ -89,6 +90,7 @@ func Open(a Arrival, now time.Time) (*pb.Run, pb.Effect) {
 	r := &pb.Run{
 		Id: a.RunID(), Shop: a.Shop, Flow: a.Flow, Key: a.Key.Text, Keyless: a.Key.Kind == EventKey, Label: a.Label,
 		CreatedAt: timestamppb.New(now), State: Held, Unstarted: true, Revision: 1, Input: proto.CloneOf(a.Input),
+		Summary: a.Summary,
 	}
 	if a.Callback != nil {
 		effect, _ := callBack(r, a, now)

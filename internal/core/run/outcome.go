@@ -41,6 +41,8 @@ type Reply struct {
 	// Result is JSON: the reply's body, or the first item that a lookup found.
 	// It is empty when there is none, as after a lookup that found nothing.
 	Result string
+	// Refusal is the body of a reply that is no success, without the call's token and signature.
+	Refusal string
 	// RetryAfter is the delay that the destination asked for, if any.
 	RetryAfter time.Duration
 	// Absence is set by a lookup that found nothing.
@@ -69,6 +71,8 @@ type AttemptEnd struct {
 	Probe bool
 	// Renewed marks refused credentials that have been renewed since, so that one more try is due at once.
 	Renewed bool
+	// Exchange is nil if no call was made.
+	Exchange *pb.Exchange
 }
 
 // ShowsHealth reports whether the attempt says anything about the destination's health. A lookup that answers
@@ -85,6 +89,7 @@ func Record(r *pb.Run, plan Plan, p Policy, end AttemptEnd, now time.Time) *pb.A
 	}
 	step = ensure(r, end.Unit)
 	entry := addAttempt(step, end, now)
+	keepExchange(r, step, end)
 	if r.Job != nil {
 		r.Job.Losses = 0 // the job did not stop its writer
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -17,6 +18,9 @@ type Replay struct {
 	Arrival Arrival
 	// Corrected says that the record is the person's.
 	Corrected bool
+	// Edits are what the person changed in it. MoreEdits says that they are not all.
+	Edits     []*pb.Edit
+	MoreEdits bool
 	// NotDone is the person's word that a doubtful write did not happen.
 	NotDone bool
 	// Lookup says that the step in doubt, if there is one, can ask the destination, or be sent again under a transactional key.
@@ -43,6 +47,7 @@ func (p Replay) Apply(r *pb.Run) error {
 	}
 	decision := Note(r, pb.Action_ACTION_REPLAY, p.Act)
 	decision.Corrected, decision.NotDone = p.Corrected, p.NotDone && doubted != nil
+	decision.Edits, decision.MoreEdits = p.Edits, p.MoreEdits
 	if decision.NotDone {
 		doubted.Doubt, doubted.UnavailableAt, doubted.DeclaredAbsent = nil, nil, true
 	}
@@ -74,6 +79,7 @@ func (p Replay) takeRecord(w walk) {
 	if in.Corrected = old.Corrected || p.Corrected; in.Corrected { // it stands for the record that came
 		in.Hash, in.Version = old.Hash, old.Version
 	}
+	w.Summary = cmp.Or(p.Arrival.Summary, w.Summary)
 	if w.Later, w.Label, w.Versions = in, p.Arrival.Label, 0; p.Arrival.Cancels {
 		cancel(w.Run, p.At)
 	}

@@ -8,9 +8,13 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// DropDetail removes what a run keeps only to show it: each difference's before and after, and all but the newest
-// attempt and correction of each unit. No decision reads them.
+// DropDetail removes what a run keeps only to show it: its exchanges and edits, each difference's before and after,
+// and all but the newest attempt and correction of each unit. No decision reads them.
 func DropDetail(r *pb.Run) {
+	dropExchanges(r)
+	for _, d := range r.Decisions {
+		d.Edits, d.MoreEdits = nil, d.MoreEdits || d.Edits != nil
+	}
 	for s := range Units(r) {
 		kept := 1
 		if openCorrection(s) != nil { // if it is abandoned, the next one is numbered from the one before it

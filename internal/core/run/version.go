@@ -105,6 +105,7 @@ func keep(r *pb.Run, a Arrival, repeats bool) {
 		r.Replaced = keepLast(append(r.Replaced, identity(old)), keptReplaced)
 	}
 	r.Later, r.Label = in, a.Label
+	r.Summary = cmp.Or(a.Summary, r.Summary) // a cancellation may only name its order
 	r.Revision++
 	switch r.Versions++; {
 	case r.Versions > MaxVersions && !in.Polled: // a sync has no end

@@ -63,7 +63,9 @@ func (r *Call) Classify(res *Response, with destination.Credential, now time.Tim
 	if !m.Unquoted && res.Status/100 != 3 { // a redirect's page quotes a URL
 		quoted = res.Body
 	}
-	if reply.Reason = res.Reason(m.Why, quoted, append([]string{r.URL, r.signature}, with.Secrets()...)); r.isLookup() {
+	secrets := append([]string{r.URL, r.signature}, with.Secrets()...)
+	reply.Refusal = expr.Text(mask.WithoutSecrets(secrets, quoted))
+	if reply.Reason = res.Reason(m.Why, quoted, secrets); r.isLookup() {
 		reply.Reason = phrase.New("reply.of_lookup").Because(reply.Reason)
 	}
 	return reply

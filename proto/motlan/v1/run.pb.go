@@ -674,7 +674,9 @@ type Run struct {
 	// Set, in a held record that is no run, for one value of a step with `once`.
 	Once *Once `protobuf:"bytes,55,opt,name=once,proto3" json:"once,omitempty"`
 	// Set in a head: a stored run whose record and steps are in other keys of the bucket. Reading the run clears it.
-	Parts         *Parts `protobuf:"bytes,60,opt,name=parts,proto3" json:"parts,omitempty"`
+	Parts *Parts `protobuf:"bytes,60,opt,name=parts,proto3" json:"parts,omitempty"`
+	// Of the newest record.
+	Summary       *Summary `protobuf:"bytes,70,opt,name=summary,proto3" json:"summary,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1024,6 +1026,93 @@ func (x *Run) GetParts() *Parts {
 	return nil
 }
 
+func (x *Run) GetSummary() *Summary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+// A Summary is what lists show of an order, and what a search finds it by.
+type Summary struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A decimal number.
+	Total    string   `protobuf:"bytes,1,opt,name=total,proto3" json:"total,omitempty"`
+	Currency string   `protobuf:"bytes,2,opt,name=currency,proto3" json:"currency,omitempty"`
+	Skus     []string `protobuf:"bytes,3,rep,name=skus,proto3" json:"skus,omitempty"`
+	// These two go when the event does: the buyer's initials with the end of their phone number, and each phone number
+	// and email address as contact.Parse gives it.
+	Buyer         string   `protobuf:"bytes,4,opt,name=buyer,proto3" json:"buyer,omitempty"`
+	Contacts      []string `protobuf:"bytes,5,rep,name=contacts,proto3" json:"contacts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Summary) Reset() {
+	*x = Summary{}
+	mi := &file_motlan_v1_run_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Summary) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Summary) ProtoMessage() {}
+
+func (x *Summary) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_run_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Summary.ProtoReflect.Descriptor instead.
+func (*Summary) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Summary) GetTotal() string {
+	if x != nil {
+		return x.Total
+	}
+	return ""
+}
+
+func (x *Summary) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+func (x *Summary) GetSkus() []string {
+	if x != nil {
+		return x.Skus
+	}
+	return nil
+}
+
+func (x *Summary) GetBuyer() string {
+	if x != nil {
+		return x.Buyer
+	}
+	return ""
+}
+
+func (x *Summary) GetContacts() []string {
+	if x != nil {
+		return x.Contacts
+	}
+	return nil
+}
+
 // Parts says where the rest of a head's run is, while a writer works through the items of a long step.
 type Parts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1041,7 +1130,7 @@ type Parts struct {
 
 func (x *Parts) Reset() {
 	*x = Parts{}
-	mi := &file_motlan_v1_run_proto_msgTypes[1]
+	mi := &file_motlan_v1_run_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1053,7 +1142,7 @@ func (x *Parts) String() string {
 func (*Parts) ProtoMessage() {}
 
 func (x *Parts) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[1]
+	mi := &file_motlan_v1_run_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1066,7 +1155,7 @@ func (x *Parts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Parts.ProtoReflect.Descriptor instead.
 func (*Parts) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Parts) GetName() string {
@@ -1112,7 +1201,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_motlan_v1_run_proto_msgTypes[2]
+	mi := &file_motlan_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1124,7 +1213,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[2]
+	mi := &file_motlan_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1137,7 +1226,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Part) GetFormat() uint32 {
@@ -1179,7 +1268,7 @@ type Landing struct {
 
 func (x *Landing) Reset() {
 	*x = Landing{}
-	mi := &file_motlan_v1_run_proto_msgTypes[3]
+	mi := &file_motlan_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +1280,7 @@ func (x *Landing) String() string {
 func (*Landing) ProtoMessage() {}
 
 func (x *Landing) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[3]
+	mi := &file_motlan_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +1293,7 @@ func (x *Landing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Landing.ProtoReflect.Descriptor instead.
 func (*Landing) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Landing) GetStepKey() string {
@@ -1246,7 +1335,7 @@ type Wait struct {
 
 func (x *Wait) Reset() {
 	*x = Wait{}
-	mi := &file_motlan_v1_run_proto_msgTypes[4]
+	mi := &file_motlan_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1258,7 +1347,7 @@ func (x *Wait) String() string {
 func (*Wait) ProtoMessage() {}
 
 func (x *Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[4]
+	mi := &file_motlan_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1271,7 +1360,7 @@ func (x *Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wait.ProtoReflect.Descriptor instead.
 func (*Wait) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Wait) GetFor() WaitsFor {
@@ -1338,7 +1427,7 @@ type Once struct {
 
 func (x *Once) Reset() {
 	*x = Once{}
-	mi := &file_motlan_v1_run_proto_msgTypes[5]
+	mi := &file_motlan_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +1439,7 @@ func (x *Once) String() string {
 func (*Once) ProtoMessage() {}
 
 func (x *Once) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[5]
+	mi := &file_motlan_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +1452,7 @@ func (x *Once) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Once.ProtoReflect.Descriptor instead.
 func (*Once) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Once) GetOwner() string {
@@ -1441,7 +1530,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_motlan_v1_run_proto_msgTypes[6]
+	mi := &file_motlan_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1453,7 +1542,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[6]
+	mi := &file_motlan_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1466,7 +1555,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Input) GetRecord() string {
@@ -1627,7 +1716,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	mi := &file_motlan_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1639,7 +1728,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	mi := &file_motlan_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1652,7 +1741,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Job) GetTicket() uint32 {
@@ -1737,7 +1826,7 @@ type JobMessage struct {
 
 func (x *JobMessage) Reset() {
 	*x = JobMessage{}
-	mi := &file_motlan_v1_run_proto_msgTypes[8]
+	mi := &file_motlan_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1749,7 +1838,7 @@ func (x *JobMessage) String() string {
 func (*JobMessage) ProtoMessage() {}
 
 func (x *JobMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[8]
+	mi := &file_motlan_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1762,7 +1851,7 @@ func (x *JobMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobMessage.ProtoReflect.Descriptor instead.
 func (*JobMessage) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *JobMessage) GetFormat() uint32 {
@@ -1866,7 +1955,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_motlan_v1_run_proto_msgTypes[9]
+	mi := &file_motlan_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1878,7 +1967,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[9]
+	mi := &file_motlan_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1891,7 +1980,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Step) GetName() string {
@@ -2175,7 +2264,7 @@ type Sent struct {
 
 func (x *Sent) Reset() {
 	*x = Sent{}
-	mi := &file_motlan_v1_run_proto_msgTypes[10]
+	mi := &file_motlan_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2187,7 +2276,7 @@ func (x *Sent) String() string {
 func (*Sent) ProtoMessage() {}
 
 func (x *Sent) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[10]
+	mi := &file_motlan_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2200,7 +2289,7 @@ func (x *Sent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sent.ProtoReflect.Descriptor instead.
 func (*Sent) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Sent) GetFingerprint() string {
@@ -2252,7 +2341,7 @@ type Difference struct {
 
 func (x *Difference) Reset() {
 	*x = Difference{}
-	mi := &file_motlan_v1_run_proto_msgTypes[11]
+	mi := &file_motlan_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2264,7 +2353,7 @@ func (x *Difference) String() string {
 func (*Difference) ProtoMessage() {}
 
 func (x *Difference) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[11]
+	mi := &file_motlan_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2277,7 +2366,7 @@ func (x *Difference) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Difference.ProtoReflect.Descriptor instead.
 func (*Difference) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Difference) GetCause() Mismatch {
@@ -2340,7 +2429,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_motlan_v1_run_proto_msgTypes[12]
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2352,7 +2441,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[12]
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2365,7 +2454,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Question) GetText() string {
@@ -2403,7 +2492,7 @@ type Intent struct {
 
 func (x *Intent) Reset() {
 	*x = Intent{}
-	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	mi := &file_motlan_v1_run_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2415,7 +2504,7 @@ func (x *Intent) String() string {
 func (*Intent) ProtoMessage() {}
 
 func (x *Intent) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	mi := &file_motlan_v1_run_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2428,7 +2517,7 @@ func (x *Intent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Intent.ProtoReflect.Descriptor instead.
 func (*Intent) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{13}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Intent) GetAttempt() uint32 {
@@ -2513,7 +2602,7 @@ type Target struct {
 
 func (x *Target) Reset() {
 	*x = Target{}
-	mi := &file_motlan_v1_run_proto_msgTypes[14]
+	mi := &file_motlan_v1_run_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2525,7 +2614,7 @@ func (x *Target) String() string {
 func (*Target) ProtoMessage() {}
 
 func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[14]
+	mi := &file_motlan_v1_run_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2538,7 +2627,7 @@ func (x *Target) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Target.ProtoReflect.Descriptor instead.
 func (*Target) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{14}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Target) GetAddress() string {
@@ -2593,7 +2682,7 @@ type Doubt struct {
 
 func (x *Doubt) Reset() {
 	*x = Doubt{}
-	mi := &file_motlan_v1_run_proto_msgTypes[15]
+	mi := &file_motlan_v1_run_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2605,7 +2694,7 @@ func (x *Doubt) String() string {
 func (*Doubt) ProtoMessage() {}
 
 func (x *Doubt) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[15]
+	mi := &file_motlan_v1_run_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2618,7 +2707,7 @@ func (x *Doubt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Doubt.ProtoReflect.Descriptor instead.
 func (*Doubt) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{15}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Doubt) GetFirst() *Intent {
@@ -2672,16 +2761,18 @@ type Attempt struct {
 	Lookup bool   `protobuf:"varint,4,opt,name=lookup,proto3" json:"lookup,omitempty"`
 	Status uint32 `protobuf:"varint,5,opt,name=status,proto3" json:"status,omitempty"`
 	// Free of secrets and personal data.
-	Reason        string  `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
-	DelayMs       uint64  `protobuf:"varint,7,opt,name=delay_ms,json=delayMs,proto3" json:"delay_ms,omitempty"`
-	Phrase        *Phrase `protobuf:"bytes,8,opt,name=phrase,proto3" json:"phrase,omitempty"`
+	Reason  string  `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	DelayMs uint64  `protobuf:"varint,7,opt,name=delay_ms,json=delayMs,proto3" json:"delay_ms,omitempty"`
+	Phrase  *Phrase `protobuf:"bytes,8,opt,name=phrase,proto3" json:"phrase,omitempty"`
+	// Unset if no call was made, before format 4, and once the event has gone.
+	Exchange      *Exchange `protobuf:"bytes,20,opt,name=exchange,proto3" json:"exchange,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_motlan_v1_run_proto_msgTypes[16]
+	mi := &file_motlan_v1_run_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2693,7 +2784,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[16]
+	mi := &file_motlan_v1_run_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2706,7 +2797,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{16}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Attempt) GetNumber() uint32 {
@@ -2765,6 +2856,134 @@ func (x *Attempt) GetPhrase() *Phrase {
 	return nil
 }
 
+func (x *Attempt) GetExchange() *Exchange {
+	if x != nil {
+		return x.Exchange
+	}
+	return nil
+}
+
+// An Exchange is an attempt's last call, for people to read. It holds personal data, and no secret.
+type Exchange struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Method string                 `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
+	// With the query, and without the destination's own url.
+	Path    string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	Request string `protobuf:"bytes,3,opt,name=request,proto3" json:"request,omitempty"`
+	// The request is a form.
+	Form  bool   `protobuf:"varint,4,opt,name=form,proto3" json:"form,omitempty"`
+	Reply string `protobuf:"bytes,5,opt,name=reply,proto3" json:"reply,omitempty"`
+	// The reply is the step's result, and is not stored again.
+	ReplyIsResult bool   `protobuf:"varint,6,opt,name=reply_is_result,json=replyIsResult,proto3" json:"reply_is_result,omitempty"`
+	TookMs        uint32 `protobuf:"varint,7,opt,name=took_ms,json=tookMs,proto3" json:"took_ms,omitempty"`
+	// Each is set if only the beginning is kept. A size is that of the whole, in bytes.
+	RequestSize   uint32 `protobuf:"varint,8,opt,name=request_size,json=requestSize,proto3" json:"request_size,omitempty"`
+	ReplySize     uint32 `protobuf:"varint,9,opt,name=reply_size,json=replySize,proto3" json:"reply_size,omitempty"`
+	PathCut       bool   `protobuf:"varint,10,opt,name=path_cut,json=pathCut,proto3" json:"path_cut,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Exchange) Reset() {
+	*x = Exchange{}
+	mi := &file_motlan_v1_run_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Exchange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Exchange) ProtoMessage() {}
+
+func (x *Exchange) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_run_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Exchange.ProtoReflect.Descriptor instead.
+func (*Exchange) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Exchange) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *Exchange) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Exchange) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *Exchange) GetForm() bool {
+	if x != nil {
+		return x.Form
+	}
+	return false
+}
+
+func (x *Exchange) GetReply() string {
+	if x != nil {
+		return x.Reply
+	}
+	return ""
+}
+
+func (x *Exchange) GetReplyIsResult() bool {
+	if x != nil {
+		return x.ReplyIsResult
+	}
+	return false
+}
+
+func (x *Exchange) GetTookMs() uint32 {
+	if x != nil {
+		return x.TookMs
+	}
+	return 0
+}
+
+func (x *Exchange) GetRequestSize() uint32 {
+	if x != nil {
+		return x.RequestSize
+	}
+	return 0
+}
+
+func (x *Exchange) GetReplySize() uint32 {
+	if x != nil {
+		return x.ReplySize
+	}
+	return 0
+}
+
+func (x *Exchange) GetPathCut() bool {
+	if x != nil {
+		return x.PathCut
+	}
+	return false
+}
+
 type Death struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Class Class                  `protobuf:"varint,1,opt,name=class,proto3,enum=motlan.v1.Class" json:"class,omitempty"`
@@ -2785,7 +3004,7 @@ type Death struct {
 
 func (x *Death) Reset() {
 	*x = Death{}
-	mi := &file_motlan_v1_run_proto_msgTypes[17]
+	mi := &file_motlan_v1_run_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2797,7 +3016,7 @@ func (x *Death) String() string {
 func (*Death) ProtoMessage() {}
 
 func (x *Death) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[17]
+	mi := &file_motlan_v1_run_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2810,7 +3029,7 @@ func (x *Death) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Death.ProtoReflect.Descriptor instead.
 func (*Death) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{17}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Death) GetClass() Class {
@@ -2885,14 +3104,18 @@ type Decision struct {
 	// A dismissal also undoes what was written.
 	Undo bool `protobuf:"varint,8,opt,name=undo,proto3" json:"undo,omitempty"`
 	// The approval that it answered.
-	Step          string `protobuf:"bytes,9,opt,name=step,proto3" json:"step,omitempty"`
+	Step string `protobuf:"bytes,9,opt,name=step,proto3" json:"step,omitempty"`
+	// What the person changed in the record, until the event has gone.
+	Edits []*Edit `protobuf:"bytes,20,rep,name=edits,proto3" json:"edits,omitempty"`
+	// There were more edits than could be kept.
+	MoreEdits     bool `protobuf:"varint,21,opt,name=more_edits,json=moreEdits,proto3" json:"more_edits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_motlan_v1_run_proto_msgTypes[18]
+	mi := &file_motlan_v1_run_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2904,7 +3127,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[18]
+	mi := &file_motlan_v1_run_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2917,7 +3140,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{18}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Decision) GetAction() Action {
@@ -2983,6 +3206,83 @@ func (x *Decision) GetStep() string {
 	return ""
 }
 
+func (x *Decision) GetEdits() []*Edit {
+	if x != nil {
+		return x.Edits
+	}
+	return nil
+}
+
+func (x *Decision) GetMoreEdits() bool {
+	if x != nil {
+		return x.MoreEdits
+	}
+	return false
+}
+
+// An Edit is one value that a person changed in a record.
+type Edit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names of fields, and positions in lists from 0.
+	Path []string `protobuf:"bytes,1,rep,name=path,proto3" json:"path,omitempty"`
+	// JSON, or empty for a field that was added or removed.
+	Before        string `protobuf:"bytes,2,opt,name=before,proto3" json:"before,omitempty"`
+	After         string `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Edit) Reset() {
+	*x = Edit{}
+	mi := &file_motlan_v1_run_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Edit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Edit) ProtoMessage() {}
+
+func (x *Edit) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_run_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Edit.ProtoReflect.Descriptor instead.
+func (*Edit) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Edit) GetPath() []string {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *Edit) GetBefore() string {
+	if x != nil {
+		return x.Before
+	}
+	return ""
+}
+
+func (x *Edit) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
 type Change struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Cancelled bool                   `protobuf:"varint,1,opt,name=cancelled,proto3" json:"cancelled,omitempty"`
@@ -2996,7 +3296,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_motlan_v1_run_proto_msgTypes[19]
+	mi := &file_motlan_v1_run_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3008,7 +3308,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[19]
+	mi := &file_motlan_v1_run_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3021,7 +3321,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{19}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Change) GetCancelled() bool {
@@ -3073,7 +3373,7 @@ type Restore struct {
 
 func (x *Restore) Reset() {
 	*x = Restore{}
-	mi := &file_motlan_v1_run_proto_msgTypes[20]
+	mi := &file_motlan_v1_run_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3085,7 +3385,7 @@ func (x *Restore) String() string {
 func (*Restore) ProtoMessage() {}
 
 func (x *Restore) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[20]
+	mi := &file_motlan_v1_run_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3098,7 +3398,7 @@ func (x *Restore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restore.ProtoReflect.Descriptor instead.
 func (*Restore) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{20}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Restore) GetFormat() uint32 {
@@ -3163,7 +3463,7 @@ type NewLedger struct {
 
 func (x *NewLedger) Reset() {
 	*x = NewLedger{}
-	mi := &file_motlan_v1_run_proto_msgTypes[21]
+	mi := &file_motlan_v1_run_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3175,7 +3475,7 @@ func (x *NewLedger) String() string {
 func (*NewLedger) ProtoMessage() {}
 
 func (x *NewLedger) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[21]
+	mi := &file_motlan_v1_run_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3188,7 +3488,7 @@ func (x *NewLedger) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewLedger.ProtoReflect.Descriptor instead.
 func (*NewLedger) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{21}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *NewLedger) GetFormat() uint32 {
@@ -3236,7 +3536,7 @@ type DeadLetter struct {
 
 func (x *DeadLetter) Reset() {
 	*x = DeadLetter{}
-	mi := &file_motlan_v1_run_proto_msgTypes[22]
+	mi := &file_motlan_v1_run_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3248,7 +3548,7 @@ func (x *DeadLetter) String() string {
 func (*DeadLetter) ProtoMessage() {}
 
 func (x *DeadLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[22]
+	mi := &file_motlan_v1_run_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3261,7 +3561,7 @@ func (x *DeadLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeadLetter.ProtoReflect.Descriptor instead.
 func (*DeadLetter) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{22}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *DeadLetter) GetFormat() uint32 {
@@ -3359,7 +3659,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\x85\r\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xb3\r\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -3411,7 +3711,14 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\breplaced\x185 \x03(\tR\breplaced\x12,\n" +
 	"\alanding\x186 \x01(\v2\x12.motlan.v1.LandingR\alanding\x12#\n" +
 	"\x04once\x187 \x01(\v2\x0f.motlan.v1.OnceR\x04once\x12&\n" +
-	"\x05parts\x18< \x01(\v2\x10.motlan.v1.PartsR\x05partsJ\x04\b\x17\x10\x18R\flater_chosen\"\x94\x01\n" +
+	"\x05parts\x18< \x01(\v2\x10.motlan.v1.PartsR\x05parts\x12,\n" +
+	"\asummary\x18F \x01(\v2\x12.motlan.v1.SummaryR\asummaryJ\x04\b\x17\x10\x18R\flater_chosen\"\x81\x01\n" +
+	"\aSummary\x12\x14\n" +
+	"\x05total\x18\x01 \x01(\tR\x05total\x12\x1a\n" +
+	"\bcurrency\x18\x02 \x01(\tR\bcurrency\x12\x12\n" +
+	"\x04skus\x18\x03 \x03(\tR\x04skus\x12\x14\n" +
+	"\x05buyer\x18\x04 \x01(\tR\x05buyer\x12\x1a\n" +
+	"\bcontacts\x18\x05 \x03(\tR\bcontacts\"\x94\x01\n" +
 	"\x05Parts\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05pages\x18\x02 \x01(\rR\x05pages\x12?\n" +
@@ -3579,7 +3886,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x06phrase\x18\x04 \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\x123\n" +
 	"\asent_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x129\n" +
 	"\n" +
-	"settles_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tsettlesAt\"\x89\x02\n" +
+	"settles_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tsettlesAt\"\xba\x02\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12,\n" +
@@ -3588,7 +3895,21 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x06status\x18\x05 \x01(\rR\x06status\x12\x16\n" +
 	"\x06reason\x18\x06 \x01(\tR\x06reason\x12\x19\n" +
 	"\bdelay_ms\x18\a \x01(\x04R\adelayMs\x12)\n" +
-	"\x06phrase\x18\b \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\"\xf6\x01\n" +
+	"\x06phrase\x18\b \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\x12/\n" +
+	"\bexchange\x18\x14 \x01(\v2\x13.motlan.v1.ExchangeR\bexchange\"\x98\x02\n" +
+	"\bExchange\x12\x16\n" +
+	"\x06method\x18\x01 \x01(\tR\x06method\x12\x12\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\x12\x18\n" +
+	"\arequest\x18\x03 \x01(\tR\arequest\x12\x12\n" +
+	"\x04form\x18\x04 \x01(\bR\x04form\x12\x14\n" +
+	"\x05reply\x18\x05 \x01(\tR\x05reply\x12&\n" +
+	"\x0freply_is_result\x18\x06 \x01(\bR\rreplyIsResult\x12\x17\n" +
+	"\atook_ms\x18\a \x01(\rR\x06tookMs\x12!\n" +
+	"\frequest_size\x18\b \x01(\rR\vrequestSize\x12\x1d\n" +
+	"\n" +
+	"reply_size\x18\t \x01(\rR\treplySize\x12\x19\n" +
+	"\bpath_cut\x18\n" +
+	" \x01(\bR\apathCut\"\xf6\x01\n" +
 	"\x05Death\x12&\n" +
 	"\x05class\x18\x01 \x01(\x0e2\x10.motlan.v1.ClassR\x05class\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12)\n" +
@@ -3597,7 +3918,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x02at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
 	"\x04told\x18\x05 \x01(\bR\x04told\x12\x12\n" +
 	"\x04item\x18\a \x01(\tR\x04item\x12\x1a\n" +
-	"\brevision\x18\b \x01(\rR\brevision\"\x8e\x02\n" +
+	"\brevision\x18\b \x01(\rR\brevision\"\xd4\x02\n" +
 	"\bDecision\x12)\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x11.motlan.v1.ActionR\x06action\x12\x0e\n" +
 	"\x02by\x18\x02 \x01(\tR\x02by\x12\x12\n" +
@@ -3607,7 +3928,14 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\tcorrected\x18\x06 \x01(\bR\tcorrected\x12\x19\n" +
 	"\bnot_done\x18\a \x01(\bR\anotDone\x12\x12\n" +
 	"\x04undo\x18\b \x01(\bR\x04undo\x12\x12\n" +
-	"\x04step\x18\t \x01(\tR\x04step\"\x87\x01\n" +
+	"\x04step\x18\t \x01(\tR\x04step\x12%\n" +
+	"\x05edits\x18\x14 \x03(\v2\x0f.motlan.v1.EditR\x05edits\x12\x1d\n" +
+	"\n" +
+	"more_edits\x18\x15 \x01(\bR\tmoreEdits\"H\n" +
+	"\x04Edit\x12\x12\n" +
+	"\x04path\x18\x01 \x03(\tR\x04path\x12\x16\n" +
+	"\x06before\x18\x02 \x01(\tR\x06before\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\tR\x05after\"\x87\x01\n" +
 	"\x06Change\x12\x1c\n" +
 	"\tcancelled\x18\x01 \x01(\bR\tcancelled\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
@@ -3734,7 +4062,7 @@ func file_motlan_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_motlan_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 9)
-var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_motlan_v1_run_proto_goTypes = []any{
 	(WaitsFor)(0),                 // 0: motlan.v1.WaitsFor
 	(Unseen)(0),                   // 1: motlan.v1.Unseen
@@ -3746,111 +4074,117 @@ var file_motlan_v1_run_proto_goTypes = []any{
 	(Class)(0),                    // 7: motlan.v1.Class
 	(Action)(0),                   // 8: motlan.v1.Action
 	(*Run)(nil),                   // 9: motlan.v1.Run
-	(*Parts)(nil),                 // 10: motlan.v1.Parts
-	(*Part)(nil),                  // 11: motlan.v1.Part
-	(*Landing)(nil),               // 12: motlan.v1.Landing
-	(*Wait)(nil),                  // 13: motlan.v1.Wait
-	(*Once)(nil),                  // 14: motlan.v1.Once
-	(*Input)(nil),                 // 15: motlan.v1.Input
-	(*Job)(nil),                   // 16: motlan.v1.Job
-	(*JobMessage)(nil),            // 17: motlan.v1.JobMessage
-	(*Step)(nil),                  // 18: motlan.v1.Step
-	(*Sent)(nil),                  // 19: motlan.v1.Sent
-	(*Difference)(nil),            // 20: motlan.v1.Difference
-	(*Question)(nil),              // 21: motlan.v1.Question
-	(*Intent)(nil),                // 22: motlan.v1.Intent
-	(*Target)(nil),                // 23: motlan.v1.Target
-	(*Doubt)(nil),                 // 24: motlan.v1.Doubt
-	(*Attempt)(nil),               // 25: motlan.v1.Attempt
-	(*Death)(nil),                 // 26: motlan.v1.Death
-	(*Decision)(nil),              // 27: motlan.v1.Decision
-	(*Change)(nil),                // 28: motlan.v1.Change
-	(*Restore)(nil),               // 29: motlan.v1.Restore
-	(*NewLedger)(nil),             // 30: motlan.v1.NewLedger
-	(*DeadLetter)(nil),            // 31: motlan.v1.DeadLetter
-	nil,                           // 32: motlan.v1.Step.AnswersEntry
-	(*timestamppb.Timestamp)(nil), // 33: google.protobuf.Timestamp
-	(*Phrase)(nil),                // 34: motlan.v1.Phrase
+	(*Summary)(nil),               // 10: motlan.v1.Summary
+	(*Parts)(nil),                 // 11: motlan.v1.Parts
+	(*Part)(nil),                  // 12: motlan.v1.Part
+	(*Landing)(nil),               // 13: motlan.v1.Landing
+	(*Wait)(nil),                  // 14: motlan.v1.Wait
+	(*Once)(nil),                  // 15: motlan.v1.Once
+	(*Input)(nil),                 // 16: motlan.v1.Input
+	(*Job)(nil),                   // 17: motlan.v1.Job
+	(*JobMessage)(nil),            // 18: motlan.v1.JobMessage
+	(*Step)(nil),                  // 19: motlan.v1.Step
+	(*Sent)(nil),                  // 20: motlan.v1.Sent
+	(*Difference)(nil),            // 21: motlan.v1.Difference
+	(*Question)(nil),              // 22: motlan.v1.Question
+	(*Intent)(nil),                // 23: motlan.v1.Intent
+	(*Target)(nil),                // 24: motlan.v1.Target
+	(*Doubt)(nil),                 // 25: motlan.v1.Doubt
+	(*Attempt)(nil),               // 26: motlan.v1.Attempt
+	(*Exchange)(nil),              // 27: motlan.v1.Exchange
+	(*Death)(nil),                 // 28: motlan.v1.Death
+	(*Decision)(nil),              // 29: motlan.v1.Decision
+	(*Edit)(nil),                  // 30: motlan.v1.Edit
+	(*Change)(nil),                // 31: motlan.v1.Change
+	(*Restore)(nil),               // 32: motlan.v1.Restore
+	(*NewLedger)(nil),             // 33: motlan.v1.NewLedger
+	(*DeadLetter)(nil),            // 34: motlan.v1.DeadLetter
+	nil,                           // 35: motlan.v1.Step.AnswersEntry
+	(*timestamppb.Timestamp)(nil), // 36: google.protobuf.Timestamp
+	(*Phrase)(nil),                // 37: motlan.v1.Phrase
 }
 var file_motlan_v1_run_proto_depIdxs = []int32{
 	2,  // 0: motlan.v1.Run.state:type_name -> motlan.v1.State
-	15, // 1: motlan.v1.Run.input:type_name -> motlan.v1.Input
-	15, // 2: motlan.v1.Run.later:type_name -> motlan.v1.Input
-	18, // 3: motlan.v1.Run.steps:type_name -> motlan.v1.Step
-	16, // 4: motlan.v1.Run.job:type_name -> motlan.v1.Job
-	26, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
-	27, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
-	28, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
-	33, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
-	33, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
-	33, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
-	33, // 11: motlan.v1.Run.first_finished_at:type_name -> google.protobuf.Timestamp
-	33, // 12: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
+	16, // 1: motlan.v1.Run.input:type_name -> motlan.v1.Input
+	16, // 2: motlan.v1.Run.later:type_name -> motlan.v1.Input
+	19, // 3: motlan.v1.Run.steps:type_name -> motlan.v1.Step
+	17, // 4: motlan.v1.Run.job:type_name -> motlan.v1.Job
+	28, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
+	29, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
+	31, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
+	36, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
+	36, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
+	36, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
+	36, // 11: motlan.v1.Run.first_finished_at:type_name -> google.protobuf.Timestamp
+	36, // 12: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
 	1,  // 13: motlan.v1.Run.unseen:type_name -> motlan.v1.Unseen
-	33, // 14: motlan.v1.Run.unseen_until:type_name -> google.protobuf.Timestamp
-	15, // 15: motlan.v1.Run.origin:type_name -> motlan.v1.Input
-	20, // 16: motlan.v1.Run.difference:type_name -> motlan.v1.Difference
-	13, // 17: motlan.v1.Run.wait:type_name -> motlan.v1.Wait
-	12, // 18: motlan.v1.Run.landing:type_name -> motlan.v1.Landing
-	14, // 19: motlan.v1.Run.once:type_name -> motlan.v1.Once
-	10, // 20: motlan.v1.Run.parts:type_name -> motlan.v1.Parts
-	33, // 21: motlan.v1.Parts.changed_since:type_name -> google.protobuf.Timestamp
-	15, // 22: motlan.v1.Part.input:type_name -> motlan.v1.Input
-	18, // 23: motlan.v1.Part.steps:type_name -> motlan.v1.Step
-	18, // 24: motlan.v1.Part.items:type_name -> motlan.v1.Step
-	33, // 25: motlan.v1.Landing.until:type_name -> google.protobuf.Timestamp
-	0,  // 26: motlan.v1.Wait.for:type_name -> motlan.v1.WaitsFor
-	33, // 27: motlan.v1.Wait.since:type_name -> google.protobuf.Timestamp
-	33, // 28: motlan.v1.Wait.due:type_name -> google.protobuf.Timestamp
-	33, // 29: motlan.v1.Once.doubted_at:type_name -> google.protobuf.Timestamp
-	33, // 30: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
-	26, // 31: motlan.v1.Input.refusal:type_name -> motlan.v1.Death
-	33, // 32: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
-	33, // 33: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
-	26, // 34: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
-	22, // 35: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
-	24, // 36: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
-	25, // 37: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
-	32, // 38: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
-	33, // 39: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
-	3,  // 40: motlan.v1.Step.direction:type_name -> motlan.v1.Direction
-	18, // 41: motlan.v1.Step.items:type_name -> motlan.v1.Step
-	18, // 42: motlan.v1.Step.corrections:type_name -> motlan.v1.Step
-	19, // 43: motlan.v1.Step.sent:type_name -> motlan.v1.Sent
-	19, // 44: motlan.v1.Step.pending:type_name -> motlan.v1.Sent
-	20, // 45: motlan.v1.Step.difference:type_name -> motlan.v1.Difference
-	33, // 46: motlan.v1.Step.since:type_name -> google.protobuf.Timestamp
-	21, // 47: motlan.v1.Step.question:type_name -> motlan.v1.Question
-	4,  // 48: motlan.v1.Difference.cause:type_name -> motlan.v1.Mismatch
-	5,  // 49: motlan.v1.Difference.manual:type_name -> motlan.v1.Manual
-	33, // 50: motlan.v1.Difference.at:type_name -> google.protobuf.Timestamp
-	33, // 51: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
-	23, // 52: motlan.v1.Intent.target:type_name -> motlan.v1.Target
-	22, // 53: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
-	34, // 54: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
-	33, // 55: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
-	33, // 56: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
-	33, // 57: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
-	6,  // 58: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
-	34, // 59: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
-	7,  // 60: motlan.v1.Death.class:type_name -> motlan.v1.Class
-	34, // 61: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
-	33, // 62: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
-	8,  // 63: motlan.v1.Decision.action:type_name -> motlan.v1.Action
-	33, // 64: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	26, // 65: motlan.v1.Decision.death:type_name -> motlan.v1.Death
-	33, // 66: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
-	33, // 67: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
-	33, // 68: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
-	29, // 69: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
-	33, // 70: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
-	7,  // 71: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
-	33, // 72: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
-	73, // [73:73] is the sub-list for method output_type
-	73, // [73:73] is the sub-list for method input_type
-	73, // [73:73] is the sub-list for extension type_name
-	73, // [73:73] is the sub-list for extension extendee
-	0,  // [0:73] is the sub-list for field type_name
+	36, // 14: motlan.v1.Run.unseen_until:type_name -> google.protobuf.Timestamp
+	16, // 15: motlan.v1.Run.origin:type_name -> motlan.v1.Input
+	21, // 16: motlan.v1.Run.difference:type_name -> motlan.v1.Difference
+	14, // 17: motlan.v1.Run.wait:type_name -> motlan.v1.Wait
+	13, // 18: motlan.v1.Run.landing:type_name -> motlan.v1.Landing
+	15, // 19: motlan.v1.Run.once:type_name -> motlan.v1.Once
+	11, // 20: motlan.v1.Run.parts:type_name -> motlan.v1.Parts
+	10, // 21: motlan.v1.Run.summary:type_name -> motlan.v1.Summary
+	36, // 22: motlan.v1.Parts.changed_since:type_name -> google.protobuf.Timestamp
+	16, // 23: motlan.v1.Part.input:type_name -> motlan.v1.Input
+	19, // 24: motlan.v1.Part.steps:type_name -> motlan.v1.Step
+	19, // 25: motlan.v1.Part.items:type_name -> motlan.v1.Step
+	36, // 26: motlan.v1.Landing.until:type_name -> google.protobuf.Timestamp
+	0,  // 27: motlan.v1.Wait.for:type_name -> motlan.v1.WaitsFor
+	36, // 28: motlan.v1.Wait.since:type_name -> google.protobuf.Timestamp
+	36, // 29: motlan.v1.Wait.due:type_name -> google.protobuf.Timestamp
+	36, // 30: motlan.v1.Once.doubted_at:type_name -> google.protobuf.Timestamp
+	36, // 31: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
+	28, // 32: motlan.v1.Input.refusal:type_name -> motlan.v1.Death
+	36, // 33: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
+	36, // 34: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
+	28, // 35: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
+	23, // 36: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
+	25, // 37: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
+	26, // 38: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
+	35, // 39: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
+	36, // 40: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
+	3,  // 41: motlan.v1.Step.direction:type_name -> motlan.v1.Direction
+	19, // 42: motlan.v1.Step.items:type_name -> motlan.v1.Step
+	19, // 43: motlan.v1.Step.corrections:type_name -> motlan.v1.Step
+	20, // 44: motlan.v1.Step.sent:type_name -> motlan.v1.Sent
+	20, // 45: motlan.v1.Step.pending:type_name -> motlan.v1.Sent
+	21, // 46: motlan.v1.Step.difference:type_name -> motlan.v1.Difference
+	36, // 47: motlan.v1.Step.since:type_name -> google.protobuf.Timestamp
+	22, // 48: motlan.v1.Step.question:type_name -> motlan.v1.Question
+	4,  // 49: motlan.v1.Difference.cause:type_name -> motlan.v1.Mismatch
+	5,  // 50: motlan.v1.Difference.manual:type_name -> motlan.v1.Manual
+	36, // 51: motlan.v1.Difference.at:type_name -> google.protobuf.Timestamp
+	36, // 52: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
+	24, // 53: motlan.v1.Intent.target:type_name -> motlan.v1.Target
+	23, // 54: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
+	37, // 55: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
+	36, // 56: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
+	36, // 57: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
+	36, // 58: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
+	6,  // 59: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
+	37, // 60: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
+	27, // 61: motlan.v1.Attempt.exchange:type_name -> motlan.v1.Exchange
+	7,  // 62: motlan.v1.Death.class:type_name -> motlan.v1.Class
+	37, // 63: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
+	36, // 64: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
+	8,  // 65: motlan.v1.Decision.action:type_name -> motlan.v1.Action
+	36, // 66: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	28, // 67: motlan.v1.Decision.death:type_name -> motlan.v1.Death
+	30, // 68: motlan.v1.Decision.edits:type_name -> motlan.v1.Edit
+	36, // 69: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
+	36, // 70: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
+	36, // 71: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
+	32, // 72: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
+	36, // 73: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
+	7,  // 74: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
+	36, // 75: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
+	76, // [76:76] is the sub-list for method output_type
+	76, // [76:76] is the sub-list for method input_type
+	76, // [76:76] is the sub-list for extension type_name
+	76, // [76:76] is the sub-list for extension extendee
+	0,  // [0:76] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_run_proto_init() }
@@ -3865,7 +4199,7 @@ func file_motlan_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_run_proto_rawDesc), len(file_motlan_v1_run_proto_rawDesc)),
 			NumEnums:      9,
-			NumMessages:   24,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

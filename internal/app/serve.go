@@ -1,30 +1,22 @@
-// Package app wires the services into one process.
+// Package app wires the services into one process, and starts them again there when the embedded store has failed.
 package app
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rs/zerolog"
-	"golang.org/x/sync/errgroup"
-
-	"github.com/nats-io/nats.go"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination/drivers"
-	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
-	"github.com/motlan/motlan/internal/store/index"
-	"github.com/motlan/motlan/internal/store/ledger"
 )
 
 // Services names every service, in the order an event passes through them.
@@ -75,29 +67,18 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	defer b.Close()
-	p := &process{Options: o, bus: b, live: config.NewLive(c), addresses: Addresses{NATS: b.EmbeddedAddress()}}
-	defer p.close()
-	p.meter = metrics.New(p.live, b.Conn.IsConnected)
-	if err := p.acceptConfig(ctx, c, o.Force); err != nil {
+	h := newHost(ctx, o, c)
+	defer h.close()
+	h.addresses.NATS = b.EmbeddedAddress()
+	p, err := h.launch(ctx, b, func(p *process, ctx context.Context) error { return p.acceptConfig(ctx, c, o.Force) })
+	if err != nil {
 		return err
 	}
-	if err := p.wire(ctx); err != nil {
-		return err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return p.watchConnection(ctx) })
-	for _, task := range p.tasks {
-		group.Go(func() error { return task(ctx) })
-	}
-	if b.JobsInMemory() && !p.reviveJobs(ctx) {
-		group.Go(func() error { return p.keepRevivingJobs(ctx) })
-	}
-	o.Log.Info().Str("hooks", p.addresses.Hooks).Str("admin", p.addresses.Admin).Str("nats", p.addresses.NATS).Msg("ready")
+	o.Log.Info().Str("hooks", h.addresses.Hooks).Str("admin", h.addresses.Admin).Str("nats", h.addresses.NATS).Msg("ready")
 	if o.Ready != nil {
-		o.Ready(p.addresses)
+		o.Ready(h.addresses)
 	}
-	return group.Wait()
+	return h.supervise(ctx, p)
 }
 
 func (o Options) load() (*config.Config, error) {
@@ -116,50 +97,4 @@ func (o Options) load() (*config.Config, error) {
 
 func (o Options) runs(service string) bool {
 	return len(o.Services) == 0 || slices.Contains(o.Services, service)
-}
-
-// A process holds what its services share.
-type process struct {
-	Options
-	bus       *bus.Bus
-	live      *config.Live
-	reloading sync.Mutex
-	addresses Addresses
-	ledger    *ledger.Ledger
-	index     *index.Index
-	meter     *metrics.Meter
-
-	tasks   []func(context.Context) error
-	closers []func() error
-}
-
-func (p *process) close() {
-	for _, closer := range slices.Backward(p.closers) {
-		_ = closer() // its service may have closed it already
-	}
-}
-
-// listen opens the port of a config key, which flag overrides.
-func (p *process) listen(address, key, flag string) (net.Listener, error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with %s or %s", err, key, flag)
-	}
-	p.closers = append(p.closers, listener.Close)
-	return listener, nil
-}
-
-// watchConnection ends the process if the NATS client gives up, as it does after an error from the server that
-// it does not know. It would never connect again, and only a new start can help.
-func (p *process) watchConnection(ctx context.Context) error {
-	conn := p.bus.Conn
-	closed := conn.StatusChanged(nats.CLOSED)
-	if !conn.IsClosed() {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-closed:
-		}
-	}
-	return fmt.Errorf("the connection to NATS is closed for good: %w; check the server, and start Motlan again", conn.LastError())
 }

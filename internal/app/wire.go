@@ -26,6 +26,9 @@ import (
 // wire prepares the chosen services. Each opens only what it needs.
 func (p *process) wire(ctx context.Context) error {
 	p.start(p.followReloads)
+	if p.bus.Embedded() || p.runs("watchdog") { // the others may not list consumers
+		p.start(p.watchConsumers)
+	}
 	wirings := map[string]func(context.Context, zerolog.Logger) error{
 		"receiver":   p.wireReceiver,
 		"classifier": p.wireClassifier,
@@ -59,8 +62,8 @@ func (p *process) answerProbes(service string, check health.Check) {
 }
 
 func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error) {
-	o := receiver.Options{Config: p.live, Bus: p.bus, Metrics: p.meter, Log: log}
-	if o.Listener, err = p.listen(p.live.Get().Server.Listen, "server.listen", "--listen"); err != nil {
+	o := receiver.Options{Config: p.live, Bus: p.bus, Ready: p.watcher.ready, Metrics: p.meter, Log: log}
+	if o.Listener, err = p.listen(p.live.Get().Server.Listen, "server.listen", "--listen", receiver.Standby(p.live)); err != nil {
 		return err
 	}
 	p.addresses.Hooks = o.Listener.Addr().String()
@@ -70,10 +73,15 @@ func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error
 }
 
 func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err error) {
-	o := classifier.Options{Config: p.live, Bus: p.bus, Health: new(health.Tracker), Log: log}
+	o := classifier.Options{Config: p.live, Bus: p.bus, Health: p.loops.New(), Log: log}
 	p.answerProbes("classifier", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
+	}
+	if p.bus.Embedded() {
+		if err := p.bus.RedeliverEvents(ctx); err != nil {
+			log.Warn().Err(err).Msg("events that were being classified at the last stop wait for nats.ack_wait")
+		}
 	}
 	p.start(func(ctx context.Context) error { return classifier.Run(ctx, o) })
 	return nil
@@ -81,7 +89,7 @@ func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err e
 
 func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error) {
 	o := writer.Options{Config: p.live, Jobs: p.bus, AckWait: p.bus.Settings.AckWait.Duration, Metrics: p.meter, Log: log}
-	o.Health = new(health.Tracker)
+	o.Health = p.loops.New()
 	p.answerProbes("writer", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
@@ -123,7 +131,7 @@ func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err erro
 	if o.Caller, err = p.caller(ctx); err != nil {
 		return err
 	}
-	if o.Listener, err = p.listen(server.Admin, "server.admin", "--admin"); err != nil {
+	if o.Listener, err = p.listen(server.Admin, "server.admin", "--admin", adminStandby); err != nil {
 		return err
 	}
 	p.addresses.Admin = o.Listener.Addr().String()
@@ -178,7 +186,7 @@ func (p *process) wireMetrics() error {
 	if p.runs("console") || p.Admin == "" {
 		return nil
 	}
-	listener, err := p.listen(p.Admin, "server.admin", "--admin")
+	listener, err := p.listen(p.Admin, "server.admin", "--admin", adminStandby)
 	if err != nil {
 		return err
 	}

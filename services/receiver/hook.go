@@ -29,12 +29,18 @@ type call struct {
 
 func (c call) sourceID() string { return c.shop.ID() + "." + c.source.Name }
 
-func (rc *receiver) hook(w http.ResponseWriter, r *http.Request) {
-	c, slug := call{Request: r, config: rc.Config.Get()}, r.PathValue("shop")
+// callOf finds the shop and the source that a request's URL names. Either may be nil.
+func callOf(settings *config.Config, r *http.Request) call {
+	c, slug := call{Request: r, config: settings}, r.PathValue("shop")
 	// A renamed shop keeps its old URL, which the platform still has.
 	if c.shop = cmp.Or(c.config.Shops[slug], c.config.ShopByID(slug)); c.shop != nil {
 		c.source = c.shop.Sources[r.PathValue("source")]
 	}
+	return c
+}
+
+func (rc *receiver) hook(w http.ResponseWriter, r *http.Request) {
+	c := callOf(rc.Config.Get(), r)
 	if c.source == nil || c.source.Descriptor.NoWebhook {
 		rc.Metrics.Event("", "", metrics.UnknownSource)
 		rc.logUnknownSource(c.shop)

@@ -35,8 +35,10 @@ type Options struct {
 	Config   *config.Live
 	Bus      *bus.Bus
 	Listener net.Listener
-	Metrics  *metrics.Meter
-	Log      zerolog.Logger
+	// Ready, if set, reports whether the rest of the process is making progress.
+	Ready   func() bool
+	Metrics *metrics.Meter
+	Log     zerolog.Logger
 }
 
 type receiver struct {
@@ -88,18 +90,20 @@ func (rc *receiver) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/hooks/{shop}/{source}", rc.hook)
 	mux.HandleFunc("/hooks/{shop}/{source}/{$}", rc.hook)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /healthz", alive)
 	mux.HandleFunc("GET /readyz", rc.ready)
 	mux.HandleFunc("/", refuseUnknownSource)
 	return mux
 }
 
-// ready says whether an event could be stored now.
+// ready says whether an order could be stored now, and whether the services of this process would write it.
 func (rc *receiver) ready(w http.ResponseWriter, _ *http.Request) {
 	if !rc.Bus.Conn.IsConnected() {
 		cannotStore.write(w)
 	} else if refusal := rc.capacity.take(0); refusal != nil {
 		refusal.write(w)
+	} else if rc.Ready != nil && !rc.Ready() {
+		stalled.write(w)
 	} else {
 		fmt.Fprintln(w, "ok")
 	}

@@ -31,6 +31,7 @@ var (
 	tooFast     = unavailable("the shop is past its `intake` rate")
 	storeFull   = unavailable("the store is nearly full")
 	cannotStore = unavailable("the store cannot be reached")
+	stalled     = refusal{status: http.StatusServiceUnavailable, message: "work has stopped; the log says why"}
 )
 
 func unavailable(why string) refusal {

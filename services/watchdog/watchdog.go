@@ -77,7 +77,9 @@ func Run(ctx context.Context, o Options) error {
 	loops.Go(func() { w.pollSources(ctx) })
 	trimmer := retention.Trimmer{Stores: o.Stores}
 	loops.Go(func() { w.repeat(ctx, "trim", w.alerting("retention", trimmer.Trim)) })
-	loops.Go(func() { w.checker.WatchBus(ctx, o.Config) })
+	if !o.Bus.Embedded() { // a process tells of its own server
+		loops.Go(func() { w.checker.WatchBus(ctx, o.Config) })
+	}
 	loops.Go(func() { w.repeat(ctx, "send the heartbeat", w.heartbeat) })
 	loops.Wait()
 	return nil

@@ -38,13 +38,27 @@ func (t *Tracker) Idle(loop string) {
 }
 
 // Healthy is the Check that no loop is overdue.
-func (t *Tracker) Healthy(context.Context) bool {
-	for _, deadline := range t.deadlines.Range {
-		if !time.Now().Before(deadline.(time.Time)) {
-			return false
+func (t *Tracker) Healthy(context.Context) bool { return Trackers{t}.Overdue() == "" }
+
+// Trackers are those of one process's services.
+type Trackers []*Tracker
+
+// New adds a Tracker.
+func (all *Trackers) New() *Tracker {
+	*all = append(*all, new(Tracker))
+	return (*all)[len(*all)-1]
+}
+
+// Overdue names a loop that is overdue, if any is.
+func (all Trackers) Overdue() string {
+	for _, t := range all {
+		for loop, deadline := range t.deadlines.Range {
+			if !time.Now().Before(deadline.(time.Time)) {
+				return loop.(string)
+			}
 		}
 	}
-	return true
+	return ""
 }
 
 // A Check reports whether a service is making progress.

@@ -33,6 +33,7 @@ type Bus struct {
 	embedded *embedded.Server
 	groups   map[string]*embedded.Group // by stream; only on the embedded server
 	skew     atomic.Int64
+	disk     atomic.Pointer[Disk] // the last measurement
 	stop     context.CancelFunc
 }
 

@@ -14,8 +14,6 @@ import (
 const (
 	// fullAt is the share of the limit at which intake stops. The rest is for accepted work to finish in.
 	fullAt = 0.8
-	// diskMargin is left to the index, the logs and the file system.
-	diskMargin = 64 << 20
 	// runOverhead is about what a run needs beside its record.
 	runOverhead = 2 << 10
 )
@@ -69,11 +67,11 @@ func (b *Bus) Capacity(ctx context.Context, maxStorage config.Size) (Capacity, e
 	tier := account.Tiers[fmt.Sprint("R", b.Settings.Replicas)]
 	c.lowerLimit(tier.Limits.MaxStore*int64(b.Settings.Replicas), phrase.New("capacity.account"))
 	if b.embedded != nil {
-		free, size, err := b.embedded.DiskSpace()
+		disk, err := b.Disk()
 		if err != nil {
 			return Capacity{}, fmt.Errorf("cannot measure the disk: %w", err)
 		}
-		c.lowerLimit(max(1, c.Used+free-min(diskMargin, size/10)), phrase.New("capacity.disk"))
+		c.lowerLimit(max(1, c.Used+disk.Free-disk.Reserved(ForNewRuns)), phrase.New("capacity.disk"))
 	}
 	count, size, err := b.unclassified(ctx)
 	c.Reserved = count * b.reserve(size)

@@ -41,6 +41,9 @@ type Server struct {
 	logger  *serverLog
 	stopped <-chan struct{}
 	stop    context.CancelFunc
+	working context.Context
+	// successor takes this process's clients once the server has been replaced.
+	successor atomic.Pointer[Server]
 }
 
 // Start loads the store. Only this process can reach it until Listen.
@@ -65,10 +68,11 @@ func Start(listen, dataDir string, log zerolog.Logger) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("embedded NATS: %w", err)
 	}
-	logger := &serverLog{log: log.With().Str("service", "nats").Logger()}
+	working, fail := context.WithCancelCause(context.Background())
+	logger := &serverLog{log: log.With().Str("service", "nats").Logger(), fail: fail}
 	s.SetLogger(logger, false, false)
 	running, stop := context.WithCancel(context.Background())
-	e := &Server{s, token, dataDir, log, logger, running.Done(), stop}
+	e := &Server{server: s, token: token, dataDir: dataDir, log: log, logger: logger, stopped: running.Done(), stop: stop, working: working}
 	s.Start() // returns once the store is loaded, or after a fatal error
 	if fatal := logger.fatal.Load(); fatal != nil {
 		e.Stop()
@@ -83,7 +87,7 @@ func Start(listen, dataDir string, log zerolog.Logger) (*Server, error) {
 
 // ClientOptions connect a client in this process, without a socket.
 func (e *Server) ClientOptions() []nats.Option {
-	return []nats.Option{nats.InProcessServer(e.server), nats.Token(e.token)}
+	return []nats.Option{nats.InProcessServer(e), nats.Token(e.token)}
 }
 
 // Listen opens the port for other processes.
@@ -120,7 +124,7 @@ func (e *Server) Address() string { return e.server.Addr().String() }
 
 // DiskSpace measures the disk that holds the store, in bytes.
 func (e *Server) DiskSpace() (free, size int64, err error) {
-	usage, err := disk.Usage(e.server.StoreDir())
+	usage, err := disk.Usage(filepath.Join(e.dataDir, "nats"))
 	if err != nil {
 		return 0, 0, err
 	}
@@ -130,14 +134,14 @@ func (e *Server) DiskSpace() (free, size int64, err error) {
 // Stop ends the groups and the server. A second call does nothing.
 func (e *Server) Stop() {
 	e.stop()
-	e.server.Shutdown()
-	e.server.WaitForShutdown()
+	e.Halt()
 }
 
 // serverLog forwards the server's log, and keeps a fatal error from ending the process.
 type serverLog struct {
 	log   zerolog.Logger
 	fatal atomic.Pointer[string]
+	fail  context.CancelCauseFunc
 }
 
 func (l *serverLog) Fatalf(format string, v ...any) {
@@ -147,12 +151,23 @@ func (l *serverLog) Fatalf(format string, v ...any) {
 }
 
 func (l *serverLog) Warnf(format string, v ...any) {
+	l.noteFailure(format, v)
 	if !strings.HasPrefix(format, "Maximum payloads over") { // our own choice, which no user can act on
 		l.log.Warn().Msgf(format, v...)
 	}
 }
 
-func (l *serverLog) Errorf(format string, v ...any)  { l.log.Error().Msgf(format, v...) }
+func (l *serverLog) Errorf(format string, v ...any) {
+	l.noteFailure(format, v)
+	l.log.Error().Msgf(format, v...)
+}
+
+func (l *serverLog) noteFailure(format string, v []any) {
+	if why := failureIn(format, v); why != nil {
+		l.fail(why)
+	}
+}
+
 func (l *serverLog) Noticef(format string, v ...any) { l.log.Debug().Msgf(format, v...) }
 func (*serverLog) Debugf(string, ...any)             {}
 func (*serverLog) Tracef(string, ...any)             {}

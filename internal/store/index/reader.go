@@ -113,6 +113,9 @@ func (r *reader) resume(ctx context.Context, info *jetstream.StreamInfo) (positi
 }
 
 func (r *reader) readBatch(ctx context.Context, at position, last uint64) (position, error) {
+	if err := r.bus.AwaitRoom(ctx, bus.ForIndex); err != nil {
+		return at, err
+	}
 	batch, drained, err := r.pull(ctx, at, int(min(batchSize, last-at.Sequence)))
 	if err != nil {
 		return at, err

@@ -11,10 +11,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/check"
+	"github.com/motlan/motlan/internal/monitor/direct"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -23,7 +23,7 @@ type Checker struct {
 	monitor.Stores
 	Checks []check.Check
 	// Send sends a notice at once and without NATS.
-	Send func(context.Context, *config.Config, *config.Destination, *pb.Notice) run.Reply
+	Send direct.Sender
 	Log  zerolog.Logger
 
 	// outage is when NATS was last unreachable under a `bus` alert, in Unix nanoseconds.

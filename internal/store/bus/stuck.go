@@ -1,0 +1,30 @@
+package bus
+
+import "context"
+
+// WaitingConsumers lists the consumers of EVENTS and JOBS that have messages, room for them and someone who pulls,
+// each with its count of deliveries. Such a consumer delivers at once, so one whose count stands still is stuck.
+func (b *Bus) WaitingConsumers(ctx context.Context) (map[string]uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	waiting := map[string]uint64{}
+	for _, name := range []string{Events, Jobs} {
+		stream, err := b.JS.Stream(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if stream.CachedInfo().State.Msgs == 0 {
+			continue
+		}
+		consumers := stream.ListConsumers(ctx)
+		for c := range consumers.Info() {
+			if c.Config.Durable != "" && c.NumPending > 0 && c.NumWaiting > 0 && c.NumAckPending < c.Config.MaxAckPending {
+				waiting[c.Name] = c.Delivered.Consumer
+			}
+		}
+		if err := consumers.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return waiting, nil
+}

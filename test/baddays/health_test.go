@@ -1,0 +1,73 @@
+package baddays_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/test/internal/rig"
+)
+
+// statusOf asks on a connection of its own, so that the port must accept one. It is 0 if no answer came.
+func statusOf(t *testing.T, p *rig.Process, path string) int {
+	status, _, _ := rig.Fetch(t.Context(), http.MethodGet, "http://"+p.Hooks+path, http.Header{"Connection": {"close"}}, "")
+	return status
+}
+
+func awaitStalled(t *testing.T, site *rig.Site, p *rig.Process, why string) {
+	t.Helper()
+	site.Await("people to be told: "+why, func() bool { return site.Channel.Received("stalled", why) })
+	require.Equal(t, http.StatusServiceUnavailable, statusOf(t, p, "/readyz"))
+	require.Equal(t, http.StatusOK, statusOf(t, p, "/healthz"))
+}
+
+// awaitRecovery requires that the same process is ready again, and that people were told once of each end.
+func awaitRecovery(t *testing.T, site *rig.Site, p *rig.Process) {
+	t.Helper()
+	site.Await("people to be told of the end", func() bool { return site.Channel.Alerted("stalled", "resolved") })
+	site.Await("/readyz", func() bool { return statusOf(t, p, "/readyz") == http.StatusOK })
+	told := site.Channel.Notices("stalled")
+	require.Len(t, told, 2)
+	require.Equal(t, "it", told[0].To)
+	require.Empty(t, site.Channel.Notices("bus"))
+}
+
+// holdReplies makes the warehouse write each slip at once, and answer only after release.
+func holdReplies(site *rig.Site, reply string) (release func()) {
+	released := make(chan struct{})
+	site.Warehouse.Follow(standin.Always(standin.Commit(func(x *standin.Exchange) {
+		select {
+		case <-released:
+			rig.Reply(http.StatusCreated, reply, "Content-Type: application/json")(x)
+		case <-x.Gone:
+		}
+	})))
+	return func() { close(released) }
+}
+
+func awaitSlips(site *rig.Site, n int) {
+	site.Await("the slips", func() bool { return rig.TotalSlips(site.Warehouse) >= n })
+}
+
+func TestAConsumerThatDeliversNothingIsNotReady(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Shop, "nats: {ack_wait: 300ms}")
+	p := site.Serve()
+	site.SendOrders("hoa-my", 1, 1)
+	site.RequireOnce(1, 1)
+	lane := bus.Lane{Shop: "hoa-my", Destination: "kho"}.Consumer()
+	js := site.JetStream()
+	_, err := js.PauseConsumer(t.Context(), bus.Jobs, lane, time.Now().Add(time.Hour))
+	require.NoError(t, err)
+	site.SendOrders("hoa-my", 2, 3)
+	awaitStalled(t, site, p, "the queue "+lane+" has work and delivers none")
+
+	_, err = js.ResumeConsumer(t.Context(), bus.Jobs, lane)
+	require.NoError(t, err)
+	awaitRecovery(t, site, p)
+	site.RequireOnce(1, 3)
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/cli/input"
+	"github.com/motlan/motlan/internal/cli/starter"
 	"github.com/motlan/motlan/internal/platform"
 )
 
@@ -16,7 +17,7 @@ func addCompletion(g *globals, cmd *cobra.Command) {
 	for _, child := range cmd.Commands() {
 		addCompletion(g, child)
 	}
-	for _, flag := range []string{"shop", "flow", "source", "platform"} {
+	for _, flag := range []string{"shop", "flow", "source", "platform", "example"} {
 		// It fails where the command has no such flag.
 		_ = cmd.RegisterFlagCompletionFunc(flag, func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 			shop, _ := cmd.Flags().GetString("shop")
@@ -43,6 +44,9 @@ func addCompletion(g *globals, cmd *cobra.Command) {
 
 // complete lists the names of one kind that a shop has or, with no shop, that any has.
 func (g *globals) complete(kind, only string) ([]string, cobra.ShellCompDirective) {
+	if kind == "example" {
+		return starter.ExampleNames(), cobra.ShellCompDirectiveNoFileComp
+	}
 	if kind == "platform" {
 		return platform.AllNames(), cobra.ShellCompDirectiveNoFileComp
 	}

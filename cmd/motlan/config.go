@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"strings"
 
@@ -19,13 +20,19 @@ import (
 )
 
 func initCommand() *cobra.Command {
-	var name string
+	var name, example string
 	cmd := &cobra.Command{
 		Use: "init [DIR]", Short: "Write a working config, its .env and a sample", Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			out, dir := cmd.OutOrStdout(), cmp.Or(append(args, ".")...)
 			if cmd.Flags().Changed("config") {
 				return input.UsageError{Err: errors.New("init always writes motlan.yaml; name its folder, as in `motlan init shop`")}
+			}
+			if cmd.Flags().Changed("example") {
+				if cmd.Flags().Changed("platform") {
+					return input.UsageError{Err: errors.New("an example has its own platform; give --example or --platform, not both")}
+				}
+				return initExample(out, dir, example)
 			}
 			if name == "" && isTerminal(os.Stdin) {
 				name = starter.AskPlatform(cmd.Context(), cmd.InOrStdin(), out)
@@ -45,7 +52,19 @@ func initCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&name, "platform", "", "the `name` of the source's platform: "+strings.Join(platform.AllNames(), ", "))
+	cmd.Flags().StringVar(&example, "example", "", "write the example of this `name`: "+strings.Join(starter.ExampleNames(), ", "))
 	return cmd
+}
+
+func initExample(out io.Writer, dir, name string) error {
+	names, err := starter.WriteExample(dir, name)
+	if errors.Is(err, starter.ErrExample) {
+		return input.UsageError{Err: err}
+	} else if err != nil {
+		return err
+	}
+	starter.PrintExampleSteps(out, dir, names)
+	return nil
 }
 
 func checkCommand(g *globals) *cobra.Command {

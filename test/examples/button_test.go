@@ -17,14 +17,14 @@ const (
 func startButton(t *testing.T) (*example, *mailServer) {
 	t.Parallel()
 	office := newMailServer(t)
-	addresses := env{"SMTP_HOST": "127.0.0.1", "SMTP_PORT": office.port, "SMTP_TLS": "none"}
+	addresses := env{"SMTP_HOST": "127.0.0.1", "SMTP_PORT": office.port, "SMTP_TLS": "none", "SMTP_PASSWORD": "the-smtp-password"}
 	return start(t, "approval-button", addresses, hurry("truong-son", "office")), office
 }
 
 // openSheet is an accountant with the sample's row selected, after an edit.
 func openSheet(e *example, accountant, edit string) script {
 	s := loadScript(e.t, "approval-button/button.gs", map[string]string{
-		"MOTLAN_URL": e.hook("truong-son/button"), "MOTLAN_TOKEN": "replace-button-token",
+		"MOTLAN_URL": e.hook("truong-son/button"), "MOTLAN_TOKEN": e.env["BUTTON_TOKEN"],
 	})
 	s.eval(`state.rows = [['Số', 'Công trình', 'Nhà cung cấp', 'Số tiền'], ` +
 		e.sample(edit+" | [.number, .site, .supplier, .amount]") + `]; state.user = '` + accountant + `@truongson.example'`)

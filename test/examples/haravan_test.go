@@ -19,6 +19,7 @@ func startCosmetics(t *testing.T, layers ...string) cosmetics {
 	t.Parallel()
 	k, packers := newKiotViet(t), newInbox(t)
 	addresses := env{"KIOTVIET_URL": k.URL, "KIOTVIET_TOKEN_URL": k.URL + "/connect/token", "TELEGRAM_URL": packers.URL}
+	addresses["KIOTVIET_CLIENT_ID"], addresses["KIOTVIET_CLIENT_SECRET"] = "the-client-id", "the-client-secret"
 	layers = append([]string{hurry("hoa-my", "kiotviet", "packers")}, layers...)
 	return cosmetics{start(t, "haravan-kiotviet", addresses, layers...), k, packers}
 }

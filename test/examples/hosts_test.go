@@ -3,7 +3,6 @@ package examples
 import (
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/app"
+	"github.com/motlan/motlan/internal/cli/starter"
 	"github.com/motlan/motlan/internal/config"
 )
 
@@ -87,8 +87,8 @@ func TestExamplesLoadAsShippedAndNameTheRealServices(t *testing.T) {
 	require.Len(t, files, len(shipped))
 	for name, want := range shipped {
 		dir := t.TempDir()
-		require.NoError(t, os.CopyFS(dir, os.DirFS(root+name)))
-		require.NoError(t, os.Rename(filepath.Join(dir, ".env.example"), filepath.Join(dir, ".env")))
+		_, err := starter.WriteExample(dir, name)
+		require.NoError(t, err)
 		c, err := config.Load(filepath.Join(dir, "motlan.yaml"), app.Catalog)
 		require.NoError(t, err)
 		require.Len(t, c.Warnings, want.warnings, name)

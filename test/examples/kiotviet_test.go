@@ -49,7 +49,7 @@ func newKiotViet(t *testing.T) *kiotViet {
 func (k *kiotViet) issueToken(w http.ResponseWriter, _ *http.Request, body string) {
 	form, _ := url.ParseQuery(body)
 	if form.Get("scopes") != "PublicApi.Access" || form.Get("grant_type") != "client_credentials" ||
-		form.Get("client_id") != "replace-client-id" || form.Get("client_secret") != "replace-client-secret" {
+		form.Get("client_id") != "the-client-id" || form.Get("client_secret") != "the-client-secret" {
 		answer(w, http.StatusBadRequest, `{"error": "invalid_client"}`)
 		return
 	}

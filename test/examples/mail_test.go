@@ -55,7 +55,7 @@ func (*mailSession) AuthMechanisms() []string             { return []string{sasl
 
 func (*mailSession) Auth(string) (sasl.Server, error) {
 	return sasl.NewPlainServer(func(_, _, password string) error {
-		if password != "replace-smtp-password" {
+		if password != "the-smtp-password" {
 			return smtp.ErrAuthFailed
 		}
 		return nil

@@ -32,7 +32,7 @@ const (
 		"breaker: {cooldown: 200ms, max_cooldown: 200ms}, rate: 1000/s}"
 )
 
-// env holds variables that replace those of .env.example.
+// env holds variables that replace those of .env.
 type env map[string]string
 
 // An example is one that is running.
@@ -40,18 +40,19 @@ type example struct {
 	*rig.Site
 	t       *testing.T
 	name    string
+	env     env
 	config  *config.Config
 	process *rig.Process
 }
 
-// start serves an example with its outside addresses replaced.
+// start serves what `motlan init --example` writes, with its outside addresses replaced.
 func start(t *testing.T, name string, addresses env, layers ...string) *example {
 	t.Helper()
 	site := rig.New(t, append([]string{read(t, root+name+"/motlan.yaml"), quickly}, layers...)...)
-	if shops := root + name + "/shops"; exists(shops) {
-		require.NoError(t, os.CopyFS(filepath.Join(site.Dir, "shops"), os.DirFS(shops)))
-	}
-	variables, err := godotenv.Read(root + name + "/.env.example")
+	require.NoError(t, os.Remove(filepath.Join(site.Dir, "motlan.yaml")))
+	site.MustRun("init", "--example", name)
+	site.Configure()
+	variables, err := godotenv.Read(filepath.Join(site.Dir, ".env"))
 	require.NoError(t, err)
 	maps.Copy(variables, addresses)
 	return serve(t, name, site, variables)
@@ -63,7 +64,7 @@ func serve(t *testing.T, name string, site *rig.Site, variables env) *example {
 	variables["HEARTBEAT_URL"] = newInbox(t).URL
 	c := load(t, site, variables)
 	require.Empty(t, outsideHosts(c))
-	return &example{site, t, name, c, site.Serve()}
+	return &example{site, t, name, variables, c, site.Serve()}
 }
 
 func load(t *testing.T, site *rig.Site, variables env) *config.Config {
@@ -133,7 +134,6 @@ func (e *example) hook(route string) string { return "http://" + e.process.Hooks
 // try runs `motlan try` on the sample.
 func (e *example) try(flow string, flags ...string) {
 	e.t.Helper()
-	e.WriteFile("sample.json", read(e.t, root+e.name+"/sample.json"))
 	e.MustRun(append([]string{"try", flow, "sample.json"}, flags...)...)
 }
 
@@ -150,11 +150,6 @@ func read(t *testing.T, path string) string {
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	return string(text)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func toJSON[T any](value T) string {

@@ -31,7 +31,7 @@ func misaError(w http.ResponseWriter, code string) {
 }
 
 func (m *misa) login(w http.ResponseWriter, _ *http.Request, body string) {
-	if body != `{"access_code":"replace-access-code","app_id":"replace-app-id","org_company_code":"minhphat"}` {
+	if body != `{"access_code":"the-access-code","app_id":"the-app-id","org_company_code":"minhphat"}` {
 		misaError(w, "InvalidAccessCode")
 		return
 	}
@@ -69,7 +69,7 @@ type sepay struct {
 func newSePay(t *testing.T) *sepay {
 	s := &sepay{}
 	s.listen(t, map[string]handler{"GET /userapi/transactions/list": func(w http.ResponseWriter, r *http.Request, _ string) {
-		if r.Header.Get("Authorization") != "Bearer replace-sepay-token" {
+		if r.Header.Get("Authorization") != "Bearer the-sepay-token" {
 			answer(w, http.StatusUnauthorized, `{"status": 401, "error": "Unauthorized"}`)
 			return
 		}
@@ -92,7 +92,11 @@ func (s *sepay) add(id, in, out string, at time.Time) {
 }
 
 func startDeposits(t *testing.T, m *misa, list *sepay, accountants *inbox) *example {
-	return start(t, "sepay-misa", env{"MISA_URL": m.URL, "SEPAY_URL": list.URL, "ZALO_BOT_URL": accountants.URL},
+	accounts := env{
+		"MISA_URL": m.URL, "MISA_APP_ID": "the-app-id", "MISA_ACCESS_CODE": "the-access-code",
+		"SEPAY_URL": list.URL, "SEPAY_API_TOKEN": "the-sepay-token", "ZALO_BOT_URL": accountants.URL,
+	}
+	return start(t, "sepay-misa", accounts,
 		hurry("minh-phat", "misa", "sepay", "accountants"), "flows: {deposit: {reconcile: {grace: 50ms}}}")
 }
 
@@ -147,7 +151,7 @@ func TestTransferBecomesOneVoucher(t *testing.T) {
 	e.resend(bank, "", e.sample("."))
 	m.do(func() {
 		require.Equal(t, 1, m.saves)
-		require.JSONEq(t, `{"app_id": "replace-app-id", "org_company_code": "minhphat", "voucher": [{
+		require.JSONEq(t, `{"app_id": "the-app-id", "org_company_code": "minhphat", "voucher": [{
 			"voucher_type": 1, "org_refid": "`+reference+`", "org_refno": "SEPAY999000000001",
 			"reftype": 1500, "org_reftype": 1500, "reason_type_id": 29, "currency_id": "VND",
 			"branch_id": "00000000-0000-0000-0000-000000000000",

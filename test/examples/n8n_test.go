@@ -23,7 +23,7 @@ func TestWorkflowGetsEachOrderOnce(t *testing.T) {
 		case n8n.off:
 			n8n.turnedAway++
 			answer(w, http.StatusNotFound, `{"code": 404, "message": "not registered"}`)
-		case r.Header.Get("X-Workflow-Token") != "replace-workflow-token", r.Header.Get("X-Haravan-Topic") != "orders/create":
+		case r.Header.Get("X-Workflow-Token") != "the-workflow-token", r.Header.Get("X-Haravan-Topic") != "orders/create":
 			answer(w, http.StatusForbidden, `{}`)
 		default:
 			if n8n.executions = append(n8n.executions, body); once(&n8n.failHalfway) {
@@ -33,7 +33,7 @@ func TestWorkflowGetsEachOrderOnce(t *testing.T) {
 			_, _ = w.Write([]byte("Accepted"))
 		}
 	}})
-	addresses := env{"WORKFLOW_URL": n8n.URL + "/webhook/new-order", "SLACK_URL": it.URL}
+	addresses := env{"WORKFLOW_URL": n8n.URL + "/webhook/new-order", "WORKFLOW_TOKEN": "the-workflow-token", "SLACK_URL": it.URL}
 	const shortTimeout = "shops: {gom-viet: {destinations: {workflow: {timeout: 5s}}}}" // nobody is asked before it is over
 	e := start(t, "in-front-of-n8n", addresses, hurry("gom-viet", "workflow", "it"), shortTimeout)
 	e.try("forward")

@@ -27,7 +27,7 @@ type produce struct {
 
 func loadSheetScript(t *testing.T) script {
 	return loadScript(t, "zalo-ai-sheets/sheet.gs", map[string]string{
-		"SECRET": "replace-sheet-secret", "SPREADSHEET_ID": "the-spreadsheet", "SHEET_NAME": "Đơn",
+		"SECRET": "the-sheet-secret", "SPREADSHEET_ID": "the-spreadsheet", "SHEET_NAME": "Đơn",
 	})
 }
 
@@ -38,7 +38,7 @@ func startProduce(t *testing.T) produce {
 		m.questions = append(m.questions, body)
 		answer(w, http.StatusOK, `{"choices": [{"finish_reason": "stop", "message": {"content": %s}}]}`, toJSON(m.reading))
 	}})
-	addresses := env{"AI_URL": m.URL + "/v1", "SHEET_URL": sheet.URL + "/exec", "ZALO_BOT_URL": sales.URL}
+	addresses := env{"AI_URL": m.URL + "/v1", "SHEET_URL": sheet.URL + "/exec", "SHEET_SECRET": "the-sheet-secret", "ZALO_BOT_URL": sales.URL}
 	const shortTimeout = "shops: {rau-sach: {destinations: {sheet: {timeout: 5s}}}}" // a lookup waits it out
 	return produce{start(t, "zalo-ai-sheets", addresses, hurry("rau-sach", "ai", "sheet", "sales"), shortTimeout), m, sheet, sales}
 }
@@ -103,7 +103,7 @@ func TestDoubtfulZaloMessageGoesToAPerson(t *testing.T) {
 func TestSheetScriptWritesEachKeyOnce(t *testing.T) {
 	s := loadSheetScript(t)
 	call := func(action, fields string) string {
-		return s.eval(fmt.Sprintf("JSON.stringify(handle_(%q, {secret: 'replace-sheet-secret', %s}))", action, fields))
+		return s.eval(fmt.Sprintf("JSON.stringify(handle_(%q, {secret: 'the-sheet-secret', %s}))", action, fields))
 	}
 	require.JSONEq(t, `{"ok": true, "rows": []}`, call("find", "key: '007'"))
 	for range 2 {

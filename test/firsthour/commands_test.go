@@ -89,6 +89,7 @@ func TestCompletionKnowsTheConfig(t *testing.T) {
 	for typed, want := range map[string]string{
 		"try": "stock-slip", "send": "my-shop", "send my-shop": "web", "pause my-shop": "warehouse",
 		"runs --flow": "stock-slip", "events rerun my-shop": "stock-slip", "init --platform": "haravan",
+		"init --example": "approval-button",
 		"try stock-slip": ":0", // files
 	} {
 		require.True(t, strings.HasPrefix(u.run(0, "motlan __complete "+typed+" ''"), want+"\n"), typed)

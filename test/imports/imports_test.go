@@ -14,7 +14,7 @@ const module = "github.com/motlan/motlan/"
 
 // layers lists the folders from the bottom up. One may import only itself and those in earlier lines.
 var layers = [][]string{
-	{"proto", "internal/fair", "internal/retry", "internal/stack"},
+	{"proto", "examples", "internal/fair", "internal/retry", "internal/stack"},
 	{"internal/phrase"},
 	{"internal/expr"},
 	{"internal/config"},

@@ -57,3 +57,13 @@ func PrintNextSteps(out io.Writer, dir, platformName string, files []string) {
 	}
 	fmt.Fprintf(out, nextCommands, Flow, SampleFile, last)
 }
+
+// PrintExampleSteps says which files WriteExample wrote, and what to do next.
+func PrintExampleSteps(out io.Writer, dir string, files []string) {
+	fmt.Fprintf(out, "Wrote %s.\n\nREADME.md says what to set up at each service. Put their credentials in .env, and then:\n",
+		strings.Join(files, ", "))
+	if dir != "." {
+		fmt.Fprintln(out, "  cd", display.Quote(dir))
+	}
+	fmt.Fprint(out, "  motlan check\n  motlan doctor\n  motlan serve\n")
+}

@@ -46,6 +46,11 @@ WEBHOOK_SECRET='%s'
 // ErrPlatform marks a name that is not one of platform.AllNames.
 var ErrPlatform = errors.New("there is no platform")
 
+const (
+	publicMode fs.FileMode = 0o644
+	secretMode fs.FileMode = 0o600
+)
+
 type file struct {
 	name string
 	data []byte
@@ -54,23 +59,28 @@ type file struct {
 
 // Write fills dir, and returns the files' names. If one of them exists it writes none; a .gitignore is added to.
 func Write(dir, platformName string) (names []string, err error) {
-	starter, err := filesFor(strings.ToLower(strings.TrimSpace(platformName)))
+	files, err := filesFor(strings.ToLower(strings.TrimSpace(platformName)))
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range starter {
+	return writeAll(dir, files)
+}
+
+func writeAll(dir string, files []file) (names []string, err error) {
+	var secrets []string
+	for _, f := range files {
+		if f.mode == secretMode {
+			secrets = append(secrets, f.name)
+		}
 		if _, err := os.Lstat(filepath.Join(dir, f.name)); err == nil {
 			return nil, fmt.Errorf("%s exists, so nothing was written; name a new folder, as in `motlan init shop`",
 				filepath.Join(dir, f.name))
 		}
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := ignore(dir, append(secrets, "/data/")...); err != nil {
 		return nil, err
 	}
-	if err := ignore(dir, ".env", "/data/"); err != nil {
-		return nil, err
-	}
-	for _, f := range starter {
+	for _, f := range files {
 		if err := f.write(dir, os.O_EXCL); err != nil {
 			return nil, err
 		}
@@ -100,19 +110,25 @@ func filesFor(name string) ([]file, error) {
 		env = fmt.Appendln(env, line)
 	}
 	files := []file{
-		{ConfigFile, yaml.Bytes(), 0o644},
-		{".env", env, 0o600},
-		{SampleFile, []byte(p.Starter.Sample + "\n"), 0o644},
-		{"motlan.schema.json", schema.JSON(app.Catalog), 0o644},
+		{ConfigFile, yaml.Bytes(), publicMode},
+		{".env", env, secretMode},
+		{SampleFile, []byte(p.Starter.Sample + "\n"), publicMode},
+		schemaFile(),
 	}
 	if p.Starter.Sheet != "" {
-		files = append(files, file{"stock.csv", []byte(p.Starter.Sheet), 0o644})
+		files = append(files, file{"stock.csv", []byte(p.Starter.Sheet), publicMode})
 	}
 	return files, err
 }
 
+func schemaFile() file { return file{"motlan.schema.json", schema.JSON(app.Catalog), publicMode} }
+
 func (f file) write(dir string, flag int) error {
-	out, err := os.OpenFile(filepath.Join(dir, f.name), os.O_WRONLY|os.O_CREATE|flag, f.mode)
+	path := filepath.Join(dir, f.name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, f.mode)
 	if err != nil {
 		return err
 	}
@@ -123,7 +139,7 @@ func (f file) write(dir string, flag int) error {
 // ignore adds the patterns that a folder's .gitignore lacks.
 func ignore(dir string, patterns ...string) error {
 	old, _ := os.ReadFile(filepath.Join(dir, ".gitignore")) // usually there is none
-	added := file{name: ".gitignore", mode: 0o644}
+	added := file{name: ".gitignore", mode: publicMode}
 	if len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")) {
 		added.data = []byte("\n")
 	}

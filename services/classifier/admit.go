@@ -21,12 +21,17 @@ const (
 	maxFailures = 3
 )
 
-// admitAll returns a finding for each entry, and ends every turn.
-func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, turns []turn) ([]*pb.Finding, error) {
+// admitAll returns a finding for each entry, and ends every position.
+func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, positions []position) ([]*pb.Finding, error) {
 	findings := make([]*pb.Finding, len(entries))
-	inTurn := func(i int) (err error) {
-		turns[i].wait()
-		defer turns[i].end()
+	inOrder := func(i int) error {
+		positions[i].wait()
+		defer positions[i].end()
+		write, err := c.writes.Acquire(ctx, entries[i].Shop, 1)
+		if err != nil {
+			return err
+		}
+		defer write.Release()
 		findings[i], err = c.admit(ctx, entries[i])
 		if err != nil && ctx.Err() == nil {
 			findings[i], err = c.admit(ctx, deadLetter(entries[i], err))
@@ -34,18 +39,18 @@ func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, turns 
 		return err
 	}
 	if len(entries) == 1 { // the usual case, which saves growing a new goroutine's stack
-		return findings, inTurn(0)
+		return findings, inOrder(0)
 	}
 	var group errgroup.Group
 	group.SetLimit(maxParallelRecords)
 	for i := range entries {
-		group.Go(func() error { return inTurn(i) })
+		group.Go(func() error { return inOrder(i) })
 	}
 	return findings, group.Wait()
 }
 
 func (c *classifier) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, err error) {
-	err = c.retryWrite(ctx, func() (err error) {
+	err = c.persist(ctx, func() (err error) {
 		finding, err = intake.Admit(ctx, c.Ledger, a)
 		return err
 	})
@@ -68,12 +73,12 @@ func deadLetter(a run.Arrival, cause error) run.Arrival {
 	return a
 }
 
-// retryWrite repeats do for as long as NATS is unreachable or full, and a few times after any other failure.
-func (c *classifier) retryWrite(ctx context.Context, do func() error) error {
+// persist repeats do for as long as NATS is unreachable or full, and a few times after any other failure.
+func (c *classifier) persist(ctx context.Context, do func() error) error {
 	for failures := 0; ctx.Err() == nil; retry.Sleep(ctx, retryTime) {
 		err := do()
 		if bus.Unavailable(err) {
-			c.outage.Warn().Err(err).Msg("cannot write to the ledger; events wait")
+			c.outage.Warn().Err(err).Msg("cannot use the store; events wait")
 		} else if failures++; err == nil || failures == maxFailures {
 			return err
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/mask"
@@ -16,19 +18,37 @@ import (
 )
 
 const (
-	inquiryWorkers = 4
-	maxReported    = 100
+	maxReported = 100
+	// inquiryTime is longer than the receiver waits for one answer.
+	inquiryTime = 3 * time.Second
 )
+
+// recentEvents remembers which of the last few thousand events this process has classified. The ack floor
+// says nothing of an event that has overtaken another shop's.
+type recentEvents [4096]atomic.Uint64
+
+func (r *recentEvents) add(sequence uint64) { r[sequence%uint64(len(r))].Store(sequence) }
+
+func (r *recentEvents) has(sequence uint64) bool {
+	return r[sequence%uint64(len(r))].Load() == sequence
+}
 
 // answerInquiries serves `?wait=`, so that the receiver need not read the ledger.
 func (c *classifier) answerInquiries(ctx context.Context) {
 	retry.Until(ctx, retryTime, func() bool {
-		_ = c.Bus.AnswerInquiries(ctx, func(inquiry *pb.Inquiry) (*pb.Report, error) { return c.answer(ctx, inquiry) })
+		_ = c.Bus.AnswerInquiries(ctx, func(inquiry *pb.Inquiry) (*pb.Report, error) { return c.report(ctx, inquiry) })
 		return false
 	})
 }
 
-func (c *classifier) answer(ctx context.Context, inquiry *pb.Inquiry) (_ *pb.Report, err error) {
+func (c *classifier) report(ctx context.Context, inquiry *pb.Inquiry) (*pb.Report, error) {
+	ctx, cancel := context.WithTimeout(ctx, inquiryTime)
+	defer cancel()
+	place, err := c.inquiries.Acquire(ctx, inquiry.Shop, 1)
+	if err != nil {
+		return nil, err
+	}
+	defer place.Release()
 	report, ids := new(pb.Report), inquiry.Runs
 	if len(ids) == 0 {
 		if ids, err = c.runsOf(ctx, inquiry.EventSequence); err != nil {
@@ -42,6 +62,7 @@ func (c *classifier) answer(ctx context.Context, inquiry *pb.Inquiry) (_ *pb.Rep
 	if err != nil {
 		return nil, err
 	}
+	finished := classified >= inquiry.EventSequence || c.finished.has(inquiry.EventSequence)
 	room := c.Bus.Limits(0).Results
 	for _, id := range ids {
 		entry, err := c.Ledger.Get(ctx, id)
@@ -61,7 +82,7 @@ func (c *classifier) answer(ctx context.Context, inquiry *pb.Inquiry) (_ *pb.Rep
 		standing.Results = results
 		report.Runs = append(report.Runs, standing)
 		reached := standing.Opened || run.Newest(entry.Run).GetEventSequence() == inquiry.EventSequence
-		report.Pending = report.Pending || !reached && classified < inquiry.EventSequence
+		report.Pending = report.Pending || !reached && !finished
 	}
 	return report, nil
 }
@@ -87,7 +108,13 @@ func (c *classifier) runsOf(ctx context.Context, sequence uint64) (ids []string,
 	if route.Source == nil {
 		return nil, errors.New("this process does not know the source yet")
 	}
+	g, err := c.grant(ctx, event.Shop, len(event.Body))
+	defer g.release()
+	if err != nil {
+		return nil, err
+	}
 	plan, err := c.plan(ctx, route, 1)
+	g.core.Release()
 	for _, entry := range plan.Entries {
 		located, err := c.Ledger.Locate(ctx, entry)
 		if err != nil {

@@ -2,37 +2,37 @@ package classifier
 
 import "sync"
 
-// turns lets work on one name proceed in the order in which its turns were taken.
-type turns struct {
+// A sequencer lets work on one name proceed in the order in which its positions were taken.
+type sequencer struct {
 	mu   sync.Mutex
 	last map[string]chan struct{}
 }
 
-// A turn must be waited for and then ended.
-type turn struct {
+// A position must be waited for and then ended.
+type position struct {
 	previous <-chan struct{}
 	end      func()
 }
 
-func (t *turns) take(name string) turn {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.last == nil {
-		t.last = map[string]chan struct{}{}
+func (s *sequencer) take(name string) position {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.last == nil {
+		s.last = map[string]chan struct{}{}
 	}
-	previous, ended := t.last[name], make(chan struct{})
-	t.last[name] = ended
-	return turn{previous, func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if close(ended); t.last[name] == ended {
-			delete(t.last, name)
+	previous, ended := s.last[name], make(chan struct{})
+	s.last[name] = ended
+	return position{previous, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if close(ended); s.last[name] == ended {
+			delete(s.last, name)
 		}
 	}}
 }
 
-func (t turn) wait() {
-	if t.previous != nil {
-		<-t.previous
+func (p position) wait() {
+	if p.previous != nil {
+		<-p.previous
 	}
 }

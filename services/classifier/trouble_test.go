@@ -90,8 +90,7 @@ func TestOnlyTheEventThatKeepsCrashingTheClassifierIsADeadLetter(t *testing.T) {
 	for range normalDeliveries + maxCrashes { // what each dying process leaves behind
 		first, second := s.steal(), s.steal()
 		if first.Count > normalDeliveries {
-			_, err := s.bus.OpenTrial(t.Context(), bus.Event{Sequence: killer.Sequence})
-			require.NoError(t, err)
+			require.NoError(t, s.bus.OpenTrial(t.Context(), bus.Event{Sequence: killer.Sequence}))
 		}
 		require.NoError(t, first.NakWithDelay(0))
 		require.NoError(t, second.NakWithDelay(0))
@@ -100,7 +99,7 @@ func TestOnlyTheEventThatKeepsCrashingTheClassifierIsADeadLetter(t *testing.T) {
 	s.settle()
 	require.Equal(t, run.ClassExhausted, s.deadLetter("slip", killer).Death.Class)
 	require.Equal(t, run.New, s.run("slip", "2").State)
-	require.Equal(t, maxCrashes+1, s.count(bus.Trials), "the bystander's trial is closed")
+	require.Equal(t, maxCrashes, s.count(bus.Trials), "the bystander's trial is closed")
 }
 
 func TestAnUnknownSourceWaitsForTheReload(t *testing.T) {

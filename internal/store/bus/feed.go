@@ -9,8 +9,8 @@ import (
 const (
 	// Classifier names the one durable consumer of EVENTS. Nothing above its ack floor may be trimmed.
 	Classifier = "classifier"
-	// maxUnacknowledged leaves room for a minute of one shop's events to be delayed.
-	maxUnacknowledged = 50_000
+	// pullBytes bounds one pull, unless a single message can be larger.
+	pullBytes = 16 << 20
 )
 
 // A Delivery is an event as its consumer receives it, for the first time or again.
@@ -21,24 +21,31 @@ type Delivery struct {
 	Receipt
 }
 
+// Place says where the event is stored.
+func (e Event) Place() Place { return Place{e.Sequence, e.ReceivedAt.UnixNano()} }
+
 // A Feed delivers the events that are not yet classified.
-type Feed struct{ consumer jetstream.Consumer }
+type Feed struct {
+	bus      *Bus
+	consumer jetstream.Consumer
+}
 
 // Feed creates or updates the classifier's consumer.
 func (b *Bus) Feed(ctx context.Context) (Feed, error) {
 	consumer, err := b.JS.CreateOrUpdateConsumer(ctx, Events, jetstream.ConsumerConfig{
 		Durable: Classifier, AckPolicy: jetstream.AckExplicitPolicy,
-		AckWait: b.Settings.AckWait.Duration, MaxDeliver: -1, MaxAckPending: maxUnacknowledged,
+		AckWait: b.Settings.AckWait.Duration, MaxDeliver: -1, MaxAckPending: MaxAhead,
 	})
-	return Feed{consumer}, err
+	return Feed{b, consumer}, err
 }
 
 // Pull asks for up to n events and passes each to take as it comes. It returns when all have come,
-// or after some seconds.
+// when the next would make them too many bytes, or after some seconds.
 func (f Feed) Pull(ctx context.Context, n int, take func(Delivery)) error {
+	largest := int(f.bus.Conn.MaxPayload()) + 4096 // with its subjects
 	return pull(ctx, f.consumer, n, requestTimeout, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
-		take(Delivery{EventOf(AsStored(msg, meta)), int(meta.NumDelivered), msg})
-	})
+		take(Delivery{EventOf(AsStored(msg, meta)), int(meta.NumDelivered), f.bus.receiptOf(msg)})
+	}, jetstream.FetchMaxBytes(max(pullBytes, largest)))
 }
 
 // Classified returns the sequence up to which every event has been classified.

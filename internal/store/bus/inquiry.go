@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"sync"
 
 	"github.com/nats-io/nats.go"
 
@@ -27,7 +28,7 @@ func (b *Bus) Inquire(ctx context.Context, inquiry *pb.Inquiry) (*pb.Report, err
 	return report, kv.Unmarshal(reply.Data, report)
 }
 
-// AnswerInquiries answers one inquiry at a time until ctx ends. Its callers, in every process, share the work.
+// AnswerInquiries answers each inquiry on a goroutine of its own, until ctx ends. Its callers, in every process, share the work.
 // When answer fails the asker gets an empty reply, which it cannot read, and so asks again.
 func (b *Bus) AnswerInquiries(ctx context.Context, answer func(*pb.Inquiry) (*pb.Report, error)) error {
 	subscription, err := b.Conn.QueueSubscribeSync(inquirySubject, Classifier)
@@ -35,12 +36,14 @@ func (b *Bus) AnswerInquiries(ctx context.Context, answer func(*pb.Inquiry) (*pb
 		return err
 	}
 	defer subscription.Unsubscribe() //nolint:errcheck // it fails only once the connection is closed
+	var answering sync.WaitGroup
+	defer answering.Wait()
 	for {
 		msg, err := subscription.NextMsgWithContext(ctx)
 		if err != nil {
 			return err
 		}
-		_ = msg.Respond(replyTo(msg, answer)) // the asker will ask again
+		answering.Go(func() { _ = msg.Respond(replyTo(msg, answer)) }) // the asker will ask again
 	}
 }
 

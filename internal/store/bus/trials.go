@@ -10,20 +10,23 @@ import (
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
-// OpenTrial records that a classifier is about to read an event that may have crashed a classifier before.
-// It returns how many earlier trials of that event were never closed.
-func (b *Bus) OpenTrial(ctx context.Context, e Event) (unclosed int, err error) {
+// UnclosedTrials counts an event's trials that were opened and never closed.
+func (b *Bus) UnclosedTrials(ctx context.Context, e Event) (int, error) {
 	stream, err := b.JS.Stream(ctx, Trials)
 	if err != nil {
 		return 0, err
 	}
-	subject := trialSubject(e)
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subject))
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(trialSubject(e)))
 	if err != nil {
 		return 0, err
 	}
-	_, err = b.Publish(ctx, &nats.Msg{Subject: subject, Header: nats.Header{HeaderFormat: {fmt.Sprint(kv.Format)}}})
-	return int(info.State.Subjects[subject]), err
+	return int(info.State.Subjects[trialSubject(e)]), nil
+}
+
+// OpenTrial records that a classifier is about to read an event that may have crashed a classifier before.
+func (b *Bus) OpenTrial(ctx context.Context, e Event) error {
+	_, err := b.Publish(ctx, &nats.Msg{Subject: trialSubject(e), Header: nats.Header{HeaderFormat: {fmt.Sprint(kv.Format)}}})
+	return err
 }
 
 // CloseTrials records that a classifier has read the event without crashing.

@@ -26,7 +26,9 @@ type Inquiry struct {
 	Format        uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	EventSequence uint64                 `protobuf:"varint,2,opt,name=event_sequence,json=eventSequence,proto3" json:"event_sequence,omitempty"`
 	// The runs that an earlier Report named. They save reading the event again.
-	Runs          []string `protobuf:"bytes,3,rep,name=runs,proto3" json:"runs,omitempty"`
+	Runs []string `protobuf:"bytes,3,rep,name=runs,proto3" json:"runs,omitempty"`
+	// The id of the shop whose turn it takes.
+	Shop          string `protobuf:"bytes,4,opt,name=shop,proto3" json:"shop,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -80,6 +82,13 @@ func (x *Inquiry) GetRuns() []string {
 		return x.Runs
 	}
 	return nil
+}
+
+func (x *Inquiry) GetShop() string {
+	if x != nil {
+		return x.Shop
+	}
+	return ""
 }
 
 // A Report answers an Inquiry.
@@ -263,11 +272,12 @@ var File_motlan_v1_wait_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_wait_proto_rawDesc = "" +
 	"\n" +
-	"\x14motlan/v1/wait.proto\x12\tmotlan.v1\x1a\x13motlan/v1/run.proto\"\\\n" +
+	"\x14motlan/v1/wait.proto\x12\tmotlan.v1\x1a\x13motlan/v1/run.proto\"p\n" +
 	"\aInquiry\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12%\n" +
 	"\x0eevent_sequence\x18\x02 \x01(\x04R\reventSequence\x12\x12\n" +
-	"\x04runs\x18\x03 \x03(\tR\x04runs\"\x81\x01\n" +
+	"\x04runs\x18\x03 \x03(\tR\x04runs\x12\x12\n" +
+	"\x04shop\x18\x04 \x01(\tR\x04shop\"\x81\x01\n" +
 	"\x06Report\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12'\n" +
 	"\x04runs\x18\x02 \x03(\v2\x13.motlan.v1.StandingR\x04runs\x12\x1c\n" +

@@ -18,7 +18,7 @@ func (b *Bus) RedeliverEvents(ctx context.Context) error {
 	subject := func(sequence uint64) string {
 		return fmt.Sprintf("$JS.ACK.%s.%s.1.%d.%d.0.0", Events, Classifier, sequence, info.Delivered.Consumer)
 	}
-	for sequence := max(info.AckFloor.Stream, last-min(last, maxUnacknowledged)) + 1; sequence < last; sequence++ {
+	for sequence := max(info.AckFloor.Stream, last-min(last, MaxAhead)) + 1; sequence < last; sequence++ {
 		if err := b.Conn.Publish(subject(sequence), nak); err != nil {
 			return err
 		}

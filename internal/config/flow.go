@@ -17,10 +17,12 @@ type Flow struct {
 	CancelWhen  *expr.Expr   `yaml:"cancel_when" doc:"jq: the order is cancelled. Nothing more is sent, and what was written is undone."`
 	Watch       *expr.Expr   `yaml:"watch" doc:"jq: a written step without amend is changed exactly when this differs."`
 	Rules       []Rule       `yaml:"rules" doc:"A record that breaks one becomes a dead letter."`
-	Mask        []*expr.Expr `yaml:"mask" doc:"jq paths to hide, besides names, phones, emails and addresses."`
+	Mask        []*expr.Expr `yaml:"mask" doc:"jq paths to mask, although they look harmless."`
+	Show        []*expr.Expr `yaml:"show" doc:"jq paths, in the record or a result, that hold nothing personal and need no mask."`
 	Steps       []*Step      `yaml:"steps" validate:"required,max=50" doc:"The calls to make, in order."`
 	Reconcile   *Reconcile   `yaml:"reconcile" doc:"Compares the platform, the ledger and the target each day."`
 
+	Privacy Privacy `yaml:"-"`
 	// KeyProgram is what is evaluated for Key: the same, but with `now` read from $from, so that it can be the
 	// time of the delivery.
 	KeyProgram *expr.Expr `yaml:"-"`

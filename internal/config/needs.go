@@ -39,6 +39,7 @@ func (l *loader) findStepReads() {
 		}
 		l.findWriteReads(flow)
 		flow.RecordReads = l.recordReads(flow)
+		l.findPrivacy(flow)
 	}
 }
 

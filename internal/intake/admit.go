@@ -22,13 +22,13 @@ func Admit(ctx context.Context, l *ledger.Ledger, a run.Arrival) (*pb.Finding, e
 	}
 	effect, err := l.Admit(ctx, located)
 	finding := findingOf(located, effect)
-	finding.Key = a.Key.Text // people search by the record's own key, even if the run has an older form of it
+	finding.Key = a.ShownKey() // people search by the record's own key, even if the run has an older form of it
 	return finding, err
 }
 
 // findingOf describes the effect of a record for its event's verdict.
 func findingOf(a run.Arrival, effect pb.Effect) *pb.Finding {
-	finding := &pb.Finding{Effect: effect, Flow: a.Flow, Position: a.Input.Position, Key: a.Key.Text, Label: a.Label}
+	finding := &pb.Finding{Effect: effect, Flow: a.Flow, Position: a.Input.Position, Key: a.ShownKey(), Label: a.Label}
 	if effect == run.Ignored {
 		finding.Reason, finding.Phrase = a.Unwanted.String(), a.Unwanted.Stored()
 	} else {
@@ -37,11 +37,8 @@ func findingOf(a run.Arrival, effect pb.Effect) *pb.Finding {
 	return finding
 }
 
-const (
-	// maxIgnored is how many unwanted records of one event get a finding each.
-	maxIgnored = 1000
-	maxLabel   = 120
-)
+// maxIgnored is how many unwanted records of one event get a finding each.
+const maxIgnored = 1000
 
 // unwanted is the finding about a record that no flow takes. It has the key and label that the source's
 // flows would give the record, or else its id, so that a search for the order finds the reason.
@@ -59,19 +56,17 @@ func (r Route) unwanted(input *pb.Input, record any) *pb.Finding {
 		if f.On.Source != r.Event.Source {
 			continue
 		}
-		// The expressions were written for another type of record, so they may fail, or find a person's name.
+		// The expressions were written for another type of record, so they may fail.
 		scope := f.Scope(input, record)
 		value, _ := f.Key.Key(record, f.KeyScope(scope))
 		key, err := flow.KeyOf(value)
 		if err != nil {
 			continue
 		}
-		masker := f.Masker(record)
-		finding.Key = masker.Text(key.Text)
-		finding.Label = mask.Clip(masker.Text(f.LabelOf(record, scope, key)), maxLabel)
+		finding.Key, finding.Label = f.ShownKey(record, key), f.ShownLabel(record, scope, key)
 		return finding
 	}
 	id, _ := flow.KeyOf(object["id"])
-	finding.Key = id.Text
+	finding.Key = mask.UnjudgedKey(id.Text)
 	return finding
 }

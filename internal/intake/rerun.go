@@ -207,7 +207,7 @@ func (r *Rerun) admitRecord(ctx context.Context, a run.Arrival, earlier pb.Effec
 		r.result.Ignored++
 	default:
 		if r.result.Count++; len(r.result.Keys) < rerunListed {
-			r.result.Keys = append(r.result.Keys, a.Key.Text)
+			r.result.Keys = append(r.result.Keys, a.ShownKey())
 		}
 		if a.Refusal != nil {
 			r.result.Dead++

@@ -162,8 +162,7 @@ func (p *Poller) describe(ctx context.Context, s Source, m matter) (*pb.OpenNoti
 	default:
 		firing = author.Changed(e.Run)
 	}
-	key := flow.MaskerOf(s.Config, e.Run, flow.Stored(e.Input.GetRecord())).Text(e.Key)
-	return &pb.OpenNotice{Alert: author.Summary(firing, since), Key: key, Class: class}, firing, nil
+	return &pb.OpenNotice{Alert: author.Summary(firing, since), Key: run.ShownKey(e.Run), Class: class}, firing, nil
 }
 
 // recordOf has the fields that a `webhook` channel gets, and the matter's own.

@@ -110,7 +110,7 @@ func (c *comparison) check(ctx context.Context, a run.Arrival, placed time.Time)
 	id := a.RunID()
 	c.alias(id, forms...)
 	if _, again := c.orders[id]; !again {
-		c.orders[id] = a.Key.Text
+		c.orders[id] = a.ShownKey()
 		c.checked++
 	}
 	r, err := c.find(ctx, id)
@@ -122,7 +122,7 @@ func (c *comparison) check(ctx context.Context, a run.Arrival, placed time.Time)
 		_, err = intake.Admit(ctx, c.Ledger, a)
 		return err
 	case r != nil && run.Misses(r, a):
-		c.missing[id] = a.Key.Text
+		c.missing[id] = a.ShownKey()
 		return c.admitMissing(ctx, a, forms)
 	case r != nil && takesEdits(c.flow) && run.MayUpdate(r, a):
 		_, err = intake.Admit(ctx, c.Ledger, asUpdate(c.flow, a))

@@ -21,13 +21,13 @@ func (c *comparison) admitMissing(ctx context.Context, a run.Arrival, forms []st
 	case !backfill:
 		a.Refusal = &run.Refusal{Class: run.ClassMissed, Reason: phrase.New("run.missed")}
 	case err != nil: // the report is incomplete, so the next reconciliation finds the order again
-		c.missing[a.RunID()] = a.Key.Text
+		c.missing[a.RunID()] = a.ShownKey()
 		c.markIncomplete(phrase.New("incomplete.backfill"), err)
 		return nil
 	}
 	finding, err := intake.Admit(ctx, c.Ledger, a)
 	if finding.GetEffect() == run.Started { // else its webhook has just come
-		c.missing[a.RunID()] = a.Key.Text
+		c.missing[a.RunID()] = a.ShownKey()
 	}
 	return err
 }

@@ -32,7 +32,9 @@ func (o *operations) decide(
 		if err := checkSeen(g, r); err != nil {
 			return err
 		}
-		return apply(r, run.Act{By: who.Name, Note: g.Note, At: o.Ledger.Now()})
+		// A note outlives the record, without which a name in it could not be told.
+		note := flow.ResultMasker(o.Config.Get(), r, flow.Stored(r.Input.GetRecord()), flow.Stored(r.Later.GetRecord())).Text(g.Note)
+		return apply(r, run.Act{By: who.Name, Note: note, At: o.Ledger.Now()})
 	})
 	switch {
 	case errors.Is(err, kv.ErrNotFound):
@@ -42,9 +44,9 @@ func (o *operations) decide(
 	case err != nil:
 		return e, err
 	}
-	if n := len(e.Decisions); n > 0 {
+	if acts := run.Acts(e.Run); len(acts) > 0 {
 		o.Log.Info().Str("shop", e.Shop).Str("flow", e.Flow).Str("run", id).
-			Str("action", e.Decisions[n-1].Action.Name()).Str("by", who.Name).Msg("a person decided")
+			Str("action", acts[len(acts)-1].Action.Name()).Str("by", who.Name).Msg("a person decided")
 	}
 	return e, nil
 }

@@ -52,7 +52,7 @@ func (v *runView) cause(d *pb.Difference) string {
 }
 
 func (v *runView) fields(d *pb.Difference) (_ []api.FieldChange, incomplete bool) {
-	before, after := side(d.Before, v.shownOld), side(d.After, v.shown)
+	before, after := v.side(d.Before), v.side(d.After)
 	switch d.Cause {
 	case pb.Mismatch_MISMATCH_EDITED:
 		incomplete = before == nil || after == nil
@@ -63,25 +63,13 @@ func (v *runView) fields(d *pb.Difference) (_ []api.FieldChange, incomplete bool
 	}
 	fields := []api.FieldChange{}
 	for _, change := range diff.Fields(before, after) {
-		if v.mayNameSomeone(change) {
-			change.Before.Shown = mask.Hidden
-		}
 		fields = append(fields, api.FieldChange{Path: change.Path, Before: shownJSON(change.Before), After: shownJSON(change.After)})
 	}
 	return fields, incomplete
 }
 
-// mayNameSomeone reports whether a field holds personal data now, and so may have held some that is no longer known.
-func (v *runView) mayNameSomeone(c diff.Change) bool {
-	if v.revealed || c.Before == nil || c.After == nil {
-		return false
-	}
-	_, knowsAll := v.masker()
-	return !knowsAll && expr.Text(c.After.Shown) != expr.Text(c.After.Value)
-}
-
 // side reads one side of a stored difference. It is nil if that was not kept.
-func side(text string, show func(any) any) *diff.Side {
+func (v *runView) side(text string) *diff.Side {
 	request, isObject := flow.Stored(text).(map[string]any)
 	if !isObject {
 		return nil
@@ -89,7 +77,7 @@ func side(text string, show func(any) any) *diff.Side {
 	if outputs, _ := request["watch"].([]any); len(outputs) == 1 { // its place in a list of one means nothing to people
 		request["watch"] = outputs[0]
 	}
-	return &diff.Side{Value: request, Shown: show(request)}
+	return &diff.Side{Value: v.unlessRevealed((*mask.Masker).Names, request), Shown: v.shownSent(request)}
 }
 
 func shownJSON(s *diff.Side) json.RawMessage {

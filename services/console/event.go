@@ -7,7 +7,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
@@ -66,7 +66,7 @@ func (o *operations) runsOf(ctx context.Context, route intake.Route) (findings [
 			return nil, err
 		}
 		findings = append(findings, index.Finding{
-			Effect: run.Started, Flow: e.Flow, Key: e.Key, Label: e.Label,
+			Effect: run.Started, Flow: e.Flow, Key: run.ShownKey(e.Run), Label: e.Label,
 			Run: e.Id, State: e.State, Class: e.Death.GetClass(), Reason: index.Phrase{Phrase: phrase.From(e.Death)},
 		})
 	}
@@ -83,16 +83,9 @@ func maskedBody(c *config.Config, route intake.Route) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := body
-	if len(records) == 1 && !json.Valid(route.Event.Body) { // a form may hold its record as JSON in a field
-		known = []any{body, records[0].Value}
+	known := []any{body}
+	for _, record := range records {
+		known = append(known, record.Value)
 	}
-	var chosen []any
-	for _, f := range route.Flows {
-		chosen = append(chosen, f.Chosen(body)...)
-		for _, record := range records {
-			chosen = append(chosen, f.Chosen(record.Value)...)
-		}
-	}
-	return masked(mask.New(c.Secrets, known, chosen), body), nil
+	return masked(flow.Masker(c, route.Flows, known...), body), nil
 }

@@ -73,7 +73,7 @@ func TestASessionHoldsInEveryCopyUntilSignOut(t *testing.T) {
 }
 
 func TestAnOrdersTextStaysText(t *testing.T) {
-	f := setUp(t)
+	f := setUp(t, "label: .name", "label: .name\n    show: [.name]")
 	lan := f.hire("Lan", "operator", "hoa")
 	labels := map[string]string{
 		"<script>alert(1)</script>": "<script>alert(1)</script>", "=1+1": "'=1+1", "0901234567": "'0901234567",

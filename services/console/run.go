@@ -41,7 +41,7 @@ func (o *operations) describe(ctx context.Context, e ledger.Entry, err error) (a
 // reveal shows a run with its personal data, after it has stored in the run who looked. Secrets stay hidden.
 func (o *operations) reveal(ctx context.Context, in *onRun[api.Remark]) (api.RunDetail, error) {
 	e, err := o.decide(ctx, in.who, in.ID, api.Grounds{Note: orZero(in.Body).Note}, func(r *pb.Run, act run.Act) error {
-		run.Note(r, pb.Action_ACTION_REVEAL, act)
+		run.Reveal(r, act)
 		return nil
 	})
 	if err != nil {
@@ -55,6 +55,9 @@ func (o *operations) reveal(ctx context.Context, in *onRun[api.Remark]) (api.Run
 // summary adds to the index's summary what a person needs in order to decide, which only the ledger has.
 func (v *runView) summary() api.Run {
 	s := summary(v.config, v.row, v.language)
+	if v.revealed {
+		s.Key = v.Key
+	}
 	unit := cmp.Or(run.UnitAt(v.Job), run.UnitAt(v.Death))
 	s.Item = v.shownKey(run.Find(v.Run, unit.Write()))
 	if f, ok := flow.Of(v.config, v.Run); ok && !givesStepResult(f.StepByID(unit.Step), unit) {
@@ -62,7 +65,7 @@ func (v *runView) summary() api.Run {
 	}
 	s.Wrote, s.NewerRecord = run.Wrote(v.Run), v.Later != nil
 	if open := run.OpenApproval(v.Run); open != nil {
-		s.Question, s.Approvers = expr.Text(v.shown(open.Question.Text)), approvers(v.config, v.Run)
+		s.Question, s.Approvers = expr.Text(v.shownSent(open.Question.Text)), approvers(v.config, v.Run)
 	}
 	return s
 }
@@ -77,9 +80,9 @@ func (v *runView) detail() api.RunDetail {
 	if v.Later != nil {
 		out.FirstRecord, out.Record = out.Record, v.shownRecord(flow.Stored(v.Later.Record))
 	}
-	for _, d := range v.Decisions {
+	for _, d := range run.Acts(v.Run) {
 		out.Decisions = append(out.Decisions, api.Decision{
-			Action: d.Action.Name(), By: d.By, Note: d.Note, At: d.At.AsTime(),
+			Action: d.Action.Name(), By: d.By, Note: v.shownText(d.Note), At: d.At.AsTime(),
 			Class: d.Death.GetClass().Name(), Reason: phrase.From(d.Death).In(v.language),
 			Step: v.stepName(cmp.Or(d.Step, d.Death.GetStep())), Corrected: d.Corrected, NotDone: d.NotDone, Undo: d.Undo,
 		})

@@ -42,7 +42,7 @@ func TestARunIsShownMaskedAndExact(t *testing.T) {
 	r := f.show(id)
 	require.Equal(t, "9007199254740993123", r.Key)
 	require.Equal(t, record, string(r.Record))
-	require.Equal(t, `{"memo":"for ***, [secret]","slip":9007199254740993124}`, string(r.Steps[0].Result))
+	require.Equal(t, `{"memo":"***","slip":9007199254740993124}`, string(r.Steps[0].Result))
 	require.Equal(t, []string{"write", "done", "tell", "pending"},
 		[]string{r.Steps[0].Name, r.Steps[0].State, r.Steps[1].Name, r.Steps[1].State})
 	require.Equal(t, 503, r.Steps[0].Attempts[0].Status)
@@ -59,8 +59,8 @@ func TestARunIsShownMaskedAndExact(t *testing.T) {
 func TestAResultHidesPersonalDataThatTheEventNeverHeld(t *testing.T) {
 	f := setUp(t, "label: .name", "mask: [.tax]")
 	found := f.answer(f.order(1), run.Reply{Outcome: run.OK, Result: `{"customer":{"name":"Trần Bích"},"tax":"MST-7"}`})
-	f.answer(found, run.Reply{Outcome: run.OK, Result: `{"memo":"for Trần Bích, MST-7"}`})
-	require.Equal(t, `{"memo":"for ***, ***"}`, string(f.show(found).Steps[1].Result))
+	f.answer(found, run.Reply{Outcome: run.OK, Result: `{"product_name":"for Trần Bích","code":"MST-7","id":"PX-1"}`})
+	require.Equal(t, `{"code":"***","id":"PX-1","product_name":"***"}`, string(f.show(found).Steps[1].Result))
 
 	typed := f.answer(f.order(2), refused)
 	_, err := f.replayWith(typed, `{"id": 2, "customer": {"name": "Trần Bích"}}`)

@@ -27,7 +27,7 @@ func (v *runView) steps() []api.Step {
 			Attempts: v.attempts(past), Corrections: v.corrections(p, past),
 		}
 		if result := flow.Stored(run.Result(past)); result != nil && (past.Split == "" || past.Done) {
-			step.Result = encoded(v.maskedOld(result))
+			step.Result = encoded(v.shownResult(p, result))
 		}
 		for _, item := range past.GetItems() {
 			step.Items = append(step.Items, api.Item{

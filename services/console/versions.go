@@ -50,23 +50,18 @@ func describeVersions(r *pb.Run, versions []index.Version) []api.Version {
 	return list
 }
 
-// earlierRecords reads the records that a run had before the one in use. all is false if any is not among them.
-func (o *operations) earlierRecords(ctx context.Context, r *pb.Run, versions []index.Version) (records []any, all bool) {
-	all = !slices.ContainsFunc(r.Decisions, correctsRecord) || r.Input.Corrected && r.Input.Record != ""
+// earlierRecords reads the records that a run had before the one in use, as far as their events are kept.
+func (o *operations) earlierRecords(ctx context.Context, r *pb.Run, versions []index.Version) (records []any) {
 	if r.Origin == nil {
-		return nil, all
+		return nil
 	}
-	all = all && r.Origin.EventSequence != 0 && len(versions) > int(r.Versions) && len(versions) < listedVersions
 	for _, v := range slices.Backward(versions) {
 		if v.Effect != run.Stale && !isVersion(r.Input, v) {
-			record := o.recordFromEvent(ctx, &pb.Input{EventId: v.ID, EventSequence: v.Sequence, Position: v.Position})
-			records, all = append(records, record), all && record != nil
+			records = append(records, o.recordFromEvent(ctx, &pb.Input{EventId: v.ID, EventSequence: v.Sequence, Position: v.Position}))
 		}
 	}
-	return records, all
+	return records
 }
-
-func correctsRecord(d *pb.Decision) bool { return d.Corrected && d.Action == pb.Action_ACTION_REPLAY }
 
 // recordOf returns the record in use, from its event if the run has dropped it, or nil.
 func (o *operations) recordOf(ctx context.Context, r *pb.Run) any {

@@ -21,51 +21,56 @@ type runView struct {
 	row      index.Run
 	config   *config.Config
 	language string
-	// revealed leaves personal data in all but the results.
+	// revealed leaves the personal data in.
 	revealed bool
 
 	record   func() any
 	versions func() []index.Version
-	// masker knows the personal data of every record that the run has had, since a result, a difference or an item's
-	// key may be from any of them. If one is gone, knowsAll is false, and a name from it would go unnoticed.
-	masker func() (_ *mask.Masker, knowsAll bool)
+	// masker knows every record that the run has had, since a result or an item's key may be from any of them.
+	masker func() *mask.Masker
 }
 
 func (o *operations) view(ctx context.Context, e ledger.Entry) *runView {
 	v := &runView{Run: e.Run, row: index.RunOf(e.Run, e.Revision), config: o.Config.Get(), language: languageOf(ctx)}
 	v.record = sync.OnceValue(func() any { return o.recordOf(ctx, e.Run) })
 	v.versions = sync.OnceValue(func() []index.Version { return o.versionsOf(ctx, e.Run) })
-	v.masker = sync.OnceValues(func() (*mask.Masker, bool) {
-		earlier, all := o.earlierRecords(ctx, e.Run, v.versions())
-		known := append([]any{v.record(), flow.Stored(e.Later.GetRecord())}, earlier...)
-		return flow.ResultMasker(v.config, e.Run, known...), all && v.record() != nil
+	v.masker = sync.OnceValue(func() *mask.Masker {
+		known := append([]any{v.record(), flow.Stored(e.Later.GetRecord())}, o.earlierRecords(ctx, e.Run, v.versions())...)
+		return flow.ResultMasker(v.config, e.Run, known...)
 	})
 	return v
 }
 
-// shown masks what the present record gave.
-func (v *runView) shown(value any) any {
+// shown masks what came from outside, such as a result.
+func (v *runView) shown(value any) any { return v.unlessRevealed((*mask.Masker).Value, value) }
+
+// shownResult leaves an approval's answer, which is a user's name and their note.
+func (v *runView) shownResult(p run.PlannedStep, result any) any {
+	if p.Wait.For == run.ForPerson {
+		return expr.MapParts(result, func(part any) any { return v.shownText(expr.Text(part)) })
+	}
+	return v.shown(result)
+}
+
+// shownRefusal masks a reply that is no success.
+func (v *runView) shownRefusal(value any) any { return v.unlessRevealed((*mask.Masker).Refusal, value) }
+
+// shownSent masks what the flow made, such as a request.
+func (v *runView) shownSent(value any) any { return v.unlessRevealed((*mask.Masker).Sent, value) }
+
+// shownText masks the words of a person or a destination.
+func (v *runView) shownText(text string) string {
+	if text == "" {
+		return "" // which spares reading the run's records
+	}
+	return expr.Text(v.unlessRevealed(func(m *mask.Masker, _ any) any { return m.Text(text) }, text))
+}
+
+func (v *runView) unlessRevealed(masked func(*mask.Masker, any) any, value any) any {
 	if v.revealed {
 		return v.withoutSecrets(value)
 	}
-	masker, _ := v.masker()
-	return masker.Value(value)
-}
-
-// shownOld masks what an earlier record may have given.
-func (v *runView) shownOld(value any) any {
-	if v.revealed {
-		return v.withoutSecrets(value)
-	}
-	return v.maskedOld(value)
-}
-
-func (v *runView) maskedOld(value any) any {
-	masker, knowsAll := v.masker()
-	if !knowsAll {
-		value = mask.WithoutFreeText(value)
-	}
-	return masker.Value(value)
+	return masked(v.masker(), value)
 }
 
 func (v *runView) withoutSecrets(value any) any { return mask.WithoutSecrets(v.config.Secrets, value) }
@@ -79,13 +84,10 @@ func (v *runView) shownRecord(record any) json.RawMessage {
 
 // shownKey is empty for a step that is no item. s may be nil.
 func (v *runView) shownKey(s *pb.Step) string {
-	switch {
-	case s.GetItem() == "":
-		return ""
-	case s.Gone || run.Withdrawn(v.Run): // a cancellation's record may list no items
-		return expr.Text(v.shownOld(s.Item))
+	if s.GetItem() == "" || v.revealed {
+		return expr.Text(v.withoutSecrets(s.GetItem()))
 	}
-	return expr.Text(v.shown(s.Item))
+	return v.masker().Key(s.Item)
 }
 
 func (v *runView) stepName(id string) string { return flow.StepName(v.config, v.Shop, v.Flow, id) }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
@@ -96,7 +95,7 @@ func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
 	if strings.ContainsRune(a.Key.Text, unicode.ReplacementChar) { // every unreadable byte reads as that, so keys would merge
 		return &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.key_unreadable", "Key", f.Key)}
 	}
-	a.OldKeys = old
+	a.OldKeys, a.MaskedKey = old, differing(f.ShownKey(record, a.Key), a.Key)
 	return nil
 }
 
@@ -104,7 +103,7 @@ func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
 // It reports whether the record may be a cancellation, since the expression that would tell has failed.
 func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (unsure bool) {
 	if a.Refusal = f.unreadable(record); a.Refusal != nil {
-		a.Label, a.Unjudged = mask.Clip(f.LabelOf(record, scope, a.Key), maxLabel), f.When != nil
+		a.Label, a.Unjudged = f.ShownLabel(record, scope, a.Key), f.When != nil
 		a.Input.Refusal, a.Input.Unreadable = a.Refusal.Stored(), true
 		return false
 	}
@@ -122,7 +121,7 @@ func (f Flow) examine(a *run.Arrival, record any, scope expr.Scope) (unsure bool
 			a.Unwanted = phrase.New("ignored.when_false", "When", f.When)
 		}
 	}
-	a.Label = mask.Clip(f.LabelOf(record, scope, a.Key), maxLabel)
+	a.Label = f.ShownLabel(record, scope, a.Key)
 	broken, err := Broken(f.Rules, record, scope)
 	rules := failed("rules", err)
 	if !broken.IsZero() {

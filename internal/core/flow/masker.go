@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/motlan/motlan/internal/config"
@@ -10,45 +11,102 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// Masker knows the personal data in record, with what the flow's `mask` adds.
-func (f Flow) Masker(record any) *mask.Masker {
-	return mask.New(f.Config.Secrets, record, f.Chosen(record))
-}
+// Masker knows the values of one or more records or results, and what the flow says of them.
+func (f Flow) Masker(values ...any) *mask.Masker { return Masker(f.Config, []Flow{f}, values...) }
 
-// StepMasker also knows the personal data that earlier steps found, which a step may send and hear echoed.
-func (f Flow) StepMasker(scope expr.Scope) *mask.Masker {
-	return mask.New(f.Config.Secrets, []any{scope.Record, scope.Steps, scope.Item, scope.Sent, scope.Result}, f.Chosen(scope.Record))
-}
-
-// Chosen returns the values that the flow's `mask` picks from record.
-func (f Flow) Chosen(record any) (chosen []any) {
-	for _, path := range f.Mask {
-		values, _ := path.All(record, f.Scope(nil, record)) // a record of another shape has nothing there
-		chosen = append(chosen, values...)
+// Masker is for values that several flows take, or none.
+func Masker(c *config.Config, flows []Flow, values ...any) *mask.Masker {
+	choice := new(mask.Choice)
+	for _, f := range flows {
+		choice.Wording = append(append(choice.Wording, f.Privacy.Wording...), expr.Encode(f.Shop.Vars.Value), f.Shop.Slug, f.Name)
+		for _, value := range values {
+			choice.Hidden = append(choice.Hidden, f.picked(f.Mask, value)...)
+			choice.Shown = append(choice.Shown, f.picked(f.Show, value)...)
+			for _, origin := range f.origins(slices.Concat(f.Privacy.KeyFields, f.Privacy.LabelFields), value) {
+				if origin.NamesOrder() {
+					choice.Shown = append(choice.Shown, origin.Value)
+				}
+			}
+		}
 	}
-	return chosen
+	return mask.New(c.Secrets, values, choice)
+}
+
+func (f Flow) picked(paths []*expr.Expr, value any) (picked []any) {
+	for _, path := range paths {
+		values, _ := path.All(value, f.Scope(nil, value)) // a value of another shape has nothing there
+		picked = append(picked, values...)
+	}
+	return picked
+}
+
+// StepMasker also knows what earlier steps found, which a step may send and hear echoed.
+func (f Flow) StepMasker(scope expr.Scope) *mask.Masker {
+	results, _ := scope.Steps.(map[string]any)
+	return f.Masker(slices.AppendSeq([]any{scope.Record, scope.Item, scope.Sent, scope.Result}, maps.Values(results))...)
 }
 
 // MaskerOf is Masker for a run whose flow may have been removed.
-func MaskerOf(c *config.Config, r *pb.Run, record any) *mask.Masker {
+func MaskerOf(c *config.Config, r *pb.Run, values ...any) *mask.Masker {
 	if f, ok := Of(c, r); ok {
-		return f.Masker(record)
+		return f.Masker(values...)
 	}
-	return mask.New(c.Secrets, record, nil)
+	return Masker(c, nil, values...)
 }
 
-// ResultMasker is for a run's results. It also knows the personal data in each, since a step may echo what
-// another found, and it applies the flow's `mask` to them.
+// ResultMasker also knows each of the run's results, since a step may echo what another found.
 func ResultMasker(c *config.Config, r *pb.Run, records ...any) *mask.Masker {
 	known := slices.Clone(records)
+	f, hasFlow := Of(c, r)
 	for step := range run.Units(r) {
-		known = append(known, Stored(step.Result))
-	}
-	var chosen []any
-	if f, ok := Of(c, r); ok {
-		for _, value := range known {
-			chosen = append(chosen, f.Chosen(value)...)
+		if !hasFlow || f.StepByID(step.Name) == nil || f.StepByID(step.Name).Approve == nil { // an approval's is a user's name and note
+			known = append(known, Stored(step.Result))
 		}
 	}
-	return mask.New(c.Secrets, known, chosen)
+	return MaskerOf(c, r, known...)
+}
+
+// ShownKey returns a record's key as people see it.
+func (f Flow) ShownKey(record any, key run.Key) string {
+	return f.shownName(record, key.Text, f.Privacy.KeyFields)
+}
+
+// ShownLabel is LabelOf as people see it, and as it is stored. A label with nothing to show gives way to the key.
+func (f Flow) ShownLabel(record any, scope expr.Scope, key run.Key) string {
+	label := f.LabelOf(record, scope, key)
+	if label == key.Text {
+		return mask.Clip(f.ShownKey(record, key), maxLabel)
+	}
+	if label = f.shownName(record, label, f.Privacy.LabelFields); label == mask.Hidden {
+		return ""
+	}
+	return mask.Clip(label, maxLabel)
+}
+
+// shownName looks no further than the fields that text is made from, if they are an order's ordinary numbers.
+func (f Flow) shownName(record any, text string, fields []config.Field) string {
+	origins := f.origins(fields, record)
+	mayBePersonal := func(o mask.Origin) bool { return !o.NamesOrder() }
+	if text == "" || len(f.Mask) == 0 && !slices.ContainsFunc(origins, mayBePersonal) {
+		return text
+	}
+	return f.Masker(record).Key(text, origins...)
+}
+
+func (f Flow) origins(fields []config.Field, record any) []mask.Origin {
+	origins := make([]mask.Origin, len(fields))
+	for i, field := range fields {
+		origins[i] = mask.Origin{
+			Path: field.Path, Value: expr.At(record, field.Path...), OfPreset: f.Source().Descriptor.NamesOrderBy(field.Spelled),
+		}
+	}
+	return origins
+}
+
+// differing is empty for a key that is shown as it is.
+func differing(shown string, key run.Key) string {
+	if shown == key.Text {
+		return ""
+	}
+	return shown
 }

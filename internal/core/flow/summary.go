@@ -12,7 +12,7 @@ func (f Flow) Order(record any) order.Order { return order.Read(f.Source().Descr
 // summary leaves out what the flow's `mask` hides.
 func (f Flow) summary(record any) *pb.Summary {
 	var hidden []string
-	for _, leaf := range leavesOf(f.Chosen(record)) {
+	for _, leaf := range leavesOf(f.picked(f.Mask, record)) {
 		hidden = append(hidden, expr.Text(leaf.value))
 	}
 	return f.Order(record).Summary(hidden)

@@ -154,6 +154,7 @@ func (f Flow) callback(step *config.Step, input *pb.Input, record any) run.Arriv
 	if len(text) > maxCallback {
 		return refuse(run.ClassBusiness, phrase.New("run.callback_too_large", "KiB", maxCallback>>10))
 	}
+	a.MaskedKey = differing(f.shownName(record, a.Key.Text, config.FieldsOf(step.Wait.Key)), a.Key)
 	a.OldKeys = f.OldKeys(step.Wait.Key, record, f.KeyScope(scope), value)
 	a.Unwanted, a.Callback = phrase.New("ignored.callback"), &run.Callback{Step: step.ID(), Record: text}
 	return a

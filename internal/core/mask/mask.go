@@ -1,104 +1,78 @@
 // Package mask takes secrets and personal data out of what people and logs are shown.
+//
+// A value is shown because it is known to be harmless: its field holds an order's id, a SKU, an amount, a state or a
+// time, and it has that shape; or the flow says so. Fields whose names look personal are only a second guard, for a
+// phone that has been copied into an order's code.
 package mask
 
 import (
-	"cmp"
-	"maps"
-	"net/url"
-	"regexp"
-	"slices"
 	"strings"
-	"unicode"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-const (
-	// Hidden stands in place of personal data.
-	Hidden       = "***"
-	hiddenSecret = "[secret]"
+// Hidden stands in place of personal data.
+const Hidden = "***"
 
-	minSecret   = 4   // shorter text would match everywhere
-	maxKnown    = 500 // personal values of one record that are also looked for in free text
-	maxKnownLen = 300
-	maxReason   = 400
-)
+const maxReason = 400
 
-var contacts = regexp.MustCompile(`[\pL\pN._%+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-]+)+` +
-	`|(\+\d{1,3}|\b84|\b0)[ .-]?\d{2,3}[ .-]?\d{3}[ .-]?\d{3,4}\b`)
+// A Choice is what a flow adds to the default rules.
+type Choice struct {
+	// Hidden and Shown hold the values of its `mask` and its `show`. Hidden wins.
+	Hidden, Shown []any
+	// Wording is the config's own text, whose words are nobody's data.
+	Wording []string
+}
 
-// A Masker knows an installation's secrets and the personal data of one record.
+// A Masker knows an installation's secrets, and which values of one run are harmless.
 type Masker struct {
 	secrets *strings.Replacer
-	chosen  map[string]bool
-	known   *regexp.Regexp // nil when the record has no personal data
+	known   func() *known
 }
 
-// New returns a Masker for text about record. chosen holds further values to hide, from a flow's `mask`.
-func New(secrets []string, record any, chosen []any) *Masker {
-	m := &Masker{secrets: replacer(secrets), chosen: map[string]bool{}}
-	for _, value := range chosen {
-		walk(value, true, func(leaf any, _ bool) any { m.chosen[expr.Text(leaf)] = true; return leaf })
+// New returns a Masker for record and for what is made of it. Both record and choice may be nil.
+func New(secrets []string, record any, choice *Choice) *Masker {
+	if choice == nil {
+		choice = new(Choice)
 	}
-	if body, unparsed := record.(string); unparsed && strings.ContainsFunc(body, unicode.IsLetter) {
-		m.chosen[body] = true // it has no field names to tell a person's name by
-	}
-	known := maps.Clone(m.chosen)
-	walk(record, false, func(leaf any, personal bool) any {
-		if personal && len(known) < maxKnown {
-			known[expr.Text(leaf)] = true
+	return &Masker{replacer(secrets), sync.OnceValue(func() *known { return learn(record, choice) })}
+}
+
+// Value returns a masked copy of JSON that came from outside: a record, a result or a callback.
+func (m *Masker) Value(value any) any {
+	return m.copy(value, place{}, func(any, place) any { return Hidden })
+}
+
+// Sent returns a masked copy of what a flow has made: a request, or a text for people. Within a text, the flow's own
+// words, harmless values and small numbers stay. So it is safe even if the record behind the text is gone.
+func (m *Masker) Sent(value any) any {
+	return m.copy(value, place{}, func(leaf any, at place) any {
+		if at.classOf(leaf) == personal {
+			return Hidden
 		}
-		return leaf
+		return m.within(leaf, func(t *text) { m.known().hideAllBut(t, isSmallNumber) })
 	})
-	var patterns []string
-	for _, text := range slices.SortedFunc(maps.Keys(known), longestFirst) {
-		if text = strings.TrimSpace(text); len(text) > 1 && len(text) <= maxKnownLen && utf8.ValidString(text) {
-			patterns = append(patterns, regexp.QuoteMeta(text))
-		}
-	}
-	if len(patterns) > 0 {
-		m.known = regexp.MustCompile("(?i)" + strings.Join(patterns[:min(len(patterns), maxKnown)], "|"))
-	}
-	return m
 }
 
-func replacer(secrets []string) *strings.Replacer {
-	var pairs []string
-	for _, secret := range slices.SortedFunc(slices.Values(secrets), longestFirst) {
-		if len(secret) >= minSecret {
-			quoted := expr.Encode(secret)
-			pairs = append(pairs, secret, hiddenSecret, url.QueryEscape(secret), hiddenSecret,
-				quoted[1:len(quoted)-1], hiddenSecret)
+// Refusal returns a masked copy of a reply that is no success. The destination's own words stay, without the
+// record's values, and so do the codes that it names.
+func (m *Masker) Refusal(value any) any {
+	return m.copy(value, place{}, func(leaf any, at place) any {
+		if !at.explains(leaf) {
+			return Hidden
 		}
-	}
-	return strings.NewReplacer(pairs...)
+		return m.within(leaf, m.known().hidePrivate)
+	})
 }
 
-func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-
-// Text hides secrets, the record's personal values, and anything that reads as a phone number or an email.
-func (m *Masker) Text(text string) string {
-	text = contacts.ReplaceAllString(m.secrets.Replace(text), Hidden)
-	if m.known == nil {
-		return text
-	}
-	var out strings.Builder
-	copied := 0
-	for _, match := range m.known.FindAllStringIndex(text, -1) {
-		before, _ := utf8.DecodeLastRuneInString(text[:match[0]])
-		after, _ := utf8.DecodeRuneInString(text[match[1]:])
-		// A short name such as An also occurs inside other words.
-		if match[1]-match[0] >= 8 || !inWord(before) && !inWord(after) {
-			out.WriteString(text[copied:match[0]] + Hidden)
-			copied = match[1]
-		}
-	}
-	return out.String() + text[copied:]
+// Text masks the words of a destination, an error or a person. It hides secrets, each value of the record that is not
+// harmless, and whatever reads as a phone, an email or an ID number.
+func (m *Masker) Text(words string) string {
+	return expr.Text(m.within(words, m.known().hidePrivate))
 }
-
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // Reason is Text on one line and cut to a length fit for a log or a message.
 // It cuts after masking, since half a secret would not be recognised.
@@ -109,78 +83,93 @@ func (m *Masker) Reason(text string) string {
 // Phrase is Reason for each value of p.
 func (m *Masker) Phrase(p phrase.Phrase) phrase.Phrase { return p.Map(m.Reason) }
 
-// Value returns a masked copy of users' JSON: the record itself, or a step's result.
-func (m *Masker) Value(value any) any {
-	return walk(value, false, func(leaf any, personal bool) any {
-		if personal || m.chosen[expr.Text(leaf)] {
-			return Hidden
+// Names returns a copy of users' JSON with its values as they are, and its fields named as in a masked copy.
+func (m *Masker) Names(value any) any {
+	return rebuild(value, place{}, m.known().fieldNames, func(leaf any, _ place) any { return leaf })
+}
+
+// copy keeps each harmless string and number of value, and replaces any other with what mask makes of it.
+func (m *Masker) copy(value any, at place, mask func(leaf any, at place) any) any {
+	k := m.known()
+	names := func(object map[string]any) map[string]string {
+		shown := k.fieldNames(object)
+		for name := range object {
+			if safe := m.secrets.Replace(name); safe != name {
+				shown[name] = safe
+			}
 		}
-		if text, ok := leaf.(string); ok {
-			return m.Text(m.maskJSONText(text))
+		return shown
+	}
+	return rebuild(value, at, names, func(leaf any, at place) any {
+		text := expr.Text(leaf)
+		switch safe, inner := m.secrets.Replace(text), innerJSON(leaf); {
+		case k.hidden[text]:
+			return Hidden
+		case inner != nil:
+			return expr.Encode(m.copy(inner, at, mask))
+		case safe == hiddenSecret, text == hiddenSecret:
+			return hiddenSecret
+		case !k.shows(leaf, at):
+			return mask(leaf, at)
+		case safe != text:
+			return safe
 		}
 		return leaf
 	})
 }
 
-// Fields returns a copy of users' JSON with its personal fields hidden, and all other text as it was.
-func Fields(value any) any {
-	return walk(value, false, func(leaf any, personal bool) any {
-		if personal {
-			return Hidden
+// within returns leaf without its secrets and without the words that hide picks.
+func (m *Masker) within(leaf any, hide func(*text)) any {
+	whole := expr.Text(leaf)
+	parts := strings.Split(m.secrets.Replace(whole), hiddenSecret)
+	for i, part := range parts {
+		t := textOf(unescaped(part))
+		if hide(t); t.hidesAny() {
+			parts[i] = t.String()
 		}
-		return leaf
-	})
-}
-
-// WithoutFreeText returns a copy of users' JSON with each text of several words hidden, and its codes left.
-// It is for a reply whose record is gone, so that the names to hide are not known.
-func WithoutFreeText(value any) any {
-	return walk(value, false, func(leaf any, _ bool) any {
-		if text, ok := leaf.(string); ok && strings.ContainsFunc(text, unicode.IsSpace) {
-			return Hidden
-		}
-		return leaf
-	})
-}
-
-// maskJSONText masks the fields of JSON that is inside a string, as in MISA's webhooks.
-func (m *Masker) maskJSONText(text string) string {
-	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return text
 	}
-	inner, err := expr.Decode([]byte(text))
-	if err != nil {
-		return text
+	if masked := strings.Join(parts, hiddenSecret); masked != whole {
+		return masked
 	}
-	return expr.Encode(m.Value(inner))
+	return leaf
 }
 
-// WithoutSecrets returns users' JSON with its secrets hidden, also in the names of fields, and its personal data left.
-func WithoutSecrets(secrets []string, value any) any {
-	if len(secrets) == 0 {
-		return value
-	}
-	return replaceAll(value, replacer(secrets))
-}
-
-func replaceAll(value any, hide *strings.Replacer) any {
+// rebuild copies value, with the fields that rename picks renamed, and each string and number as visit gives it.
+func rebuild(value any, at place, rename func(map[string]any) map[string]string, visit func(leaf any, at place) any) any {
 	switch value := value.(type) {
+	case nil, bool:
+		return value
 	case []any:
 		list := make([]any, len(value))
 		for i, item := range value {
-			list[i] = replaceAll(item, hide)
+			list[i] = rebuild(item, at, rename, visit)
 		}
 		return list
 	case map[string]any:
-		object := make(map[string]any, len(value))
+		object, renamed := make(map[string]any, len(value)), rename(value)
 		for name, field := range value {
-			object[hide.Replace(name)] = replaceAll(field, hide)
+			shown, isData := renamed[name]
+			if !isData {
+				shown = name
+			}
+			object[shown] = rebuild(field, at.field(name), rename, visit)
 		}
 		return object
-	case string:
-		return hide.Replace(value)
 	}
-	return value
+	if value == "" {
+		return value
+	}
+	return visit(value, at)
+}
+
+// innerJSON reads an object or a list that is inside a string, as in MISA's webhooks. It is nil for any other value.
+func innerJSON(leaf any) any {
+	text, _ := leaf.(string)
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return nil
+	}
+	inner, _ := expr.Decode([]byte(text))
+	return inner
 }
 
 // Clip cuts text to at most limit characters.

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,42 +12,68 @@ import (
 // Unmask puts back what was hidden from the person who edited a masked copy of original. It refuses a
 // mask whose value it cannot find, rather than send *** to a destination or give one item another's data.
 func (m *Masker) Unmask(edited, original any) (any, error) {
-	return restore(edited, pair{original, m.Value(original)}, nil)
+	return m.restore(edited, pair{original, m.Value(original)}, nil)
 }
 
 // A pair is a stored value beside what people are shown of it. The two have the same shape.
 type pair struct{ real, shown any }
 
-func (s pair) field(name string) pair {
-	stored, _ := s.real.(map[string]any)
-	shown, _ := s.shown.(map[string]any)
-	return pair{stored[name], shown[name]}
-}
-
-func restore(edited any, from pair, path []string) (_ any, err error) {
+func (m *Masker) restore(edited any, from pair, path []string) (_ any, err error) {
 	switch edited := edited.(type) {
 	case map[string]any:
-		for name, value := range edited {
-			if edited[name], err = restore(value, from.field(name), append(path, "."+name)); err != nil {
-				return nil, err
-			}
-		}
+		return m.restoreObject(edited, from, path)
 	case []any:
 		for i, item := range matchItems(edited, from) {
-			if edited[i], err = restore(edited[i], item, append(path, fmt.Sprintf("[%d]", i))); err != nil {
+			if edited[i], err = m.restore(edited[i], item, append(path, fmt.Sprintf("[%d]", i))); err != nil {
 				return nil, err
 			}
 		}
 	case string:
-		if from.shown == edited {
-			return from.real, nil
-		}
-		_, wasText := from.real.(string)
-		if strings.Contains(edited, Hidden) && (!wasText || from.real != from.shown) {
-			return nil, phrase.New("refusal.unknown_mask", "Path", Clip(strings.Join(path, ""), 200))
-		}
+		return m.restoreText(edited, from, path)
 	}
 	return edited, nil
+}
+
+func (m *Masker) restoreObject(edited map[string]any, from pair, path []string) (_ any, err error) {
+	stored, _ := from.real.(map[string]any)
+	shown, _ := from.shown.(map[string]any)
+	realNames := map[string]string{}
+	for name, masked := range m.known().fieldNames(stored) {
+		realNames[masked] = name
+	}
+	object := make(map[string]any, len(edited))
+	for name, value := range edited {
+		realName, path := cmp.Or(realNames[name], name), append(path, "."+name)
+		if _, isStored := stored[realName]; !isStored && strings.HasPrefix(name, Hidden) {
+			return nil, unknownMask(path)
+		}
+		if object[realName], err = m.restore(value, pair{stored[realName], shown[name]}, path); err != nil {
+			return nil, err
+		}
+	}
+	return object, nil
+}
+
+func (m *Masker) restoreText(edited string, from pair, path []string) (any, error) {
+	_, isObject := from.real.(map[string]any)
+	_, isList := from.real.([]any)
+	stored, wasText := from.real.(string)
+	// Any value may have been shown as a mask, since a page also knows the run's earlier records.
+	if from.shown == edited || edited == Hidden && from.real != nil && !isObject && !isList {
+		return from.real, nil
+	}
+	if inner := innerJSON(edited); inner != nil && innerJSON(stored) != nil {
+		restored, err := m.restore(inner, pair{innerJSON(stored), innerJSON(from.shown)}, path)
+		return expr.Encode(restored), err
+	}
+	if strings.Contains(edited, Hidden) && (!wasText || !strings.Contains(stored, Hidden)) {
+		return nil, unknownMask(path)
+	}
+	return edited, nil
+}
+
+func unknownMask(path []string) error {
+	return phrase.New("refusal.unknown_mask", "Path", Clip(strings.Join(path, ""), 200))
 }
 
 // matchItems finds the stored item behind each edited one, in a list that may have been reordered,

@@ -19,7 +19,10 @@ func TestUnmask(t *testing.T) {
 	for name, c := range map[string]struct{ original, edited, want, refusedAt string }{
 		"typed anew":          {`{"phone":"A"}`, `{"phone":"C"}`, `{"phone":"C"}`, ""},
 		"removed":             {`{"phone":"A"}`, `{}`, `{}`, ""},
-		"inside a text":       {note, `{"note":"call ***"}`, note, ""},
+		"a whole text":        {note, `{"note":"***"}`, note, ""},
+		"a field's name":      {`{"0912345678":{"qty":1}}`, `{"***1":{"qty":2}}`, `{"0912345678":{"qty":2}}`, ""},
+		"an unknown name":     {`{"a":1}`, `{"***1":2}`, "", ".***1"},
+		"JSON in a text":      {`{"d":"{\"qty\":1,\"x\":\"A\"}"}`, `{"d":"{\"qty\":2,\"x\":\"***\"}"}`, `{"d":"{\"qty\":2,\"x\":\"A\"}"}`, ""},
 		"inside an edit":      {note, `{"note":"call *** at five"}`, "", ".note"},
 		"the shop's own ***":  {`{"note":"*** sale"}`, `{"note":"*** big sale"}`, `{"note":"*** big sale"}`, ""},
 		"an item removed":     {stops, `[{"id":2,"n":5,"phone":"***"}]`, `[{"id":2,"n":5,"phone":"B"}]`, ""},

@@ -29,9 +29,10 @@ type Arrival struct {
 	Key        Key // zero when the record has none and starts nothing
 	// OldKeys are looked for, in order, before a run is opened under Key.
 	OldKeys []OldKey
-	Label   string
-	Summary *pb.Summary
-	Input   *pb.Input
+	// MaskedKey is the key as people see it, if that is not the key itself. Label is masked.
+	MaskedKey, Label string
+	Summary          *pb.Summary
+	Input            *pb.Input
 	// CreatedAt is when the order was created, or zero if the record does not say.
 	CreatedAt time.Time
 	// AtTarget says that reconciliation found the order at the target.
@@ -89,6 +90,7 @@ func Open(a Arrival, now time.Time) (*pb.Run, pb.Effect) {
 	}
 	r := &pb.Run{
 		Id: a.RunID(), Shop: a.Shop, Flow: a.Flow, Key: a.Key.Text, Keyless: a.Key.Kind == EventKey, Label: a.Label,
+		MaskedKey: a.maskedKey(),
 		CreatedAt: timestamppb.New(now), State: Held, Unstarted: true, Revision: 1, Input: proto.CloneOf(a.Input),
 		Summary: a.Summary,
 	}

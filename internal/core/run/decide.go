@@ -128,7 +128,7 @@ func Note(r *pb.Run, action pb.Action, act Act) *pb.Decision {
 		Action: action, By: act.By, Note: act.Note, At: timestamppb.New(act.At), Death: proto.CloneOf(r.Death),
 	}
 	r.Decisions = keepLast(append(r.Decisions, decision), keptDecisions)
-	if action != pb.Action_ACTION_ASSIGN && action != pb.Action_ACTION_REVEAL {
+	if action != pb.Action_ACTION_ASSIGN {
 		r.Revision++
 	}
 	return decision

@@ -11,6 +11,9 @@ const lifeFormat = 3
 
 // Upgrade fills in what an older format left unsaid, in a run that has just been read.
 func Upgrade(r *pb.Run) {
+	if r.Format < MaskedFormat {
+		maskNames(r)
+	}
 	if r.Format >= lifeFormat || r.Input == nil {
 		return
 	}

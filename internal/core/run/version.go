@@ -104,7 +104,7 @@ func keep(r *pb.Run, a Arrival, repeats bool) {
 	} else if old.Hash != "" {
 		r.Replaced = keepLast(append(r.Replaced, identity(old)), keptReplaced)
 	}
-	r.Later, r.Label = in, a.Label
+	r.Later, r.Label, r.MaskedKey = in, a.Label, a.maskedKey()
 	r.Summary = cmp.Or(a.Summary, r.Summary) // a cancellation may only name its order
 	r.Revision++
 	switch r.Versions++; {

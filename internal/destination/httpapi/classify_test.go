@@ -202,8 +202,8 @@ func TestReason(t *testing.T) {
 	reason := func(status int, body string) string {
 		return drivertest.Send(t, load(t, drivertest.Serve(t, drivertest.Answering(status, body)).As("http"), "").Prepare(t, `{}`)).Reason.String()
 	}
-	require.Equal(t, `answered 420: {"dish":"Nguyễn","path":"a/b"}`,
-		reason(420, `{"dish": "Nguy\u1ec5n", "path": "a\/b"}`))
+	require.Equal(t, `answered 420: {"error":"Nguyễn a/b"}`,
+		reason(420, `{"error": "Nguy\u1ec5n a\/b"}`))
 	require.Equal(t, "answered 400 Bad Request: sai ?", reason(400, "sai \xff"))
 
 	long := reason(400, strings.Repeat("a-secret-of-some-length ", 1000))
@@ -240,5 +240,5 @@ func TestCost(t *testing.T) {
 func TestAReasonQuotesTheErrorButNotThePeopleInAReply(t *testing.T) {
 	s := drivertest.Serve(t, drivertest.Answering(422, `{"errors": {"phone": ["is taken"]}, "customer": {"id": 7, "name": "Lê Thị Mận"}}`))
 	reply := drivertest.Send(t, load(t, s.As("http"), "body: .").Prepare(t, `{}`))
-	require.Contains(t, reply.Reason.String(), `{"customer":{"id":7,"name":"***"},"errors":{"phone":["is taken"]}}`)
+	require.Contains(t, reply.Reason.String(), `{"customer":{"id":"***","name":"***"},"errors":{"phone":["is taken"]}}`)
 }

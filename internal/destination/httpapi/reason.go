@@ -20,7 +20,7 @@ var errorField = regexp.MustCompile(`(?i)error|message|status`)
 // JSON is quoted as it was decoded, so that no \u escape carries a secret or a name past the masking.
 func (res *Response) Reason(why phrase.Phrase, body any, secrets []string) phrase.Phrase {
 	status := strings.TrimSpace(fmt.Sprint(res.Status, " ", http.StatusText(res.Status)))
-	body = mask.WithoutSecrets(secrets, withoutPeople(body))
+	body = mask.New(secrets, nil, nil).Refusal(body) // the writer then hides what it echoes of the record
 	excerpt := destination.Excerpt(expr.Text(body))
 	return phrase.New("reply.answered", "Status", status, "Body", excerpt, run.Said, destination.Excerpt(said(body))).Because(why)
 }
@@ -38,18 +38,4 @@ func said(body any) string {
 		}
 	}
 	return ""
-}
-
-// withoutPeople hides the personal fields of a reply, whose values no record may hold. Its errors stay:
-// in {"errors": {"phone": "is taken"}} the field only names what is wrong.
-func withoutPeople(body any) any {
-	masked := mask.Fields(body)
-	if fields, isObject := masked.(map[string]any); isObject {
-		for name := range fields {
-			if errorField.MatchString(name) {
-				fields[name] = expr.At(body, name)
-			}
-		}
-	}
-	return masked
 }

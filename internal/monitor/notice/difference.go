@@ -48,21 +48,20 @@ func (a Author) differences(r *pb.Run) (lines []string) {
 
 var amount = regexp.MustCompile(`^-?\d{1,12}(\.\d{1,6})?$`)
 
-// changedFields names the fields of an edit, with the values of those that are amounts. Other values stay out:
-// the old record is gone, so a name in it could not be masked.
+// changedFields names the fields of an edit, with the values of those that are amounts. The run's page has the rest.
 func changedFields(d *pb.Difference, masker *mask.Masker) string {
 	if d.Cause != pb.Mismatch_MISMATCH_EDITED || d.Before == "" || d.After == "" {
 		return ""
 	}
 	var fields []string
-	compare(nil, flow.Stored(d.Before), flow.Stored(d.After), func(path []string, before, after any) {
+	compare(nil, masker.Names(flow.Stored(d.Before)), masker.Names(flow.Stored(d.After)), func(path []string, before, after any) {
 		isShown := func(value any) bool {
 			nested := value
 			for _, name := range slices.Backward(path) {
 				nested = map[string]any{name: nested}
 			}
 			text := expr.Text(value)
-			return amount.MatchString(text) && masker.Text(text) == text && expr.Encode(masker.Value(nested)) == expr.Encode(nested)
+			return amount.MatchString(text) && expr.Encode(masker.Sent(nested)) == expr.Encode(nested)
 		}
 		field := mask.Clip(masker.Reason(path[len(path)-1]), maxField)
 		if isShown(before) && isShown(after) {

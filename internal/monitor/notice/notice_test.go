@@ -64,7 +64,7 @@ func TestBothLanguagesHaveEveryTextAndEachRenders(t *testing.T) {
 func TestADeadLetterInVietnamese(t *testing.T) {
 	c, author := load(t)
 	r := &pb.Run{
-		Id: "ID", Shop: "hoa", Flow: "slip", Key: "7", Label: "#1007\nTrần Thị Bích", Job: &pb.Job{Step: "write"},
+		Id: "ID", Shop: "hoa", Flow: "slip", Key: "7", Label: "#1007\n***", Job: &pb.Job{Step: "write"},
 		Input: &pb.Input{Record: `{"customer":{"name":"Trần Thị Bích"}}`}, Steps: []*pb.Step{{Name: "write", Made: 2}},
 	}
 	run.Kill(r, run.ClassUnknown, phrase.Verbatim("HTTP 504 {{.Shop}}"), morning)

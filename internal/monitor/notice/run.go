@@ -3,7 +3,6 @@ package notice
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/motlan/motlan/internal/config"
@@ -11,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -24,25 +24,14 @@ const (
 func Mention(c *config.Config, r *pb.Run) *pb.Mention {
 	return &pb.Mention{
 		Run: r.Id, Death: r.Deaths, Shop: r.Shop, Flow: r.Flow, Step: r.Death.Step, Class: r.Death.Class,
-		Order: order(c, r), Reason: r.Death.Reason, Phrase: r.Death.Phrase, Owner: flow.Owner(c, r.Shop, r.Assignee),
+		Order: order(r), Reason: r.Death.Reason, Phrase: r.Death.Phrase, Owner: flow.Owner(c, r.Shop, r.Assignee),
 		Tries: run.Find(r, run.UnitAt(r.Death)).GetMade(), At: r.Death.At,
 	}
 }
 
-var orderCode = regexp.MustCompile(`^\S*\d\S*$`)
-
-// order is what staff call the run. Without the record there is no telling whether a label is
-// a customer's name, so then only one that reads as a code is used.
-func order(c *config.Config, r *pb.Run) string {
-	label := r.Label
-	if r.Input.GetRecord() == "" && !orderCode.MatchString(label) {
-		label = ""
-	}
-	masker := flow.MaskerOf(c, r, flow.Stored(r.Input.GetRecord()))
-	if label = masker.Reason(label); label == mask.Hidden {
-		label = ""
-	}
-	return mask.Clip(cmp.Or(label, masker.Reason(r.Key)), maxOrder)
+// order is what staff call the run.
+func order(r *pb.Run) string {
+	return mask.Clip(strings.Join(strings.Fields(cmp.Or(r.Label, run.ShownKey(r))), " "), maxOrder)
 }
 
 // DeadLetters tells of one dead letter, or of several with one cause.
@@ -106,7 +95,7 @@ func (a Author) deadLink(query url.Values) string {
 
 // Changed tells that an order was changed or cancelled after something was written for it.
 func (a Author) Changed(r *pb.Run) *pb.Notice {
-	v := values{Flow: flow.Name(a.config, r.Shop, r.Flow), Run: r.Id, Order: order(a.config, r), Time: a.time(r.Change.At.AsTime())}
+	v := values{Flow: flow.Name(a.config, r.Shop, r.Flow), Run: r.Id, Order: order(r), Time: a.time(r.Change.At.AsTime())}
 	v.Detail, v.Revision = strings.Join(a.differences(r), "\n"), int(r.Revision)
 	id := "changed"
 	if r.Change.Cancelled {
@@ -120,7 +109,7 @@ func (a Author) Approval(r *pb.Run, asked *pb.Step) *pb.Notice {
 	masker := flow.ResultMasker(a.config, r, flow.Stored(r.Input.GetRecord()))
 	v := values{
 		Flow: flow.Name(a.config, r.Shop, r.Flow), Step: flow.StepName(a.config, r.Shop, r.Flow, asked.Name), Run: r.Id,
-		Order: order(a.config, r), Detail: mask.Clip(masker.Text(asked.Question.Text), maxQuestion), Revision: int(r.Revision),
+		Order: order(r), Detail: mask.Clip(expr.Text(masker.Sent(asked.Question.Text)), maxQuestion), Revision: int(r.Revision),
 	}
 	if f, ok := flow.Of(a.config, r); ok {
 		if step := f.StepByID(asked.Name); step != nil && step.Approve != nil {

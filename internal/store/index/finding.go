@@ -5,6 +5,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -48,6 +49,9 @@ func storeVerdicts(tx *sqlx.Tx, batch []message, skip func(message, error)) erro
 			continue
 		}
 		for _, f := range v.Findings {
+			if v.Format < run.MaskedFormat {
+				f.Key, f.Label = mask.UnjudgedKey(f.Key), mask.UnjudgedLabel(f.Label)
+			}
 			_, err := insert.Exec(v.EventSequence, f.Position, f.Flow, v.EventId, f.Effect, f.Key, f.Label,
 				searchText(f.Key, f.Label), f.Run, Phrase{phrase.From(f)})
 			if err != nil {

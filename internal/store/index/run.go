@@ -85,7 +85,7 @@ var selectRuns = "SELECT " + strings.Join(runColumns, ", ") + " FROM runs "
 func RunOf(r *pb.Run, revision uint64) Run {
 	unit := cmp.Or(run.UnitAt(r.Job), run.UnitAt(r.Death), run.Unit{Step: r.Wait.GetStep()})
 	row := Run{
-		ID: r.Id, Shop: r.Shop, Flow: r.Flow, Key: r.Key, Label: r.Label, State: r.State,
+		ID: r.Id, Shop: r.Shop, Flow: r.Flow, Key: run.ShownKey(r), Label: r.Label, State: r.State,
 		Class: r.Death.GetClass(), Reason: Phrase{phrase.From(r.Death)}, Step: unit.Step,
 		Direction: run.Find(r, unit).GetDirection(), Destination: r.Job.GetDestination(), Assignee: r.Assignee,
 		EventID: run.Origin(r).GetEventId(), EventSequence: run.Origin(r).GetEventSequence(), Revision: revision,
@@ -125,7 +125,7 @@ var upsertRun = func() string {
 	columns := slices.Concat(runColumns, []string{"search", "composed_key"})
 	var updates []string
 	for _, column := range columns {
-		if !slices.Contains([]string{"id", "shop", "flow", "key", "composed_key"}, column) { // these never change
+		if !slices.Contains([]string{"id", "shop", "flow"}, column) { // these never change
 			updates = append(updates, column+" = excluded."+column)
 		}
 	}
@@ -153,7 +153,7 @@ func storeRuns(tx *sqlx.Tx, batch []message, skip func(message, error)) error {
 			err = storeHeld(tx, &r, m.Sequence)
 		} else {
 			run.Upgrade(&r)
-			_, err = upsert.Exec(&runRow{RunOf(&r, m.Sequence), searchText(r.Key, r.Label), norm.NFC.String(r.Key)})
+			_, err = upsert.Exec(&runRow{RunOf(&r, m.Sequence), searchText(run.ShownKey(&r), r.Label), norm.NFC.String(run.ShownKey(&r))})
 		}
 		if err != nil {
 			return err

@@ -217,7 +217,7 @@ func DeadLetter(c *config.Config, r *pb.Run) *pb.DeadLetter {
 	record := flow.Stored(r.Input.Record)
 	masker := flow.MaskerOf(c, r, record)
 	letter := &pb.DeadLetter{
-		Run: r.Id, Shop: r.Shop, Flow: r.Flow, Key: masker.Text(r.Key), Label: masker.Text(r.Label),
+		Run: r.Id, Shop: r.Shop, Flow: r.Flow, Key: run.ShownKey(r), Label: r.Label,
 		Class: r.Death.Class, Reason: r.Death.Reason, Step: r.Death.Step, At: r.Death.At, Death: r.Deaths,
 		Owner: flow.Owner(c, r.Shop, r.Assignee),
 	}

@@ -602,9 +602,10 @@ type Run struct {
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	Id     string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// The shop's and the flow's first names, which a rename does not change.
-	Shop  string `protobuf:"bytes,3,opt,name=shop,proto3" json:"shop,omitempty"`
-	Flow  string `protobuf:"bytes,4,opt,name=flow,proto3" json:"flow,omitempty"`
-	Key   string `protobuf:"bytes,5,opt,name=key,proto3" json:"key,omitempty"`
+	Shop string `protobuf:"bytes,3,opt,name=shop,proto3" json:"shop,omitempty"`
+	Flow string `protobuf:"bytes,4,opt,name=flow,proto3" json:"flow,omitempty"`
+	Key  string `protobuf:"bytes,5,opt,name=key,proto3" json:"key,omitempty"`
+	// Masked.
 	Label string `protobuf:"bytes,6,opt,name=label,proto3" json:"label,omitempty"`
 	State State  `protobuf:"varint,7,opt,name=state,proto3,enum=motlan.v1.State" json:"state,omitempty"`
 	// The record in use. A finished run drops the record itself, and reads it from its event when a newer one comes.
@@ -676,7 +677,13 @@ type Run struct {
 	// Set in a head: a stored run whose record and steps are in other keys of the bucket. Reading the run clears it.
 	Parts *Parts `protobuf:"bytes,60,opt,name=parts,proto3" json:"parts,omitempty"`
 	// Of the newest record.
-	Summary       *Summary `protobuf:"bytes,70,opt,name=summary,proto3" json:"summary,omitempty"`
+	Summary *Summary `protobuf:"bytes,70,opt,name=summary,proto3" json:"summary,omitempty"`
+	// The key as people see it, if that is not the key itself.
+	MaskedKey string `protobuf:"bytes,80,opt,name=masked_key,json=maskedKey,proto3" json:"masked_key,omitempty"`
+	// Who has seen its personal data. Before format 4 these are among the decisions.
+	Reveals []*Decision `protobuf:"bytes,81,rep,name=reveals,proto3" json:"reveals,omitempty"`
+	// Its personal data has gone with its event. A newer record clears this.
+	Expired       bool `protobuf:"varint,82,opt,name=expired,proto3" json:"expired,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1031,6 +1038,27 @@ func (x *Run) GetSummary() *Summary {
 		return x.Summary
 	}
 	return nil
+}
+
+func (x *Run) GetMaskedKey() string {
+	if x != nil {
+		return x.MaskedKey
+	}
+	return ""
+}
+
+func (x *Run) GetReveals() []*Decision {
+	if x != nil {
+		return x.Reveals
+	}
+	return nil
+}
+
+func (x *Run) GetExpired() bool {
+	if x != nil {
+		return x.Expired
+	}
+	return false
 }
 
 // A Summary is what lists show of an order, and what a search finds it by.
@@ -3659,7 +3687,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xb3\r\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\x9b\x0e\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -3712,7 +3740,11 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\alanding\x186 \x01(\v2\x12.motlan.v1.LandingR\alanding\x12#\n" +
 	"\x04once\x187 \x01(\v2\x0f.motlan.v1.OnceR\x04once\x12&\n" +
 	"\x05parts\x18< \x01(\v2\x10.motlan.v1.PartsR\x05parts\x12,\n" +
-	"\asummary\x18F \x01(\v2\x12.motlan.v1.SummaryR\asummaryJ\x04\b\x17\x10\x18R\flater_chosen\"\x81\x01\n" +
+	"\asummary\x18F \x01(\v2\x12.motlan.v1.SummaryR\asummary\x12\x1d\n" +
+	"\n" +
+	"masked_key\x18P \x01(\tR\tmaskedKey\x12-\n" +
+	"\areveals\x18Q \x03(\v2\x13.motlan.v1.DecisionR\areveals\x12\x18\n" +
+	"\aexpired\x18R \x01(\bR\aexpiredJ\x04\b\x17\x10\x18R\flater_chosen\"\x81\x01\n" +
 	"\aSummary\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\tR\x05total\x12\x1a\n" +
 	"\bcurrency\x18\x02 \x01(\tR\bcurrency\x12\x12\n" +
@@ -4126,65 +4158,66 @@ var file_motlan_v1_run_proto_depIdxs = []int32{
 	15, // 19: motlan.v1.Run.once:type_name -> motlan.v1.Once
 	11, // 20: motlan.v1.Run.parts:type_name -> motlan.v1.Parts
 	10, // 21: motlan.v1.Run.summary:type_name -> motlan.v1.Summary
-	36, // 22: motlan.v1.Parts.changed_since:type_name -> google.protobuf.Timestamp
-	16, // 23: motlan.v1.Part.input:type_name -> motlan.v1.Input
-	19, // 24: motlan.v1.Part.steps:type_name -> motlan.v1.Step
-	19, // 25: motlan.v1.Part.items:type_name -> motlan.v1.Step
-	36, // 26: motlan.v1.Landing.until:type_name -> google.protobuf.Timestamp
-	0,  // 27: motlan.v1.Wait.for:type_name -> motlan.v1.WaitsFor
-	36, // 28: motlan.v1.Wait.since:type_name -> google.protobuf.Timestamp
-	36, // 29: motlan.v1.Wait.due:type_name -> google.protobuf.Timestamp
-	36, // 30: motlan.v1.Once.doubted_at:type_name -> google.protobuf.Timestamp
-	36, // 31: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
-	28, // 32: motlan.v1.Input.refusal:type_name -> motlan.v1.Death
-	36, // 33: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
-	36, // 34: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
-	28, // 35: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
-	23, // 36: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
-	25, // 37: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
-	26, // 38: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
-	35, // 39: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
-	36, // 40: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
-	3,  // 41: motlan.v1.Step.direction:type_name -> motlan.v1.Direction
-	19, // 42: motlan.v1.Step.items:type_name -> motlan.v1.Step
-	19, // 43: motlan.v1.Step.corrections:type_name -> motlan.v1.Step
-	20, // 44: motlan.v1.Step.sent:type_name -> motlan.v1.Sent
-	20, // 45: motlan.v1.Step.pending:type_name -> motlan.v1.Sent
-	21, // 46: motlan.v1.Step.difference:type_name -> motlan.v1.Difference
-	36, // 47: motlan.v1.Step.since:type_name -> google.protobuf.Timestamp
-	22, // 48: motlan.v1.Step.question:type_name -> motlan.v1.Question
-	4,  // 49: motlan.v1.Difference.cause:type_name -> motlan.v1.Mismatch
-	5,  // 50: motlan.v1.Difference.manual:type_name -> motlan.v1.Manual
-	36, // 51: motlan.v1.Difference.at:type_name -> google.protobuf.Timestamp
-	36, // 52: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
-	24, // 53: motlan.v1.Intent.target:type_name -> motlan.v1.Target
-	23, // 54: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
-	37, // 55: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
-	36, // 56: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
-	36, // 57: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
-	36, // 58: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
-	6,  // 59: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
-	37, // 60: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
-	27, // 61: motlan.v1.Attempt.exchange:type_name -> motlan.v1.Exchange
-	7,  // 62: motlan.v1.Death.class:type_name -> motlan.v1.Class
-	37, // 63: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
-	36, // 64: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
-	8,  // 65: motlan.v1.Decision.action:type_name -> motlan.v1.Action
-	36, // 66: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	28, // 67: motlan.v1.Decision.death:type_name -> motlan.v1.Death
-	30, // 68: motlan.v1.Decision.edits:type_name -> motlan.v1.Edit
-	36, // 69: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
-	36, // 70: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
-	36, // 71: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
-	32, // 72: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
-	36, // 73: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
-	7,  // 74: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
-	36, // 75: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
-	76, // [76:76] is the sub-list for method output_type
-	76, // [76:76] is the sub-list for method input_type
-	76, // [76:76] is the sub-list for extension type_name
-	76, // [76:76] is the sub-list for extension extendee
-	0,  // [0:76] is the sub-list for field type_name
+	29, // 22: motlan.v1.Run.reveals:type_name -> motlan.v1.Decision
+	36, // 23: motlan.v1.Parts.changed_since:type_name -> google.protobuf.Timestamp
+	16, // 24: motlan.v1.Part.input:type_name -> motlan.v1.Input
+	19, // 25: motlan.v1.Part.steps:type_name -> motlan.v1.Step
+	19, // 26: motlan.v1.Part.items:type_name -> motlan.v1.Step
+	36, // 27: motlan.v1.Landing.until:type_name -> google.protobuf.Timestamp
+	0,  // 28: motlan.v1.Wait.for:type_name -> motlan.v1.WaitsFor
+	36, // 29: motlan.v1.Wait.since:type_name -> google.protobuf.Timestamp
+	36, // 30: motlan.v1.Wait.due:type_name -> google.protobuf.Timestamp
+	36, // 31: motlan.v1.Once.doubted_at:type_name -> google.protobuf.Timestamp
+	36, // 32: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
+	28, // 33: motlan.v1.Input.refusal:type_name -> motlan.v1.Death
+	36, // 34: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
+	36, // 35: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
+	28, // 36: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
+	23, // 37: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
+	25, // 38: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
+	26, // 39: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
+	35, // 40: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
+	36, // 41: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
+	3,  // 42: motlan.v1.Step.direction:type_name -> motlan.v1.Direction
+	19, // 43: motlan.v1.Step.items:type_name -> motlan.v1.Step
+	19, // 44: motlan.v1.Step.corrections:type_name -> motlan.v1.Step
+	20, // 45: motlan.v1.Step.sent:type_name -> motlan.v1.Sent
+	20, // 46: motlan.v1.Step.pending:type_name -> motlan.v1.Sent
+	21, // 47: motlan.v1.Step.difference:type_name -> motlan.v1.Difference
+	36, // 48: motlan.v1.Step.since:type_name -> google.protobuf.Timestamp
+	22, // 49: motlan.v1.Step.question:type_name -> motlan.v1.Question
+	4,  // 50: motlan.v1.Difference.cause:type_name -> motlan.v1.Mismatch
+	5,  // 51: motlan.v1.Difference.manual:type_name -> motlan.v1.Manual
+	36, // 52: motlan.v1.Difference.at:type_name -> google.protobuf.Timestamp
+	36, // 53: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
+	24, // 54: motlan.v1.Intent.target:type_name -> motlan.v1.Target
+	23, // 55: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
+	37, // 56: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
+	36, // 57: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
+	36, // 58: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
+	36, // 59: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
+	6,  // 60: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
+	37, // 61: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
+	27, // 62: motlan.v1.Attempt.exchange:type_name -> motlan.v1.Exchange
+	7,  // 63: motlan.v1.Death.class:type_name -> motlan.v1.Class
+	37, // 64: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
+	36, // 65: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
+	8,  // 66: motlan.v1.Decision.action:type_name -> motlan.v1.Action
+	36, // 67: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	28, // 68: motlan.v1.Decision.death:type_name -> motlan.v1.Death
+	30, // 69: motlan.v1.Decision.edits:type_name -> motlan.v1.Edit
+	36, // 70: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
+	36, // 71: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
+	36, // 72: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
+	32, // 73: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
+	36, // 74: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
+	7,  // 75: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
+	36, // 76: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
+	77, // [77:77] is the sub-list for method output_type
+	77, // [77:77] is the sub-list for method input_type
+	77, // [77:77] is the sub-list for extension type_name
+	77, // [77:77] is the sub-list for extension extendee
+	0,  // [0:77] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_run_proto_init() }

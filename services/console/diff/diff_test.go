@@ -17,7 +17,7 @@ func TestFields(t *testing.T) {
 		}
 		value, err := expr.Decode([]byte(text))
 		require.NoError(t, err)
-		return &Side{value, mask.Fields(value)}
+		return &Side{value, mask.New(nil, nil, &mask.Choice{Wording: []string{"a b c d"}}).Sent(value)}
 	}
 	shown := func(s *Side) string {
 		if s == nil {
@@ -35,7 +35,7 @@ func TestFields(t *testing.T) {
 		"one sku twice":    {`[{"sku": "A", "n": 1}, {"sku": "A", "n": 2}]`, `[{"sku": "A", "n": 3}, {"sku": "A", "n": 1}]`, "A.n 2 3"},
 		"no identity":      {`["a", "b", "c"]`, `["b", "d"]`, "2 a d; 3 c -"},
 		"reordered":        {`["a", "b"]`, `["b", "a"]`, "1 a b; 2 b a"},
-		"a masked line id": {`{"contact": [{"code": "Lan", "n": 1}]}`, `{"contact": [{"code": "Lan", "n": 2}]}`, "contact.***.n *** ***"},
+		"a masked line id": {`{"contact": [{"code": "Lan", "n": 1}]}`, `{"contact": [{"code": "Lan", "n": 2}]}`, "contact.***.n 1 2"},
 	} {
 		var got []string
 		for _, change := range Fields(side(c.before), side(c.after)) {

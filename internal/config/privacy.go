@@ -1,0 +1,56 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/motlan/motlan/internal/expr"
+)
+
+// Privacy is what the masking of a flow's runs needs, worked out once.
+type Privacy struct {
+	// KeyFields and LabelFields are the parts of the record that the key and the label are made from.
+	KeyFields, LabelFields []Field
+	// Wording is the text of the flow's expressions, templates, messages and step names.
+	Wording []string
+}
+
+// A Field is a part of the record.
+type Field struct {
+	Path []string
+	// Spelled is the path as jq spells it, and as a preset lists its ids.
+	Spelled string
+}
+
+func (l *loader) findPrivacy(f *Flow) {
+	f.Privacy = Privacy{KeyFields: FieldsOf(f.Key), LabelFields: FieldsOf(f.Label)}
+	l.Walk(f, func(field any) {
+		switch field := field.(type) {
+		case *expr.Expr:
+			f.Privacy.Wording = append(f.Privacy.Wording, field.String())
+		case *expr.Template:
+			f.Privacy.Wording = append(f.Privacy.Wording, field.String())
+		case *Rule:
+			f.Privacy.Wording = append(f.Privacy.Wording, field.Message)
+		case *Step:
+			f.Privacy.Wording = append(f.Privacy.Wording, field.Name, field.To, field.Prompt)
+		}
+	})
+}
+
+// FieldsOf lists the parts of the record that an expression reads. e may be nil.
+func FieldsOf(e *expr.Expr) (fields []Field) {
+	if e == nil {
+		return nil
+	}
+	for _, read := range e.Reads() {
+		if spelled := recordPath(read); spelled != "" {
+			fields = append(fields, Field{read.Path, spelled})
+		}
+	}
+	return fields
+}
+
+// NamesOrderBy reports whether the platform has an id or a number of its own at a path, such as ".id".
+func (p *Platform) NamesOrderBy(path string) bool {
+	return slices.Contains(p.UniqueIDs, path) || p.Preset != nil && slices.Contains(p.Preset.IDs, path)
+}

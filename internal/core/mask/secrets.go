@@ -1,0 +1,57 @@
+package mask
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/motlan/motlan/internal/expr"
+)
+
+const (
+	hiddenSecret = "[secret]"
+	minSecret    = 4 // shorter text would match everywhere
+)
+
+// WithoutSecrets returns users' JSON with its secrets hidden, also in the names of fields, and its personal data left.
+func WithoutSecrets(secrets []string, value any) any {
+	if len(secrets) == 0 {
+		return value
+	}
+	return replaceAll(value, replacer(secrets))
+}
+
+func replaceAll(value any, hide *strings.Replacer) any {
+	switch value := value.(type) {
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = replaceAll(item, hide)
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for name, field := range value {
+			object[hide.Replace(name)] = replaceAll(field, hide)
+		}
+		return object
+	case string:
+		return hide.Replace(value)
+	}
+	return value
+}
+
+func replacer(secrets []string) *strings.Replacer {
+	var pairs []string
+	for _, secret := range slices.SortedFunc(slices.Values(secrets), longestFirst) {
+		if len(secret) >= minSecret {
+			quoted := expr.Encode(secret)
+			pairs = append(pairs, secret, hiddenSecret, url.QueryEscape(secret), hiddenSecret,
+				quoted[1:len(quoted)-1], hiddenSecret)
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func longestFirst(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }

@@ -157,6 +157,9 @@ func (e *evaluation) result(d *decimal) any {
 		if e.approximations == nil {
 			e.approximations = map[any]*decimal{}
 		}
+		if e.approximations[value] == nil {
+			e.meter.heldElsewhere += objectSize
+		}
 		e.approximations[value] = d
 	}
 	return value

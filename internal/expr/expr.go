@@ -15,12 +15,8 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-const (
-	// timeLimit stops an endless expression; normal ones take microseconds.
-	timeLimit = 3 * time.Second
-	// MaxOutputs bounds the values that one evaluation may give.
-	MaxOutputs = 100_000
-)
+// MaxOutputs bounds the values that one evaluation may give.
+const MaxOutputs = 100_000
 
 // Scope holds the variables that an expression can read. Those that do not apply are null.
 type Scope struct {
@@ -29,6 +25,9 @@ type Scope struct {
 	Now time.Time
 	// Zone is the shop's time zone, for localtime and strflocaltime.
 	Zone *time.Location
+	// Context, if set, stops a long evaluation when it ends. That failure says nothing of the record, so whoever
+	// sets it must drop all that was evaluated once it has ended.
+	Context context.Context
 }
 
 // Variables names the variables of Scope, in order.
@@ -45,6 +44,7 @@ type Expr struct {
 	programs *programs
 	plain    *plainPath
 	emptyKey string
+	limits   limits
 }
 
 // Compile parses and checks source.
@@ -59,10 +59,10 @@ func Compile(source string) (*Expr, error) {
 	if _, err := gojq.Compile(query, append(slices.Clone(publicFunctions), gojq.WithVariables(Variables))...); err != nil {
 		return nil, err
 	}
-	if err := refuse(query); err != nil {
+	if err := cmp.Or(refuse(query), refuseInternals(query)); err != nil {
 		return nil, err
 	}
-	return &Expr{source, query, new(programs), plainPathOf(query), emptyKey(query)}, nil
+	return &Expr{source, query, new(programs), plainPathOf(query), emptyKey(query), standardLimits}, nil
 }
 
 // MustCompile is Compile for expressions that are part of the program.
@@ -130,29 +130,26 @@ func (e *Expr) run(p purpose, input any, scope Scope) (values []any, failure err
 }
 
 func (e *Expr) runIn(state *evaluation, p purpose, input any, scope Scope) (values []any, failure error) {
-	code, err := e.program(p)
+	compiled, err := e.program(p)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
-	defer cancel()
-	state.zone, state.now = cmp.Or(scope.Zone, time.UTC), scope.Now
-	variables := append(scope.values(), state)
-	for outputs := code.RunWithContext(ctx, input, variables...); ; {
-		value, more := outputs.Next()
-		if state.fatal != nil {
-			return nil, state.fatal
-		}
-		if !more {
+	state.zone, state.now, state.patterns = cmp.Or(scope.Zone, time.UTC), scope.Now, &compiled.patterns
+	variables, m := append(scope.values(), state), &state.meter
+	*m = meter{Context: cmp.Or(scope.Context, context.Background()), limits: e.limits, nextInspection: shortWork}
+	m.input, m.scope, m.machine = input, scope, compiled.code.RunWithContext(m, input, variables...)
+	defer m.end()
+	for given := int64(0); ; {
+		value, more := m.machine.Next()
+		given += m.read(value)
+		switch err, failed := value.(error); {
+		case !m.fit(given):
+			return nil, m.failure
+		case !more:
 			return values, nil
-		}
-		if err, failed := value.(error); failed {
-			if ctx.Err() != nil {
-				return nil, phrase.New("expr.too_slow", "Limit", timeLimit)
-			}
+		case failed:
 			return nil, err
-		}
-		if len(values) == MaxOutputs {
+		case len(values) == MaxOutputs:
 			return nil, phrase.New("expr.too_many_values", "Limit", MaxOutputs)
 		}
 		values = append(values, value)

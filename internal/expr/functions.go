@@ -16,15 +16,16 @@ const evaluationVariable = "$" + privatePrefix + "evaluation"
 
 // An evaluation is the state of one evaluation of an expression.
 type evaluation struct {
-	zone *time.Location
-	now  time.Time
+	meter    meter
+	patterns *patterns
+	zone     *time.Location
+	now      time.Time
 	// approximations has all the digits of each result that was rounded, by the value that stands for it.
 	approximations map[any]*decimal
 	// instants has the seconds since the epoch of each broken-down time whose zone is known, by its first item.
 	instants map[*any]instant
 	// rounded is set when a float that isInexact becomes a part of a key's text.
 	rounded bool
-	fatal   error
 }
 
 // A fatalError stops an evaluation even under try or ?. It is for values that plain jq computes with: the user's
@@ -56,15 +57,22 @@ func privateFunctions() []gojq.CompilerOption {
 
 		method("number", 0, func(_ *evaluation, value any, _ []any) any { return numberIn(value) }),
 		function("exact", 1, func(_ any, args []any) any { return json.Number(Text(args[0])) }),
-		function("concatenate", 2, func(_ any, args []any) any { return concatenate(args[0], args[1]) }),
-		method("pow", 2, func(e *evaluation, _ any, args []any) any { return e.pow(args[0], args[1]) }),
+		operator("concatenate", gojq.OpAdd, func(_ *evaluation, left, right any) any { return concatenate(left, right) }),
+		method("pow", 2, func(e *evaluation, _ any, args []any) any {
+			e.meter.spend(maxDigits * decimalWork)
+			return e.pow(args[0], args[1])
+		}),
 		method("round", 1, func(e *evaluation, value any, args []any) any { return e.round(Text(args[0]), value) }),
 		method("sum", 0, func(e *evaluation, value any, _ []any) any {
 			items, _ := value.([]any)
+			e.meter.spend(decimalWork * count(items))
 			return e.sum(items)
 		}),
-		method("keys", 1, func(_ *evaluation, value any, args []any) any {
+		method("keys", 1, func(e *evaluation, value any, args []any) any {
 			keys, _ := value.([]any)
+			if e.meter.read(keys); e.meter.failure != nil {
+				return e.meter.failure
+			}
 			sorted, err := sortKeys(keys, args[0] == "group")
 			if err != nil {
 				return err
@@ -91,7 +99,7 @@ func privateFunctions() []gojq.CompilerOption {
 		if isComparison(op) {
 			apply = (*evaluation).compare
 		}
-		options = append(options, method(op.String(), 2, func(e *evaluation, _ any, args []any) any { return apply(e, op, args[0], args[1]) }))
+		options = append(options, operator(op.String(), op, func(e *evaluation, left, right any) any { return apply(e, op, left, right) }))
 	}
 	return options
 }
@@ -113,7 +121,7 @@ func method(name string, arity int, f func(e *evaluation, value any, args []any)
 		}
 		result := f(e, value, args[1:])
 		if fatal, ok := result.(fatalError); ok {
-			e.fatal = fatal.error
+			e.meter.stop(fatal.error)
 		}
 		return result
 	})

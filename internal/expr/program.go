@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/itchyny/gojq"
 )
@@ -19,25 +20,32 @@ const (
 	purposes
 )
 
-// programs has an expression's code for each purpose, compiled when it is first needed.
-type programs [purposes]struct {
-	once sync.Once
-	code *gojq.Code
-	err  error
+// A program is an expression compiled for one purpose.
+type program struct {
+	code     *gojq.Code
+	patterns patterns
 }
+
+// programs has an expression's program for each purpose, from when it is first needed.
+type programs [purposes]atomic.Pointer[program]
 
 var rewrittenOptions = sync.OnceValue(func() []gojq.CompilerOption {
 	variables := gojq.WithVariables(append(slices.Clone(Variables), evaluationVariable))
-	return slices.Concat(publicFunctions, privateFunctions(), []gojq.CompilerOption{variables})
+	return slices.Concat(publicFunctions, privateFunctions(), payingFunctions(), []gojq.CompilerOption{variables})
 })
 
-func (e *Expr) program(p purpose) (*gojq.Code, error) {
-	program := &e.programs[p]
-	program.once.Do(func() {
-		// Rewriting changes the tree, so it gets its own.
-		program.code, program.err = gojq.Compile(rewrite(mustParse(e.source), p), rewrittenOptions()...)
-	})
-	return program.code, program.err
+func (e *Expr) program(p purpose) (*program, error) {
+	if known := e.programs[p].Load(); known != nil && known.patterns.size.Load() <= maxPatterns {
+		return known, nil
+	}
+	// Rewriting changes the tree, so it gets its own.
+	code, err := gojq.Compile(rewrite(mustParse(e.source), p), rewrittenOptions()...)
+	if err != nil {
+		return nil, err
+	}
+	compiled := &program{code: code}
+	e.programs[p].Store(compiled)
+	return compiled, nil
 }
 
 func rewrite(q *gojq.Query, p purpose) *gojq.Query {
@@ -54,5 +62,6 @@ func rewrite(q *gojq.Query, p purpose) *gojq.Query {
 		useDecimals(q)
 	}
 	redefine(q, dateRedefinitions)
+	payFirst(q)
 	return q
 }

@@ -104,3 +104,19 @@ func refuseBraces(text string) error {
 		phrase.New("expr.foreign_braces_hint", "Path", path, "Open", "{{", "Escaped", `{\("{")`),
 	}
 }
+
+// refuseInternals refuses gojq's undocumented functions, such as _multiply, which have no price.
+func refuseInternals(root *gojq.Query) error {
+	own := map[string]bool{}
+	for definition := range nodes[gojq.FuncDef](root) {
+		for _, name := range append([]string{definition.Name}, definition.Args...) {
+			own[strings.TrimPrefix(name, "$")] = true
+		}
+	}
+	for call := range nodes[gojq.Func](root) {
+		if strings.HasPrefix(call.Name, "_") && !own[call.Name] {
+			return phrase.New("expr.reserved_name", "Name", call.Name)
+		}
+	}
+	return nil
+}

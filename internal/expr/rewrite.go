@@ -22,16 +22,16 @@ var (
 		"gmtime":          `def @jq: gmtime; def gmtime: @time | . as $t | @jq | @note_instant($e; $t; "utc");`,
 		"mktime":          `def @jq: mktime; def mktime: @time | @jq;`,
 		"strftime": `def @jq(f): strftime(f);
-			def strftime($f): if @is_local($e) then @instant($e) | @format_local($e; $f) // @jq($f) else @time | @jq($f) end;`,
+			def strftime($f): if @is_local($e) then @instant($e) | @format_local($e; @pay_layout($e; $f)) // @jq($f) else @time | @jq($f) end;`,
 		"strptime": `def @jq(f): strptime(f);
 			def strptime($f): @date($f) | @jq($f) | if $f | @names_zone then @note_instant($e; mktime; "utc") end;`,
 		"localtime": `def localtime: @time | . as $t | @local_seconds($e) | gmtime | @note_instant($e; $t; "local");`,
 		"strflocaltime": `def strflocaltime($f): @time | if type == "array" then @instant($e) // (mktime | @local_epoch($e)) end
-			| @format_local($e; $f) // strftime($f);`,
+			| @format_local($e; @pay_layout($e; $f)) // strftime($f);`,
 	}
 	numberRedefinitions = map[string]string{
 		"tonumber": `def @jq: tonumber; def tonumber: @number($e) | @jq;`,
-		"add":      `def @jq: add; def add: ([.[]?] | @sum($e)) // @jq; def add(f): [f] | add;`,
+		"add":      `def @jq: add; def add: ([.[]?] | @pay_summed($e; .) | @sum($e)) // @jq; def add(f): [f] | add;`,
 		"abs":      `def @jq: abs; def abs: @number($e) | @jq;`,
 		"fabs":     `def fabs: @number($e) | . * 1 | if . < 0 then -. end;`,
 		"pow":      `def pow(x; y): @pow($e; x; y);`,
@@ -76,7 +76,12 @@ func redefine(q *gojq.Query, redefinitions map[string]string) {
 			used[call.Name] = source
 		}
 	}
-	source := strings.Join(slices.Sorted(maps.Values(used)), " ") + " ."
+	define(q, slices.Sorted(maps.Values(used)))
+}
+
+// define puts definitions in front of q's own.
+func define(q *gojq.Query, definitions []string) {
+	source := strings.Join(definitions, " ") + " ."
 	source = strings.NewReplacer("@", privatePrefix, "$e", evaluationVariable).Replace(source)
 	q.FuncDefs = append(mustParse(source).FuncDefs, q.FuncDefs...)
 }
@@ -137,7 +142,7 @@ func rewriteOperator(q *gojq.Query) {
 	_, isArithmetic := operations[q.Op]
 	switch {
 	case q.Op == gojq.OpAdd && isText(q):
-		replace(q, callPrivate("concatenate", q.Left, q.Right))
+		replace(q, callPrivate("concatenate", call(evaluationVariable), q.Left, q.Right))
 	case isArithmetic || isComparison(q.Op):
 		replace(q, callPrivate(q.Op.String(), call(evaluationVariable), q.Left, q.Right))
 	}

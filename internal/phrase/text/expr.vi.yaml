@@ -2,6 +2,8 @@ expr:
   true_and_false: "`{{.Source}}` cho ra cả đúng lẫn sai; hãy viết rõ ý: `[{{.Source}}] | any` (chỉ cần một) hoặc `[{{.Source}}] | all` (tất cả)"
   failed: "`{{.Source}}` bị lỗi: {{.Cause}}"
   too_slow: "biểu thức chạy quá {{.Limit}}"
+  too_much_work: "biểu thức tính toán nhiều quá mức cho phép; hãy tìm vòng lặp không dừng, hoặc danh sách bị dò lại cho từng mục của một danh sách khác"
+  too_large: "biểu thức cần hơn {{.MiB}} MiB bộ nhớ; hãy tìm range, repeat hay phép đệ quy không dừng, hoặc giá trị bị chép vào chính nó"
   too_many_values: "biểu thức cho ra hơn {{.Limit}} giá trị"
   several_values: "`{{.Source}}` cho ra {{.Count}} giá trị trong khi chỉ cần một; hãy đặt trong [ ] để tạo danh sách"
   no_body: "`{{.Source}}` không cho ra giá trị nào nên không có gì để gửi. Muốn bỏ một trường, hãy viết body thành từng dòng `tên: jq`; muốn bỏ qua bước này, hãy thêm `when`"

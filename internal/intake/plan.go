@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -53,7 +54,22 @@ func RouteOf(c *config.Config, b *bus.Bus, e bus.Event) Route {
 }
 
 // Plan splits the event and classifies each record for each flow that takes it.
-func (r Route) Plan() Plan {
+func (r Route) Plan() Plan { return r.plan(context.Background()) }
+
+// PlanUntil is Plan, unless ctx ends first. Admitting an entry evaluates its steps, which ctx also stops, so the
+// entries must be admitted under ctx too.
+func (r Route) PlanUntil(ctx context.Context) (Plan, error) {
+	r.Flows = slices.Clone(r.Flows)
+	for i := range r.Flows {
+		r.Flows[i].Context = ctx
+	}
+	if plan := r.plan(ctx); ctx.Err() == nil {
+		return plan, nil
+	}
+	return Plan{}, ctx.Err()
+}
+
+func (r Route) plan(ctx context.Context) Plan {
 	if r.Source == nil {
 		return r.Refuse(run.ClassConfig,
 			phrase.New("run.source_gone", "Source", r.Event.Source, "Shop", r.Event.Shop))
@@ -67,6 +83,9 @@ func (r Route) Plan() Plan {
 	var plan Plan
 	ignored, room := map[string]bool{}, maxGrowth*r.Limit*len(r.Flows)
 	for position, record := range records {
+		if ctx.Err() != nil {
+			break
+		}
 		input, earlier := r.Event.Input(position), len(plan.Entries)
 		for _, f := range r.Flows {
 			for _, a := range r.arrivals(f, input, record) {

@@ -175,8 +175,7 @@ func (r *Rerun) holdIfLater(ctx context.Context, a run.Arrival, earlier pb.Effec
 	if exists, _, err := r.findRun(ctx, a, earlier); err != nil || exists && !r.opened[a.RunID()] {
 		return err
 	}
-	a.Update, a.Unwanted = true, phrase.New("ignored.update_without_run", "Event", a.Input.EventType)
-	_, err = Admit(ctx, r.Ledger, a)
+	_, err = Admit(ctx, r.Ledger, a.AsUpdate())
 	return err
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -59,9 +58,8 @@ func takesEdits(f flow.Flow) bool {
 
 // asUpdate makes a listed order stand for the update whose webhook was lost.
 func asUpdate(f flow.Flow, a run.Arrival) run.Arrival {
-	a.Update, a.Unwanted = true, phrase.New("ignored.update_without_run", "Event", a.Input.EventType)
 	a.Input.Created, a.Input.ByPreset = false, len(f.On.PresetUpdates) > 0 && len(f.On.OwnUpdates()) == 0
-	return a
+	return a.AsUpdate()
 }
 
 // listedInput stands in for the webhook of an order that was read from a list.

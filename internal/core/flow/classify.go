@@ -66,7 +66,7 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 		scope.Key, a.CreatedAt = a.Key.Text, f.Source().Descriptor.History.KeyCreatedAt(record, a.Key.Text)
 	}
 	if !starts {
-		a.Unwanted = phrase.New("ignored.update_without_run", "Event", input.EventType)
+		a = a.AsUpdate()
 	}
 	switch unsure := f.examine(&a, record, scope); {
 	case !starts && unsure: // its run would take it for an edit, and go on to write

@@ -128,20 +128,23 @@ type evaluation struct {
 func (e *evaluation) Condition() run.Condition { return e.condition(e.run, e.step, e.base) }
 
 func (e *Evaluator) condition(r *pb.Run, step *config.Step, scope expr.Scope) run.Condition {
-	c := run.Condition{Holds: true}
-	if c.Lacking, c.LackReason = e.lackingResult(r, step.WhenNeeds); c.Lacking != "" {
+	if c := e.needing(r, step.WhenNeeds); c.Lacking != "" {
 		return c
 	}
 	if step.When != nil {
-		var err error
-		if c.Holds, err = step.When.Holds(scope.Record, scope); err != nil {
-			c.Failure = e.StepFailure(step, scope, err)
+		if holds, err := step.When.Holds(scope.Record, scope); err != nil {
+			return run.Condition{Failure: e.StepFailure(step, scope, err)}
+		} else if !holds {
+			return run.Condition{}
 		}
 	}
-	if c.Holds {
-		c.Lacking, c.LackReason = e.lackingResult(r, step.Needs)
-	}
-	return c
+	return e.needing(r, step.Needs)
+}
+
+// needing is a condition that holds, and names a result that the run lacks.
+func (e *Evaluator) needing(r *pb.Run, needs []config.Need) run.Condition {
+	lacking, reason := e.lackingResult(r, needs)
+	return run.Condition{Holds: true, Lacking: lacking, LackReason: reason}
 }
 
 func (e *evaluation) failure(key string, err error) phrase.Phrase {

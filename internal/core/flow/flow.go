@@ -2,6 +2,7 @@
 package flow
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type Flow struct {
 	*config.Flow
 	Shop   *config.Shop
 	Config *config.Config
+	// Context, if set, is the expr.Scope's: once it has ended, all that the Flow has evaluated must be dropped.
+	Context context.Context
 }
 
 // Of finds the flow that a run belongs to. It may have been removed.
@@ -25,7 +28,7 @@ func Find(c *config.Config, shopID, flowID string) (Flow, bool) {
 	if shop == nil {
 		return Flow{}, false
 	}
-	f := Flow{c.FlowByID(shop, flowID), shop, c}
+	f := Flow{Flow: c.FlowByID(shop, flowID), Shop: shop, Config: c}
 	return f, f.Flow != nil
 }
 
@@ -34,7 +37,7 @@ func Listening(c *config.Config, shop *config.Shop, source string) []Flow {
 	var flows []Flow
 	for _, f := range c.FlowsOf(shop) {
 		if f.On.Source == source || slices.ContainsFunc(f.Steps, func(s *config.Step) bool { return waitsOn(s, source) }) {
-			flows = append(flows, Flow{f, shop, c})
+			flows = append(flows, Flow{Flow: f, Shop: shop, Config: c})
 		}
 	}
 	return flows

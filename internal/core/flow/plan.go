@@ -12,9 +12,18 @@ func (f Flow) Plan() run.Plan { return f.Evaluator().Plan() }
 
 // Plan lists the flow's steps in order, with e to evaluate them.
 func (e *Evaluator) Plan() run.Plan {
-	plan := make(run.Plan, len(e.Steps))
+	plan := slices.Clone(e.outline())
 	for i, step := range e.Steps {
-		p := run.PlannedStep{Step: step.ID(), Destination: step.To, Evaluator: stepEvaluator{e, step}}
+		plan[i].Evaluator = stepEvaluator{e, step}
+	}
+	return plan
+}
+
+// newOutline is a Plan without its evaluators, which depends only on the config.
+func (f Flow) newOutline() run.Plan {
+	plan := make(run.Plan, len(f.Steps))
+	for i, step := range f.Steps {
+		p := run.PlannedStep{Step: step.ID(), Destination: step.To}
 		switch {
 		case step.Approve != nil:
 			p.Wait = run.PlannedWait{For: run.ForPerson, Within: step.Approve.Within.Duration}
@@ -23,14 +32,14 @@ func (e *Evaluator) Plan() run.Plan {
 		case step.Wait != nil:
 			p.Wait = run.PlannedWait{For: run.ForEvent, Within: step.Wait.Within.Duration, Continues: step.Wait.Late == "continue"}
 		case step.Once != nil:
-			p.Policy, p.Split, p.Amend.Ignore, p.Undo.Ignore = e.Policy(step), run.SplitOnce, true, true
+			p.Policy, p.Split, p.Amend.Ignore, p.Undo.Ignore = f.Policy(step), run.SplitOnce, true, true
 		default:
-			p.Policy, p.Amend, p.Undo = e.Policy(step), e.correction(step.Amend), e.correction(step.Undo)
+			p.Policy, p.Amend, p.Undo = f.Policy(step), f.correction(step.Amend), f.correction(step.Undo)
 			if step.Each != nil && !p.Policy.Reads {
 				p.Split = "each " + step.ItemKey.Canonical()
 			}
 		}
-		p.Wait.Definition = e.WaitDefinition(step)
+		p.Wait.Definition = f.WaitDefinition(step)
 		plan[i] = p
 	}
 	return plan

@@ -10,7 +10,7 @@ import (
 // Scope holds what every expression about a record can reach.
 func (f Flow) Scope(input *pb.Input, record any) expr.Scope {
 	return expr.Scope{
-		Record: record, Shop: f.Shop.Slug, Vars: f.Shop.Vars.Value, Zone: f.Shop.Timezone.Location,
+		Record: record, Shop: f.Shop.Slug, Vars: f.Shop.Vars.Value, Zone: f.Shop.Timezone.Location, Context: f.Context,
 		Event: map[string]any{
 			"type": input.GetEventType(), "id": input.GetEventId(),
 			"received_at": input.GetReceivedAt().AsTime().Format(time.RFC3339Nano),

@@ -81,9 +81,7 @@ func (w Work) Condition() run.Condition {
 	}
 	// `when` is the step's, so once it has let an item through it holds back no other.
 	if w.Call.Each != nil && slices.ContainsFunc(run.FindStep(w.step.run, w.Unit.Step).GetItems(), run.Written) {
-		c := run.Condition{Holds: true}
-		c.Lacking, c.LackReason = w.step.lackingResult(w.step.run, w.Call.Needs)
-		return c
+		return w.step.needing(w.step.run, w.Call.Needs)
 	}
 	return w.step.condition(w.step.run, w.Call, w.Scope)
 }

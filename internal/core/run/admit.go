@@ -78,6 +78,12 @@ func (a Arrival) Record() string {
 // Wanted reports whether the record may start a run.
 func (a Arrival) Wanted() bool { return a.Unwanted.IsZero() }
 
+// AsUpdate returns a as a record that brings its run up to date, and starts none.
+func (a Arrival) AsUpdate() Arrival {
+	a.Update, a.Unwanted = true, phrase.New("ignored.update_without_run", "Event", a.Input.EventType)
+	return a
+}
+
 // Opens reports whether a key that has no run gets one that is listed. A cancellation is stored as a closed run, so
 // that the order is not written if it arrives later.
 func (a Arrival) Opens() bool { return a.Wanted() || a.Cancels }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"net/http"
 
 	"github.com/motlan/motlan/internal/config"
@@ -38,38 +39,57 @@ func Prepare(to *config.Destination, step *config.Step, scope expr.Scope) (*Requ
 	return newRequest(to, call, err)
 }
 
-// PrepareStep renders all that a step may send: one call or one for each item that it reads, and a write's lookup if it has one.
-func PrepareStep(to *config.Destination, step *config.Step, scope expr.Scope) (calls []*Request, lookup *Request, err error) {
-	items := []any{scope.Item}
-	if step.Each != nil && step.Reads(to) { // each item of a write is a unit of its own
-		if items, err = step.Each.AllToSend(scope.Record, scope); err != nil {
-			return nil, nil, err
-		}
-		if len(items) > run.MaxItems {
-			return nil, nil, phrase.New("call.too_many_items", "Count", len(items), "Limit", run.MaxItems)
-		}
+// Prepared is a unit of work as it would be sent.
+type Prepared struct {
+	// Call is nil for a read with `each`.
+	Call, Lookup *Request
+	// Calls gives Call, or a call for each item of a read. Those are rendered one at a time, since each may hold
+	// all of the order.
+	Calls iter.Seq2[*Request, error]
+}
+
+// PrepareStep renders a step's one call, and a write's lookup if it has one.
+func PrepareStep(to *config.Destination, step *config.Step, scope expr.Scope) (call, lookup *Request, err error) {
+	if call, err = Prepare(to, step, scope); err != nil || step.Lookup == nil || step.Reads(to) {
+		return call, nil, err
 	}
-	for _, scope.Item = range items {
-		call, err := Prepare(to, step, scope)
-		if err != nil {
-			return nil, nil, err
-		}
-		calls = append(calls, call)
-	}
-	if step.Lookup == nil || step.Reads(to) {
-		return calls, nil, nil
-	}
-	query, err := DriverOf(to).PrepareLookup(calls[0].Call, step)
+	query, err := DriverOf(to).PrepareLookup(call.Call, step)
 	if lookup, err = newRequest(to, query, InField("lookup", err)); err == nil {
 		lookup.Lookup = true
 	}
-	return calls, lookup, err
+	return call, lookup, err
 }
 
-// Prepared is a unit of work as it would be sent.
-type Prepared struct {
-	Calls  []*Request
-	Lookup *Request
+func prepareUnit(to *config.Destination, step *config.Step, scope expr.Scope) (Prepared, error) {
+	if step.Each != nil && step.Reads(to) { // each item of a write is a unit of its own
+		return prepareReads(to, step, scope)
+	}
+	call, lookup, err := prepareUnit(to, step, scope)
+	return Prepared{call, lookup, func(yield func(*Request, error) bool) { yield(call, nil) }}, err
+}
+
+func prepareReads(to *config.Destination, step *config.Step, scope expr.Scope) (Prepared, error) {
+	items, err := step.Each.AllToSend(scope.Record, scope)
+	if err != nil {
+		return Prepared{}, err
+	}
+	if len(items) > run.MaxItems {
+		return Prepared{}, phrase.New("call.too_many_items", "Count", len(items), "Limit", run.MaxItems)
+	}
+	calls := func(yield func(*Request, error) bool) {
+		scope := scope
+		for _, scope.Item = range items {
+			if !yield(Prepare(to, step, scope)) {
+				return
+			}
+		}
+	}
+	for _, err := range calls { // so that a fault in the last item is found before the first is sent
+		if err != nil {
+			return Prepared{}, err
+		}
+	}
+	return Prepared{Calls: calls}, nil
 }
 
 // Work is a run's current unit; see flow.Work.
@@ -82,15 +102,15 @@ type Work interface {
 // PrepareWork renders a run's current unit, and returns it also as run.Next takes it.
 func PrepareWork(w Work) (Prepared, run.Request) {
 	to, step, scope := w.Request()
-	calls, lookup, err := PrepareStep(to, step, scope)
+	p, err := prepareUnit(to, step, scope)
 	switch {
 	case err != nil:
 		return Prepared{}, run.Request{Failure: w.Failure(err)}
 	case step.Reads(to):
-		return Prepared{Calls: calls}, run.Request{}
+		return p, run.Request{}
 	}
-	write := run.Write{StepKey: expr.Text(scope.StepKey), Hash: calls[0].Hash(), Target: Target(lookup), Sent: w.Sent()}
-	return Prepared{calls, lookup}, run.Request{Write: write}
+	write := run.Write{StepKey: expr.Text(scope.StepKey), Hash: p.Call.Hash(), Target: Target(p.Lookup), Sent: w.Sent()}
+	return p, run.Request{Write: write}
 }
 
 // Hash covers the Preview, whatever the letter case of its header names.

@@ -102,7 +102,13 @@ func (t *trial) perform() {
 
 func (s *Step) render(f flow.Flow, work flow.Work) run.Request {
 	prepared, request := destination.PrepareWork(work)
-	for _, call := range prepared.Calls {
+	if !request.Failure.IsZero() {
+		return request
+	}
+	for call, err := range prepared.Calls {
+		if err != nil {
+			return run.Request{Failure: work.Failure(err)}
+		}
 		s.Requests = append(s.Requests, show(f, call))
 	}
 	if prepared.Lookup != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/destination/limiter"
+	"github.com/motlan/motlan/internal/retry"
 )
 
 // An attempt performs actions for one revision of a run.
@@ -31,14 +32,14 @@ func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, e
 		a.releasePermit()
 		return true, a.wait(ctx, action)
 	case run.DoEvaluate:
-		a.seen.Condition = new(a.unit().Condition())
+		return a.evaluate(ctx, func() { a.seen.Condition = new(a.unit().Condition()) })
 	case run.DoShare:
 		share, err := a.Ledger.Share(context.WithoutCancel(ctx), a.entry.Run, a.unit().Unit)
 		a.seen.Share = &share
 		return false, err
 	case run.DoRender:
 		a.seen.Request = new(run.Request)
-		a.Prepared, *a.seen.Request = destination.PrepareWork(a.unit())
+		return a.evaluate(ctx, func() { a.Prepared, *a.seen.Request = destination.PrepareWork(a.unit()) })
 	case run.DoLookUp, run.DoRead, run.DoTakeTurn:
 		if ended, err = a.call(ctx, action); errors.Is(err, limiter.ErrShut) || errors.Is(err, context.Canceled) {
 			action.Defer(a.entry.Run)
@@ -56,6 +57,30 @@ func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, e
 		return true, errAgain
 	}
 	return ended, err
+}
+
+// evaluate lets ctx stop a slow expression. What that gave is then not acted on, and the job is given back.
+func (a *attempt) evaluate(ctx context.Context, expressions func()) (ended bool, err error) {
+	a.evaluating.Context = ctx
+	expressions()
+	if a.evaluating.Context = context.Background(); ctx.Err() != nil {
+		return true, a.requeue(ctx)
+	}
+	return false, nil
+}
+
+// wait performs a DoWait without using a worker. A long backoff is left to the queue.
+func (a *attempt) wait(ctx context.Context, action run.Action) error {
+	// Unless this message is the holder, its copies would all wait too, and each be requeued.
+	if err := a.becomeHolder(ctx); err != nil || action.For == run.ForBackoff && action.Delay > a.AckWait {
+		return err
+	}
+	a.freeWorker()
+	a.putAside()
+	if retry.Sleep(ctx, action.Delay) {
+		a.seen.Waited(action)
+	}
+	return errAgain
 }
 
 // unit returns the unit that the attempt is for, even once the run has gone on to another.
@@ -123,7 +148,7 @@ func (a *attempt) write(ctx context.Context) (ended bool, err error) {
 		a.seen.Unsent = append(a.seen.Unsent, intent.Claim)
 		return true, err
 	}
-	reply := a.send(calling, a.Calls[0])
+	reply := a.send(calling, a.Call)
 	if reply.Outcome == run.OK && reply.Result == "" && action.LookUpResult {
 		write := a.sent
 		found, _ := a.search(ctx) // if that fails too, the step that needs the result asks a person

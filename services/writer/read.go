@@ -52,7 +52,7 @@ func (a *attempt) askOnce(ctx context.Context, request *destination.Request) (ru
 // read performs a read-only step and holds its result to the step's rules.
 func (a *attempt) read(ctx context.Context) (reply run.Reply, err error) {
 	if a.step.Each == nil {
-		reply, err = a.ask(ctx, a.Calls[0])
+		reply, err = a.ask(ctx, a.Call)
 	} else {
 		reply, err = a.readEach(ctx)
 	}
@@ -71,14 +71,17 @@ func (a *attempt) read(ctx context.Context) (reply run.Reply, err error) {
 // readEach makes the calls that have no answer yet. The answers are stored with whatever ends the attempt.
 func (a *attempt) readEach(ctx context.Context) (run.Reply, error) {
 	answers, room := run.Answers(a.entry.Run), a.roomForResult()
-	results := make([]string, len(a.Calls))
-	for i, request := range a.Calls {
+	var results []string
+	for request, err := range a.Calls {
+		if err != nil {
+			return run.Reply{Outcome: run.Failed, Reason: a.unit().Failure(err)}, nil
+		}
 		hash := request.Hash()
 		result, known := answers[hash]
 		if !known {
 			reply, err := a.ask(ctx, request)
 			if err != nil || reply.Outcome != run.OK {
-				reply.Reason = phrase.New("run.in_item", "Number", i+1).Because(reply.Reason)
+				reply.Reason = phrase.New("run.in_item", "Number", len(results)+1).Because(reply.Reason)
 				return reply, err
 			}
 			result = cmp.Or(reply.Result, "null")
@@ -86,7 +89,7 @@ func (a *attempt) readEach(ctx context.Context) (run.Reply, error) {
 		if room -= len(hash) + len(result); room < 0 {
 			return a.tooLarge(), nil
 		}
-		answers[hash], results[i] = result, result
+		answers[hash], results = result, append(results, result)
 	}
 	return run.Reply{Outcome: run.OK, Result: "[" + strings.Join(results, ",") + "]"}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination/limiter"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -28,6 +29,9 @@ type task struct {
 	job        bus.Job
 	limiter    *limiter.Limiter
 	freeWorker func()
+	room       *fair.Claim
+	// evaluating is the context of the run's expressions. It is the task's only while their results can be dropped.
+	evaluating struct{ context.Context }
 
 	// The run as last read, its flow in the config, and its job's call. plan is nil if the flow is gone, and step if the call is.
 	entry  ledger.Entry
@@ -43,6 +47,8 @@ type task struct {
 
 func (t *task) run(ctx context.Context) {
 	defer t.probes.leave(t)
+	defer func() { t.room.Release() }()
+	t.evaluating.Context = context.Background()
 	release := bus.Hold(t.job, t.AckWait)
 	err := t.persist(ctx, func() error {
 		err := t.work(ctx)
@@ -67,6 +73,7 @@ func (t *task) run(ctx context.Context) {
 
 // work reads the run and does what run.Next says. Afterwards the job is either replaced or backing off.
 func (t *task) work(ctx context.Context) (err error) {
+	t.findRoom(ctx)
 	if t.entry, err = t.Ledger.GetForJob(context.WithoutCancel(ctx), t.job.Run, t.job.Ticket); err != nil || !t.current() {
 		return err
 	}
@@ -110,6 +117,7 @@ func (t *task) findStep(ctx context.Context) bool {
 	case !known:
 		t.flow, t.plan = nil, nil
 	case t.flow == nil || t.flow.Config != c:
+		f.Context = &t.evaluating
 		t.flow = f.Evaluator()
 		t.plan = t.flow.Plan()
 		t.entry.SaveWholeNext() // under another plan, any step may change
@@ -144,19 +152,6 @@ func (t *task) becomeHolder(ctx context.Context) error {
 	err := t.save(ctx)
 	t.isHolder = err == nil
 	return err
-}
-
-// wait performs a DoWait without using a worker. A long backoff is left to the queue.
-func (t *task) wait(ctx context.Context, action run.Action) error {
-	// Unless this message is the holder, its copies would all wait too, and each be requeued.
-	if err := t.becomeHolder(ctx); err != nil || action.For == run.ForBackoff && action.Delay > t.AckWait {
-		return err
-	}
-	t.freeWorker()
-	if retry.Sleep(ctx, action.Delay) {
-		t.seen.Waited(action)
-	}
-	return errAgain
 }
 
 // requeue replaces the job with a fresh one. A Nak would use up a delivery, and this was no failure.

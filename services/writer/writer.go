@@ -16,6 +16,7 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/destination/limiter"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -53,13 +54,14 @@ type Options struct {
 type writer struct {
 	Options
 	limiters *limiter.Limiters
+	memory   *fair.Budget   // shared by lanes
 	busy     sync.WaitGroup // lanes and tasks
 	hider    atomic.Pointer[configHider]
 }
 
 // Run serves every destination of the config in force until ctx ends, then finishes the calls in flight.
 func Run(ctx context.Context, o Options) error {
-	w := &writer{Options: o, limiters: limiter.New(o.Gates)}
+	w := &writer{Options: o, limiters: limiter.New(o.Gates), memory: fair.NewBudget(runMemory)}
 	defer w.limiters.Close()
 	defer w.busy.Wait()
 	lanes := map[bus.Lane]*lane{}

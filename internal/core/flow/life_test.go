@@ -123,7 +123,7 @@ func (l *life) perform() (call string) {
 			seen.Request = new(run.Request)
 			prepared, *seen.Request = destination.PrepareWork(l.flow.Evaluator().Work(r, l.now))
 		case run.DoRead, run.DoSend:
-			p := prepared.Calls[0].Preview()
+			p := prepared.Call.Preview()
 			path := strings.TrimPrefix(p.URL, "http://kho.test")
 			end := run.AttemptEnd{Unit: run.UnitAt(r.Job), Reply: run.Reply{Outcome: run.OK, Result: fmt.Sprintf("%q", path)}}
 			if a.Kind == run.DoSend {

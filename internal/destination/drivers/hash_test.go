@@ -43,9 +43,9 @@ shops: {shop: {sources: {web: {platform: token, secrets: [a-secret-for-the-sourc
 flows: {flow: {on: {source: web}, key: .id, steps: [{name: step, to: there, %s}]}}
 `, c.destination, c.step))
 		to, step := loaded.Shops["shop"].Destinations["there"], loaded.Flows["flow"].Steps[0]
-		calls, lookup, err := destination.PrepareStep(to, step, expr.Scope{Record: record, StepKey: "a-step-key"})
+		call, lookup, err := destination.PrepareStep(to, step, expr.Scope{Record: record, StepKey: "a-step-key"})
 		require.NoError(t, err)
-		hashes := []string{calls[0].Hash()}
+		hashes := []string{call.Hash()}
 		if target := destination.Target(lookup); target != nil {
 			hashes = append(hashes, lookup.Hash(), target.Address, target.Lookup, target.Credentials, target.Values)
 		}

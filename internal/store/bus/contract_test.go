@@ -91,12 +91,12 @@ func TestANakDelaysAJobAndUsesADelivery(t *testing.T) {
 	eachQueue(t, time.Hour, func(t *testing.T, publish func(string), pull func() bus.Job) {
 		publish("a")
 		first := pull()
-		require.Equal(t, bus.Job{Run: "a", Ticket: 3, Sequence: 1, Delivery: 1, Receipt: first.Receipt}, first)
+		require.Equal(t, bus.Job{Lane: bus.Lane{Shop: "shop", Destination: "kho"}, Run: "a", Ticket: 3, Sequence: 1, Delivery: 1, Receipt: first.Receipt}, first)
 		asked := time.Now()
 		require.NoError(t, first.NakWithDelay(100*time.Millisecond))
 		again := pull()
 		require.GreaterOrEqual(t, time.Since(asked), 100*time.Millisecond)
-		require.Equal(t, bus.Job{Run: "a", Ticket: 3, Sequence: 1, Delivery: 2, Receipt: again.Receipt}, again)
+		require.Equal(t, bus.Job{Lane: bus.Lane{Shop: "shop", Destination: "kho"}, Run: "a", Ticket: 3, Sequence: 1, Delivery: 2, Receipt: again.Receipt}, again)
 	})
 }
 

@@ -2,11 +2,13 @@ package bus
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -18,6 +20,10 @@ const (
 	// maxBackingOff is how many of a destination's jobs may be in flight or backing off at once.
 	maxBackingOff = 20_000
 	pullExpiry    = 10 * time.Second
+
+	// LargeRun is the size from which a job says how large its run is, so that a writer can find room before it reads it.
+	LargeRun      = 16 << 10
+	runSizeHeader = "Motlan-Run-Size"
 )
 
 // A Lane is one shop's queue of jobs for one destination.
@@ -44,17 +50,24 @@ func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {
 	if err != nil {
 		return err
 	}
-	_, err = b.Publish(ctx, &nats.Msg{Subject: Lane{r.Shop, r.Job.Destination}.Subject(r.Id), Data: data})
+	msg := &nats.Msg{Subject: Lane{r.Shop, r.Job.Destination}.Subject(r.Id), Data: data}
+	if size := proto.Size(r); size >= LargeRun {
+		msg.Header = nats.Header{runSizeHeader: {strconv.Itoa(size)}}
+	}
+	_, err = b.Publish(ctx, msg)
 	return err
 }
 
 // A Job is one delivery of a message from JOBS.
 type Job struct {
+	Lane     Lane
 	Run      string
 	Ticket   uint32
 	Sequence uint64
 	// Delivery counts from 1.
 	Delivery int
+	// RunSize is 0 for a run that was smaller than LargeRun.
+	RunSize int
 	Receipt
 }
 
@@ -75,16 +88,20 @@ func (b *Bus) Queue(ctx context.Context, lane Lane, attempts int) (Queue, error)
 		Durable: lane.Consumer(), FilterSubject: lane.Subject("*"), AckPolicy: jetstream.AckExplicitPolicy,
 		AckWait: b.Settings.AckWait.Duration, MaxDeliver: MaxDeliver(attempts), MaxAckPending: maxBackingOff,
 	})
-	return queue{consumer}, err
+	return queue{lane, consumer}, err
 }
 
-type queue struct{ consumer jetstream.Consumer }
+type queue struct {
+	lane     Lane
+	consumer jetstream.Consumer
+}
 
 func (q queue) Pull(ctx context.Context, n int, take func(Job)) error {
 	return pull(ctx, q.consumer, n, pullExpiry, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
 		var pointer pb.JobMessage
 		if kv.Unmarshal(msg.Data(), &pointer) == nil { // else left to a newer writer, or to run out of deliveries
-			take(Job{pointer.Run, pointer.Ticket, meta.Sequence.Stream, int(meta.NumDelivered), msg})
+			size, _ := strconv.Atoi(msg.Headers().Get(runSizeHeader))
+			take(Job{q.lane, pointer.Run, pointer.Ticket, meta.Sequence.Stream, int(meta.NumDelivered), size, msg})
 		}
 	})
 }

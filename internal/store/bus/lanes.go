@@ -3,6 +3,8 @@ package bus
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,42 +59,68 @@ func (b *Bus) RemoveJob(ctx context.Context, sequence uint64) error {
 type LaneState struct {
 	// Queued holds the runs that have a message in the lane.
 	Queued map[string]bool
+	// Unlisted says that the lane is too long to list, and Queued is empty. A lost job would only go to its back.
+	Unlisted bool
 	// DoneThrough is the sequence up to which the lane's consumer will deliver nothing again.
 	DoneThrough uint64
 }
 
-// LaneStates lists every lane that has a job or a consumer. It reads no message.
+// maxListed bounds the jobs that LaneStates lists. The server builds and sorts the whole list for each page of it.
+const maxListed = 100_000
+
+// LaneStates lists every lane that has a job or a consumer. It reads no message. While there are more than maxListed
+// jobs it lists those of the shortest lanes, and the other lanes, with all that are expected, are Unlisted.
 //
 // A cluster leaves a slow consumer out of its list without an error. So Queued comes from the stream alone,
 // and such a lane has a DoneThrough of 0.
-func (b *Bus) LaneStates(ctx context.Context) (map[Lane]LaneState, error) {
+func (b *Bus) LaneStates(ctx context.Context, expected ...Lane) (map[Lane]LaneState, error) {
+	return b.laneStates(ctx, maxListed, expected)
+}
+
+func (b *Bus) laneStates(ctx context.Context, room int, expected []Lane) (map[Lane]LaneState, error) {
 	stream, err := b.JS.Stream(ctx, Jobs)
 	if err != nil {
 		return nil, err
 	}
-	lanes := map[Lane]LaneState{}
+	lanes, lengths := map[Lane]LaneState{}, map[Lane]int{}
 	consumers := stream.ListConsumers(ctx)
 	for consumer := range consumers.Info() {
 		shop, destination, _ := strings.Cut(consumer.Name, "_")
 		if lane := (Lane{shop, destination}); consumer.Config.FilterSubject == lane.Subject("*") {
-			lanes[lane] = LaneState{map[string]bool{}, doneThrough(consumer)}
+			lanes[lane] = LaneState{Queued: map[string]bool{}, DoneThrough: doneThrough(consumer)}
+			lengths[lane] = int(consumer.NumPending) + consumer.NumAckPending
 		}
 	}
 	if err := consumers.Err(); err != nil {
 		return nil, err
 	}
-	err = b.eachSubject(ctx, Jobs, Lane{"*", "*"}.Subject("*"), func(subject string) {
-		tokens := strings.Split(subject, ".")
-		lane := Lane{tokens[2], tokens[3]}
-		if lanes[lane].Queued == nil {
-			lanes[lane] = LaneState{Queued: map[string]bool{}}
+	if int(stream.CachedInfo().State.Msgs) <= room {
+		return lanes, b.listJobs(ctx, Lane{"*", "*"}, lanes)
+	}
+	for _, lane := range expected {
+		if _, known := lanes[lane]; !known {
+			lanes[lane] = LaneState{Unlisted: true}
 		}
-		lanes[lane].Queued[tokens[4]] = true
-	})
-	if err != nil {
-		return nil, err
+	}
+	for _, lane := range slices.SortedFunc(maps.Keys(lengths), func(a, b Lane) int { return lengths[a] - lengths[b] }) {
+		if room -= lengths[lane]; room < 0 {
+			lanes[lane] = LaneState{Unlisted: true, DoneThrough: lanes[lane].DoneThrough}
+		} else if err := b.listJobs(ctx, lane, lanes); err != nil {
+			return nil, err
+		}
 	}
 	return lanes, nil
+}
+
+func (b *Bus) listJobs(ctx context.Context, filter Lane, into map[Lane]LaneState) error {
+	return b.eachSubject(ctx, Jobs, filter.Subject("*"), func(subject string) {
+		tokens := strings.Split(subject, ".")
+		lane := Lane{tokens[2], tokens[3]}
+		if into[lane].Queued == nil {
+			into[lane] = LaneState{Queued: map[string]bool{}}
+		}
+		into[lane].Queued[tokens[4]] = true
+	})
 }
 
 // doneThrough relies on two behaviours of the server: a job that is out of deliveries stops being pending, and the
@@ -107,7 +135,7 @@ func doneThrough(consumer *jetstream.ConsumerInfo) uint64 {
 // ExhaustedJobs lists the lane's jobs that will never be delivered again. In a lane where other jobs
 // are pending, one may be listed only after those have ended.
 func (b *Bus) ExhaustedJobs(ctx context.Context, lane Lane, state LaneState) (jobs []StoredJob, err error) {
-	if len(state.Queued) == 0 || state.DoneThrough == 0 {
+	if len(state.Queued) == 0 && !state.Unlisted || state.DoneThrough == 0 {
 		return nil, nil
 	}
 	stream, err := b.JS.Stream(ctx, Jobs)

@@ -3,6 +3,7 @@ package bus_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"testing"
 
@@ -37,7 +38,27 @@ func TestListingLanesOverSeveralPagesEndsWhileJobsKeepComing(t *testing.T) {
 		}
 	})
 
-	lanes, err := b.LaneStates(t.Context())
+	lanes, err := b.LaneStatesWithin(t.Context(), math.MaxInt)
 	require.NoError(t, err)
 	require.Equal(t, waiting, len(lanes[stuck].Queued))
+}
+
+func TestOnlyTheShortLanesOfALongQueueAreListed(t *testing.T) {
+	b := bustest.Open(t, &config.Config{Server: config.Server{DataDir: t.TempDir()}})
+	short, long, unserved := bus.Lane{Shop: "a", Destination: "kho"}, bus.Lane{Shop: "b", Destination: "kho"}, bus.Lane{Shop: "c", Destination: "kho"}
+	for lane, jobs := range map[bus.Lane]int{short: 2, long: 5, unserved: 1} {
+		for i := range jobs {
+			_, err := b.JS.Publish(t.Context(), lane.Subject(fmt.Sprint(i)), nil)
+			require.NoError(t, err)
+		}
+		if lane != unserved {
+			_, err := b.Queue(t.Context(), lane, 1)
+			require.NoError(t, err)
+		}
+	}
+	lanes, err := b.LaneStatesWithin(t.Context(), 6, short, long, unserved)
+	require.NoError(t, err)
+	require.Equal(t, map[bus.Lane]bus.LaneState{
+		short: {Queued: map[string]bool{"0": true, "1": true}}, long: {Unlisted: true}, unserved: {Unlisted: true},
+	}, lanes)
 }

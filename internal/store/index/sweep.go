@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/core/run"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // isActive means that the run has a job. SQLite uses a partial index only if a query repeats its condition exactly.
@@ -17,14 +18,25 @@ type Route struct{ Shop, Flow, Step, Destination string }
 type Active struct {
 	ID string
 	Route
+	State               pb.State
 	UpdatedAt, JobSince Time
 }
 
-// Actives lists the runs that have a job.
-func (x *Index) Actives(ctx context.Context) ([]Active, error) {
-	return collect[Active](ctx, x, `
-		SELECT id, shop, flow, step, destination, updated_at, job_since
-		FROM runs INDEXED BY runs_active WHERE `+isActive)
+// activesPage is how many Actives are in memory at once.
+const activesPage = 5000
+
+// Actives visits the runs that have a job, a page at a time. A run that changes meanwhile may be missed, or come twice.
+func (x *Index) Actives(ctx context.Context, visit func([]Active)) error {
+	const key = "shop, destination, state, flow, step, job_since, updated_at, id"
+	for last := (Active{}); ; {
+		page, err := collect[Active](ctx, x, "SELECT "+key+" FROM runs INDEXED BY runs_active WHERE "+isActive+
+			" AND ("+key+") > (?, ?, ?, ?, ?, ?, ?, ?) ORDER BY "+key+" LIMIT ?",
+			last.Shop, last.Destination, last.State, last.Flow, last.Step, last.JobSince, last.UpdatedAt, last.ID, activesPage)
+		if visit(page); len(page) < activesPage {
+			return err
+		}
+		last = page[len(page)-1]
+	}
 }
 
 // UnannouncedDeaths lists the ids of the runs that died before a time, and of which nobody has been told.

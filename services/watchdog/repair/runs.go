@@ -31,7 +31,6 @@ func (r *round) repairRuns(ctx context.Context, actives []index.Active, lanes ma
 			}
 		}
 	}
-	r.removedRoutes.forgetOthers()
 }
 
 // destinationOf returns nil if the config no longer has the route, for the step or for a correction of it.
@@ -58,7 +57,7 @@ func (r *round) repairRoute(ctx context.Context, to *config.Destination, runs []
 		switch {
 		case r.now.Sub(a.JobSince.Time) >= to.MaxWait.Duration && g.Waited(a.JobSince.Time, r.now) >= to.MaxWait.Duration:
 			r.repair(ctx, a, "a run has waited max_wait", func(waiting *pb.Run) bool { return r.expire(waiting, g) })
-		case !lane.Queued[a.ID] && a.UpdatedAt.Before(r.ago(publishGrace)):
+		case !lane.Unlisted && !lane.Queued[a.ID] && a.UpdatedAt.Before(r.ago(publishGrace)):
 			r.repair(ctx, a, "replaced a job that was gone", r.revive)
 		}
 	}

@@ -44,17 +44,20 @@ func (s *Sweeper) Sweep(ctx context.Context, c *config.Config) error {
 	if err := s.Index.CatchUp(ctx); err != nil {
 		return err
 	}
-	// Runs before jobs: a run that has not changed since it was listed has its job in the census, or none.
-	actives, err := s.Index.Actives(ctx)
-	if err != nil {
-		return err
-	}
-	lanes, err := s.Bus.LaneStates(ctx)
+	// A run that has not changed since well before now has its job in the census, or none.
+	used := usedLanes(c)
+	lanes, err := s.Bus.LaneStates(ctx, used...)
 	if err != nil {
 		return err
 	}
 	r.removeAllExhausted(ctx, lanes)
-	r.repairRuns(ctx, actives, lanes)
+	if err := s.Index.Actives(ctx, func(page []index.Active) { r.repairRuns(ctx, page, lanes) }); err != nil {
+		return err
+	}
+	r.removedRoutes.forgetOthers()
+	for _, lane := range used {
+		delete(lanes, lane)
+	}
 	r.clearLanes(ctx, lanes)
 	r.republishUntold(ctx)
 	return r.err
@@ -78,16 +81,19 @@ func (r *round) removeAllExhausted(ctx context.Context, lanes map[bus.Lane]bus.L
 	}
 }
 
-// clearLanes removes what is left of the lanes that no step uses any more.
-func (r *round) clearLanes(ctx context.Context, lanes map[bus.Lane]bus.LaneState) {
-	used := map[bus.Lane]bool{}
-	for _, shop := range r.config.Shops {
-		for _, to := range r.config.DestinationsOf(shop) {
-			used[bus.Lane{Shop: shop.ID(), Destination: to.Name}] = true
+func usedLanes(c *config.Config) (lanes []bus.Lane) {
+	for _, shop := range c.Shops {
+		for _, to := range c.DestinationsOf(shop) {
+			lanes = append(lanes, bus.Lane{Shop: shop.ID(), Destination: to.Name})
 		}
 	}
-	for lane := range lanes {
-		if !used[lane] && r.removedLanes.since(lane, r.now).Before(r.ago(bus.ReloadGrace)) {
+	return lanes
+}
+
+// clearLanes removes what is left of lanes that no step uses any more.
+func (r *round) clearLanes(ctx context.Context, unused map[bus.Lane]bus.LaneState) {
+	for lane := range unused {
+		if r.removedLanes.since(lane, r.now).Before(r.ago(bus.ReloadGrace)) {
 			r.Log.Info().Str("shop", lane.Shop).Str("destination", lane.Destination).Msg("clearing a queue that no step uses")
 			r.keepFirst(r.Bus.ClearLane(ctx, lane))
 		}

@@ -39,7 +39,7 @@ func (j *Jobs) PublishJob(_ context.Context, r *pb.Run) error {
 	}
 	j.sequence++
 	m := &message{jobs: j, lane: bus.Lane{Shop: r.Shop, Destination: r.Job.Destination}}
-	m.Job = bus.Job{Run: r.Id, Ticket: r.Job.Ticket, Sequence: j.sequence, Receipt: m}
+	m.Job = bus.Job{Lane: m.lane, Run: r.Id, Ticket: r.Job.Ticket, Sequence: j.sequence, Receipt: m}
 	j.lanes[m.lane] = append(j.lanes[m.lane], m)
 	j.changed.raise()
 	return nil

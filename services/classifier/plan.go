@@ -42,18 +42,15 @@ func (c *classifier) plan(ctx context.Context, route intake.Route, delivery int)
 			return plan, err
 		}
 	}
-	if plan = c.planOrRecover(route); ctx.Err() != nil { // which its expressions took for a failure
-		return intake.Plan{}, ctx.Err()
-	}
-	return plan, nil
+	return c.planOrRecover(ctx, route)
 }
 
-func (c *classifier) planOrRecover(route intake.Route) (plan intake.Plan) {
+func (c *classifier) planOrRecover(ctx context.Context, route intake.Route) (plan intake.Plan, err error) {
 	defer func() {
 		if recover() != nil { // its value may quote the record
 			c.Log.Error().Str("event", route.Event.ID).Bytes("stack", debug.Stack()).Msg("panic while reading an event")
 			plan = route.Refuse(run.ClassConfig, phrase.New("run.classifier_failed"))
 		}
 	}()
-	return route.Plan()
+	return route.PlanUntil(ctx)
 }

@@ -64,7 +64,7 @@ func prepareUnit(to *config.Destination, step *config.Step, scope expr.Scope) (P
 	if step.Each != nil && step.Reads(to) { // each item of a write is a unit of its own
 		return prepareReads(to, step, scope)
 	}
-	call, lookup, err := prepareUnit(to, step, scope)
+	call, lookup, err := PrepareStep(to, step, scope)
 	return Prepared{call, lookup, func(yield func(*Request, error) bool) { yield(call, nil) }}, err
 }
 

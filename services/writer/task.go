@@ -10,7 +10,6 @@ import (
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination/limiter"
 	"github.com/motlan/motlan/internal/fair"
-	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"

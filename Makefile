@@ -30,7 +30,7 @@ test-sql:
 
 # promtool is in Debian's package prometheus.
 test-rules:
-	promtool check config deploy/prometheus/prometheus.yml
+	promtool check config --syntax-only deploy/prometheus/prometheus.yml
 	promtool test rules deploy/prometheus/rules_test.yml
 
 vet:

@@ -54,6 +54,7 @@ services:
       - console-credentials:/credentials/console
       - admin-credentials:/credentials/admin
       - grafana-credentials:/credentials/grafana
+      - prometheus-credentials:/credentials/prometheus
 
   nats-1:
     <<: *node
@@ -131,7 +132,7 @@ services:
     image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
     ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
     depends_on: *prepared
-    volumes: ["./deploy/prometheus:/etc/prometheus:ro", "probe:/run/probe:ro", "prometheus:/prometheus"]
+    volumes: ["./deploy/prometheus:/etc/prometheus:ro", "prometheus-credentials:/run/motlan:ro", "probe:/run/probe:ro", "prometheus:/prometheus"]
     healthcheck: {<<: *probing, test: [CMD, /run/probe/stack, probe, "9090/-/ready"]}
 
   grafana:
@@ -167,3 +168,4 @@ volumes:
   console-credentials:
   admin-credentials:
   grafana-credentials:
+  prometheus-credentials:

@@ -6,10 +6,12 @@ import (
 	"bytes"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"syscall"
 )
 
@@ -29,9 +31,10 @@ type access struct {
 }
 
 var (
-	byMotlan  = access{65532, 65532, 0o600}
-	byNATS    = access{0, 0, 0o600}
-	byGrafana = access{472, 0, 0o440}
+	byMotlan     = access{65532, 65532, 0o600}
+	byNATS       = access{0, 0, 0o600}
+	byGrafana    = access{472, 0, 0o440}
+	byPrometheus = access{65534, 65534, 0o400}
 )
 
 func prepare(renew bool) error {
@@ -50,11 +53,34 @@ func prepare(renew bool) error {
 	if err != nil {
 		return err
 	}
+	env := filepath.Join(configDir, ".env")
+	if err := writeIfMissing(env, "EXAMPLE_SECRET="+rand.Text()+"\n", byOwnerAndMotlan); err != nil {
+		return err
+	}
+	token, err := metricsToken(env, byOwnerAndMotlan)
+	if err != nil {
+		return err
+	}
 	return errors.Join(
-		writeIfMissing(filepath.Join(configDir, ".env"), "EXAMPLE_SECRET="+rand.Text()+"\n", byOwnerAndMotlan),
+		replaceFile(filepath.Join(credentials, "prometheus", "metrics.token"), token, byPrometheus),
 		writeIfMissing(filepath.Join(credentials, "grafana", "password"), rand.Text()+"\n", byGrafana),
 		replaceFile(filepath.Join(probeDir, "stack"), self, access{0, 0, 0o755}), // for the images that are not ours
 	)
+}
+
+var metricsTokenLine = regexp.MustCompile(`(?m)^METRICS_TOKEN=['"]?([^'"\s]+)`)
+
+// metricsToken reads METRICS_TOKEN from the config's .env, and adds one if that has none.
+func metricsToken(env string, by access) ([]byte, error) {
+	text, err := os.ReadFile(env)
+	if err != nil {
+		return nil, err
+	}
+	if found := metricsTokenLine.FindSubmatch(text); found != nil {
+		return found[1], nil
+	}
+	token := rand.Text()
+	return []byte(token), replaceFile(env, fmt.Appendf(bytes.TrimRight(text, "\n"), "\nMETRICS_TOKEN=%s\n", token), by)
 }
 
 // haveCertificates reports whether all volumes hold certificates of the same authority. Each gets its ca.pem last.

@@ -86,6 +86,9 @@ func (o Options) load() (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.CheckServable(); err != nil {
+		return nil, err
+	}
 	if o.Adapt != nil {
 		o.Adapt(c)
 	}

@@ -20,6 +20,8 @@ type Catalog struct {
 type Keys struct {
 	Optional []string
 	Required []string
+	// Hints say what to write for a required key that is missing.
+	Hints map[string]string
 }
 
 // Has reports whether key is listed, as optional or as required.
@@ -90,7 +92,7 @@ func (l *loader) checkKeys(target any, kind, subject string) {
 		case !own.Has(key) && l.Written(value.Addr().Interface()):
 			l.Refuse(value.Addr().Interface(), unwanted, hint)
 		case slices.Contains(own.Required, key) && value.IsZero():
-			l.Refuse(value.Addr().Interface(), fmt.Sprintf("%s needs `%s`", subject, key), "")
+			l.Refuse(value.Addr().Interface(), fmt.Sprintf("%s needs `%s`", subject, key), own.Hints[key])
 		}
 	}
 }

@@ -47,13 +47,14 @@ type Config struct {
 
 // Server says where a process listens and keeps its files.
 type Server struct {
-	Listen     string `yaml:"listen" default:":8080" validate:"address" doc:"The address for webhooks."`
-	Admin      string `yaml:"admin" default:"127.0.0.1:8081" validate:"address" doc:"The address for the console and the API."`
-	AdminToken Secret `yaml:"admin_token" doc:"The API's token. By default one is generated into data_dir."`
-	PublicURL  string `yaml:"public_url" validate:"http_url" doc:"Where platforms reach the listen address."`
-	ConsoleURL string `yaml:"console_url" validate:"http_url" doc:"Where people reach the admin address, for links in alerts."`
-	DataDir    string `yaml:"data_dir" default:"./data" validate:"min=1" doc:"The folder for data, relative to this file."` // absolute once loaded
-	MaxBody    Size   `yaml:"max_body" default:"2MiB" doc:"The largest webhook, up to 5MiB."`
+	Listen       string `yaml:"listen" default:":8080" validate:"address" doc:"The address for webhooks."`
+	Admin        string `yaml:"admin" default:"127.0.0.1:8081" validate:"address" doc:"The address for the console and the API."`
+	AdminToken   Secret `yaml:"admin_token" doc:"The API's token. By default one is generated into data_dir."`
+	MetricsToken Secret `yaml:"metrics_token" doc:"The token for /metrics, which otherwise takes an admin's."`
+	PublicURL    string `yaml:"public_url" validate:"http_url" doc:"Where platforms reach the listen address."`
+	ConsoleURL   string `yaml:"console_url" validate:"http_url" doc:"Where people reach the admin address, for links in alerts."`
+	DataDir      string `yaml:"data_dir" default:"./data" validate:"min=1" doc:"The folder for data, relative to this file."` // absolute once loaded
+	MaxBody      Size   `yaml:"max_body" default:"2MiB" doc:"The largest webhook, up to 5MiB."`
 }
 
 // ConsoleOrigin begins every link to the console: console_url, or else the address that it listens on.

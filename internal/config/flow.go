@@ -76,7 +76,8 @@ type Step struct {
 	// Needs is what the step reads of earlier results and has no default for, and WhenNeeds the part that When reads.
 	Needs, WhenNeeds []Need `yaml:"-"`
 	// ResultNeeded says that a later step, or a correction, cannot do without the step's result.
-	ResultNeeded bool `yaml:"-"`
+	ResultNeeded bool   `yaml:"-"`
+	Needed       Needed `yaml:"-"`
 	// SendsRecord says that the step sends the whole record.
 	SendsRecord bool `yaml:"-"`
 	// Corrects is the step whose `amend` or `undo` this is the Call of, or nil.
@@ -108,7 +109,7 @@ type Step struct {
 
 	// For ai.
 	Prompt string     `yaml:"prompt" doc:"The model's instructions."`
-	Input  *expr.Expr `yaml:"input" doc:"jq: what the model reads. By default the record."`
+	Input  *expr.Expr `yaml:"input" doc:"jq: what the model reads, and nothing else of the record."`
 	Schema JSON       `yaml:"schema" doc:"The JSON Schema of the model's answer."`
 }
 

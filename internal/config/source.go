@@ -16,6 +16,8 @@ type Source struct {
 	// VerifyToken is what a handshake must present, where the platform has one.
 	VerifyToken Secret `yaml:"verify_token" doc:"What a handshake must present."`
 
+	Reveal bool `yaml:"reveal" doc:"The results that ?wait gives keep their personal data."`
+
 	// For the platforms that sign more than the request.
 	AccessKey Secret `yaml:"access_key" doc:"The access key, which the signature covers."`
 	AppKey    string `yaml:"app_key" doc:"The app's key, which the signature covers."`

@@ -12,7 +12,7 @@ import (
 var anyHMAC = Platform{
 	Name: "hmac",
 	config: config.Platform{
-		Keys: config.Keys{Optional: []string{"prefix", "algorithm", "encoding", "event", "records"}, Required: []string{"header"}},
+		Keys: config.Keys{Optional: []string{"prefix", "algorithm", "encoding", "event", "records", "reveal"}, Required: []string{"header"}},
 		SetDefaults: func(s *config.Source) {
 			s.Algorithm, s.Encoding = cmp.Or(s.Algorithm, "sha256"), cmp.Or(s.Encoding, "hex")
 		},

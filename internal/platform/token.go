@@ -19,7 +19,7 @@ const (
 // token is a sender that sends the secret itself.
 var token = Platform{
 	Name:   "token",
-	config: config.Platform{Keys: config.Keys{Optional: []string{"header", "query", "prefix", "event", "records"}}, EventsOptional: true},
+	config: config.Platform{Keys: config.Keys{Optional: []string{"header", "query", "prefix", "event", "records", "reveal"}}, EventsOptional: true},
 	webhook: webhook{
 		presented: tokensIn,
 		expected:  func(_ *config.Source, secret string, _ Request) []string { return []string{secret} },

@@ -63,6 +63,10 @@ func (c *classifier) report(ctx context.Context, inquiry *pb.Inquiry) (*pb.Repor
 		return nil, err
 	}
 	finished := classified >= inquiry.EventSequence || c.finished.has(inquiry.EventSequence)
+	reveals, err := c.reveals(ctx, inquiry.EventSequence)
+	if err != nil {
+		return nil, err
+	}
 	room := c.Bus.Limits(0).Results
 	for _, id := range ids {
 		entry, err := c.Ledger.Get(ctx, id)
@@ -72,7 +76,7 @@ func (c *classifier) report(ctx context.Context, inquiry *pb.Inquiry) (*pb.Repor
 		} else if err != nil {
 			return nil, err
 		}
-		results, size := c.results(entry.Run)
+		results, size := c.results(entry.Run, reveals)
 		if size > room && len(report.Runs) > 0 {
 			report.Truncated = true
 			break
@@ -136,19 +140,38 @@ func (c *classifier) runsOf(ctx context.Context, sequence uint64) (ids []string,
 	return ids, err
 }
 
-// results gives the finished steps' results by the names that the steps have now.
-func (c *classifier) results(r *pb.Run) (results map[string]string, size int) {
+// results gives the finished steps' results by the names that the steps have now. Whoever sends an order's
+// number gets that order's results, so they are masked unless the source says otherwise.
+func (c *classifier) results(r *pb.Run, reveals bool) (results map[string]string, size int) {
 	config := c.Config.Get()
 	f, found := flow.Of(config, r)
 	if !found {
 		return nil, 0
 	}
+	show := flow.ResultMasker(config, r, flow.Stored(r.Input.GetRecord())).Value
+	if reveals {
+		show = func(result any) any { return mask.WithoutSecrets(config.Secrets, result) }
+	}
 	results = map[string]string{}
 	for _, step := range f.Steps {
 		if past := run.FindStep(r, step.ID()); past.GetDone() && !past.Skipped && !past.Passed {
-			results[step.Name] = expr.Encode(mask.WithoutSecrets(config.Secrets, flow.Stored(run.Result(past))))
+			results[step.Name] = expr.Encode(show(flow.Stored(run.Result(past))))
 			size += len(results[step.Name])
 		}
 	}
 	return results, size
+}
+
+// reveals reports whether an event came to a source with `reveal`. It reads the event only if there is such a source.
+func (c *classifier) reveals(ctx context.Context, sequence uint64) (bool, error) {
+	config := c.Config.Get()
+	if !config.HasRevealingSource() {
+		return false, nil
+	}
+	event, err := c.Bus.Event(ctx, sequence)
+	if err != nil {
+		return false, err
+	}
+	source := intake.RouteOf(config, c.Bus, event).Source
+	return source != nil && source.Reveal, nil
 }

@@ -3,8 +3,6 @@ package console
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -60,8 +59,7 @@ func (a *accounts) identify(ctx huma.Context) (person, error) {
 	}
 	scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
 	if token = strings.TrimSpace(token); token != "" && strings.EqualFold(scheme, "Bearer") {
-		got, admin := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.AdminToken))
-		if subtle.ConstantTimeCompare(got[:], admin[:]) == 1 {
+		if config.Secret(a.AdminToken).Is(token) {
 			return person{statedName(ctx.Header(api.UserHeader)), user.Everything()}, nil
 		}
 		if u, err := a.users.ByToken(ctx.Context(), token); !errors.Is(err, user.ErrDenied) {
@@ -70,6 +68,14 @@ func (a *accounts) identify(ctx huma.Context) (person, error) {
 	}
 	ctx.SetHeader("WWW-Authenticate", "Bearer")
 	return person{}, errToken
+}
+
+func (a *accounts) isAdmin(ctx context.Context, token string) bool {
+	if config.Secret(a.AdminToken).Is(token) {
+		return true
+	}
+	u, err := a.users.ByToken(ctx, token)
+	return err == nil && u.Role == user.Admin
 }
 
 // statedName reads the Motlan-User header. It is trusted only with the admin token, which can make any user's token anyway.

@@ -30,7 +30,7 @@ func newHandler(ops *operations, people *accounts, sessions *scs.SessionManager)
 		Client: func(u *pb.User) api.Client { return clientFor(calls, u) },
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.Handle("GET /metrics", ops.Metrics.Handler())
+	mux.Handle("GET /metrics", ops.Metrics.Handler(people.isAdmin))
 	a := humago.NewWithPrefix(calls, api.Prefix, apiConfig())
 	r := router{a, ops.Log}
 	a.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {

@@ -271,7 +271,7 @@ func TestTheDigestSumsUpYesterdayOnce(t *testing.T) {
 func TestTheDigestRatesAWeekOfAIOutput(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, `spare: {type: http`, `spare: {type: ai, model: small`,
-		"to: kho, path: /slips", "to: spare, prompt: Read it, schema: {type: object}")
+		"to: kho, path: /slips", "to: spare, prompt: Read it, input: .id, schema: {type: object}")
 	store := func(flowName string, key, daysAgo int, outcome pb.Outcome) {
 		r := f.newRun("hoa", flowName, key, time.Now().Add(time.Duration(-daysAgo)*24*time.Hour))
 		run.Skip(r, nil, time.Now())

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"testing"
 
@@ -27,12 +26,8 @@ func BenchmarkScrape(b *testing.B) {
 	}
 	site.AwaitRuns("state=done", shops)
 	for b.Loop() {
-		response, err := http.Get("http://" + process.Admin + "/metrics")
-		require.NoError(b, err)
-		text, err := io.ReadAll(response.Body)
-		require.NoError(b, err)
-		require.NoError(b, response.Body.Close())
-		require.Contains(b, string(text), "motlan_state_readable 1")
+		_, text := rig.MustFetch(b, http.MethodGet, "http://"+process.Admin+"/metrics", "Authorization", "Bearer "+rig.AdminToken)
+		require.Contains(b, text, "motlan_state_readable 1")
 		b.ReportMetric(float64(len(text))/1024, "KiB/scrape")
 	}
 }

@@ -22,7 +22,10 @@ import (
 // scrape returns a process's own series, each named as the text format has it.
 func scrape(t *testing.T, p *rig.Process) map[string]float64 {
 	t.Helper()
-	response, err := http.Get("http://" + p.Admin + "/metrics")
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+p.Admin+"/metrics", nil)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+rig.AdminToken)
+	response, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)

@@ -96,7 +96,7 @@ flows:
     creator: '"lan@example.vn"'
     reconcile: {}
     steps:
-      - {name: read, to: model, prompt: Count, schema: {type: object, required: [n]}, example: {n: 2}}
+      - {name: read, to: model, prompt: Count, input: .id, schema: {type: object, required: [n]}, example: {n: 2}}
       - {name: stock, to: kho, method: GET, each: ".line_items[]", path: '/stock/\($item.sku)', example: {bin: A}}
       - name: slip
         to: kho

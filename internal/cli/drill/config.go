@@ -41,6 +41,7 @@ var (
 // openStandIns opens the stand-ins, and returns the change to emptyConfig that adds the user's flow.
 func (s *setup) openStandIns() (adapt func(*config.Config), err error) {
 	own, flow := s.Flow.Shop, *s.Flow.Flow
+	flow.Mask, flow.Show = nil, []*expr.Expr{flow.Key} // the drill finds its made-up orders by their keys
 	flow.Reconcile, flow.Steps = nil, nil
 	for i, step := range s.Flow.Steps {
 		played, err := s.standInFor(step, s.Troubles[i])

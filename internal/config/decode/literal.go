@@ -1,6 +1,8 @@
 package decode
 
 import (
+	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/json"
 	"regexp"
 )
@@ -53,4 +55,10 @@ func (d *Decoder) literal(e Entry) any {
 	}
 	text, _ := d.text(e)
 	return text
+}
+
+// Is reports whether presented is the secret, in a time that says nothing of either. Nothing matches an empty secret.
+func (s Secret) Is(presented string) bool {
+	own, theirs := sha256.Sum256([]byte(s)), sha256.Sum256([]byte(presented))
+	return subtle.ConstantTimeCompare(own[:], theirs[:]) == 1 && s != ""
 }

@@ -57,3 +57,36 @@ func Acts(r *pb.Run) []*pb.Decision {
 	slices.SortStableFunc(acts, func(a, b *pb.Decision) int { return a.At.AsTime().Compare(b.At.AsTime()) })
 	return acts
 }
+
+// PersonalSince is when a finished run last took in personal data. It is nil if the run has expired, or is still needed
+// whole.
+func PersonalSince(r *pb.Run) *timestamppb.Timestamp {
+	if r.Expired || !Finished(r) || IsChanged(r) || NeedsChangeNotice(r) {
+		return nil
+	}
+	if received := Newest(r).GetReceivedAt(); received.AsTime().After(r.FinishedAt.AsTime()) {
+		return received
+	}
+	return r.FinishedAt
+}
+
+// Expire removes the personal data that a finished run has no more use for, whatever its flow.
+func Expire(r *pb.Run) {
+	DropShown(r)
+	r.Key, r.Expired = ShownKey(r), true
+	for _, reveal := range r.Reveals {
+		reveal.Note = "" // a finished run has no record to mask it by
+	}
+	for s := range Units(r) {
+		if s.Answers = nil; s.Difference != nil {
+			s.Difference.Before, s.Difference.After = "", ""
+		}
+	}
+}
+
+// renew gives an expired run its key back from a record that has come for it, since steps read $key.
+func renew(r *pb.Run, a Arrival) {
+	if r.Expired {
+		r.Key, r.Expired = a.Key.Text, false
+	}
+}

@@ -28,9 +28,12 @@ type options struct {
 var Driver = &destination.Driver{
 	DriverSpec: config.DriverSpec{
 		Type: "ai", ReadsOnly: true, IsModel: true, PlainURL: true,
-		Timeout:    2 * time.Minute, // a model may reason before it answers
-		Keys:       config.Keys{Required: []string{"url", "model"}, Optional: []string{"success", "replies", "token"}},
-		StepKeys:   config.Keys{Required: []string{"prompt", "schema"}, Optional: []string{"success", "input"}},
+		Timeout: 2 * time.Minute, // a model may reason before it answers
+		Keys:    config.Keys{Required: []string{"url", "model"}, Optional: []string{"success", "replies", "token"}},
+		StepKeys: config.Keys{
+			Required: []string{"prompt", "input", "schema"}, Optional: []string{"success"},
+			Hints: map[string]string{"input": "name what the model may read, such as `input: .note`; `input: .` sends the whole record"},
+		},
 		NewOptions: func() any { return new(options) },
 	},
 	Prepare: prepare,
@@ -52,11 +55,9 @@ type question struct {
 
 // prepare keeps the record out of the prompt: it goes in a message of its own.
 func prepare(to *config.Destination, step *config.Step, scope expr.Scope) (_ destination.Call, err error) {
-	input := scope.Record
-	if step.Input != nil {
-		if input, err = step.Input.OneToSend(input, scope); err != nil {
-			return nil, destination.InField("input", err)
-		}
+	input, err := step.Input.OneToSend(scope.Record, scope)
+	if err != nil {
+		return nil, destination.InField("input", err)
 	}
 	text := expr.Text(input)
 	switch {

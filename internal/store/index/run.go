@@ -59,6 +59,8 @@ type Run struct {
 	Announced bool
 	// NoticePending says that the shop has yet to hear of a change, or to be asked for an approval.
 	NoticePending bool
+	// PersonalSince is what run.PersonalSince says.
+	PersonalSince Time
 	// Manual says that the run is dead or changed, or that a person has had to decide on that. An approval is neither.
 	Manual bool
 	// BadOutputs counts the attempts, of those that the run remembers, whose reply did not match its schema.
@@ -98,6 +100,7 @@ func RunOf(r *pb.Run, revision uint64) Run {
 		WaitOwner: r.Wait.GetOwner(), WaitOwnerRevision: r.Wait.GetOwnerRevision(),
 	}
 	row.Took, _ = run.Took(r)
+	row.PersonalSince = timeOf(run.PersonalSince(r))
 	for step := range run.Units(r) {
 		for _, attempt := range step.Attempts {
 			if attempt.Outcome == run.BadOutput {

@@ -34,6 +34,7 @@ CREATE TABLE runs (
   deaths                INTEGER NOT NULL,
   announced             INTEGER NOT NULL,
   notice_pending        INTEGER NOT NULL,
+  personal_since        INTEGER NOT NULL,
   manual                INTEGER NOT NULL,
   bad_outputs           INTEGER NOT NULL,
   took                  INTEGER NOT NULL,
@@ -61,6 +62,7 @@ CREATE INDEX runs_needing ON runs (shop, flow, needs, created_at, needs_since, s
 CREATE INDEX runs_asleep ON runs (wake_at) WHERE wake_at != 0;
 CREATE INDEX runs_awaiting_owner ON runs (wait_owner) WHERE wait_owner != '';
 CREATE INDEX runs_with_pending_notice ON runs (created_at) WHERE notice_pending;
+CREATE INDEX runs_expirable ON runs (personal_since) WHERE personal_since != 0;
 CREATE INDEX runs_trimmable ON runs (revision) WHERE finished_at != 0 AND needs = '' AND NOT notice_pending;
 CREATE INDEX runs_kept ON runs (revision) WHERE NOT (finished_at != 0 AND needs = '' AND NOT notice_pending);
 

@@ -20,6 +20,12 @@ func (x *Index) Trimmable(ctx context.Context, limit int) ([]Run, error) {
 	return collect[Run](ctx, x, selectRuns+"INDEXED BY runs_trimmable WHERE "+trimmable+" ORDER BY revision LIMIT ?", limit)
 }
 
+// Expirable lists the ids of the finished runs that hold personal data from before a time, oldest first.
+func (x *Index) Expirable(ctx context.Context, before time.Time, limit int) ([]string, error) {
+	return collect[string](ctx, x, `SELECT id FROM runs INDEXED BY runs_expirable
+		WHERE personal_since != 0 AND personal_since < ? ORDER BY personal_since LIMIT ?`, nanos(before), limit)
+}
+
 // checkedPerRound bounds the reads that one round makes of the ledger.
 const checkedPerRound = 250
 

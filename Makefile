@@ -1,7 +1,7 @@
 # The tools are Go modules of their own under tools/, built into bin/ on first use.
 GOLANGCI ?= $(CURDIR)/bin/golangci-lint
 
-.PHONY: release test-deploy build test test-race test-browser test-rules test-sql vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-lines bench-poll bench-scale bench-sleep bench-sql
+.PHONY: release test-deploy build test test-race test-browser test-rules test-sql vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-lines bench-plan bench-poll bench-scale bench-sleep bench-sql
 
 build:
 	go build -o bin/motlan ./cmd/motlan
@@ -16,8 +16,8 @@ RACE = ./internal/store/backup ./internal/store/bus ./internal/store/embedded ./
 	./services/classifier ./services/receiver
 
 test-race:
-	CGO_ENABLED=1 go test -race -count=1 $(RACE)
-	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run TwoWriters
+	CGO_ENABLED=1 go test -race -count=1 $(RACE) $(RACEFLAGS)
+	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run TwoWriters $(RACEFLAGS)
 
 # Needs Chromium. SCREENSHOTS=folder also keeps a picture of every page.
 test-browser:
@@ -57,6 +57,9 @@ bench-growth: build
 
 bench-lines: build
 	$(BENCH) -bench Lines $(BENCHFLAGS)
+
+bench-plan: build
+	$(BENCH) -bench Plan $(BENCHFLAGS)
 
 bench-poll: build
 	$(BENCH) -bench Poll $(BENCHFLAGS)

@@ -64,6 +64,7 @@ func rootCommand() *cobra.Command {
 		reverifyCommand(&g),
 		reconcileCommand(&g),
 		pollCommand(&g),
+		planCommand(&g),
 		reloadCommand(&g),
 		backupCommand(&g),
 		restoreCommand(&g),

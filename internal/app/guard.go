@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/mirror"
+	"github.com/motlan/motlan/services/console"
 )
 
 // namesKey is where META keeps what the guard against renames compares a config with.
@@ -36,14 +37,40 @@ func (p *process) acceptConfig(ctx context.Context, c *config.Config, force bool
 	}
 }
 
-func (p *process) checkAndStoreNames(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
-	var before rename.Names
-	stored, err := meta.Get(ctx, namesKey)
-	if err == nil {
-		err = json.Unmarshal(stored.Value, &before)
+// candidate reads the config on disk, and passes it through the guard without remembering anything.
+func (p *process) candidate(ctx context.Context) (none console.Candidate, _ error) {
+	c, err := p.load()
+	if err != nil {
+		return none, err
+	}
+	meta, err := p.bus.Store(ctx, bus.Meta)
+	if err != nil {
+		return none, err
+	}
+	before, _, err := readNames(ctx, meta)
+	if err != nil {
+		return none, err
+	}
+	after, refusal := rename.Check(c, before)
+	after.DateTriggers(before, p.bus.Now())
+	rename.AddHistory(c, after)
+	return console.Candidate{Config: c, Refusal: errors.Join(rename.CheckReturns(c, before), refusal)}, nil
+}
+
+func readNames(ctx context.Context, meta kv.Store) (names rename.Names, stored kv.Entry, err error) {
+	if stored, err = meta.Get(ctx, namesKey); err == nil {
+		err = json.Unmarshal(stored.Value, &names)
 	}
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
-		return fmt.Errorf("cannot read the names of the last config: %w", err)
+		return names, stored, fmt.Errorf("cannot read the names of the last config: %w", err)
+	}
+	return names, stored, nil
+}
+
+func (p *process) checkAndStoreNames(ctx context.Context, meta kv.Store, c *config.Config, force bool) error {
+	before, stored, err := readNames(ctx, meta)
+	if err != nil {
+		return err
 	}
 	if err := rename.CheckReturns(c, before); err != nil {
 		return err

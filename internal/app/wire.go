@@ -120,6 +120,7 @@ func (p *process) wireWatchdog(ctx context.Context, log zerolog.Logger) (err err
 func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err error) {
 	server := p.live.Get().Server
 	o := console.Options{Config: p.live, AdminToken: string(server.AdminToken), Reload: p.reloadAll, Metrics: p.meter, Log: log}
+	o.Candidate = p.candidate
 	if o.AdminToken == "" {
 		if o.AdminToken, err = datadir.Token(server.DataDir, datadir.AdminToken); err != nil {
 			return err

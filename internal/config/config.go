@@ -41,8 +41,9 @@ type Config struct {
 	// Warnings lists what is allowed but probably not meant.
 	Warnings Problems `yaml:"-"`
 
-	places  decode.Places // where each field was written
-	catalog Catalog
+	places   decode.Places // where each field was written
+	catalog  Catalog
+	document decode.Document
 }
 
 // Server says where a process listens and keeps its files.

@@ -21,7 +21,7 @@ type loader struct {
 func Load(path string, catalog Catalog) (*Config, error) {
 	c := new(Config)
 	d, filled := decode.File(path, c, catalog.keysOf)
-	c.places, c.catalog = d.Places, catalog
+	c.places, c.catalog, c.document = d.Places, catalog, d.Document
 	l := &loader{Decoder: d, config: c, unknown: map[decode.Entry]*unknownName{}}
 	if filled {
 		l.complete()

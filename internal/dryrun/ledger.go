@@ -12,6 +12,8 @@ type ledger struct {
 	flow   flow.Flow
 	runs   map[string]*trial
 	values map[string]*pb.Once // of `once`
+	// past is the stored run that the only trial plays again, or nil.
+	past *pb.Run
 	// lastEvent says that no more events will come.
 	lastEvent bool
 }

@@ -29,9 +29,12 @@ type Step struct {
 	Wait     *Wait     `json:"wait,omitempty"`
 	Lookup   *Request  `json:"lookup,omitempty"`
 	Requests []Request `json:"requests"`
+	// Unit has the stored name of the step.
+	Unit run.Unit `json:"-"`
 }
 
-// A trial is a run that is stored nowhere. Each lookup finds nothing, and each call is answered with its step's example.
+// A trial is a run that is stored nowhere. Each lookup finds nothing, and each call is answered as it was in the
+// stored run, or else with its step's example.
 type trial struct {
 	*pb.Run
 	ledger *ledger
@@ -43,8 +46,8 @@ type trial struct {
 	records map[string]string
 	// deaths is Deaths before the newest record.
 	deaths uint32
-	// lacksExample says that a call has been answered with null.
-	lacksExample bool
+	// unanswered has the steps whose call was answered with null, for lack of an example.
+	unanswered []*config.Step
 
 	shown []Step
 	// noted has, by step, how a skipped step or a wait was last shown.
@@ -72,7 +75,9 @@ func (t *trial) proceed() []Step {
 // perform does the run's current unit.
 func (t *trial) perform() {
 	work, seen := t.flow.Work(t.Run, t.now), run.Observed{HasTurn: true}
-	shown := Step{Name: work.Call.Name, Destination: work.Call.To, Item: hide(t.flow.Flow, work.Unit.Item), Requests: []Request{}}
+	shown := Step{
+		Name: work.Call.Name, Unit: work.Unit, Destination: work.Call.To, Item: hide(t.flow.Flow, work.Unit.Item), Requests: []Request{},
+	}
 	if work.Unit.Revision > 0 {
 		shown.Correction = run.Current(t.Run).Direction.Name()
 	}
@@ -118,13 +123,28 @@ func (s *Step) render(f flow.Flow, work flow.Work) run.Request {
 }
 
 func (t *trial) call(action run.Action, work flow.Work, shown Step) {
-	end := run.AttemptEnd{Unit: work.Unit, Reply: exampleReply(work, action.Kind == run.DoRead, len(shown.Requests))}
+	end := run.AttemptEnd{Unit: work.Unit, Reply: t.reply(work, action.Kind == run.DoRead, len(shown.Requests))}
 	if action.Kind == run.DoSend {
 		end.Intent = action.Claim(t.Run, "dry run", t.now)
 	}
 	run.Record(t.Run, t.plan, t.flow.Policy(work.Call), end, t.now)
 	t.shown = append(t.shown, shown)
-	t.lacksExample = t.lacksExample || cmp.Or(work.Call.Corrects, work.Call).Example.Value == nil
+}
+
+func (t *trial) reply(work flow.Work, reads bool, calls int) run.Reply {
+	step := cmp.Or(work.Call.Corrects, work.Call)
+	if past := t.ledger.past; past != nil {
+		if result := run.Find(past, work.Unit.Write()).GetResult(); result != "" {
+			if broken := flow.BrokenByResult(work.Call, result, work.Scope); !broken.IsZero() {
+				return run.Reply{Outcome: run.Failed, Result: result, Reason: broken}
+			}
+			return run.Reply{Outcome: run.OK, Result: result}
+		}
+	}
+	if step.Example.Value == nil && !t.isUnanswered(step) {
+		t.unanswered = append(t.unanswered, step)
+	}
+	return exampleReply(work, reads, calls)
 }
 
 // exampleReply answers a unit's calls. With no example the result is null, since nothing says which of its fields
@@ -143,7 +163,7 @@ func exampleReply(work flow.Work, reads bool, calls int) run.Reply {
 
 // hint is advice on a step's failed expression, which may be the dry run's own doing.
 func (t *trial) hint() phrase.Phrase {
-	if t.lacksExample && t.Death.Class == run.ClassConfig && t.Death.Step != "" {
+	if len(t.unanswered) > 0 && t.Death.Class == run.ClassConfig && t.Death.Step != "" {
 		return phrase.New("run.give_example")
 	}
 	return phrase.Phrase{}
@@ -165,6 +185,7 @@ func (t *trial) noteUncalled() {
 func (t *trial) note(step *config.Step, state string, shown Step) {
 	if t.noted[step] != state {
 		t.noted[step], shown.Name, shown.Destination, shown.Requests = state, step.Name, step.To, []Request{}
+		shown.Unit = run.Unit{Step: step.ID()}
 		t.shown = append(t.shown, shown)
 	}
 }

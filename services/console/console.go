@@ -38,6 +38,8 @@ type Options struct {
 	AdminToken string
 	// Reload reads the config again and puts it in force.
 	Reload func(ctx context.Context, force bool) error
+	// Candidate reads the config again, and only judges it.
+	Candidate func(ctx context.Context) (Candidate, error)
 }
 
 // Run serves until ctx ends, and then lets the calls under way finish.

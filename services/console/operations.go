@@ -22,6 +22,8 @@ type operations struct {
 	poller     *poll.Poller
 	// keyless lets one replay of a keyless run proceed at a time, since it spans several runs.
 	keyless sync.Mutex
+	// planning is held while a plan is made.
+	planning sync.Mutex
 }
 
 // catchUp lets a caller see its own decisions in the index.

@@ -32,6 +32,7 @@ func (o *operations) routes(r router) {
 	route(r, "resume-all", "POST /resume", "End every pause", o.resumeAll)
 	route(r, "reconcile", "POST /shops/{shop}/flows/{flow}/reconcile", "Reconcile a flow now", o.reconcile)
 	route(r, "list-reconciliations", "GET /shops/{shop}/flows/{flow}/reconcile", "Read its last reports", o.reconciliations)
+	route(r, "plan", "POST /plan", "Say what a reload would change, and what the stored events would then have sent", o.plan)
 	route(r, "reload", "POST /reload", "Make every process read its config again", o.reload)
 
 	route(r, "get-me", "GET /me", "Say who asks, and which shops they may see", o.me)

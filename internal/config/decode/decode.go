@@ -25,6 +25,8 @@ type Decoder struct {
 	Dir string
 	// Partial means that some definitions could not be read, so a name that seems unknown may be among them.
 	Partial bool
+	// Document is what was decoded.
+	Document Document
 
 	dotenv map[string]variable
 	keysOf func(reflect.Type) []string
@@ -40,6 +42,7 @@ func File(path string, target any, keysOf func(reflect.Type) []string) (d *Decod
 		return d, false
 	}
 	root = d.withTemplates(d.withIncludes(root))
+	d.Document = Document{root, map[*Node]string{}}
 	d.decode(Entry{root.Position, "", root}, reflect.ValueOf(target).Elem(), "")
 	return d, true
 }

@@ -55,6 +55,9 @@ func (d *Decoder) expand(e Entry) (string, bool) {
 		}
 		return ""
 	})
+	if text != e.Value.Text && d.Document.root != nil {
+		d.Document.expanded[e.Value] = text
+	}
 	return text, len(d.Problems) == known
 }
 

@@ -15,22 +15,28 @@ type Side struct{ Value, Shown any }
 
 // A Change is one plain value that differs. Its path is made of what is shown.
 type Change struct {
-	Path          []string
+	Path []string
+	// Fields is Path without the elements of lists, so it is the same for each line of an order.
+	Fields        []string
 	Before, After *Side
 }
 
 // Fields lists the changes, in the order of the fields' names.
-func Fields(before, after *Side) []Change { return compare(nil, nil, before, after) }
+func Fields(before, after *Side) []Change { return compare(nil, Change{}, before, after) }
 
-func compare(changes []Change, path []string, before, after *Side) []Change {
+func compare(changes []Change, at Change, before, after *Side) []Change {
 	if before != nil && after != nil && expr.Encode(before.Value) == expr.Encode(after.Value) {
 		return changes
 	}
 	if before.plain() != nil || after.plain() != nil {
-		changes = append(changes, Change{path, before.plain(), after.plain()})
+		changes = append(changes, Change{at.Path, at.Fields, before.plain(), after.plain()})
 	}
-	for _, p := range slices.Concat(pairFields(before, after), pairElements(before.elements(), after.elements())) {
-		changes = compare(changes, append(slices.Clip(path), p.name), p.before, p.after)
+	for _, p := range pairFields(before, after) {
+		inner := Change{Path: append(slices.Clip(at.Path), p.name), Fields: append(slices.Clip(at.Fields), p.name)}
+		changes = compare(changes, inner, p.before, p.after)
+	}
+	for _, p := range pairElements(before.elements(), after.elements()) {
+		changes = compare(changes, Change{Path: append(slices.Clip(at.Path), p.name), Fields: at.Fields}, p.before, p.after)
 	}
 	return changes
 }

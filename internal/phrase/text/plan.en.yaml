@@ -1,0 +1,15 @@
+plan:
+  busy: "another plan is being made; ask again when it has ended"
+  unreadable: "the config on disk has problems, so a reload would be refused:\n{{.Problems}}"
+  too_many: "a plan covers {{.Limit}} runs at most; give a shorter --since, or a --shop"
+  effect:
+    field: "flow {{.Flow}}, step {{.Step}}: {{.Field}} would differ"
+    added: "flow {{.Flow}}, step {{.Step}}: would be done, and now is not"
+    removed: "flow {{.Flow}}, step {{.Step}}: would no longer be done"
+    reordered: "flow {{.Flow}}: the steps would go in another order"
+    inbox: "flow {{.Flow}}: whether an edit is left to a person would differ"
+    unknown: "flow {{.Flow}}: what follows step {{.Step}} cannot be shown, since its reply is not known; give the step an `example`"
+    dead: "flow {{.Flow}}{{with .Step}}, step {{.}}{{end}}: would be a dead letter"
+    alive: "flow {{.Flow}}{{with .Step}}, step {{.}}{{end}}: would no longer be a dead letter"
+    key: "flow {{.Flow}}: the key would differ, so a resend would be written again"
+    flow_gone: "flow {{.Flow}}: the shop would no longer have it, so the run would be a dead letter"

@@ -1,0 +1,15 @@
+plan:
+  busy: "đang lập một bản so sánh khác; hãy thử lại khi nó xong"
+  unreadable: "cấu hình trên đĩa có lỗi, nên sẽ không nạp lại được:\n{{.Problems}}"
+  too_many: "mỗi lần chỉ so sánh được tối đa {{.Limit}} lượt chạy; hãy rút ngắn --since, hoặc thêm --shop"
+  effect:
+    field: "luồng {{.Flow}}, bước {{.Step}}: {{.Field}} sẽ khác"
+    added: "luồng {{.Flow}}, bước {{.Step}}: sẽ được thực hiện, hiện thì không"
+    removed: "luồng {{.Flow}}, bước {{.Step}}: sẽ không được thực hiện nữa"
+    reordered: "luồng {{.Flow}}: các bước sẽ theo thứ tự khác"
+    inbox: "luồng {{.Flow}}: việc đơn sửa có cần người xử lý hay không sẽ khác"
+    unknown: "luồng {{.Flow}}: không xem trước được phần sau bước {{.Step}} vì chưa biết phản hồi của nó; hãy thêm `example` cho bước này"
+    dead: "luồng {{.Flow}}{{with .Step}}, bước {{.}}{{end}}: sẽ bị dừng và cần người xử lý"
+    alive: "luồng {{.Flow}}{{with .Step}}, bước {{.}}{{end}}: sẽ không còn bị dừng"
+    key: "luồng {{.Flow}}: khóa sẽ khác, nên đơn gửi lại sẽ bị ghi thêm lần nữa"
+    flow_gone: "luồng {{.Flow}}: cửa hàng sẽ không còn luồng này, nên lượt chạy sẽ bị dừng"

@@ -5,8 +5,10 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,14 +20,18 @@ import (
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	rig.Main(m)
+	stopChromium()
+	agency.Close()
+}
 
 const password = "một câu ngắn dễ nhớ"
 
 const withRules = `
 watchdog: {every: 500ms}
 shops:
-  hoa-my: {name: Mỹ phẩm Hoa Mỹ, owner: Lan, language: vi, destinations: {kho: {breaker: "off"}}}
+  hoa-my: {name: Mỹ phẩm Hoa Mỹ, owner: Lan, language: vi, destinations: {kho: {breaker: "off", timeout: 5s, settle: 50ms}}}
 flows:
   stock-slip:
     rules: [{value: ".line_items[].quantity", is: "gt=0", message: Số lượng phải lớn hơn 0}]
@@ -37,32 +43,55 @@ type screen struct {
 	width, height int64
 }
 
-var screens = []screen{{"desktop", 1280, 800}, {"phone", 375, 740}}
+var screens = []screen{{"desktop", 1280, 800}, {"phone", 390, 740}}
 
-// A tab is Chromium in front of a running site, whose owner Lan has a link but no password yet.
+// chromium is started by the first test that needs it, and serves them all.
+var (
+	chromium = sync.OnceValues(func() (context.Context, error) {
+		path, err := exec.LookPath("chromium")
+		if err != nil {
+			return nil, fmt.Errorf("%w; install it with: apt-get install chromium fonts-noto-core", err)
+		}
+		ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.WSURLReadTimeout(90*time.Second))...)
+		ctx, closeTab := chromedp.NewContext(ctx)
+		stopChromium = func() { closeTab(); stop() }
+		return ctx, chromedp.Do(ctx)
+	})
+	stopChromium = func() {}
+)
+
+// A tab is a window with cookies of its own, in front of a running site.
 type tab struct {
 	*testing.T
-	site         *rig.Site
-	ctx          context.Context
-	origin, link string
+	site   *rig.Site
+	ctx    context.Context
+	origin string
+	// link sets the password of Lan, who owns the shop of openTab.
+	link string
+	// clicks counts presses, and boxes that were typed in. heights has the path and the height of each page loaded.
+	clicks  int
+	heights []string
 }
 
+// openTab starts a site of one shop, whose owner Lan has a link but no password yet.
 func openTab(t *testing.T, layers ...string) *tab {
-	chromium, err := exec.LookPath("chromium")
-	require.NoError(t, err, "install it with: apt-get install chromium fonts-noto-core")
-	b := &tab{T: t, site: rig.New(t, append([]string{rig.Shop, withRules}, layers...)...)}
-	b.origin = "http://" + b.site.Serve().Admin
-	out, err := b.site.Motlan("user", "add", "Lan", "--role", "operator", "--shops", "hoa-my")
-	require.NoError(t, err, out)
-	_, code, _ := strings.Cut(out, "/welcome/")
+	t.Parallel()
+	site := rig.New(t, append([]string{rig.Shop, withRules}, layers...)...)
+	site.Serve()
+	b := newTab(t, site)
+	_, code, _ := strings.Cut(site.MustRun("user", "add", "Lan", "--role", "operator", "--shops", "hoa-my"), "/welcome/")
 	b.link = "/welcome/" + strings.TrimSpace(code)
+	return b
+}
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 8*time.Minute)
+func newTab(t *testing.T, site *rig.Site) *tab {
+	browser, err := chromium()
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(browser, 8*time.Minute)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.NoSandbox, chromedp.WSURLReadTimeout(b.site.Timeout))...)
-	t.Cleanup(cancel)
-	b.ctx, cancel = chromedp.NewContext(ctx)
+	b := &tab{T: t, site: site, origin: site.Console()}
+	b.ctx, cancel = chromedp.NewContext(ctx, chromedp.WithNewBrowserContext())
 	t.Cleanup(cancel)
 	b.do()
 	_, err = chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
@@ -83,16 +112,29 @@ func (b *tab) load(step chromedp.Action[chromedp.Void]) {
 	response, err := chromedp.RunResponse(ctx, step)
 	require.NoError(b, err)
 	require.Less(b, int(response.Status), 500)
+	b.heights = append(b.heights, evaluate[string](b,
+		`location.pathname.replace(/[\w-]{30,}/, "ID") + " " + document.documentElement.scrollHeight + " px"`))
 }
 
 func (b *tab) visit(path string) { b.Helper(); b.load(chromedp.Navigate(b.origin + path)) }
 
 func (b *tab) press(label string) {
 	b.Helper()
+	b.clicks++
 	b.load(chromedp.Click(chromedp.Search(`(//a|//button)[contains(., "` + label + `")][not(ancestor::details[not(@open)])]`)))
 }
 
-func (b *tab) fill(selector, text string) { b.do(chromedp.SendKeys(chromedp.CSS(selector), text)) }
+// unfold opens the folded part with this summary.
+func (b *tab) unfold(label string) {
+	b.Helper()
+	b.clicks++
+	b.do(chromedp.Click(chromedp.Search(`//summary[contains(., "` + label + `")]`)))
+}
+
+func (b *tab) fill(selector, text string) {
+	b.clicks++
+	b.do(chromedp.SendKeys(chromedp.CSS(selector), text))
+}
 
 func evaluate[T any](b *tab, expression string) T {
 	b.Helper()

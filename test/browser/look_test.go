@@ -65,12 +65,17 @@ func TestEveryPageFitsBothScreensInBothLanguages(t *testing.T) {
 	b.look("full", pages)
 }
 
+// narrowest is the width of a small phone.
+const narrowest = 375
+
 func (b *tab) look(when string, pages map[string]string) {
 	for _, language := range []string{"vi", "en"} {
 		b.visit("/language/" + language)
 		for name, path := range pages {
 			b.visit(path)
 			require.Equal(b, language, evaluate[string](b, "document.documentElement.lang"))
+			b.do(chromedp.EmulateViewport(narrowest, 740))
+			require.Empty(b, evaluate[[]string](b, flaws), "%s in %s at %d px", path, language, narrowest)
 			for _, s := range screens {
 				b.do(chromedp.EmulateViewport(s.width, s.height))
 				require.Empty(b, evaluate[[]string](b, flaws), "%s in %s on a %s", path, language, s.name)

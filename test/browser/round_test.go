@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheMorningRound(t *testing.T) {
+	t.Parallel()
 	for _, s := range screens {
 		t.Run(s.name, func(t *testing.T) {
 			b := openTab(t)

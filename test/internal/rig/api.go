@@ -40,6 +40,9 @@ func (s *Site) admin() string {
 	return s.address("console", func(p *Process) string { return p.Admin })
 }
 
+// Console is the URL of the newest console.
+func (s *Site) Console() string { return "http://" + s.admin() }
+
 // Call makes a request under /api/v1 on the newest console. Any goroutine may call it.
 func (s *Site) Call(method, path, body string) Answer {
 	admin := s.admin()

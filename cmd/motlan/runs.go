@@ -18,12 +18,16 @@ const (
 func runsCommand(g *globals) *cobra.Command {
 	var q api.RunQuery
 	cmd := &cobra.Command{Use: "runs [TEXT]", Short: "List runs, newest first", Args: cobra.ArbitraryArgs}
+	cmd.Long = cmd.Short + ".\nTEXT is part of a key or label, all of a SKU or a slip's number, " +
+		"or a buyer's phone number or email address."
 	cmd.Flags().StringVar(&q.Shop, "shop", "", "only this shop")
 	cmd.Flags().StringVar(&q.Flow, "flow", "", "only this flow")
 	cmd.Flags().StringVar(&q.State, "state", "", "new, running, waiting, done, dead or closed")
 	cmd.Flags().StringVar(&q.Class, "class", "", aboutClass)
 	cmd.Flags().StringVar(&q.Key, "key", "", "only this exact key")
-	cmd.Flags().StringVar(&q.Q, "q", "", "part of a key or label; the same as TEXT")
+	cmd.Flags().StringVar(&q.Q, "q", "", "the same as TEXT")
+	cmd.Flags().StringVar(&q.From, "from", "", "the first day, as 2027-03-01, in the shop's time zone")
+	cmd.Flags().StringVar(&q.To, "to", "", "the last day")
 	cmd.Flags().BoolVar(&q.Oldest, "oldest", false, "oldest first")
 	pageFlags(cmd, &q.Page)
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {

@@ -134,8 +134,8 @@ const (
 
 // A Page says which part of a list is wanted.
 type Page struct {
-	Limit  int    `query:"limit" minimum:"0" doc:"50 by default; more than 1000 counts as 1000"`
-	Cursor string `query:"cursor" maxLength:"1000" doc:"The next of the page before"`
+	Limit  int    `query:"limit" json:"limit,omitempty" minimum:"0" doc:"50 by default; more than 1000 counts as 1000"`
+	Cursor string `query:"cursor" json:"cursor,omitempty" maxLength:"1000" doc:"The next of the page before"`
 }
 
 // Freshness goes with every answer that comes from the index.

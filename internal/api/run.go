@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/motlan/motlan/internal/core/contact"
 	"github.com/motlan/motlan/internal/core/run"
 )
 
@@ -18,6 +19,10 @@ type Run struct {
 	Flow        string     `json:"flow"`
 	Key         string     `json:"key"`
 	Label       string     `json:"label"`
+	Total       string     `json:"total,omitempty" doc:"The order's total, as a decimal number"`
+	Currency    string     `json:"currency,omitempty"`
+	Buyer       string     `json:"buyer,omitempty" doc:"Initials and the end of a phone number, while the event is kept. In full once revealed"`
+	Slips       []string   `json:"slips,omitempty" doc:"The numbers that destinations gave to its first 20 writes"`
 	State       string     `json:"state" enum:"new,running,waiting,done,dead,closed"`
 	Class       string     `json:"class,omitempty" enum:"business,auth,exhausted,unknown,bad_output,missed,config,restored,overdue"`
 	Needs       string     `json:"needs,omitempty" enum:"approval,changed" doc:"What it needs of a person, besides a decision on its death"`
@@ -36,6 +41,7 @@ type Run struct {
 	Destination string     `json:"destination,omitempty" doc:"Where the next step goes"`
 	DiedCalling string     `json:"died_calling,omitempty" doc:"The destination of the call that died"`
 	ResultNeeds [][]string `json:"result_needs,omitempty" doc:"The paths that later steps read in that step's result, which a confirm must give"`
+	InDoubt     *Exchange  `json:"in_doubt,omitempty" doc:"The write that may have happened, of a run that died as unknown. Not in GET /runs"`
 	Event       string     `json:"event,omitempty" doc:"The id of the event that started it"`
 	Deaths      int        `json:"deaths" doc:"How often it has died"`
 	CreatedAt   time.Time  `json:"created_at"`
@@ -48,21 +54,24 @@ type Run struct {
 
 // A RunQuery picks runs. An empty field picks all.
 type RunQuery struct {
-	Shop   string `query:"shop"`
-	Flow   string `query:"flow"`
-	State  string `query:"state" doc:"new, running, waiting, done, dead or closed"`
-	Class  string `query:"class" doc:"business, auth, exhausted, unknown, bad_output, missed, config, restored or overdue; or approval or changed, as in the inbox"`
-	Key    string `query:"key" doc:"The exact key"`
-	Q      string `query:"q" maxLength:"1000" doc:"Part of a key or label, in any case and with or without accents"`
-	Whole  bool   `query:"whole" doc:"q is all of a key or label; a leading # may be left out"`
-	Oldest bool   `query:"oldest" doc:"Oldest first"`
+	Shop   string `query:"shop" json:"shop,omitempty"`
+	Flow   string `query:"flow" json:"flow,omitempty"`
+	State  string `query:"state" json:"state,omitempty" doc:"new, running, waiting, done, dead or closed"`
+	Class  string `query:"class" json:"class,omitempty" doc:"business, auth, exhausted, unknown, bad_output, missed, config, restored or overdue; or approval or changed, as in the inbox"`
+	Key    string `query:"key" json:"key,omitempty" doc:"The exact key"`
+	Q      string `query:"q" json:"q,omitempty" maxLength:"1000" doc:"Part of a key or label, in any case and with or without accents; all of a SKU or a slip's number; or, for an operator, a buyer's phone number or email address. One or two characters match only a whole value"`
+	From   string `query:"from" json:"from,omitempty" doc:"The first day, as 2027-03-01, in the shop's time zone"`
+	To     string `query:"to" json:"to,omitempty" doc:"The last day"`
+	Whole  bool   `query:"whole" json:"whole,omitempty" doc:"q is all of a key or label, and nothing else; a leading # may be left out"`
+	Oldest bool   `query:"oldest" json:"oldest,omitempty" doc:"Oldest first"`
 	Page
 }
 
 // A RunList is one page of runs.
 type RunList struct {
-	Runs []Run  `json:"runs" nullable:"false"`
-	Next string `json:"next" doc:"The cursor of the next page; empty on the last"`
+	Runs    []Run  `json:"runs" nullable:"false"`
+	Next    string `json:"next" doc:"The cursor of the next page; empty on the last"`
+	ByBuyer string `json:"by_buyer,omitempty" enum:"recorded,refused" doc:"Set if q is a phone number or an email address. A viewer is refused the search by buyer, and gets the other matches"`
 	Freshness
 }
 
@@ -71,7 +80,7 @@ type RunDetail struct {
 	Run
 	Record      json.RawMessage `json:"record,omitempty" doc:"The newest, which a replay would use"`
 	FirstRecord json.RawMessage `json:"first_record,omitempty" doc:"What the run died on or has sent, while a newer record waits"`
-	Superseded  bool            `json:"superseded,omitempty" doc:"record is as it arrived, and a person's correction was used in its place"`
+	Superseded  bool            `json:"superseded,omitempty" doc:"record is as it arrived, and a person's correction, which was not kept whole, was used in its place"`
 	Keyless     bool            `json:"keyless,omitempty" doc:"The record had no usable key, so the key is its event's id"`
 	Cancelled   bool            `json:"cancelled,omitempty"`
 	Rejected    bool            `json:"rejected,omitempty" doc:"A person rejected it, or dismissed it with undo"`
@@ -79,7 +88,10 @@ type RunDetail struct {
 	Versions    []Version       `json:"versions" nullable:"false" doc:"The event that started it, and the newest 50 that reached it and are still kept; oldest first"`
 	Steps       []Step          `json:"steps" nullable:"false"`
 	Decisions   []Decision      `json:"decisions" nullable:"false"`
-	Became      []string        `json:"became,omitempty" doc:"After the replay of a keyless run: the runs that took its place"`
+	PlacedAt    time.Time       `json:"placed_at,omitzero" doc:"When the platform says that the order was placed"`
+	Lines       []Line          `json:"lines,omitempty" doc:"The record's items"`
+	Context
+	Became []string `json:"became,omitempty" doc:"After the replay of a keyless run: the runs that took its place"`
 }
 
 // The states of a Step.
@@ -115,24 +127,30 @@ type Attempt struct {
 	Status       int       `json:"status,omitempty"`
 	Reason       string    `json:"reason,omitempty"`
 	DelaySeconds float64   `json:"delay_seconds,omitempty" doc:"The wait before the next attempt"`
+	Exchange     *Exchange `json:"exchange,omitempty" doc:"Left out if no call was made, and once the event has gone"`
 }
 
 // A Decision is a person's act on a run.
 type Decision struct {
-	Action    string    `json:"action" doc:"replay, confirm, dismiss, approve, reject, assign, try_now or reveal"`
-	By        string    `json:"by"`
-	Note      string    `json:"note"`
-	At        time.Time `json:"at"`
-	Class     string    `json:"class,omitempty" doc:"With reason and step, the dead letter that it answered"`
-	Reason    string    `json:"reason,omitempty"`
-	Step      string    `json:"step,omitempty" doc:"Also the approval that it answered"`
-	Corrected bool      `json:"corrected,omitempty" doc:"The person gave the record or the result"`
-	NotDone   bool      `json:"not_done,omitempty"`
-	Undo      bool      `json:"undo,omitempty" doc:"The dismissal also undoes what was written"`
+	Action    string        `json:"action" doc:"replay, confirm, dismiss, approve, reject, assign, try_now or reveal"`
+	By        string        `json:"by"`
+	Note      string        `json:"note"`
+	At        time.Time     `json:"at"`
+	Class     string        `json:"class,omitempty" doc:"With reason and step, the dead letter that it answered"`
+	Reason    string        `json:"reason,omitempty"`
+	Step      string        `json:"step,omitempty" doc:"Also the approval that it answered"`
+	Corrected bool          `json:"corrected,omitempty" doc:"The person gave the record or the result"`
+	NotDone   bool          `json:"not_done,omitempty"`
+	Undo      bool          `json:"undo,omitempty" doc:"The dismissal also undoes what was written"`
+	Edits     []FieldChange `json:"edits,omitempty" doc:"What the person changed in the record, while the event is kept"`
+	MoreEdits bool          `json:"more_edits,omitempty" doc:"Some edits were too large to keep"`
 }
 
-// Runs lists one page of runs.
+// Runs lists one page of runs. It keeps a phone number or an email address out of the URL.
 func (c Client) Runs(ctx context.Context, q RunQuery) (RunList, error) {
+	if _, personal := contact.Parse(q.Q); personal {
+		return post[RunList](ctx, c, "/runs/search", q)
+	}
 	return get[RunList](ctx, c, "/runs"+queryOf(q))
 }
 

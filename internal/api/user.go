@@ -55,6 +55,7 @@ type Shop struct {
 	Timezone   string   `json:"timezone"`
 	Language   string   `json:"language"`
 	Sources    []string `json:"sources" nullable:"false"`
+	Flows      []string `json:"flows" nullable:"false"`
 	Reconciled []string `json:"reconciled,omitempty" doc:"The flows that have a reconcile"`
 }
 

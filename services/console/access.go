@@ -23,7 +23,7 @@ type person struct {
 // List one only if its path names the run or the shop, or if it limits its answer to the shops that the caller sees.
 var minRole = map[string]pb.Role{
 	"get-me": user.Viewer, "get-status": user.Viewer, "get-activity": user.Viewer, "list-alerts": user.Viewer,
-	"get-inbox": user.Viewer, "list-runs": user.Viewer, "get-run": user.Viewer,
+	"get-inbox": user.Viewer, "list-runs": user.Viewer, "search-runs": user.Viewer, "get-run": user.Viewer,
 	"list-events": user.Viewer, "get-event": user.Viewer, "list-reconciliations": user.Viewer,
 
 	"replay-run": user.Operator, "confirm-run": user.Operator, "dismiss-run": user.Operator,

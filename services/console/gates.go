@@ -9,6 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/phrase"
 )
 
@@ -69,14 +70,8 @@ func destinationStatus(who person, c *config.Config, to *config.Destination, sho
 		return api.DestinationStatus{}, err
 	}
 	s := api.DestinationStatus{
-		Name: to.Name, Shared: c.Channels[to.Name] == to, Shut: []api.Shut{},
+		Name: to.Name, Shared: c.Channels[to.Name] == to, Shut: shutReasons(who, c, to, g.Shut(shop.now)),
 		BudgetCalls: to.Budget.Calls, BudgetMoney: to.Budget.Money,
-	}
-	for _, reason := range g.Shut(shop.now) {
-		if !who.controls(c, to) {
-			reason.By, reason.Note = "", ""
-		}
-		s.Shut = append(s.Shut, api.Shut(reason))
 	}
 	s.Open = len(s.Shut) == 0
 	if who.controls(c, to) {
@@ -95,4 +90,15 @@ func destinationStatus(who person, c *config.Config, to *config.Destination, sho
 		}
 	}
 	return s, nil
+}
+
+func shutReasons(who person, c *config.Config, to *config.Destination, reasons []gate.Reason) []api.Shut {
+	shut := []api.Shut{}
+	for _, reason := range reasons {
+		if !who.controls(c, to) {
+			reason.By, reason.Note = "", ""
+		}
+		shut = append(shut, api.Shut(reason))
+	}
+	return shut
 }

@@ -95,7 +95,7 @@ func (o *operations) me(ctx context.Context, in *Caller) (api.Me, error) {
 	for _, shop := range in.who.shops(c) {
 		shown := api.Shop{
 			Shop: shop.Slug, Name: shop.Name, Timezone: shop.Timezone.String(), Language: shop.Language,
-			Sources: slices.AppendSeq([]string{}, maps.Keys(shop.Sources)),
+			Sources: slices.AppendSeq([]string{}, maps.Keys(shop.Sources)), Flows: append([]string{}, shop.Flows...),
 		}
 		slices.Sort(shown.Sources)
 		shown.Reconciled = filtered(shop.Flows, func(name string) bool { return c.Flows[name].Reconcile != nil })

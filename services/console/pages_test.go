@@ -120,6 +120,7 @@ func TestPersonalDataIsShownOnlyOnTheRecord(t *testing.T) {
 }
 
 func TestACorrectionChangesOnlyWhatWasTyped(t *testing.T) {
+	t.Parallel()
 	f := setUp(t)
 	const record = `{"big":12345678901234567890,"id":1,"memo":"a\r\nb","phone":"0912345678","quantity":%s,"sku":"007"}`
 	lan, id := f.hire("Lan", "operator", "hoa"), f.deliver("hoa", fmt.Sprintf(record, "0"))
@@ -231,5 +232,12 @@ func TestAFinishedRunSaysThatItsRecordWasCorrected(t *testing.T) {
 	require.NoError(t, err)
 	require.NotContains(t, lan.get("/runs/"+id).text, "as it arrived")
 	f.answer(f.answer(id, written), written)
-	require.Contains(t, lan.get("/runs/"+id).text, "as it arrived")
+	require.Contains(t, lan.get("/runs/"+id).text, "as a person corrected it")
+	require.JSONEq(t, `{"id": 1, "quantity": 2}`, string(f.show(id).Record))
+
+	large := f.deliver("hoa", `{"id": 2, "quantity": 0}`)
+	_, err = f.replayWith(large, `{"id": 2, "quantity": 2, "memo": "`+strings.Repeat("a ", 10_000)+`"}`)
+	require.NoError(t, err)
+	f.answer(f.answer(large, written), written)
+	require.Contains(t, lan.get("/runs/"+large).text, "as it arrived")
 }

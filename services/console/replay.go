@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/api"
+	"github.com/motlan/motlan/internal/core/edit"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
@@ -52,6 +53,10 @@ func (o *operations) restart(
 		}
 		if replay.Arrival, err = o.reclassify(f, r, request.Record); err != nil {
 			return err
+		}
+		if replay.Corrected {
+			edits, all := edit.Between(flow.Stored(run.Newest(r).Record), flow.Stored(replay.Arrival.Input.Record))
+			replay.Edits, replay.MoreEdits = edits, !all
 		}
 		if doubted := run.Unsettled(r); doubted != nil {
 			call := f.CallOf(r, run.UnitOf(doubted))

@@ -3,6 +3,7 @@ package console
 // routes registers the operations. Each is for admins only, unless access.go lists it.
 func (o *operations) routes(r router) {
 	route(r, "list-runs", "GET /runs", "List runs, newest first", o.runs)
+	route(r, "search-runs", "POST /runs/search", "List runs, with a query that stays out of the URL", o.searchRuns)
 	route(r, "get-run", "GET /runs/{id}", "Read a run with its record, steps and decisions", o.run)
 	route(r, "get-status", "GET /status", "Count runs, and say which destinations are shut", o.status)
 	route(r, "list-alerts", "GET /alerts", "List the alerts that are firing, oldest first", o.alerts)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/order"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
@@ -17,7 +18,10 @@ import (
 
 func (o *operations) run(ctx context.Context, in *byID) (api.RunDetail, error) {
 	e, err := o.read(ctx, in.ID)
-	return o.describe(ctx, e, err)
+	if err != nil {
+		return api.RunDetail{}, err
+	}
+	return o.inContext(ctx, in.who, o.view(ctx, e)), nil
 }
 
 func (o *operations) read(ctx context.Context, id string) (ledger.Entry, error) {
@@ -49,7 +53,7 @@ func (o *operations) reveal(ctx context.Context, in *onRun[api.Remark]) (api.Run
 	}
 	v := o.view(ctx, e)
 	v.revealed = true
-	return v.detail(), nil
+	return o.inContext(ctx, in.who, v), nil
 }
 
 // summary adds to the index's summary what a person needs in order to decide, which only the ledger has.
@@ -63,6 +67,7 @@ func (v *runView) summary() api.Run {
 	if f, ok := flow.Of(v.config, v.Run); ok && !givesStepResult(f.StepByID(unit.Step), unit) {
 		s.ResultNeeds = nil
 	}
+	s.Slips, s.InDoubt = order.Slips(v.Run), v.inDoubt()
 	s.Wrote, s.NewerRecord = run.Wrote(v.Run), v.Later != nil
 	if open := run.OpenApproval(v.Run); open != nil {
 		s.Question, s.Approvers = expr.Text(v.shownSent(open.Question.Text)), approvers(v.config, v.Run)
@@ -71,20 +76,23 @@ func (v *runView) summary() api.Run {
 }
 
 func (v *runView) detail() api.RunDetail {
+	record, superseded := v.correctedRecord()
 	out := api.RunDetail{
-		Run: v.summary(), Record: v.shownRecord(v.record()),
-		Superseded: v.Input.GetCorrected() && v.Input.Record == "" && v.record() != nil,
-		Keyless:    v.Keyless, Cancelled: v.Cancelled, Rejected: v.Rejected, Differences: v.differences(),
+		Run: v.summary(), Record: v.shownRecord(record), Superseded: superseded,
+		Keyless: v.Keyless, Cancelled: v.Cancelled, Rejected: v.Rejected, Differences: v.differences(),
 		Versions: describeVersions(v.Run, v.versions()), Steps: v.steps(), Decisions: []api.Decision{},
 	}
 	if v.Later != nil {
-		out.FirstRecord, out.Record = out.Record, v.shownRecord(flow.Stored(v.Later.Record))
+		record = flow.Stored(v.Later.Record)
+		out.FirstRecord, out.Record = out.Record, v.shownRecord(record)
 	}
+	v.addOrder(&out, record)
 	for _, d := range run.Acts(v.Run) {
 		out.Decisions = append(out.Decisions, api.Decision{
 			Action: d.Action.Name(), By: d.By, Note: v.shownText(d.Note), At: d.At.AsTime(),
 			Class: d.Death.GetClass().Name(), Reason: phrase.From(d.Death).In(v.language),
 			Step: v.stepName(cmp.Or(d.Step, d.Death.GetStep())), Corrected: d.Corrected, NotDone: d.NotDone, Undo: d.Undo,
+			Edits: v.edits(d), MoreEdits: d.MoreEdits,
 		})
 	}
 	return out

@@ -19,30 +19,11 @@ import (
 
 var errCursor = invalid(phrase.New("refusal.bad_cursor"))
 
-func (o *operations) runs(ctx context.Context, q *runQuery) (list api.RunList, _ error) {
-	filter, err := runFilter(o.Config.Get(), q.RunQuery)
-	if err != nil {
-		return list, err
-	}
-	list.Freshness = o.catchUp(ctx)
-	list.Runs, list.Next, err = o.pageOfRuns(ctx, q.who, filter, pageSize(q.Page))
-	return list, err
-}
-
 func (o *operations) pageOfRuns(
 	ctx context.Context, who person, filter index.RunFilter, size int,
 ) (runs []api.Run, next string, _ error) {
 	filter.Limit = size + 1 // one more shows whether there is a next page
-	rows, err := fetchVisible(who, filter.Shop, func(shop string) ([]index.Run, error) {
-		filter.Shop = shop
-		return o.Index.Runs(ctx, filter)
-	})
-	slices.SortFunc(rows, func(a, b index.Run) int {
-		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt.Time), cmp.Compare(a.ID, b.ID))
-	})
-	if !filter.OldestFirst {
-		slices.Reverse(rows)
-	}
+	rows, err := o.visibleRuns(ctx, who, filter)
 	if len(rows) > size {
 		rows = rows[:size]
 		next = fmt.Sprintf("%d.%s", rows[size-1].CreatedAt.UnixNano(), rows[size-1].ID)
@@ -54,12 +35,38 @@ func (o *operations) pageOfRuns(
 	return runs, next, err
 }
 
+// visibleRuns merges the lists of the shops that who sees. Once it has enough, it asks each further shop only for the
+// runs that would take a place among them.
+func (o *operations) visibleRuns(ctx context.Context, who person, filter index.RunFilter) (rows []index.Run, _ error) {
+	_, err := fetchVisible(who, filter.Shop, func(shop string) ([]index.Run, error) {
+		filter.Shop = shop
+		more, err := o.Index.Runs(ctx, filter)
+		rows = append(rows, more...)
+		slices.SortFunc(rows, func(a, b index.Run) int {
+			if !filter.OldestFirst {
+				a, b = b, a
+			}
+			return cmp.Or(a.CreatedAt.Compare(b.CreatedAt.Time), cmp.Compare(a.ID, b.ID))
+		})
+		if len(rows) < filter.Limit {
+			return nil, err
+		}
+		rows = rows[:filter.Limit]
+		if last := rows[len(rows)-1].CreatedAt; filter.OldestFirst {
+			filter.Before = last.Add(time.Nanosecond)
+		} else {
+			filter.Since = last.Time
+		}
+		return nil, err
+	})
+	return rows, err
+}
+
 func pageSize(p api.Page) int { return min(cmp.Or(max(p.Limit, 0), api.DefaultLimit), api.MaxLimit) }
 
 func runFilter(c *config.Config, q api.RunQuery) (f index.RunFilter, err error) {
 	f = index.RunFilter{
-		Shop: shopID(c, q.Shop), Flow: flowID(c, q.Flow), Key: q.Key,
-		Search: index.Search{Text: q.Q, Whole: q.Whole}, OldestFirst: q.Oldest,
+		Shop: shopID(c, q.Shop), Flow: flowID(c, q.Flow), Key: q.Key, OldestFirst: q.Oldest,
 	}
 	if f.State, err = parseEnum("state", q.State, runStates); err != nil {
 		return f, err
@@ -84,6 +91,7 @@ func summary(c *config.Config, r index.Run, language string) api.Run {
 		CreatedAt: r.CreatedAt.Time, UpdatedAt: r.UpdatedAt.Time, DiedAt: r.DiedAt.Time, FinishedAt: r.FinishedAt.Time,
 		DueAt: cmp.Or(r.JobDue, r.WakeAt).Time, WaitsFor: r.WaitsFor.Name(), Correction: r.Direction.Name(),
 		Needs: r.Needs, NeedsSince: r.NeedsSince.Time, Revision: int(r.DecisionRevision),
+		Total: r.Total, Currency: r.Currency, Buyer: r.Buyer, Slips: strings.Fields(r.Slips),
 	}
 	if r.State == run.Dead || r.Needs != "" {
 		s.Owner = flow.Owner(c, r.Shop, r.Assignee)

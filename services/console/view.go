@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync"
 
 	"github.com/motlan/motlan/internal/config"
@@ -23,6 +24,8 @@ type runView struct {
 	language string
 	// revealed leaves the personal data in.
 	revealed bool
+	// secrets is set by the first exchange that is shown.
+	secrets *strings.Replacer
 
 	record   func() any
 	versions func() []index.Version

@@ -26,7 +26,7 @@ var agency = rig.Shared{Build: buildAgency}
 // The shops in trouble. Every other shop has the orders firstOrder to lastOrder, all written.
 const (
 	shopWrongSKU  = "hoa-my"    // the orders 1043 and 1044 each have the SKU mistyped
-	shopInDoubt   = "tra-viet"  // the invoices of 1032, 1035, 1038 and 1041 are in doubt; those of 1038 and 1041 were made
+	shopInDoubt   = "tra-viet"  // the invoices of 1032, 1035, 1038, 1041 and 1044 are in doubt; the last three were made
 	shopDown      = "gom-xua"   // its warehouse is down, and 12 orders wait
 	shopOldSecret = "ao-dai"    // 12 webhooks were rejected, and none accepted
 	shopSilent    = "non-la"    // nothing has come
@@ -124,12 +124,10 @@ func agencyFaults(r standin.Request) standin.Fault {
 		return standin.Reject(http.StatusUnauthorized, "API key đã hết hạn")
 	case r.Book != shopInDoubt+"/invoices" || r.Nth > 1:
 		return nil
-	case strings.HasSuffix(r.Order, "1038"), strings.HasSuffix(r.Order, "1041"):
-		return standin.Commit(standin.Reset)
 	case strings.HasSuffix(r.Order, "1032"), strings.HasSuffix(r.Order, "1035"):
 		return standin.Reset
 	}
-	return nil
+	return standin.Commit(standin.Reset)
 }
 
 func buildAgency(tb testing.TB) *rig.Site {
@@ -149,7 +147,7 @@ func buildAgency(tb testing.TB) *rig.Site {
 	site.AwaitRuns("flow=stock-slip&state=done&key="+edited.Key(), 1)
 	edited.Lines[0].Quantity, edited.Modified = 5, time.Now().UTC().Format(time.RFC3339)
 	require.NoError(tb, edited.send(site, "orders/updated"))
-	site.AwaitRuns("state=dead", 2+4+15+63)
+	site.AwaitRuns("state=dead", 2+5+15+63)
 	site.AwaitRuns("class=changed&flow=stock-slip", 1)
 	site.Await("every order but those that wait", func() bool {
 		return len(site.Runs("state=new"))+len(site.Runs("state=running"))+len(site.Runs("state=waiting")) == 12+1

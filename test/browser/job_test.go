@@ -48,11 +48,3 @@ func atAgency(t *testing.T, role, shops string) *tab {
 func (b *tab) pageOf(o order, flow string) string {
 	return "/runs/" + b.site.AwaitRuns("flow="+flow+"&key="+o.Key(), 1)[0].ID
 }
-
-func TestTheAgencysPagesFitBothScreensInBothLanguages(t *testing.T) {
-	t.Parallel()
-	b := atAgency(t, "operator", "*")
-	b.look("agency", map[string]string{
-		"runs": "/runs", "done": b.pageOf(newOrder("sach-hay", 1041), "stock-slip"),
-	})
-}

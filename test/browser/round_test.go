@@ -30,6 +30,7 @@ func TestTheMorningRound(t *testing.T) {
 			b.sees("Số lượng phải lớn hơn 0")
 			b.press("Sửa rồi chạy lại")
 			b.do(chromedp.SetValue(chromedp.Search(`//label[contains(., "Số lượng")]/input`), "3"))
+			b.unfold("Thêm ghi chú")
 			b.fill("[name=note]", "khách đặt 3")
 			b.press("Lưu và chạy lại")
 			b.sees("Lan sửa đơn và cho chạy lại")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,15 +14,16 @@ import (
 
 // Runs prints one page of runs.
 func Runs(out io.Writer, list api.RunList) {
-	t := table{{"CREATED", "SHOP", "FLOW", "KEY", "LABEL", "STATE", "ID", "REASON"}}
+	t := table{{"CREATED", "SHOP", "FLOW", "KEY", "LABEL", "TOTAL", "BUYER", "SLIP", "STATE", "ID", "REASON"}}
 	for _, r := range list.Runs {
-		t.add(localTime(r.CreatedAt), r.Shop, r.Flow, mask.Clip(r.Key, maxCell), mask.Clip(r.Label, maxCell), state(r), r.ID,
-			mask.Clip(cmp.Or(r.Reason, waitingFor(r)), maxCell))
+		t.add(localTime(r.CreatedAt), r.Shop, r.Flow, mask.Clip(r.Key, maxCell), mask.Clip(r.Label, maxCell),
+			total(r), r.Buyer, cmp.Or(r.Slips...), state(r), r.ID, mask.Clip(cmp.Or(r.Reason, waitingFor(r)), maxCell))
 	}
 	if len(list.Runs) == 0 {
 		t = table{{"No run matches."}}
 	}
 	t.print(out)
+	printByBuyer(out, list.ByBuyer)
 	printNextCursor(out, list.Next)
 	warnIfStale(out, list.Freshness)
 }
@@ -46,6 +48,8 @@ func Run(out io.Writer, r api.RunDetail) {
 	}
 	for _, fact := range [][2]string{
 		{"Run", r.ID}, {"Shop", r.Shop}, {"Flow", r.Flow}, {"Key", r.Key}, {"Label", r.Label}, {"State", state(r.Run)},
+		{"Total", total(r.Run)}, {"Buyer", r.Buyer}, {"Placed", localTime(r.PlacedAt)}, {"Slips", strings.Join(r.Slips, ", ")},
+		{"Held by", heldBy(r)}, {"Gives up", localTime(r.GivesUpAt)}, {"Check first", suspects(r)},
 		{"Waits for", wait(r.Run)}, {"Question", r.Question}, {"Approvers", strings.Join(r.Approvers, ", ")},
 		{"Reason", r.Reason}, {"Owner", r.Owner}, {"Event", r.Event}, {"Created", localTime(r.CreatedAt)},
 		{"Next try", nextTry}, {"Died", localTime(r.DiedAt)}, {"Finished", localTime(r.FinishedAt)},
@@ -53,6 +57,7 @@ func Run(out io.Writer, r api.RunDetail) {
 		t.addIfSet(fact[0], fact[1])
 	}
 	t.print(out)
+	printOrder(out, r)
 	printDifferences(out, r.Differences)
 	printVersions(out, r.Versions)
 	heading(out, "Steps")
@@ -104,7 +109,12 @@ func printAttempts(out io.Writer, indent string, attempts []api.Attempt) {
 		t.add(indent+strconv.Itoa(a.Number), localTime(a.At), joinNonEmpty(" ", a.Outcome, lookup), status,
 			joinNonEmpty("; ", a.Reason, delay))
 	}
-	t.print(out)
+	var rows strings.Builder
+	t.print(&rows)
+	for i, row := range slices.Collect(strings.Lines(rows.String())) { // each exchange goes under its row
+		fmt.Fprint(out, row)
+		printExchange(out, indent+"  ", attempts[i].Exchange)
+	}
 }
 
 func printDecisions(out io.Writer, decisions []api.Decision) {
@@ -120,7 +130,7 @@ func printDecisions(out io.Writer, decisions []api.Decision) {
 		if d.Undo {
 			action += ", undo"
 		}
-		t.add("  "+localTime(d.At), action, d.By, d.Note)
+		t.add("  "+localTime(d.At), action, d.By, joinNonEmpty("; ", d.Note, edits(d)))
 	}
 	if len(t) > 0 {
 		heading(out, "Decisions")

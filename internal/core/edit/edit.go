@@ -118,3 +118,11 @@ func set(parent any, name, json string) bool {
 	}
 	return false
 }
+
+// Has reports whether record has a value at path.
+func Has(record any, path []string) bool {
+	for _, name := range path {
+		record = child(record, name)
+	}
+	return record != absent{}
+}

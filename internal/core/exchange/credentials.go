@@ -32,6 +32,9 @@ var (
 // the name that it is under, and from then on by its value.
 type Credentials struct{ values []string }
 
+// Values lists those that Hide has found.
+func (c *Credentials) Values() []string { return c.values }
+
 // Hide returns a path or a body without its credentials, and without those of the texts before it.
 func (c *Credentials) Hide(text string) string {
 	if mayHaveCredential(text) {

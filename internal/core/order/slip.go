@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/motlan/motlan/internal/core/contact"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -68,7 +68,8 @@ func slipIn(result any, depth int) string {
 	return ""
 }
 
+// isNumber takes only what masking would show as an id, since viewers see it and search by it.
 func isNumber(text string) bool {
-	_, isContact := contact.Parse(text)
-	return len(text) <= maxCode && strings.ContainsAny(text, "123456789") && !strings.ContainsFunc(text, unicode.IsSpace) && !isContact
+	return len(text) <= maxCode && strings.ContainsAny(text, "123456789") && !strings.ContainsFunc(text, unicode.IsSpace) &&
+		mask.IsCode(text)
 }

@@ -25,8 +25,7 @@ func (o Order) Summary(hidden []string) *pb.Summary {
 		s.Total, s.Currency = o.Total, o.Currency
 	}
 	for _, line := range o.Lines {
-		if sku := line.SKU; len(s.Skus) < maxSKUs && sku != "" && len(sku) <= maxCode && utf8.ValidString(sku) &&
-			!slices.Contains(s.Skus, sku) && !slices.Contains(hidden, sku) {
+		if sku := line.SKU; len(s.Skus) < maxSKUs && isSKU(sku) && !slices.Contains(s.Skus, sku) && !slices.Contains(hidden, sku) {
 			s.Skus = append(s.Skus, sku)
 		}
 	}
@@ -39,6 +38,12 @@ func (o Order) Summary(hidden []string) *pb.Summary {
 		return nil
 	}
 	return s
+}
+
+// isSKU refuses a contact, since a viewer may search by SKU.
+func isSKU(text string) bool {
+	_, isContact := contact.Parse(text)
+	return text != "" && len(text) <= maxCode && utf8.ValidString(text) && !isContact
 }
 
 // maskedBuyer gives enough to tell two orders apart, and too little to name or reach anyone: "T.T.M. ***567".

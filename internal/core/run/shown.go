@@ -18,7 +18,7 @@ func keepExchange(r *pb.Run, step *pb.Step, end AttemptEnd) {
 // DropShown removes the personal data that a run keeps only to show it or to be found by: its attempts' exchanges, the
 // values that people corrected, and its buyer. It reports whether there was any.
 func DropShown(r *pb.Run) (changed bool) {
-	changed = dropExchanges(r)
+	changed = DropExchanges(r)
 	for _, d := range r.Decisions {
 		changed, d.Edits = changed || d.Edits != nil, nil
 	}
@@ -28,7 +28,8 @@ func DropShown(r *pb.Run) (changed bool) {
 	return changed
 }
 
-func dropExchanges(r *pb.Run) (changed bool) {
+// DropExchanges removes what each attempt sent and got back, and reports whether there was any.
+func DropExchanges(r *pb.Run) (changed bool) {
 	for s := range Units(r) {
 		for _, a := range s.Attempts {
 			if a.Exchange != nil {

@@ -8,10 +8,9 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// DropDetail removes what a run keeps only to show it: its exchanges and edits, each difference's before and after,
+// DropDetail removes what a run keeps only to show it: its edits, each difference's before and after,
 // and all but the newest attempt and correction of each unit. No decision reads them.
 func DropDetail(r *pb.Run) {
-	dropExchanges(r)
 	for _, d := range r.Decisions {
 		d.Edits, d.MoreEdits = nil, d.MoreEdits || d.Edits != nil
 	}

@@ -209,7 +209,7 @@ page:
     all: All
     try_events: Search the events
     empty: {title: No orders yet, text: Each order will be listed here as soon as your shop sends it.}
-    no_match: {title: No order matches, text: "Check the number. An order that arrived but started nothing is among the events."}
+    no_match: {title: No order matches, text: "Check the filters, and type all of a slip's number or a SKU. An order that arrived but started nothing is among the events."}
   state: {new: Queued, running: Running, waiting: Waiting, done: Done, dead: Needs a person, closed: Closed}
   step:
     pending: Not started
@@ -226,14 +226,12 @@ page:
     answered: "The other system said: “{{.Text}}”"
     owner: "{{.Owner}} is in charge"
     cancelled: This order was cancelled on the selling platform.
-    new: It is waiting for its turn
-    waiting: Motlan will try again by itself
     timeline: What happened
     steps: Steps
     reply: The reply
     record: The order
     later: This is the newest version. It has not been used yet.
-    superseded: This is the order as it arrived. It was corrected afterwards, and the corrected copy is not kept.
+    superseded: This is the order as it arrived. It was corrected afterwards, and not all of the correction is kept.
     no_record: The order's data is no longer kept.
     masked: Personal data is hidden. If you show it, your name is recorded.
     reveal: Show personal data
@@ -340,7 +338,8 @@ page:
     body: What it held
     unreadable: "It cannot be shown:"
     empty: {title: Nothing has arrived yet, text: "Every message from your selling platforms is listed here, with what came of it."}
-    no_match: {title: No event matches, text: "It never arrived, was rejected, or is older than events are kept."}
+    no_match: {title: No event matches, text: "Events are found only by an order's number or their own id, and only while they are kept. The order may also be among the rejected."}
+    try_runs: Search the orders
   effect:
     pending: Not read yet
     started: Started

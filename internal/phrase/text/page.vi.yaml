@@ -209,7 +209,7 @@ page:
     all: Tất cả
     try_events: Tìm trong sự kiện
     empty: {title: Chưa có đơn nào, text: "Cửa hàng gửi đơn về là đơn sẽ hiện ở đây."}
-    no_match: {title: Không thấy đơn nào, text: "Hãy kiểm tra lại số đơn. Đơn đã về mà không được chạy thì nằm ở mục Sự kiện."}
+    no_match: {title: Không thấy đơn nào, text: "Hãy kiểm tra bộ lọc, và nhập đủ số phiếu hoặc mã hàng. Đơn đã về mà không được chạy thì nằm ở mục Sự kiện."}
   state: {new: Sắp chạy, running: Đang chạy, waiting: Đang chờ, done: Đã xong, dead: Cần xử lý, closed: Đã đóng}
   step:
     pending: Chưa chạy
@@ -226,14 +226,12 @@ page:
     answered: "Nơi nhận báo: “{{.Text}}”"
     owner: "{{.Owner}} phụ trách"
     cancelled: Đơn này đã bị hủy trên nền tảng bán hàng.
-    new: Đơn đang chờ đến lượt
-    waiting: Motlan sẽ tự thử lại
     timeline: Diễn biến
     steps: Các bước
     reply: Nội dung trả lời
     record: Thông tin đơn
     later: Đây là bản mới nhất. Motlan chưa dùng đến bản này.
-    superseded: Đây là đơn lúc mới gửi về. Sau đó đơn đã được sửa, và bản đã sửa không được lưu lại.
+    superseded: Đây là đơn lúc mới gửi về. Sau đó đơn đã được sửa, nhưng chỗ sửa không được lưu đầy đủ.
     no_record: Thông tin đơn không còn được lưu.
     masked: Thông tin cá nhân đang được ẩn. Nếu bạn mở xem, tên bạn sẽ được ghi lại.
     reveal: Xem thông tin cá nhân
@@ -340,7 +338,8 @@ page:
     body: Nội dung
     unreadable: "Không hiển thị được:"
     empty: {title: Chưa có gì gửi về, text: Mọi tin từ nền tảng bán hàng sẽ hiện ở đây cùng kết quả xử lý.}
-    no_match: {title: Không thấy sự kiện nào, text: "Có thể tin chưa về, bị từ chối, hoặc đã quá thời hạn lưu."}
+    no_match: {title: Không thấy sự kiện nào, text: "Chỉ tìm được sự kiện theo số đơn hoặc mã sự kiện, và chỉ khi sự kiện còn được lưu. Đơn cũng có thể nằm ở mục bị từ chối."}
+    try_runs: Tìm trong đơn hàng
   effect:
     pending: Chưa đọc
     started: Đã cho chạy

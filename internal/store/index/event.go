@@ -69,7 +69,7 @@ func (x *Index) eventConditions(ctx context.Context, f EventFilter) (c condition
 	if f.Before != 0 {
 		c.add("sequence < ?", f.Before)
 	}
-	text, match := fold(f.Text), RunFilter{Shop: f.Shop, Search: Search{Text: f.Text}}.trigramQuery()
+	text, match := fold(f.Text), RunFilter{Shop: f.Shop, Search: Search{Text: f.Text}}.trigramQuery(x.key)
 	if text == "" {
 		return c, nil
 	}

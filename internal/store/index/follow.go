@@ -24,7 +24,7 @@ var ErrBehind = errors.New("the index is still catching up")
 // Follow keeps the index up to date until ctx ends. It keeps trying while NATS is unreachable, and returns nil.
 func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) error {
 	var readers []*reader
-	for _, f := range feeds {
+	for _, f := range x.feeds() {
 		readers = append(readers, &reader{feed: f, index: x, bus: b, log: log})
 	}
 	pruning := &pruner{index: x, bus: b}

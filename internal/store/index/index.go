@@ -26,14 +26,17 @@ const FileName = "index.db"
 //go:embed schema.sql
 var schema string
 
-// schemaVersion changes with every edit of the schema, and a file of another version is rebuilt.
-var schemaVersion = crc32.ChecksumIEEE([]byte(schema)) >> 1
+// version changes with every edit of the schema and with the key, and a file of another version is rebuilt.
+func (x *Index) version() uint32 {
+	return crc32.ChecksumIEEE([]byte(schema+x.key.term("version", ""))) >> 1
+}
 
 const maxConnections = 8
 
 // An Index is safe for concurrent use. One goroutine runs Follow.
 type Index struct {
 	path    string
+	key     termKey
 	file    atomic.Pointer[file]
 	waiters chan chan<- error
 }
@@ -51,13 +54,16 @@ func Open(dataDir string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := openFile(path)
+	x := &Index{path: path, waiters: make(chan chan<- error)}
+	if x.key, err = loadKey(filepath.Join(dataDir, keyFileName)); err != nil {
+		return nil, cannotCreate(err)
+	}
+	f, err := openFile(path, x.version())
 	if err != nil {
-		if f, err = createFile(path); err != nil {
+		if f, err = createFile(path, x.version()); err != nil {
 			return nil, err
 		}
 	}
-	x := &Index{path: path, waiters: make(chan chan<- error)}
 	x.file.Store(f)
 	return x, nil
 }
@@ -65,14 +71,14 @@ func Open(dataDir string) (*Index, error) {
 // Close releases the file. Follow must have returned.
 func (x *Index) Close() error { return x.file.Load().Close() }
 
-func openFile(path string) (*file, error) {
+func openFile(path string, want uint32) (*file, error) {
 	f, err := connect(path)
 	if err != nil {
 		return nil, err
 	}
 	var version uint32
-	if err = f.QueryRow("PRAGMA user_version").Scan(&version); err == nil && version != schemaVersion {
-		err = errors.New("the index has another schema")
+	if err = f.QueryRow("PRAGMA user_version").Scan(&version); err == nil && version != want {
+		err = errors.New("the index has another schema or key")
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
@@ -80,10 +86,14 @@ func openFile(path string) (*file, error) {
 	return f, nil
 }
 
-func createFile(path string) (_ *file, err error) {
+func cannotCreate(err error) error {
+	return fmt.Errorf("cannot create the index: %w; check that data_dir is writable and has room", err)
+}
+
+func createFile(path string, version uint32) (_ *file, err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("cannot create the index: %w; check that data_dir is writable and has room", err)
+			err = cannotCreate(err)
 		}
 	}()
 	for _, suffix := range []string{"", "-wal", "-shm"} {
@@ -99,7 +109,7 @@ func createFile(path string) (_ *file, err error) {
 		return nil, err
 	}
 	const create = "PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT"
-	if _, err = f.Exec(fmt.Sprintf(create, schema, schemaVersion)); err != nil {
+	if _, err = f.Exec(fmt.Sprintf(create, schema, version)); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
@@ -131,7 +141,7 @@ func (x *Index) replaceIfLost() (bool, error) {
 	}
 	old.damaged.Store(true) // until it has been replaced
 	_ = old.Close()         // nothing in it is worth saving
-	f, err := createFile(x.path)
+	f, err := createFile(x.path, x.version())
 	if err != nil {
 		return false, err
 	}

@@ -18,6 +18,8 @@ type RunFilter struct {
 	// Needs picks the runs that the inbox lists under run.NeedsApproval or run.NeedsChanged, so no dead one.
 	Needs  string
 	Search Search
+	// Since and Before bound the time of creation.
+	Since, Before time.Time
 	// OldestFirst reverses the usual order, which is by creation and newest first.
 	OldestFirst bool
 	// After continues a list after this run.
@@ -33,11 +35,11 @@ type Mark struct {
 
 // Runs lists runs.
 func (x *Index) Runs(ctx context.Context, f RunFilter) ([]Run, error) {
-	query, args := f.query()
+	query, args := f.query(x.key)
 	return collect[Run](ctx, x, selectRuns+query, args...)
 }
 
-func (f RunFilter) query() (string, []any) {
+func (f RunFilter) query(key termKey) (string, []any) {
 	var c conditions
 	if f.Class != 0 && f.State == 0 {
 		f.State = run.Dead
@@ -54,7 +56,7 @@ func (f RunFilter) query() (string, []any) {
 	if f.Needs != "" {
 		c.add(isNeeding+" AND needs = ?", f.Needs)
 	}
-	f.Search.addTo(&c)
+	f.Search.addTo(&c, key)
 	behind, order := "<", " ORDER BY created_at DESC, id DESC"
 	if f.OldestFirst {
 		behind, order = ">", " ORDER BY created_at, id"
@@ -63,10 +65,21 @@ func (f RunFilter) query() (string, []any) {
 		c.add("(created_at, id) "+behind+" (?, ?)", nanos(f.After.CreatedAt), f.After.ID)
 	}
 	through := f.narrowestIndex()
-	if match := f.trigramQuery(); match != "" && (through == "runs_by_time" || through == "runs_by_shop") {
+	if match := f.trigramQuery(key); match != "" && (through == "runs_by_time" || through == "runs_by_shop") {
 		through, c = "runs_by_time", f.narrowToCandidates(c, match)
+	} else {
+		f.addPeriod(&c, "created_at")
 	}
 	return "INDEXED BY " + through + c.where() + order + " LIMIT ?", append(c.args, limit(f.Limit))
+}
+
+func (f RunFilter) addPeriod(c *conditions, column string) {
+	if !f.Since.IsZero() {
+		c.add(column+" >= ?", nanos(f.Since))
+	}
+	if !f.Before.IsZero() {
+		c.add(column+" < ?", nanos(f.Before))
+	}
 }
 
 // narrowestIndex tells SQLite what it cannot know: that nearly all runs are done.

@@ -36,10 +36,12 @@ type feed struct {
 	trim func(tx *sqlx.Tx, first uint64) error
 }
 
-var feeds = []feed{
-	{stream: bus.Runs.Stream(), tables: []string{"runs", "held"}, reread: embedded.MaxBatch, store: storeRuns},
-	{stream: bus.Verdicts, tables: []string{"findings"}, store: storeVerdicts},
-	{stream: bus.Events, tables: []string{"events"}, headersOnly: true, store: storeEvents, trim: trimEvents},
+func (x *Index) feeds() []feed {
+	return []feed{
+		{stream: bus.Runs.Stream(), tables: []string{"runs", "held"}, reread: embedded.MaxBatch, store: x.storeRuns},
+		{stream: bus.Verdicts, tables: []string{"findings"}, store: storeVerdicts},
+		{stream: bus.Events, tables: []string{"events"}, headersOnly: true, store: storeEvents, trim: trimEvents},
+	}
 }
 
 type message = *jetstream.RawStreamMsg

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"github.com/motlan/motlan/internal/core/order"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -54,6 +55,11 @@ type Run struct {
 	WaitDefinition, WaitOwner string
 	WaitOwnerRevision         uint64
 
+	// These come from its pb.Summary. Buyer is masked.
+	Total, Currency, Buyer string
+	// Slips has the numbers that order.Slips gives, with spaces between. RunOf leaves it empty.
+	Slips string
+
 	Deaths uint32
 	// Announced says that the watchdog has read the dead letter of the current death.
 	Announced bool
@@ -72,6 +78,7 @@ type runRow struct {
 	Run
 	Search      string
 	ComposedKey string
+	Terms       string
 }
 
 var runColumns = func() (columns []string) {
@@ -99,6 +106,7 @@ func RunOf(r *pb.Run, revision uint64) Run {
 		WaitsFor: run.WaitsFor(r), WakeAt: timeOf(r.Wait.GetDue()), WaitDefinition: r.Wait.GetDefinition(),
 		WaitOwner: r.Wait.GetOwner(), WaitOwnerRevision: r.Wait.GetOwnerRevision(),
 	}
+	row.Total, row.Currency, row.Buyer = r.Summary.GetTotal(), r.Summary.GetCurrency(), r.Summary.GetBuyer()
 	row.Took, _ = run.Took(r)
 	row.PersonalSince = timeOf(run.PersonalSince(r))
 	for step := range run.Units(r) {
@@ -125,7 +133,7 @@ func needsSince(r *pb.Run) Time {
 }
 
 var upsertRun = func() string {
-	columns := slices.Concat(runColumns, []string{"search", "composed_key"})
+	columns := slices.Concat(runColumns, []string{"search", "composed_key", "terms"})
 	var updates []string
 	for _, column := range columns {
 		if !slices.Contains([]string{"id", "shop", "flow"}, column) { // these never change
@@ -136,7 +144,13 @@ var upsertRun = func() string {
 		strings.Join(columns, ", "), strings.Join(columns, ", :"), strings.Join(updates, ", "))
 }()
 
-func storeRuns(tx *sqlx.Tx, batch []message, skip func(message, error)) error {
+func (x *Index) rowOf(r *pb.Run, revision uint64) *runRow {
+	row, slips := RunOf(r, revision), order.Slips(r)
+	row.Slips = strings.Join(slips, " ")
+	return &runRow{row, searchText(row.Key, row.Label), norm.NFC.String(row.Key), x.key.termsOf(r, slips)}
+}
+
+func (x *Index) storeRuns(tx *sqlx.Tx, batch []message, skip func(message, error)) error {
 	upsert, err := tx.PrepareNamed(upsertRun)
 	if err != nil {
 		return err
@@ -156,7 +170,7 @@ func storeRuns(tx *sqlx.Tx, batch []message, skip func(message, error)) error {
 			err = storeHeld(tx, &r, m.Sequence)
 		} else {
 			run.Upgrade(&r)
-			_, err = upsert.Exec(&runRow{RunOf(&r, m.Sequence), searchText(run.ShownKey(&r), r.Label), norm.NFC.String(run.ShownKey(&r))})
+			_, err = upsert.Exec(x.rowOf(&r, m.Sequence))
 		}
 		if err != nil {
 			return err

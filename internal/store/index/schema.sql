@@ -16,6 +16,11 @@ CREATE TABLE runs (
   composed_key          TEXT NOT NULL, -- an earlier release stored a key's accents as they were sent
   label                 TEXT NOT NULL,
   search                TEXT NOT NULL,
+  terms                 TEXT NOT NULL, -- keyed hashes: see terms.go
+  total                 TEXT NOT NULL,
+  currency              TEXT NOT NULL,
+  buyer                 TEXT NOT NULL,
+  slips                 TEXT NOT NULL,
   state                 INTEGER NOT NULL,
   class                 INTEGER NOT NULL,
   reason                BLOB NOT NULL,
@@ -138,7 +143,7 @@ CREATE TABLE hours (
 
 -- For search: a row for each created_at, which is its rowid. unsearched queues those to write again.
 CREATE VIRTUAL TABLE trigrams USING fts5 (
-  search, shop, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1'
+  search, terms, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1'
 );
 CREATE TABLE unsearched (created_at INTEGER PRIMARY KEY) STRICT;
 
@@ -149,7 +154,7 @@ CREATE TRIGGER run_entered AFTER INSERT ON runs BEGIN
 END;
 
 CREATE TRIGGER run_revised AFTER UPDATE ON runs
-WHEN (old.created_at, old.manual, old.search) != (new.created_at, new.manual, new.search) BEGIN
+WHEN (old.created_at, old.manual, old.search, old.terms) != (new.created_at, new.manual, new.search, new.terms) BEGIN
   UPDATE hours SET runs = runs - 1, manual = manual - old.manual
     WHERE start = old.created_at - old.created_at % 3600000000000 AND shop = old.shop;
   INSERT INTO hours VALUES (new.created_at - new.created_at % 3600000000000, new.shop, 1, new.manual)

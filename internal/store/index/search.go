@@ -24,22 +24,42 @@ func fold(text string) string {
 // searchText puts a key and a label each between line breaks, which no folded text holds.
 func searchText(key, label string) string { return "\n" + fold(key) + "\n" + fold(label) + "\n" }
 
-// A Search finds keys and labels as staff type them. The zero Search matches everything.
+// A Search finds runs as staff type them. A run need match only one way. The zero Search matches everything.
 type Search struct {
+	// Text is any part of a key or a label.
 	Text string
 	// Whole wants all of a key or label, with or without its leading #, rather than any part.
 	Whole bool
+	// Codes also takes Text for all of a SKU or of a slip's number.
+	Codes bool
+	// Contact is a buyer's phone number or email address, as contact.Parse gives it.
+	Contact string
 }
 
-func (s Search) addTo(c *conditions) {
+// parts lists the texts of which a run's column `search` must hold one, unless it has one of the terms.
+func (s Search) parts() []string {
 	text := fold(s.Text)
 	switch bare := strings.TrimPrefix(text, "#"); {
-	case s.Whole && bare == "": // an empty name must not match every run that has no label
-		c.add("FALSE")
+	case text == "", s.Whole && bare == "": // an empty name must not match every run that has no label
+		return nil
 	case s.Whole:
-		c.add("(instr(search, ?) OR instr(search, ?))", "\n"+bare+"\n", "\n#"+bare+"\n")
-	case text != "":
-		c.add("instr(search, ?)", text)
+		return []string{"\n" + bare + "\n", "\n#" + bare + "\n"}
+	}
+	return []string{text}
+}
+
+func (s Search) addTo(c *conditions, key termKey) {
+	var ways conditions
+	for _, part := range s.parts() {
+		ways.add("instr(runs.search, ?)", part)
+	}
+	for _, term := range s.terms(key) {
+		ways.add("instr(runs.terms, ?)", term)
+	}
+	if len(ways.terms) > 0 {
+		c.add("("+strings.Join(ways.terms, " OR ")+")", ways.args...)
+	} else if s.Whole {
+		c.add("FALSE")
 	}
 }
 

@@ -16,28 +16,37 @@ import (
 func indexTrigrams(tx *sqlx.Tx) error {
 	_, err := tx.Exec(`
 		DELETE FROM trigrams WHERE rowid IN unsearched;
-		INSERT INTO trigrams (rowid, search, shop)
-			SELECT created_at, group_concat(search, ''), group_concat(substr('__' || shop, -3), '')
+		INSERT INTO trigrams (rowid, search, terms)
+			SELECT created_at, group_concat(search, ''), group_concat(terms, '')
 			FROM runs INDEXED BY runs_by_time WHERE created_at IN unsearched GROUP BY created_at;
 		DELETE FROM unsearched`)
 	return err
 }
 
-// trigramQuery returns the filter's search in FTS5's syntax, or nothing if it is too short to have a trigram.
-func (f RunFilter) trigramQuery() string {
-	phrase := func(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
-	text := fold(f.Search.Text)
-	query := phrase(text)
-	if bare := strings.TrimPrefix(text, "#"); f.Search.Whole && bare != "" {
-		query = "(" + phrase("\n"+bare+"\n") + " OR " + phrase("\n#"+bare+"\n") + ")"
-	} else if utf8.RuneCountInString(text) < 3 {
-		return ""
+// trigramQuery returns the filter in FTS5's syntax. It is empty if the filter has neither a search nor a flow, or if
+// its text is too short to have a trigram.
+func (f RunFilter) trigramQuery(key termKey) string {
+	phrase := func(column, text string) string { return column + `: "` + strings.ReplaceAll(text, `"`, `""`) + `"` }
+	var ways, all []string
+	for _, part := range f.Search.parts() {
+		if utf8.RuneCountInString(part) < 3 {
+			return ""
+		}
+		ways = append(ways, phrase("search", part))
 	}
-	// The end of the shop's name saves a scan of the other shops' matches.
-	if padded := "__" + fold(f.Shop); len(padded) > 2 {
-		return "search: " + query + " AND shop: " + phrase(string([]rune(padded)[utf8.RuneCountInString(padded)-3:]))
+	for _, term := range f.Search.terms(key) {
+		ways = append(ways, phrase("terms", term))
 	}
-	return "search: " + query
+	if ways != nil {
+		all = append(all, "("+strings.Join(ways, " OR ")+")")
+	}
+	if f.Flow != "" {
+		all = append(all, phrase("terms", key.term(flowTerm, f.Flow)))
+	}
+	if f.Shop != "" && all != nil {
+		all = append(all, phrase("terms", key.term(shopTerm, f.Shop)))
+	}
+	return strings.Join(all, " AND ")
 }
 
 // narrowToCandidates narrows c to the moments of the first page of its matches.
@@ -48,6 +57,7 @@ func (f RunFilter) narrowToCandidates(c conditions, match string) conditions {
 	}
 	moments := conditions{slices.Clone(c.terms), slices.Clone(c.args)}
 	moments.add("created_at = moment")
+	f.addPeriod(&moments, "moment")
 	if f.After.ID != "" {
 		moments.add("moment "+behind+" ?", nanos(f.After.CreatedAt))
 	}

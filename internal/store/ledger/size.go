@@ -31,6 +31,9 @@ func outcomeRoom(limit int) int { return limit / 64 }
 // encodeWithin gives up as little of r as it must to fit in limit.
 func (l *Ledger) encodeWithin(r *pb.Run, limit int) ([]byte, error) {
 	data, err := kv.Marshal(r)
+	if len(data) > limit && run.DropExchanges(r) {
+		data, err = kv.Marshal(r)
+	}
 	if len(data) > limit {
 		run.DropDetail(r)
 		data, err = kv.Marshal(r)
@@ -55,6 +58,9 @@ func (l *Ledger) MakeRoom(e *Entry, sent *pb.Sent) (reason phrase.Phrase) {
 	}
 	if e.measure(); e.fits(room, limits) { // parts hold some items twice
 		return reason
+	}
+	if run.DropExchanges(e.Run) {
+		return l.MakeRoom(e, sent)
 	}
 	run.DropDetail(e.Run)
 	if e.measure(); e.fits(room, limits) {

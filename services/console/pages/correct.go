@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
@@ -70,7 +71,43 @@ func correct(v *visit) error {
 	} else if err != nil {
 		return err
 	}
-	return v.decided("correct", after)
+	return v.showOutcome(after)
+}
+
+// How long, and how often, a correction's answer looks for its outcome.
+const (
+	outcomeWait  = 2 * time.Second
+	outcomeEvery = 100 * time.Millisecond
+)
+
+// showOutcome leads to the corrected order's page, once the destination has answered or has been given time to.
+func (v *visit) showOutcome(r api.RunDetail) error {
+	id := r.ID
+	if len(r.Became) == 1 {
+		id = r.Became[0]
+	}
+	for deadline := time.Now().Add(outcomeWait); r.ID != id || underWay(r) && time.Now().Before(deadline); {
+		time.Sleep(outcomeEvery)
+		now, err := v.client.Run(v.ctx(), id)
+		if err != nil { // the correction is stored, and the page says the rest
+			break
+		}
+		r = now
+	}
+	outcome := "done.correct"
+	switch {
+	case r.State == run.Dead.Name():
+		outcome = "done.again"
+	case r.State == run.Done.Name():
+		outcome = "done.correct_written"
+	case r.State == run.Closed.Name() && len(r.Became) == 0:
+		outcome = "done.unwanted"
+	}
+	return v.redirect("/runs/"+id, v.T(outcome, "Order", orderName(r.Run)))
+}
+
+func underWay(r api.RunDetail) bool {
+	return (r.State == run.New.Name() || r.State == run.Running.Name()) && len(r.Shut) == 0
 }
 
 // fill puts what was typed into the fieldList. A field that was left alone keeps its exact value.

@@ -99,7 +99,7 @@ func (v *visit) decided(action string, after api.RunDetail) error {
 	if after.Needs == run.NeedsChanged && (action == "reject" || action == "undo") {
 		return v.redirect("/runs/"+after.ID, v.T("done.undo_by_hand", "Order", orderName(after.Run)))
 	}
-	restarts := slices.Contains([]string{"replay", "not_done", "correct", "confirm"}, action)
+	restarts := slices.Contains([]string{"replay", "not_done", "confirm"}, action)
 	if after.State == run.Closed.Name() && restarts && len(after.Became) == 0 {
 		action = "unwanted"
 	}

@@ -30,8 +30,12 @@ type fieldList struct {
 // A field is one plain value in a fieldList.
 type field struct {
 	Name, Label, Text string
-	value             any
-	set               func(any)
+	// Aside says what the field belongs to.
+	Aside string
+	// path has a list's positions from 0.
+	path  []string
+	value any
+	set   func(any)
 }
 
 // Lines says that a one-line box would lose part of the text.
@@ -41,7 +45,7 @@ func (f field) Lines() bool { return strings.Contains(f.Text, "\n") }
 func (v *visit) FieldList(data json.RawMessage) fieldList {
 	s := fieldList{JSON: string(data)}
 	s.value, _ = expr.Decode(data) // the API wrote it, or left it out
-	if !s.add(v, s.value, nil, nil) {
+	if !s.add(v, s.value, nil, nil, nil) {
 		s.Fields = nil
 	} else if indented := new(bytes.Buffer); json.Indent(indented, data, "", "  ") == nil {
 		s.JSON = indented.String()
@@ -49,26 +53,26 @@ func (v *visit) FieldList(data json.RawMessage) fieldList {
 	return s
 }
 
-func (s *fieldList) add(v *visit, value any, path []string, set func(any)) (fits bool) {
+func (s *fieldList) add(v *visit, value any, path, labels []string, set func(any)) (fits bool) {
 	if len(path) > maxDepth || len(s.Fields) >= maxFields {
 		return false
 	}
 	switch value := value.(type) {
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			if !s.add(v, value[name], append(path, v.fieldLabel(name)), func(edited any) { value[name] = edited }) {
+			if !s.add(v, value[name], append(path, name), append(labels, v.fieldLabel(name)), func(edited any) { value[name] = edited }) {
 				return false
 			}
 		}
 	case []any:
 		for i, item := range value {
-			if !s.add(v, item, append(path, strconv.Itoa(i+1)), func(edited any) { value[i] = edited }) {
+			if !s.add(v, item, append(path, strconv.Itoa(i)), append(labels, strconv.Itoa(i+1)), func(edited any) { value[i] = edited }) {
 				return false
 			}
 		}
 	default:
 		s.Fields = append(s.Fields, field{
-			Name: "f" + strconv.Itoa(len(s.Fields)), Label: strings.Join(path, " › "),
+			Name: "f" + strconv.Itoa(len(s.Fields)), Label: strings.Join(labels, " › "), path: slices.Clone(path),
 			Text: shownText(value), value: value, set: set,
 		})
 	}

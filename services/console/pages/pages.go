@@ -53,6 +53,8 @@ var private = map[string]page{
 	"GET /inbox/{action}":     previewBulk,
 	"POST /inbox/{action}":    decideBulk,
 	"GET /runs":               search,
+	"POST /search":            submitSearch,
+	"GET /runs/{id}/resend":   askBeforeResending,
 	"GET /runs/{id}":          showRun,
 	"POST /runs/{id}/decide":  decide,
 	"POST /runs/{id}/reveal":  reveal,

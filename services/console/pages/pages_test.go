@@ -23,15 +23,20 @@ var vietnamese = &visit{Language: phrase.Vietnamese}
 
 // holes lists, for each of a language's messages, the holes in it.
 func holes(t *testing.T, language string) map[string][]string {
-	path := "../../../internal/phrase/text/page." + language + ".yaml"
-	data, err := os.ReadFile(path)
+	paths, err := filepath.Glob("../../../internal/phrase/text/*." + language + ".yaml")
 	require.NoError(t, err)
-	file, err := i18n.ParseMessageFileBytes(data, path, map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
-	require.NoError(t, err)
-	all := map[string][]string{}
-	for _, m := range file.Messages {
-		require.NotEmpty(t, m.Other, m.ID)
-		all[strings.TrimPrefix(m.ID, "page.")] = slices.Sorted(slices.Values(regexp.MustCompile(`{{.*?}}`).FindAllString(m.Other, -1)))
+	all, hole := map[string][]string{}, regexp.MustCompile(`{{.*?}}`)
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		file, err := i18n.ParseMessageFileBytes(data, path, map[string]i18n.UnmarshalFunc{"yaml": yaml.Unmarshal})
+		require.NoError(t, err)
+		for _, m := range file.Messages {
+			if id, ofPage := strings.CutPrefix(m.ID, "page."); ofPage {
+				require.NotEmpty(t, m.Other, m.ID)
+				all[id] = slices.Sorted(slices.Values(hole.FindAllString(m.Other, -1)))
+			}
+		}
 	}
 	return all
 }

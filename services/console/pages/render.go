@@ -25,6 +25,8 @@ var templates = func() map[string]*template.Template {
 		"dotted":       func(path []string) string { return strings.Join(path, ".") },
 		"join":         strings.Join,
 		"item":         itemName,
+		"plainText":    plainText,
+		"lastCall":     lastCall,
 		"order":        orderName,
 		"firstLine":    func(text string) string { first, _, _ := strings.Cut(text, "\n"); return first },
 		"otherLines":   func(text string) string { _, rest, _ := strings.Cut(text, "\n"); return rest },

@@ -1,7 +1,7 @@
 package pages
 
 import (
-	"unicode/utf8"
+	"slices"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
@@ -40,18 +40,9 @@ func reveal(v *visit) error {
 	return v.render("run", v.runPage(r, true))
 }
 
-// shortSearch is the length under which a search is for a whole number: a part that short is in most of them.
-const shortSearch = 3
-
-func search(v *visit) error {
-	text := v.Param("q")
-	list, err := v.client.Runs(v.ctx(), api.RunQuery{
-		Shop: v.Shop, State: v.Param("state"), Class: v.Param("class"),
-		Q: text, Whole: text != "" && utf8.RuneCountInString(text) < shortSearch,
-		Page: api.Page{Cursor: v.Param("cursor")},
+// Edited says that the record on the page is as a person corrected it.
+func (s runPage) Edited() bool {
+	return !s.Superseded && slices.ContainsFunc(s.Decisions, func(d api.Decision) bool {
+		return len(d.Edits) > 0 && !slices.ContainsFunc(s.Versions, func(v api.Version) bool { return v.Newest && v.ReceivedAt.After(d.At) })
 	})
-	if err != nil {
-		return err
-	}
-	return v.render("runs", list)
 }

@@ -15,6 +15,10 @@ type entry struct {
 	at                      time.Time
 	Time, Tone, Title, Text string
 	Aside                   string
+	// Attempt is set if it has an exchange, and Open if that shows at once.
+	Attempt *api.Attempt
+	Open    bool
+	Edits   []changeRow
 }
 
 var outcomeTones = map[string]string{"done": "ok", "retry": "warn", "wait": "warn", "unknown": "warn"}
@@ -56,8 +60,15 @@ func (v *visit) timeline(r api.RunDetail) []entry {
 		all = append(all, entry{at: r.FinishedAt, Title: v.T("timeline.closed")})
 	}
 	slices.SortStableFunc(all[1:], func(a, b entry) int { return a.at.Compare(b.at) })
+	var newest *entry
 	for i := range all {
+		if all[i].Attempt != nil {
+			newest = &all[i]
+		}
 		all[i].Time = v.Time(all[i].at.In(v.zone(r.Shop)), phrase.ToSecond)
+	}
+	if newest != nil {
+		newest.Open = r.InDoubt == nil // else the question shows it
 	}
 	return all
 }
@@ -110,7 +121,9 @@ func (v *visit) attempt(step string, a api.Attempt) entry {
 	}
 	e := entry{at: a.At, Tone: cmp.Or(outcomeTones[a.Outcome], "bad"), Text: a.Reason}
 	e.Title = v.T("timeline.attempt", "Step", step, "Number", a.Number, "Outcome", v.T(id))
-	if a.Reason == "" && a.Status != 0 {
+	if a.Exchange != nil {
+		e.Attempt = &a
+	} else if a.Reason == "" && a.Status != 0 {
 		e.Text = v.T("timeline.status", "Status", a.Status)
 	}
 	if a.DelaySeconds > 0 {
@@ -134,7 +147,12 @@ func (v *visit) decision(d api.Decision) entry {
 		action = "go_on"
 	}
 	e := entry{at: d.At, Tone: "person", Title: v.T("decision."+action, "By", d.By), Text: d.Note}
-	if d.Reason != "" && action != "reveal" && action != "assign" {
+	for _, f := range d.Edits {
+		e.Edits = append(e.Edits, changeRow{v.pathLabel("", f.Path), valueText(f.Before), valueText(f.After)})
+	}
+	if d.MoreEdits {
+		e.Aside = v.T("edit.more")
+	} else if e.Edits == nil && d.Reason != "" && action != "reveal" && action != "assign" {
 		e.Aside = v.T("timeline.answering", "Reason", d.Reason)
 	}
 	return e

@@ -16,6 +16,7 @@ import (
 	"github.com/motlan/motlan/internal/cli/input"
 	"github.com/motlan/motlan/internal/cli/starter"
 	"github.com/motlan/motlan/internal/config/schema"
+	"github.com/motlan/motlan/internal/destination/connector"
 	"github.com/motlan/motlan/internal/platform"
 )
 
@@ -82,12 +83,15 @@ func checkCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func schemaCommand() *cobra.Command {
+func schemaCommand(g *globals) *cobra.Command {
 	return &cobra.Command{
 		Use: "schema", Short: "Print the JSON Schema of motlan.yaml, for editors", Args: cobra.NoArgs,
 		Example: "  motlan schema > motlan.schema.json",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := cmd.OutOrStdout().Write(schema.JSON(app.Catalog))
+			own, err := g.ownConnectors(cmd)
+			if err == nil {
+				_, err = cmd.OutOrStdout().Write(schema.JSON(app.Catalog, connector.All(own)...))
+			}
 			return err
 		},
 	}

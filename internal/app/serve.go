@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination/connector/builtin"
 	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -23,7 +24,7 @@ import (
 var Services = []string{"receiver", "classifier", "writer", "watchdog", "console"}
 
 // Catalog is every integration that a config may name.
-var Catalog = config.Catalog{Drivers: drivers.All, Platforms: platform.ForConfig()}
+var Catalog = config.Catalog{Drivers: drivers.All, Platforms: platform.ForConfig(), Connectors: builtin.Files}
 
 // Options is what the command line says.
 type Options struct {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"reflect"
 	"slices"
@@ -14,6 +15,8 @@ import (
 type Catalog struct {
 	Drivers   []Driver
 	Platforms []*Platform
+	// Connectors has a file NAME.yaml for each built-in connector.
+	Connectors fs.FS
 }
 
 // Keys says which keys of one mapping a driver or a platform takes. A key that none of them lists is for all of them.
@@ -105,15 +108,52 @@ func valuesByKey(pointer any) map[string]reflect.Value {
 	return values
 }
 
-// Fields lists the fields that have a key in the mapping of the struct t. A Destination's include every driver's options.
+// Fields lists the fields that have a key in the mapping of the struct t. A Destination's include every driver's options,
+// a Connector's those of a destination, and an Operation's those of a step.
 func (c Catalog) Fields(t reflect.Type) []reflect.StructField {
 	fields := slices.Collect(t.Fields())
+	switch t {
+	case reflect.TypeFor[Connector]():
+		fields = append(fields, fieldsNamed(reflect.TypeFor[Destination](), c.connectorDestinationKeys())...)
+	case reflect.TypeFor[Operation]():
+		fields = append(fields, fieldsNamed(reflect.TypeFor[Step](), c.operationCallKeys())...)
+	}
 	for _, driver := range c.Drivers {
 		if newOptions := driver.Spec().NewOptions; newOptions != nil && t == reflect.TypeFor[Destination]() {
 			fields = slices.AppendSeq(fields, reflect.TypeOf(newOptions()).Elem().Fields())
 		}
 	}
 	return slices.DeleteFunc(fields, func(field reflect.StructField) bool { return decode.KeyOf(field) == "" })
+}
+
+func fieldsNamed(t reflect.Type, keys []string) []reflect.StructField {
+	return slices.DeleteFunc(slices.Collect(t.Fields()), func(field reflect.StructField) bool { return !slices.Contains(keys, decode.KeyOf(field)) })
+}
+
+// connectorDriver is the driver that connectors are written over, or nil.
+func (c Catalog) connectorDriver() Driver {
+	if i := slices.IndexFunc(c.Drivers, func(d Driver) bool { return d.Spec().StepKeys.Has("do") }); i >= 0 {
+		return c.Drivers[i]
+	}
+	return nil
+}
+
+// connectorDestinationKeys lists the keys of a destination that a connector may have.
+func (c Catalog) connectorDestinationKeys() []string {
+	t, driver := reflect.TypeFor[Destination](), c.connectorDriver()
+	return slices.DeleteFunc(c.keysOf(t), func(key string) bool {
+		with, _ := c.KindsOf(t, key)
+		return key == "type" || driver == nil || len(with) > 0 && !driver.Spec().Keys.Has(key)
+	})
+}
+
+// operationCallKeys lists the keys of a step that an operation may have.
+func (c Catalog) operationCallKeys() []string {
+	driver := c.connectorDriver()
+	if driver == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(driver.Spec().StepKeys.Optional, operationKeys), func(key string) bool { return key == "do" || key == "with" })
 }
 
 func (c Catalog) keysOf(t reflect.Type) (keys []string) {

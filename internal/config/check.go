@@ -45,6 +45,9 @@ func (l *loader) check() {
 	l.reportUnknown()
 	l.checkVarsRead()
 	l.checkCorrectionVariables()
+	if len(l.Problems) == 0 { // else an operation may not have been found
+		l.checkOperationVariables()
+	}
 	if len(l.Problems) == 0 {
 		l.checkCollisions()
 	}

@@ -8,12 +8,13 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// A lookupUse is one step's lookup as one shop sends it.
+// A lookupUse is one step's lookup as one shop sends it. For a `resend`, it is one that asks by the reference.
 type lookupUse struct {
 	config *Config
 	shop   *Shop
 	flow   *Flow
 	step   *Step
+	lookup *Lookup
 }
 
 // checkCollisions refuses a lookup with which one shop could find another shop's write and mistake it for its own.
@@ -23,8 +24,11 @@ func (l *loader) checkCollisions() {
 	for _, shop := range InOrder(l.config.Shops) {
 		for _, flow := range l.config.FlowsOf(shop) {
 			for step := range flow.Calls() {
-				if step.Lookup != nil {
-					l.checkCollision(lookupUse{l.config, shop, flow, step}, firstShops)
+				if step.Resend != nil {
+					byReference := &Lookup{Path: step.Path, Body: &expr.Body{Leaf: step.Resend.Reference}}
+					l.checkCollision(lookupUse{l.config, shop, flow, step, byReference}, firstShops)
+				} else if step.Lookup != nil && step.Corrects == nil { // a correction asks by what only its own run has
+					l.checkCollision(lookupUse{l.config, shop, flow, step, step.Lookup}, firstShops)
 				}
 			}
 		}
@@ -34,7 +38,7 @@ func (l *loader) checkCollisions() {
 func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]string) {
 	var inRequest, inReply []expr.Read // inReply is what `found` and `match` pick the write by
 	requestFields := u.requestFields()
-	for _, read := range l.readsUnder(u.step.Lookup) {
+	for _, read := range l.readsUnder(u.lookup) {
 		if slices.Contains(requestFields, read.field) {
 			inRequest = append(inRequest, read.Read)
 		} else if read.From != expr.Input {
@@ -42,7 +46,7 @@ func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]st
 			inReply = append(inReply, read.Read)
 		}
 	}
-	reads := u.throughKey(append(inRequest, inReply...))
+	reads := u.throughKey(u.step.throughInputs(append(inRequest, inReply...)))
 	if slices.ContainsFunc(reads, u.neverRepeats) {
 		return
 	}
@@ -51,7 +55,12 @@ func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]st
 		firstShops[request] = map[string]string{}
 	}
 	for _, otherID := range sortedKeys(firstShops[request]) {
-		if other := firstShops[request][otherID]; other != u.shop.Slug && (id == "" || id != otherID) {
+		switch other := firstShops[request][otherID]; {
+		case other == u.shop.Slug || id != "" && id == otherID:
+		case u.step.Resend != nil:
+			l.Refuse(u.step.Resend, decode.Say("connector.same_reference", "First", decode.Quote(other), "Second", decode.Quote(u.shop.Slug)),
+				decode.Say("connector.same_reference_hint", "Reference", u.step.Resend.name()))
+		default:
 			l.Refuse(u.step.Lookup, decode.Say("lookup_collision.same", "First", decode.Quote(other), "Second", decode.Quote(u.shop.Slug)),
 				decode.Say("lookup_collision.hint"))
 		}
@@ -63,7 +72,7 @@ func (l *loader) checkCollision(u lookupUse, firstShops map[string]map[string]st
 
 // requestFields lists the template and the expressions that make the lookup's URL and body.
 func (u lookupUse) requestFields() (fields []any) {
-	lookup := u.step.Lookup
+	lookup := u.lookup
 	if lookup.Path != nil {
 		fields = append(fields, lookup.Path)
 	}
@@ -90,7 +99,7 @@ func (u lookupUse) neverRepeats(read expr.Read) bool {
 	earlier := u.flow.Steps[slices.IndexFunc(u.flow.Steps, func(s *Step) bool { return s.Name == read.Path[0] })]
 	echoed := func(sent *expr.Body) bool { return sent != nil && sent.Fields[read.Path[len(read.Path)-1]] != nil }
 	return read.Intact && earlier.To == u.step.To && !earlier.Reads(u.config.Destination(u.shop, earlier.To)) &&
-		!echoed(earlier.Body) && !echoed(earlier.Form)
+		!echoed(earlier.With) && !echoed(earlier.Body) && !echoed(earlier.Form)
 }
 
 // uniqueID names the platform if the lookup asks by one of its UniqueIDs.
@@ -104,7 +113,7 @@ func (u lookupUse) uniqueID(reads []expr.Read) string {
 
 // request outlines what is sent, with all that is known before a record comes.
 func (u lookupUse) request() []any {
-	to, lookup := u.config.Destination(u.shop, u.step.To), u.step.Lookup
+	to, lookup := u.config.Destination(u.shop, u.step.To), u.lookup
 	base, ownQuery, _ := strings.Cut(string(to.URL), "?")
 	var path, typedQuery string
 	if lookup.Path != nil {
@@ -142,6 +151,9 @@ func (d *Destination) account() (parts []any) {
 			parts = append(parts, name, o.Params[name])
 		}
 	}
+	if d.Username != "" {
+		parts = append(parts, d.Username)
+	}
 	if d.Sign != nil {
 		parts = append(parts, string(d.Sign.Secret))
 	}
@@ -172,6 +184,13 @@ func (u lookupUse) shopValues(reads []expr.Read) string {
 		case "$vars":
 			value, _ := read.In(u.shop.Vars.Value)
 			values.WriteString(expr.Text(value))
+		case "$settings":
+			value, _ := read.In(u.config.Destination(u.shop, u.step.To).Settings)
+			values.WriteString(expr.Text(value))
+		case "$with":
+			for _, leaf := range u.step.inputsAt(read.Path) {
+				values.WriteString(strings.TrimSuffix(u.outline(leaf), "\x00"))
+			}
 		case "$key":
 			ofKey := slices.DeleteFunc(u.flow.Key.Reads(), func(read expr.Read) bool { return read.From == "$key" })
 			values.WriteString(strings.Join(u.flow.Key.Texts(), "") + u.shopValues(ofKey))

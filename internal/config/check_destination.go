@@ -10,8 +10,8 @@ import (
 
 func (l *loader) checkDestination(d *Destination) {
 	l.checkName(slugs, d, d.Name)
-	if l.checkChoice(&d.Type, l.config.catalog.DriverTypes()) {
-		l.checkKeys(d, d.Type, "a destination of type "+d.Type)
+	if l.checkChoice(&d.Type, l.types()) && d.Driver != nil {
+		l.checkKeys(d, d.Driver.Spec().Type, "a destination of type "+d.Type)
 	}
 	l.checkURL(d)
 	if strings.Contains(string(d.URL), `\(`) {
@@ -27,14 +27,21 @@ func (l *loader) checkDestination(d *Destination) {
 	}
 	l.checkLimit(&d.Retry.First, &d.Retry.Max)
 	l.checkLimit(&d.Breaker.Cooldown, &d.Breaker.MaxCooldown)
-	for i := range d.Replies {
-		if reply := &d.Replies[i]; l.Absent(&reply.Status) && l.Absent(&reply.When) {
-			l.Refuse(reply, "this item of `replies` needs `status` or `when`", "write {status: 500, outcome: retry}")
-		}
+	l.checkReplies(d.Replies)
+	if d.Probe != nil && l.Valid(&d.Probe) {
+		l.checkRead(d.Probe)
 	}
 	for i, recipient := range d.Recipients {
 		if m := decode.CheckFormat("mailbox", recipient); m != nil {
 			l.Refuse(&d.Recipients[i], "this item of `recipients` "+m.Cause, m.Hint)
+		}
+	}
+}
+
+func (l *loader) checkReplies(replies []Reply) {
+	for i := range replies {
+		if reply := &replies[i]; l.Absent(&reply.Status) && l.Absent(&reply.When) {
+			l.Refuse(reply, "this item of `replies` needs `status` or `when`", "write {status: 500, outcome: retry}")
 		}
 	}
 }

@@ -72,6 +72,8 @@ func (l *loader) checkStep(s *Step) {
 	l.checkNoBody(&s.Method, &s.Body, &s.Form)
 	l.excludes(&s.Form, &s.Body, decode.Say("request.one_body"))
 	l.checkRequest(s)
+	l.checkReplies(s.Replies)
+	l.checkWith(s)
 	if lookup := s.Lookup; lookup != nil {
 		l.checkPath(&lookup.Path)
 		l.checkNoBody(&lookup.Method, &lookup.Body)

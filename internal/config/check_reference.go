@@ -54,7 +54,11 @@ func (l *loader) checkFlowIn(shop *Shop, f *Flow) {
 }
 
 func (l *loader) checkStepTo(s *Step, to *Destination) {
-	l.checkKeys(s, to.Type, "a step to a destination of type "+to.Type)
+	if l.Written(&s.Do) && s.Operation == nil { // what is wrong with its `do` has been reported
+		return
+	}
+	l.checkKeys(s, to.Driver.Spec().Type, "a step to a destination of type "+to.Type)
+	s.findParts(to.Driver.Spec())
 	l.checkContentType(s, to)
 	l.checkWriteKeys(s, to)
 	l.checkSQL(&s.SQL, to, s.Reads(to))
@@ -87,7 +91,7 @@ func (l *loader) destination(shop *Shop, name *string) *Destination {
 	}
 	switch {
 	case !l.Valid(name, &c.Channels):
-	case to != nil && l.Valid(&to.Type):
+	case to != nil && to.Driver != nil:
 		return to
 	case to != nil:
 	case shop == nil:

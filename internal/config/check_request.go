@@ -27,6 +27,15 @@ func (l *loader) checkRequest(s *Step) {
 	}
 	l.checkQuery(&s.Query)
 	l.checkFields(&s.Form)
+	if s.Before != nil && l.Valid(&s.Before) {
+		l.checkRead(s.Before)
+		l.needs(&s.Before.Path, &s.Before.Example, decode.Say("connector.before_example_hint"))
+	}
+	for i := range s.Replies {
+		if s.Replies[i].Outcome == "exists" && l.Absent(&s.Lookup) {
+			l.Refuse(&s.Replies[i], decode.Say("connector.exists_alone"), decode.Say("connector.exists_alone_hint"))
+		}
+	}
 	lookup := s.Lookup
 	if lookup == nil || !l.Valid(&s.Lookup) {
 		return
@@ -37,6 +46,13 @@ func (l *loader) checkRequest(s *Step) {
 	if l.checkQuery(&lookup.Query); l.Valid(&lookup.Query, &lookup.Body) {
 		lookup.DataParts = append(lookup.Query.DataParts(), lookup.Body.DataParts()...)
 	}
+}
+
+func (l *loader) checkRead(r *Read) {
+	l.checkPath(&r.Path)
+	l.checkQuery(&r.Query)
+	l.checkNoBody(&r.Method, &r.Body)
+	l.checkReplies(r.Replies)
 }
 
 // checkFields checks a `query` or a `form`. Its values are percent-encoded when sent, so a final `| @uri` is dropped.

@@ -53,7 +53,9 @@ func (l *loader) checkCorrections(s *Step, names []string, i int) {
 		if call.To == s.To && s.Path != nil && l.Absent(&call.Path) && l.Absent(&call.Query) {
 			l.Refuse(&call.Path, decode.Say("correction.no_path", "Key", key), decode.Say("correction.no_path_hint"))
 		}
-		if call.Lookup != nil && !l.asksBy(call.Lookup, "$step_key") {
+		// An operation's `undo` may ask for the state of what was written, since its author knows what "cancelled" looks like.
+		asksForState := s.Operation != nil && call.Undoes && call.Lookup != nil && call.Lookup.Match != nil
+		if call.Lookup != nil && !asksForState && !l.asksBy(call, "$step_key") {
 			l.Refuse(&call.Lookup, decode.Say("correction.lookup", "Key", key), decode.Say("correction.lookup_hint"))
 		}
 		for _, read := range l.readsUnder(call) {
@@ -64,13 +66,23 @@ func (l *loader) checkCorrections(s *Step, names []string, i int) {
 	}
 }
 
-// asksBy reports whether a lookup picks its write by one of these variables. One with a problem is taken to.
-func (l *loader) asksBy(lookup *Lookup, variables ...string) bool {
+// asksBy reports whether a step's lookup picks its write by one of these variables. One with a problem is taken to.
+func (l *loader) asksBy(s *Step, variables ...string) bool {
+	lookup := s.Lookup
 	if !l.Valid(lookup, &lookup.Path, &lookup.Query, &lookup.Body, &lookup.Found, &lookup.Match) {
 		return true
 	}
 	picking := Lookup{Path: lookup.Path, Query: lookup.Query, Body: lookup.Body, Found: lookup.Found, Match: lookup.Match}
-	return slices.ContainsFunc(l.readsUnder(&picking), from(variables...))
+	return l.takesFrom(s, &picking, variables...)
+}
+
+// takesFrom reports whether a part of a step reads one of these variables, itself or by way of $with.
+func (l *loader) takesFrom(s *Step, part any, variables ...string) bool {
+	var reads []expr.Read
+	for _, read := range l.readsUnder(part) {
+		reads = append(reads, read.Read)
+	}
+	return slices.ContainsFunc(s.throughInputs(reads), func(read expr.Read) bool { return slices.Contains(variables, read.From) })
 }
 
 // checkWriteKeys checks the keys that depend on whether a call writes, which its destination has a say in.
@@ -87,7 +99,10 @@ func (l *loader) checkWriteKeys(s *Step, to *Destination) {
 		}
 	case s.Each != nil && l.Absent(&s.ItemKey):
 		l.Refuse(&s.Each, decode.Say("step.no_item_key"), decode.Say("step.no_item_key_hint"))
-	case s.Each != nil && s.Lookup != nil && !l.asksBy(s.Lookup, "$step_key", "$item"):
+	case s.Resend != nil && s.Resend.Reference != nil && s.Each != nil && !l.takesFrom(s, s.Resend, "$step_key", "$item"),
+		s.Resend != nil && s.Resend.Reference != nil && s.Once != nil && l.takesFrom(s, s.Resend, "$key") && !l.takesFrom(s, s.Resend, "$step_key"):
+		l.Refuse(&s.Resend, decode.Say("connector.shared_reference"), decode.Say("connector.shared_reference_hint", "Reference", s.Resend.name()))
+	case s.Each != nil && s.Lookup != nil && !l.asksBy(s, "$step_key", "$item"):
 		l.Refuse(&s.Lookup, decode.Say("step.item_lookup"), decode.Say("step.item_lookup_hint"))
 	}
 }
@@ -102,7 +117,7 @@ func (l *loader) checkCorrectionVariables() {
 			}
 		}
 	}
-	for _, read := range l.readsUnder(l.config) {
+	for _, read := range l.readsUnder([]any{l.config.Flows, l.config.Shops, l.config.Channels}) {
 		if from("$sent", "$result")(read) && !allowed[read.field] {
 			l.Refuse(read.field, decode.Say("correction.variable", "Variable", read.From), decode.Say("correction.variable_hint"))
 		}
@@ -113,7 +128,7 @@ func (l *loader) checkCorrectionVariables() {
 func (l *loader) warnAboutUnsentKey(s *Step, to *Destination) {
 	request := *s
 	request.Lookup = nil
-	if s.Corrects != nil && s.Lookup != nil && !s.Repeatable && to.Idempotency == nil &&
+	if s.Corrects != nil && s.Lookup != nil && l.asksBy(s, "$step_key") && !s.Repeatable && to.Idempotency == nil &&
 		!slices.ContainsFunc(l.readsUnder(&request), from("$step_key")) {
 		l.Warn(&s.Lookup, decode.Say("correction.key_not_sent", "Key", l.Places[s].Key), decode.Say("correction.key_not_sent_hint"))
 	}
@@ -138,17 +153,6 @@ func (l *loader) findWriteReads(f *Flow) {
 			}
 		}
 	}
-}
-
-// content lists the expressions whose values a call sends.
-func (s *Step) content() []*expr.Expr {
-	parts := slices.Concat(s.Body.LeafExprs(), s.Form.LeafExprs(), s.Query.LeafExprs())
-	for _, t := range []*expr.Template{s.Raw, s.Text, s.HTML, s.SQL} {
-		if t != nil {
-			parts = append(parts, t.Holes()...)
-		}
-	}
-	return parts
 }
 
 // givesRecord reports whether an expression passes on fields that it does not name, as `.` and `del(.note)` do.

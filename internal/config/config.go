@@ -24,15 +24,16 @@ type (
 
 // Config is the content of motlan.yaml and the files it includes, with every default filled in.
 type Config struct {
-	Version   int                     `yaml:"version" validate:"required,eq=1" doc:"The format of this file: 1."`
-	Include   []string                `yaml:"include" doc:"Files or patterns with more shops, flows and templates."`
-	Server    Server                  `yaml:"server" doc:"Where Motlan listens and keeps its files."`
-	NATS      NATS                    `yaml:"nats" doc:"The built-in NATS server, or an outside one."`
-	Retention Retention               `yaml:"retention" doc:"How long finished work is kept."`
-	Channels  map[string]*Destination `yaml:"channels" doc:"Destinations that every shop may use, by name."`
-	Watchdog  Watchdog                `yaml:"watchdog" doc:"Alerts about the whole installation."`
-	Shops     map[string]*Shop        `yaml:"shops" doc:"The shops, by name."`
-	Flows     map[string]*Flow        `yaml:"flows" doc:"What to do with records, by name. A shop lists those it uses."`
+	Version    int                     `yaml:"version" validate:"required,eq=1" doc:"The format of this file: 1."`
+	Include    []string                `yaml:"include" doc:"Files or patterns with more shops, flows, templates and connectors."`
+	Server     Server                  `yaml:"server" doc:"Where Motlan listens and keeps its files."`
+	NATS       NATS                    `yaml:"nats" doc:"The built-in NATS server, or an outside one."`
+	Retention  Retention               `yaml:"retention" doc:"How long finished work is kept."`
+	Channels   map[string]*Destination `yaml:"channels" doc:"Destinations that every shop may use, by name."`
+	Watchdog   Watchdog                `yaml:"watchdog" doc:"Alerts about the whole installation."`
+	Shops      map[string]*Shop        `yaml:"shops" doc:"The shops, by name."`
+	Flows      map[string]*Flow        `yaml:"flows" doc:"What to do with records, by name. A shop lists those it uses."`
+	Connectors map[string]*Connector   `yaml:"connectors" doc:"Your own types of destination, by name."`
 	// Templates is nil once loaded: each has been merged into the shops that extend it.
 	Templates map[string]*Shop `yaml:"templates" doc:"Parts of shops, which a shop names in extends."`
 

@@ -13,6 +13,7 @@ const Ignore = "ignore"
 // CallKeys are the keys of a step that an `amend` or an `undo` takes.
 var CallKeys = []string{
 	"to", "when", "repeatable", "success", "method", "path", "query", "headers", "body", "form", "raw", "lookup",
+	"do", "with", "before", "replies", "resend", "result",
 	"recipients", "subject", "text", "html", "sql", "min_rows",
 }
 
@@ -83,6 +84,9 @@ func (l *loader) decodeCall(step *Step, e decode.Entry, undoes bool) *Step {
 	call := new(Step)
 	l.FillOver(e, call, CallKeys, defaultsOf(l.Places[step].Value, e.Value, undoes))
 	call.Corrects, call.Undoes, call.ReadOnly = step, undoes, new(false)
+	if call.Operation = l.operations[e.Value]; !e.Value.Has("do") && !undoes && call.To == step.To {
+		call.Operation = step.Operation
+	}
 	if !l.Written(&call.Repeatable) {
 		call.Repeatable = call.Method == "PUT" || call.Method == "DELETE" //nolint:usestdlibvars // config imports no net/http
 	}
@@ -96,14 +100,16 @@ func defaultsOf(step, correction *decode.Node, undoes bool) []decode.Entry {
 	stepTo, _ := step.Find("to")
 	// Headers may hold a credential, which is not for another destination.
 	if to, written := correction.Find("to"); !written || to.Value.Text == stepTo.Value.Text {
-		keys = append(keys, "headers", "success", "recipients")
-		if !undoes {
-			keys = append(keys, "subject")
+		if !has("do") {
+			keys = append(keys, "headers", "success", "recipients")
+		}
+		if !undoes && (!has("do") || step.Under("do").Value.Text == correction.Under("do").Value.Text) {
+			keys = append(keys, "subject", "with")
 		}
 	}
 	method, hasMethod := correction.Find("method")
-	if isGet := hasMethod && method.Value.Is("GET"); !undoes && !isGet && !has("sql") && !slices.ContainsFunc(contentKeys, has) {
-		keys = append(append(keys, contentKeys...), "subject")
+	if isGet := hasMethod && method.Value.Is("GET"); !undoes && !isGet && !has("sql") && !has("do") && !slices.ContainsFunc(contentKeys, has) {
+		keys = append(append(keys, contentKeys...), "subject", "before")
 	}
 	return slices.DeleteFunc(slices.Clone(step.Entries), func(e decode.Entry) bool { return !slices.Contains(keys, e.Key) })
 }

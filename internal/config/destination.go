@@ -17,6 +17,9 @@ type Destination struct {
 	Driver Driver `yaml:"-"`
 	// Options holds the keys that the driver declares itself; see DriverSpec.NewOptions.
 	Options any `yaml:"-"`
+	// Connector is the one that Type names, or nil. Settings has those of its settings that are no secrets, as $settings.
+	Connector *Connector     `yaml:"-"`
+	Settings  map[string]any `yaml:"-"`
 
 	Type        string     `yaml:"type" validate:"required" doc:"What kind of system it is."`
 	URL         Secret     `yaml:"url" doc:"Its address. A step's path is added to it. For sql, postgres:// or mysql://user:password@host/database."`
@@ -39,12 +42,14 @@ type Destination struct {
 	Login       *Login            `yaml:"login" doc:"Fetches a token by posting JSON."`
 	Sign        *Sign             `yaml:"sign" doc:"Adds an HMAC to each request, at the moment it is sent."`
 	Redirect    string            `yaml:"redirect" validate:"oneof=get" doc:"Reads the reply behind a 302 or 303, as Apps Script needs."`
+	Rewrite     *expr.Expr        `yaml:"rewrite" doc:"jq that puts each JSON reply into one form, before anything else reads it."`
+	Probe       *Read             `yaml:"probe" doc:"A read by which motlan doctor tests the credentials."`
 
 	// For email.
 	Host       string   `yaml:"host" validate:"hostname_rfc1123|ip" doc:"The mail server."`
 	Port       int      `yaml:"port" validate:"min=1,max=65535" doc:"By default 587, 465 or 25, according to tls."`
 	TLS        string   `yaml:"tls" validate:"oneof=starttls implicit none" doc:"How the connection is secured; starttls by default."`
-	Username   string   `yaml:"username" doc:"The login's name."`
+	Username   string   `yaml:"username" doc:"The login's name. For http it is sent as Basic authentication."`
 	Password   Secret   `yaml:"password" doc:"The login's password."`
 	From       string   `yaml:"from" validate:"mailbox" doc:"The sender's address."`
 	Recipients []string `yaml:"recipients" doc:"Who is written to, unless a step says."`
@@ -103,7 +108,7 @@ type Budget struct {
 type Reply struct {
 	Status  int        `yaml:"status" validate:"min=100,max=599" doc:"The HTTP status to match."`
 	When    *expr.Expr `yaml:"when" doc:"jq over the reply, to match."`
-	Outcome string     `yaml:"outcome" validate:"required,oneof=done failed retry wait auth unknown" doc:"What such a reply means."`
+	Outcome string     `yaml:"outcome" validate:"required,oneof=done failed retry wait auth unknown exists" doc:"What such a reply means."`
 }
 
 // Idempotency declares that a destination honours the step key.

@@ -43,7 +43,12 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 func TestTheManualHasEveryKeyWithItsDefault(t *testing.T) {
 	page := manual(t)
 	var visit func(reflect.Type)
+	seen := map[reflect.Type]bool{} // an input has inputs
 	visit = func(typ reflect.Type) {
+		if seen[typ] {
+			return
+		}
+		seen[typ] = true
 		switch typ.Kind() {
 		case reflect.Pointer, reflect.Slice, reflect.Map:
 			visit(typ.Elem())

@@ -18,6 +18,9 @@ type DriverSpec struct {
 	Type string
 	// Keys are those of a destination, and StepKeys those of a step that calls one.
 	Keys, StepKeys Keys
+	// Content lists the StepKeys that say what is sent; the first of them that a step has is its $sent. Unsent lists
+	// those that have no part in the request. An edit is told by every other one, and by Content.
+	Content, Unsent []string
 	// NewOptions, if set, returns a pointer to a struct with the keys that Destination has no field for, tagged as
 	// its fields are. Keys must list them too. Load fills the struct, and puts it in Destination.Options.
 	NewOptions func() any

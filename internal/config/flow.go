@@ -85,6 +85,14 @@ type Step struct {
 	// Undoes marks the Call of an `undo`.
 	Undoes bool `yaml:"-"`
 
+	// Parts are the keys by which an edit of the record is told.
+	Parts []Part `yaml:"-"`
+
+	// For a connector. Load merges the keys of the Operation into the step.
+	Do        string     `yaml:"do" doc:"One of the operations of the destination's connector."`
+	With      *expr.Body `yaml:"with" doc:"The operation's inputs: a mapping with jq at each leaf."`
+	Operation *Operation `yaml:"-"`
+
 	// For http.
 	Method  string                    `yaml:"method" default:"POST" validate:"oneof=GET POST PUT PATCH DELETE" doc:"The HTTP method."` // upper case once loaded
 	Path    *expr.Template            `yaml:"path" doc:"Added to the destination's url. Text with \\(jq) holes."`
@@ -94,6 +102,10 @@ type Step struct {
 	Form    *expr.Body                `yaml:"form" doc:"Form fields: jq, or a mapping with jq at each leaf."`
 	Raw     *expr.Template            `yaml:"raw" doc:"XML or other text with \\(jq) holes, each escaped for the Content-Type."`
 	Lookup  *Lookup                   `yaml:"lookup" doc:"Asks whether the write is already there."`
+	Resend  *Resend                   `yaml:"resend" doc:"The request carries a reference by which the destination knows a repeat."`
+	Before  *Read                     `yaml:"before" doc:"A read that is made just before each attempt. The request reads its result as $before."`
+	Replies []Reply                   `yaml:"replies" doc:"What certain replies to this call mean, before the destination's."`
+	Result  *expr.Expr                `yaml:"result" doc:"jq that picks the result out of the reply."`
 	// RawFormats is Raw.HoleFormats, worked out once.
 	RawFormats []string `yaml:"-"`
 
@@ -149,5 +161,5 @@ type Listing struct {
 	Path  *expr.Template `yaml:"path" validate:"required" doc:"Text with \\(jq) holes, which may read $from and $to."`
 	Items *expr.Expr     `yaml:"items" validate:"required" doc:"jq that gives the list."`
 	Key   *expr.Expr     `yaml:"key" doc:"jq that gives each item's key. Only in a target."` // a target's only
-	Next  *expr.Expr     `yaml:"next" doc:"jq that gives the next page's path, or null."`
+	Next  *expr.Expr     `yaml:"next" doc:"jq that gives the next page's path or the parameters that change, or null."`
 }

@@ -14,16 +14,29 @@ type loader struct {
 	*decode.Decoder
 	config  *Config
 	unknown map[decode.Entry]*unknownName
+
+	// connectors has the user's own, and the built-in ones that have been read so far.
+	connectors map[string]*Connector
+	// instances and operations say what each expanded destination and step came from.
+	instances  map[*decode.Node]*instance
+	operations map[*decode.Node]*Operation
+}
+
+func newLoader(catalog Catalog, dir string) *loader {
+	d := decode.New(dir, catalog.keysOf)
+	return &loader{
+		Decoder: d, config: &Config{places: d.Places, catalog: catalog}, unknown: map[decode.Entry]*unknownName{},
+		connectors: map[string]*Connector{}, instances: map[*decode.Node]*instance{}, operations: map[*decode.Node]*Operation{},
+	}
 }
 
 // Load reads the config at path, with the files it includes and the .env beside it.
 // Its error is Problems, which lists everything that is wrong.
 func Load(path string, catalog Catalog) (*Config, error) {
-	c := new(Config)
-	d, filled := decode.File(path, c, catalog.keysOf)
-	c.places, c.catalog, c.document = d.Places, catalog, d.Document
-	l := &loader{Decoder: d, config: c, unknown: map[decode.Entry]*unknownName{}}
-	if filled {
+	l := newLoader(catalog, filepath.Dir(path))
+	c := l.config
+	if l.File(path, c, l.expandConnectors) {
+		c.document = l.Document
 		l.complete()
 		l.check()
 	}
@@ -60,6 +73,9 @@ func (l *loader) complete() {
 	}
 	for name, flow := range c.Flows {
 		flow.Name = name
+		for _, step := range flow.Steps {
+			step.Operation = l.operations[l.Places[step].Value]
+		}
 	}
 }
 
@@ -110,7 +126,9 @@ func (s *Shop) locateSources(publicURL string) {
 func (l *loader) completeDestinations(destinations map[string]*Destination, owner string, zone Zone) {
 	for name, d := range destinations {
 		d.Name, d.ID, d.Zone, d.Type = name, owner+"."+name, zone, strings.ToLower(d.Type)
-		if d.Driver = l.config.catalog.driver(d.Type); d.Driver == nil {
+		if in := l.instances[l.Places[d].Value]; in != nil {
+			d.Connector, d.Settings, d.Driver = in.connector, in.settings, l.config.catalog.connectorDriver()
+		} else if d.Driver = l.config.catalog.driver(d.Type); d.Driver == nil {
 			continue
 		}
 		spec := d.Driver.Spec()

@@ -76,5 +76,5 @@ func notOfTheRecord(part *expr.Expr) bool {
 	from := func(sources ...string) bool {
 		return slices.ContainsFunc(reads, func(r expr.Read) bool { return slices.Contains(sources, r.From) })
 	}
-	return !from(expr.Input, "$record", "$item", "$sent", "$key", "$step_key") || from(expr.Clock)
+	return !from(expr.Input, "$record", "$item", "$sent", "$key", "$step_key", "$with") || from(expr.Clock)
 }

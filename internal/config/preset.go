@@ -91,9 +91,9 @@ func (l *loader) withPreset(f *Flow, platform *Platform) *Flow {
 // elsewhere, as they were at the write, and no request would show an edit. A message is no such write.
 func (l *loader) onlyNamesOrder(f *Flow, p *Preset) (named bool) {
 	for _, step := range f.Steps {
-		request := *step
-		request.When, request.Success, request.Lookup = nil, nil, nil
-		for _, read := range l.ownReads(&request) {
+		request := step.overRecord()
+		request.When = nil
+		for _, read := range l.ownReads(request) {
 			path := recordPath(read.Read)
 			if step.Text != nil || step.HTML != nil || read.From == "$steps" || path != "" && !slices.Contains(p.IDs, path) {
 				return false
@@ -135,12 +135,12 @@ func (p *Preset) namesOrder(key *expr.Expr) bool {
 func (l *loader) cancellationRead(f *Flow, p *Preset) string {
 	reads := l.readsUnder(&Flow{When: f.When, Watch: f.Watch, Rules: f.Rules})
 	for _, step := range f.Steps {
-		overRecord := *step
-		overRecord.Success, overRecord.Rules, overRecord.Lookup, overRecord.Wait = nil, nil, nil, nil
+		overRecord := step.overRecord()
+		overRecord.Rules, overRecord.Wait = nil, nil
 		if w := step.Wait; w != nil {
 			overRecord.Wait = &Wait{At: w.At, Until: w.Until}
 		}
-		reads = append(reads, l.ownReads(&overRecord)...)
+		reads = append(reads, l.ownReads(overRecord)...)
 	}
 	for _, own := range p.CancelWhen.Reads() {
 		if slices.ContainsFunc(reads, func(read fieldRead) bool { return recordPath(read.Read) == recordPath(own) }) {

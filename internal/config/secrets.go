@@ -23,6 +23,12 @@ func (l *loader) listSecrets() []string {
 				found.Add(parts...)
 				ownURLs[&field.URL] = true
 			}
+			if in := l.instances[l.Places[field].Value]; in != nil {
+				found.Add(in.secrets...)
+			}
+			if field.Password != "" {
+				found.AddBasic(field.Username, string(field.Password))
+			}
 			for name, value := range field.Headers {
 				found.AddHeader(name, string(value))
 			}

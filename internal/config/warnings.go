@@ -38,11 +38,11 @@ func (l *loader) warnAboutFlow(shop *Shop, flow *Flow) {
 	for step := range flow.Calls() {
 		to := l.config.Destination(shop, step.To)
 		l.warnAboutUnsentKey(step, to)
-		if step.Reads(to) || step.Repeatable || step.Lookup != nil || to.Idempotency != nil {
+		if step.Reads(to) || step.Repeatable || step.Lookup != nil || step.Resend != nil || to.Idempotency != nil {
 			continue
 		}
 		hint := "if twice is better than never, add `repeatable: true`"
-		if to.Driver.Spec().StepKeys.Has("lookup") {
+		if to.Driver.Spec().StepKeys.Has("lookup") && step.Operation == nil {
 			hint = "add a `lookup`, or `idempotency` to a destination that honours keys; " + hint
 		}
 		if step.Corrects != nil {

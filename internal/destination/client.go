@@ -60,7 +60,7 @@ func (c *Client) Send(ctx context.Context, r *Request, with Credential) run.Repl
 
 // HasLogin reports whether a destination has something that CheckLogin can test.
 func HasLogin(to *config.Destination) bool {
-	return to.OAuth2 != nil || to.Login != nil || DriverOf(to).CheckLogin != nil
+	return to.OAuth2 != nil || to.Login != nil || to.Probe != nil || DriverOf(to).CheckLogin != nil && !to.Driver.Spec().Keys.Has("probe")
 }
 
 // CheckLogin fetches a token without storing it, and then runs the driver's own check. A Reply says what failed.

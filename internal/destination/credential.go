@@ -29,7 +29,11 @@ func (c Credential) Secrets() []string {
 	if c.Value == "" {
 		return nil
 	}
-	return []string{c.Token(), strings.ReplaceAll(c.Token(), "/", `\/`)}
+	token := c.Token()
+	if _, value, named := strings.Cut(token, "="); named && value != "" && strings.EqualFold(c.Header, "Cookie") {
+		token = value
+	}
+	return []string{token, strings.ReplaceAll(token, "/", `\/`)}
 }
 
 // Tokens gives out Credentials; see package token. A Reply says why there is none: its outcome is auth, retry or wait.

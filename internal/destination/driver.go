@@ -70,6 +70,8 @@ type Preview struct {
 	Body   []byte
 	// Signs is the text that `sign` would sign, with examples for the time, the token and the secret. Hash leaves it out.
 	Signs string
+	// Before is the read that the call is rendered from, whose example stands in for its result here. Hash leaves it out.
+	Before *Preview
 }
 
 // A StandIn says how `motlan drill` takes a destination's place. The zero value is an HTTP server at the

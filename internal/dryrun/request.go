@@ -20,10 +20,15 @@ type Request struct {
 	Text string          `json:"text,omitempty"`
 	// Signs is the text that `sign` covers, at an example time.
 	Signs string `json:"signs,omitempty"`
+	// Before is the read that this request is made from. Here its example has been used.
+	Before *Request `json:"before,omitempty"`
 }
 
 func show(f flow.Flow, request *destination.Request) Request {
-	r := request.Preview()
+	return showPreview(f, request.Preview())
+}
+
+func showPreview(f flow.Flow, r destination.Preview) Request {
 	shown := Request{Method: r.Method, URL: hide(f, r.URL), Headers: map[string]string{}, Signs: hide(f, r.Signs)}
 	for name, values := range r.Header {
 		shown.Headers[name] = hide(f, strings.Join(values, ", "))
@@ -32,6 +37,9 @@ func show(f flow.Flow, request *destination.Request) Request {
 		shown.JSON = json.RawMessage(body)
 	} else {
 		shown.Text = body
+	}
+	if r.Before != nil {
+		shown.Before = new(showPreview(f, *r.Before))
 	}
 	return shown
 }

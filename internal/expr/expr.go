@@ -21,6 +21,8 @@ const MaxOutputs = 100_000
 // Scope holds the variables that an expression can read. Those that do not apply are null.
 type Scope struct {
 	Record, Event, Shop, Vars, Key, StepKey, Steps, Item, From, To, Sent, Result any
+	// These are set by the http driver.
+	With, Settings, Before, Query any
 	// Now, if set, is what `now` gives.
 	Now time.Time
 	// Zone is the shop's time zone, for localtime and strflocaltime.
@@ -31,10 +33,16 @@ type Scope struct {
 }
 
 // Variables names the variables of Scope, in order.
-var Variables = []string{"$record", "$event", "$shop", "$vars", "$key", "$step_key", "$steps", "$item", "$from", "$to", "$sent", "$result"}
+var Variables = []string{
+	"$record", "$event", "$shop", "$vars", "$key", "$step_key", "$steps", "$item", "$from", "$to", "$sent", "$result",
+	"$with", "$settings", "$before", "$query",
+}
 
 func (s Scope) values() []any {
-	return []any{s.Record, s.Event, s.Shop, s.Vars, s.Key, s.StepKey, s.Steps, s.Item, s.From, s.To, s.Sent, s.Result}
+	return []any{
+		s.Record, s.Event, s.Shop, s.Vars, s.Key, s.StepKey, s.Steps, s.Item, s.From, s.To, s.Sent, s.Result,
+		s.With, s.Settings, s.Before, s.Query,
+	}
 }
 
 // Expr is a compiled jq expression. It can read neither the environment nor any file.

@@ -149,12 +149,21 @@ func (a *attempt) write(ctx context.Context) (ended bool, err error) {
 		return true, err
 	}
 	reply := a.send(calling, a.Call)
+	if reply.Exists && a.Lookup != nil {
+		return a.finish(ctx, action, run.AfterExists(reply, a.searchAfterWrite(ctx), intent))
+	}
 	if reply.Outcome == run.OK && reply.Result == "" && action.LookUpResult {
-		write := a.sent
-		found, _ := a.search(ctx) // if that fails too, the step that needs the result asks a person
-		reply.Result, a.sent = found.Result, write
+		reply.Result = a.searchAfterWrite(ctx).Result // if that fails too, the step that needs the result asks a person
 	}
 	return a.finish(ctx, action, run.AttemptEnd{Reply: reply, Intent: intent})
+}
+
+// searchAfterWrite makes the lookup, and leaves the write as the call that the attempt shows. A failure finds nothing.
+func (a *attempt) searchAfterWrite(ctx context.Context) run.Reply {
+	write := a.sent
+	found, _ := a.search(ctx)
+	a.sent = write
+	return found
 }
 
 func (a *attempt) timeout() time.Duration { return a.flow.To(a.step).Timeout.Duration }

@@ -161,6 +161,9 @@ func printRequest(out io.Writer, r dryrun.Request, role string) {
 		fmt.Fprintf(out, "    %-8s %s\n", role, Lines(strings.TrimSuffix(line, "\n")))
 		role = ""
 	}
+	if r.Before != nil {
+		detail(out, "before", r.Before.Method+" "+r.Before.URL+", whose example is used here")
+	}
 	if r.Signs != "" {
 		detail(out, "signs", strconv.Quote(r.Signs)) // quoted, since each space and line break counts
 	}

@@ -95,7 +95,9 @@ func viaWebhook(source config.Source) config.Source {
 func (s *setup) standInFor(step *config.Step, trouble standin.Trouble) (*config.Step, error) {
 	actual := s.Flow.To(step)
 	standIn := &standin.Step{Trouble: trouble, Reply: replyOf(actual, s.exampleOf(step))}
-	s.standIns[step.CallName()] = standIn
+	if s.standIns[step.CallName()] = standIn; step.Resend != nil {
+		standIn.KeyHeader = standin.UnitHeader // it stands for the reference in the request
+	}
 	to, err := s.replace(actual, fmt.Sprint(actual.Name, "-", len(s.standIns)), standIn)
 	if err != nil {
 		return nil, err
@@ -121,7 +123,7 @@ func (s *setup) replace(actual *config.Destination, name string, standIn *standi
 		Timeout: config.Duration{Duration: callTimeout}, Settle: shortWait, MaxWait: config.Duration{Duration: time.Hour},
 		Retry:       config.Retry{Attempts: actual.Retry.Attempts, First: shortWait, Factor: 1, Max: shortWait},
 		Concurrency: actual.Concurrency, Breaker: config.Breaker{Off: true}, Idempotency: actual.Idempotency,
-		From: actual.From, Recipients: actual.Recipients, Chat: actual.Chat, Token: standInText,
+		From: actual.From, Recipients: actual.Recipients, Chat: actual.Chat, Token: standInText, Settings: actual.Settings,
 	}
 	if newOptions := actual.Driver.Spec().NewOptions; newOptions != nil {
 		to.Options = newOptions() // left empty, since the real ones may hold an address or a secret
@@ -167,6 +169,10 @@ func redirect(step config.Step, to *config.Destination, judged bool) *config.Ste
 	step.To, step.Success, step.Path = to.Name, nil, withPrefix(standin.CallPath, step.Path)
 	if judged {
 		step.Success = always
+	}
+	step.Replies, step.Result = nil, nil // its example is the result
+	if step.Before != nil {
+		step.Before = &config.Read{Example: step.Before.Example}
 	}
 	if step.Example.Value == nil {
 		step.Rules = nil // there is no answer to check

@@ -16,6 +16,7 @@ import (
 
 	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/config/schema"
+	"github.com/motlan/motlan/internal/destination/connector"
 	"github.com/motlan/motlan/internal/platform"
 )
 
@@ -121,7 +122,9 @@ func filesFor(name string) ([]file, error) {
 	return files, err
 }
 
-func schemaFile() file { return file{"motlan.schema.json", schema.JSON(app.Catalog), publicMode} }
+func schemaFile() file {
+	return file{"motlan.schema.json", schema.JSON(app.Catalog, connector.All(nil)...), publicMode}
+}
 
 func (f file) write(dir string, flag int) error {
 	path := filepath.Join(dir, f.name)

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/destination/connector/builtin"
 	"github.com/motlan/motlan/internal/destination/drivers"
 	"github.com/motlan/motlan/internal/platform"
 )
 
 // Catalog repeats app.Catalog, which the tests of the packages that app imports cannot import.
-var Catalog = config.Catalog{Drivers: drivers.All, Platforms: platform.ForConfig()}
+var Catalog = config.Catalog{Drivers: drivers.All, Platforms: platform.ForConfig(), Connectors: builtin.Files}
 
 // Load reads yaml from a folder of the test's own, where the default data_dir then lies.
 func Load(tb testing.TB, yaml string) *config.Config {

@@ -32,19 +32,25 @@ type Decoder struct {
 	keysOf func(reflect.Type) []string
 }
 
+// New returns a Decoder for a config in dir. keysOf gives the keys that a struct's mapping may have: those of its
+// fields, and any that are left for FillMore.
+func New(dir string, keysOf func(reflect.Type) []string) *Decoder {
+	return &Decoder{Places: Places{}, Dir: dir, keysOf: keysOf}
+}
+
 // File fills the struct that target points to from the file at path, the files it includes and the .env beside it.
 // filled is false if the file could not be read at all. The Decoder has the problems in either case.
-// keysOf gives the keys that a struct's mapping may have: those of its fields, and any that are left for FillMore.
-func File(path string, target any, keysOf func(reflect.Type) []string) (d *Decoder, filled bool) {
-	d = &Decoder{Places: Places{}, Dir: filepath.Dir(path), keysOf: keysOf}
+// rewrite gets the tree once its includes and templates are resolved, and returns the one to decode.
+func (d *Decoder) File(path string, target any, rewrite func(root *Node) *Node) (filled bool) {
 	root := d.parseFile(path)
 	if !d.readDotenv(filepath.Join(d.Dir, ".env")) || root == nil {
-		return d, false
+		return false
 	}
 	root = d.withTemplates(d.withIncludes(root))
 	d.Document = Document{root, map[*Node]string{}}
+	root = rewrite(root)
 	d.decode(Entry{root.Position, "", root}, reflect.ValueOf(target).Elem(), "")
-	return d, true
+	return true
 }
 
 // Disabler is a struct that may be written as `off` in place of a mapping.

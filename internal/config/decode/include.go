@@ -12,11 +12,11 @@ import (
 const maxIncludes = 2000
 
 // sections are the keys that an included file may add to.
-var sections = []string{"shops", "flows", "templates"}
+var sections = []string{"shops", "flows", "templates", "connectors"}
 
 var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
-// withIncludes returns root with the shops, flows and templates of the included files added to its own.
+// withIncludes returns root with the sections of the included files added to its own.
 func (d *Decoder) withIncludes(root *Node) *Node {
 	files, size := []*Node{root}, root.size
 	for _, path := range d.includedPaths(root) {

@@ -68,7 +68,7 @@ func (ps Places) walkValue(v reflect.Value, visit func(field any)) {
 		}
 	}
 	switch v.Kind() {
-	case reflect.Pointer:
+	case reflect.Pointer, reflect.Interface:
 		if !v.IsNil() {
 			ps.walkValue(v.Elem(), visit)
 		}

@@ -24,6 +24,10 @@ func (d *Decoder) parseFile(path string) *Node {
 	if !ok {
 		return nil
 	}
+	return d.parseText(path, text)
+}
+
+func (d *Decoder) parseText(path, text string) *Node {
 	tokens := lexer.Tokenize(text)
 	if deep := tooDeep(tokens); deep != nil {
 		d.Problems.Add(Position{path, deep.Position.Line}, fmt.Sprintf("values are nested more than %d deep", maxDepth), "")

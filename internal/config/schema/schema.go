@@ -16,12 +16,13 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// JSON returns the schema. It knows keys, shapes and choices; the rest is for config.Load.
-func JSON(c config.Catalog) []byte {
+// JSON returns the schema for configs that use these connectors. It knows keys, shapes and choices; the rest is for config.Load.
+func JSON(c config.Catalog, connectors ...*config.Connector) []byte {
 	root := schemaOf(c, reflect.TypeFor[config.Config](), false)
 	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", "motlan.yaml"
 	root.Required = nil // an included file has no `version`
 	root.Properties["templates"].AdditionalProperties = &jsonschema.Schema{Ref: "#/properties/shops/additionalProperties"}
+	addConnectors(root, c, connectors)
 	data, _ := json.MarshalIndent(root, "", "  ") // it holds nothing that could fail
 	return append(data, '\n')
 }
@@ -50,8 +51,10 @@ func schemaOf(c config.Catalog, t reflect.Type, partial bool) *jsonschema.Schema
 		return &jsonschema.Schema{}
 	case t == reflect.TypeFor[config.Breaker]():
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{structSchema(c, t, partial), enum("off", "no"), orVariable(ofType("boolean"))}}
-	case t == reflect.TypeFor[config.Wait](), t == reflect.TypeFor[config.Column]():
+	case t == reflect.TypeFor[config.Wait](), t == reflect.TypeFor[config.Column](), t == reflect.TypeFor[config.Setting]():
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{structSchema(c, t, partial), ofType("string")}}
+	case t == reflect.TypeFor[config.Inputs]():
+		return &jsonschema.Schema{Types: []string{"object", "null"}, AdditionalProperties: &jsonschema.Schema{Ref: "#/definitions/input"}}
 	case t == reflect.TypeFor[config.Correction]():
 		call := structSchema(c, reflect.TypeFor[config.Step](), partial, config.CallKeys...)
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{call, enum(config.Ignore)}}

@@ -1,6 +1,7 @@
 package schema_test
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,13 +15,15 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/config/schema"
+	"github.com/motlan/motlan/internal/destination/connector"
+	"github.com/motlan/motlan/internal/destination/connector/builtin"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/platform"
 )
 
 // editor returns what checks a config's text as an editor would.
 func editor(t *testing.T) func(text string) error {
-	document, err := expr.Decode(schema.JSON(configtest.Catalog))
+	document, err := expr.Decode(schema.JSON(configtest.Catalog, connector.All(nil)...))
 	require.NoError(t, err)
 	compiled, err := config.CompileSchema(document)
 	require.NoError(t, err)
@@ -70,7 +73,7 @@ func TestTheSchemaRefusesTypos(t *testing.T) {
 }
 
 func TestTheSchemaDescribesEveryKey(t *testing.T) {
-	document, err := expr.Decode(schema.JSON(configtest.Catalog))
+	document, err := expr.Decode(schema.JSON(configtest.Catalog, connector.All(nil)...))
 	require.NoError(t, err)
 	keys, err := expr.MustCompile(`.. | objects | select(.additionalProperties == false) | .properties | to_entries[] |
 		"\(.key): \(.value.description)"`).All(document, expr.Scope{})
@@ -91,6 +94,22 @@ func TestTheSchemaKnowsAnOrdersLife(t *testing.T) {
 		"undo: ignore": "undo: skip", "amend: {method: PUT,": "amend: {each: .a,", "late: continue": "late: skip", "{until:": "{untl:", "wait: 7d": "wait: 7",
 	} {
 		require.Contains(t, sound, right)
+		require.Error(t, validate(strings.Replace(sound, right, wrong, 1)), wrong)
+	}
+}
+
+func TestTheSchemaKnowsConnectors(t *testing.T) {
+	validate := editor(t)
+	for _, name := range configtest.Catalog.BuiltInConnectors() {
+		text, err := fs.ReadFile(builtin.Files, name+".yaml")
+		require.NoError(t, err)
+		require.NoError(t, validate(string(text)), name)
+	}
+	const sound = `
+channels: {book: {type: sheets, credentials: key.json, spreadsheet: 1AbC}}
+flows: {f: {on: {source: web}, key: .id, steps: [{name: row, to: book, do: add_row, with: {sheet: .tab, values: {A: .a}}}]}}`
+	require.NoError(t, validate(sound))
+	for right, wrong := range map[string]string{"sheets": "shets", "spreadsheet": "spreadshet", "add_row": "addrow", "sheet: .tab": "shet: .tab"} {
 		require.Error(t, validate(strings.Replace(sound, right, wrong, 1)), wrong)
 	}
 }

@@ -58,13 +58,19 @@ func (f Flow) correction(c *config.Correction) run.Correction {
 }
 
 // Policy gathers what decides a call's retries.
-func (f Flow) Policy(step *config.Step) run.Policy {
-	to := f.To(step)
+func (f Flow) Policy(step *config.Step) run.Policy { return PolicyOf(step, f.To(step)) }
+
+// PolicyOf is Policy for a step that is not in a flow.
+func PolicyOf(step *config.Step, to *config.Destination) run.Policy {
 	p := run.Policy{
 		Attempts: to.Retry.Attempts,
 		Backoff:  run.Backoff{First: to.Retry.First.Duration, Factor: to.Retry.Factor, Max: to.Retry.Max.Duration},
 		Timeout:  to.Timeout.Duration, Settle: to.Settle.Duration,
 		Reads: step.Reads(to), Repeatable: step.Repeatable, Transactional: to.Driver.Spec().Transactional,
+	}
+	if step.Resend != nil { // its lookup only finds what the destination says exists
+		p.Resends, p.KeyWindow = true, step.Resend.Within.Duration
+		return p
 	}
 	if step.Lookup != nil {
 		p.Lookup, p.LookupFirst, p.ResultNeeded = true, step.Lookup.First, step.ResultNeeded

@@ -21,7 +21,7 @@ func TestSentHasTheFieldsThatAStatementReads(t *testing.T) {
 	} {
 		sql, err := expr.ParseTemplate(statement)
 		require.NoError(t, err)
-		require.Equal(t, want, ownBody(&config.Step{SQL: sql}, scope), statement)
+		require.Equal(t, want, ownBody(&config.Step{SQL: sql, Parts: []config.Part{{Key: "sql", Content: true, Template: sql}}}, scope), statement)
 	}
 	require.Equal(t, record, expr.Encode(scope.Record), "the record is untouched")
 }

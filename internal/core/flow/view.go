@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/motlan/motlan/internal/config"
@@ -107,18 +106,21 @@ func (e *evaluation) watch() *expr.Expr {
 
 // ownBody is $sent. It is empty if the step could not be sent.
 func ownBody(step *config.Step, scope expr.Scope) string {
-	var value any
-	if body := cmp.Or(step.Body, step.Form, step.Query); body != nil {
-		var err error
-		if value, err = body.Eval(scope.Record, scope); err != nil {
+	if len(step.Parts) == 0 || !step.Parts[0].Content {
+		return expr.Encode(nil)
+	}
+	switch part := step.Parts[0]; {
+	case part.Body != nil:
+		value, err := part.Body.Eval(scope.Record, scope)
+		if err != nil {
 			return ""
 		}
-	} else if text := cmp.Or(step.Raw, step.Text); text != nil {
-		value = outline(text, scope)
-	} else if step.SQL != nil {
-		value = fieldsRead(step, scope)
+		return expr.Encode(value)
+	case part.Template == step.SQL:
+		return expr.Encode(fieldsRead(step, scope))
+	default:
+		return expr.Encode(outline(part.Template, scope))
 	}
-	return expr.Encode(value)
 }
 
 // request is all that the step takes from the record and from earlier results. A read also depends on its `when` and
@@ -149,40 +151,30 @@ func (e *evaluation) withConditions(request map[string]any, scope expr.Scope) ma
 	return request
 }
 
+// call gives the value of each key that the step's driver sends.
 func call(step *config.Step, scope expr.Scope) map[string]any {
-	parts := map[string]any{}
-	add := func(name string, t *expr.Template) {
-		if t != nil {
-			parts[name] = outline(t, scope)
+	values := map[string]any{}
+	for _, part := range step.Parts {
+		switch {
+		case part.Expr != nil:
+			values[part.Key] = valueOf(part.Expr, scope)
+		case part.Body != nil:
+			values[part.Key] = bodyOf(part.Body, scope)
+		case part.Template != nil && part.Template == step.SQL:
+			values[part.Key] = holeValues(step.SQL, scope)
+		case part.Template != nil:
+			values[part.Key] = outline(part.Template, scope)
+		}
+		for name, header := range part.Headers {
+			if len(header.Reads()) > 0 { // a fixed one may be a credential
+				values["header "+name] = outline(header, scope)
+			}
 		}
 	}
-	add("path", step.Path)
-	add("raw", step.Raw)
-	add("subject", step.Subject)
-	add("text", step.Text)
-	add("html", step.HTML)
-	for name, header := range step.Headers {
-		if len(header.Reads()) > 0 { // a fixed one may be a credential
-			add("header "+name, header)
-		}
+	if step.SendsRecord && step.Body == nil && step.With == nil {
+		values["body"] = scope.Record
 	}
-	for name, body := range map[string]*expr.Body{"query": step.Query, "body": step.Body, "form": step.Form} {
-		if body != nil {
-			parts[name] = bodyOf(body, scope)
-		}
-	}
-	if step.SQL != nil {
-		parts["sql"] = holeValues(step.SQL, scope)
-	}
-	if step.Recipients != nil {
-		parts["recipients"] = valueOf(step.Recipients, scope)
-	}
-	if step.Input != nil {
-		parts["input"] = valueOf(step.Input, scope)
-	} else if step.SendsRecord && step.Body == nil {
-		parts["body"] = scope.Record
-	}
-	return parts
+	return values
 }
 
 func outline(t *expr.Template, scope expr.Scope) string {

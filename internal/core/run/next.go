@@ -144,6 +144,8 @@ func (d decision) send(doubt *pb.Doubt) Action {
 	switch write := d.seen.Request.Write; {
 	case doubt == nil && overtakesFor(d.run, write, d.now) > 0:
 		return wait(ForLanding, overtakesFor(d.run, write, d.now))
+	case doubt != nil && d.Resends && MayLandFor(d.run, d.now) > 0:
+		return wait(ForLanding, MayLandFor(d.run, d.now))
 	case !d.seen.HasTurn:
 		return Action{Kind: DoTakeTurn}
 	case doubt != nil && Withdrawn(d.run) && d.step.Revision == 0 && planned.Undo.Destination == "": // it could not be taken back

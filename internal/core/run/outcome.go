@@ -50,6 +50,8 @@ type Reply struct {
 	// Recognised marks a write that an earlier call had made under the same step key, and Differs one that it made
 	// with other values. Absent marks a write that failed, and has shown that no earlier call made it.
 	Recognised, Differs, Absent bool
+	// Exists marks a write that was refused because it is there already. It is unknown until the lookup has found it.
+	Exists bool
 	// Unavailable marks a 503.
 	Unavailable bool
 	// NoCredit marks a wait for an account that has run out of credit.
@@ -168,7 +170,7 @@ func (p Plan) isDoneBy(r *pb.Run) bool {
 // fail is the outcome table. It returns the delay before the next attempt.
 func fail(r *pb.Run, step *pb.Step, plan Plan, p Policy, end AttemptEnd, now time.Time) time.Duration {
 	outcome := end.Outcome
-	step.Refused = step.Refused || end.Intent != nil && !p.Transactional && (outcome == Failed || outcome == Auth)
+	step.Refused = step.Refused || end.Intent != nil && !p.Transactional && !p.Resends && (outcome == Failed || outcome == Auth)
 	r.State = Waiting
 	switch {
 	case step.Doubt == nil && Withdrawn(r) && step.Direction != Undo:

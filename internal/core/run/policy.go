@@ -24,6 +24,9 @@ type Policy struct {
 	ResultNeeded bool
 	// KeyWindow is how long the destination honours a step key; zero if it does not.
 	KeyWindow time.Duration
+	// Resends says that the key is a reference in the request. It never changes, and the destination may not know it
+	// from a call that is still at work, so a repeat waits until that one has ended.
+	Resends bool
 	// Transactional says that the key commits with the write. So it covers a repeat that holds other values, and no
 	// refusal is kept under it.
 	Transactional bool

@@ -34,6 +34,7 @@ var Driver = &destination.Driver{
 			Required: []string{"prompt", "input", "schema"}, Optional: []string{"success"},
 			Hints: map[string]string{"input": "name what the model may read, such as `input: .note`; `input: .` sends the whole record"},
 		},
+		Unsent:     []string{"success"},
 		NewOptions: func() any { return new(options) },
 	},
 	Prepare: prepare,

@@ -57,6 +57,7 @@ func chatSpec(spec config.DriverSpec) config.DriverSpec {
 	spec.TakesNotices = true
 	spec.Keys.Optional = append(spec.Keys.Optional, "success", "replies")
 	spec.StepKeys = config.Keys{Required: []string{"text"}, Optional: []string{"success"}}
+	spec.Content, spec.Unsent = []string{"text"}, []string{"success"}
 	return spec
 }
 

@@ -34,6 +34,7 @@ var Driver = &destination.Driver{
 			Optional: []string{"oauth2", "port", "tls", "username", "password", "recipients"},
 		},
 		StepKeys: config.Keys{Required: []string{"subject"}, Optional: []string{"recipients", "text", "html"}},
+		Content:  []string{"text", "html"},
 		Complete: func(to *config.Destination) {
 			to.TLS = cmp.Or(to.TLS, "starttls")
 			to.Port = cmp.Or(to.Port, usualPorts[to.TLS])

@@ -35,6 +35,9 @@ type Call struct {
 
 	scope      expr.Scope
 	success    *expr.Expr
+	result     *expr.Expr
+	replies    []config.Reply // the step's own
+	before     *preparedBefore
 	typedNames map[string]string // by canonical name, the headers that the config spells otherwise
 	keyed      bool              // it carries the step key
 	removes    bool              // it is an undoing DELETE, which has nothing to do if its target is gone
@@ -68,13 +71,22 @@ func (r *Call) SetForm(form url.Values) {
 // Preview implements destination.Call.
 func (r *Call) Preview() destination.Preview {
 	header := textproto.MIMEHeader(r.sentHeader(destination.Credential{}))
-	return destination.Preview{Method: r.Method, URL: r.URL, Header: header, Body: r.Body, Signs: r.signs}
+	p := destination.Preview{Method: r.Method, URL: r.URL, Header: header, Body: r.Body, Signs: r.signs}
+	if r.before != nil {
+		p.Before = new(r.before.read.Preview())
+	}
+	return p
 }
 
 // Send implements destination.Call.
 func (r *Call) Send(ctx context.Context, c *destination.Client, with destination.Credential) run.Reply {
-	r, unsent := r.Authorize(with, c.Now())
-	if unsent != nil {
+	var unsent *run.Reply
+	if r.before != nil {
+		if r, unsent = r.afterReading(ctx, c, with); unsent != nil {
+			return *unsent
+		}
+	}
+	if r, unsent = r.Authorize(with, c.Now()); unsent != nil {
 		return *unsent
 	}
 	res, lost := r.Exchange(ctx, c, with)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,21 +34,24 @@ type Meaning struct {
 
 	empty   bool // there is no result, not even null
 	absence run.Absence
+	exists  bool
 }
 
 var outcomes = map[string]pb.Outcome{
 	"done": run.OK, "failed": run.Failed, "retry": run.Retry, "wait": run.Wait, "auth": run.Auth, "unknown": run.Unknown,
+	"exists": run.Unknown, // unless the lookup then finds it
 }
 
 // Classify says what a response to the call means.
 func (r *Call) Classify(res *Response, with destination.Credential, now time.Time) run.Reply {
+	r.rewrite(res)
 	judge := r.judge
 	if r.isLookup() {
 		judge = r.judgeLookup
 	}
 	m := judge(res, RetryAfter(res.Header, now))
 	reply := run.Reply{
-		Outcome: m.Outcome, Status: res.Status, Cost: r.cost(res), Absence: m.absence,
+		Outcome: m.Outcome, Status: res.Status, Cost: r.cost(res), Absence: m.absence, Exists: m.exists,
 		Unavailable: res.Status == http.StatusServiceUnavailable,
 	}
 	if m.Outcome == run.OK {
@@ -80,6 +84,7 @@ func (r *Call) judge(res *Response, after time.Duration) Meaning {
 	rule, broken := r.matchReply(res)
 	if rule != nil {
 		m.Outcome, m.Why = outcomes[rule.Outcome], phrase.New("reply.by_rule", "Outcome", rule.Outcome)
+		m.exists = rule.Outcome == "exists"
 	} else if m.Outcome == run.OK && !r.findsGone(res) {
 		m = r.checkSuccess(res)
 	}
@@ -94,9 +99,32 @@ func (r *Call) judge(res *Response, after time.Duration) Meaning {
 		return unreadable(sizeError(maxResult))
 	case r.Extract != nil:
 		return r.Extract(res)
+	case r.result != nil:
+		return r.unwrap(res)
 	}
 	saidNothing := res.Body == nil && (!r.Reads || !res.IsJSON) // to a read, null is an answer
 	return Meaning{Outcome: run.OK, Result: res.Body, empty: saidNothing || res.size > maxResult}
+}
+
+// rewrite applies the destination's `rewrite`. A reply on which that fails cannot be read.
+func (r *Call) rewrite(res *Response) {
+	if r.To.Rewrite == nil || !res.IsJSON || res.Unread != nil {
+		return
+	}
+	if body, err := r.To.Rewrite.One(res.Body, r.scope); err != nil {
+		res.Unread = destination.InField("rewrite", err)
+	} else {
+		res.Body = body
+	}
+}
+
+// unwrap applies `result` to a success. A write has happened even if that finds nothing; a read is made again.
+func (r *Call) unwrap(res *Response) Meaning {
+	result, err := r.result.One(res.Body, r.scope)
+	if result == nil && r.Reads {
+		return Meaning{Outcome: run.Retry, Why: but(phrase.New("connector.no_result").Because(err))}
+	}
+	return Meaning{Outcome: run.OK, Result: result, empty: result == nil || res.size > maxResult}
 }
 
 // judgeStatus is ByStatus, with what the rest of the response says about a status that can mean two things.
@@ -150,7 +178,11 @@ func ByStatus(status int, asksToWait, keyed bool) pb.Outcome {
 
 // matchReply returns the first rule that matches, and the error of any before it that could not tell.
 func (r *Call) matchReply(res *Response) (_ *config.Reply, broken error) {
-	for i, rule := range r.To.Replies {
+	rules := r.To.Replies
+	if r.replies != nil {
+		rules = slices.Concat(r.replies, rules)
+	}
+	for i, rule := range rules {
 		matches := rule.Status == 0 || rule.Status == res.Status
 		if matches && rule.When != nil {
 			var err error
@@ -159,7 +191,7 @@ func (r *Call) matchReply(res *Response) (_ *config.Reply, broken error) {
 			}
 		}
 		if matches {
-			return &r.To.Replies[i], broken
+			return &rules[i], broken
 		}
 	}
 	return nil, broken

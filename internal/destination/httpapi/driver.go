@@ -20,16 +20,47 @@ var Driver = &destination.Driver{
 		Type: "http", ServesLists: true, PlainURL: true,
 		Keys: config.Keys{
 			Required: []string{"url"},
-			Optional: []string{"success", "replies", "headers", "idempotency", "oauth2", "login", "sign", "redirect"},
+			Optional: []string{"success", "replies", "headers", "idempotency", "oauth2", "login", "sign", "redirect", "rewrite", "probe", "username", "password"},
 		},
-		StepKeys: config.Keys{Optional: []string{"success", "method", "path", "query", "headers", "body", "form", "raw", "lookup"}},
+		StepKeys: config.Keys{Optional: []string{
+			"do", "with", "method", "path", "query", "headers", "body", "form", "raw", "before",
+			"success", "replies", "result", "lookup", "resend",
+		}},
+		Content: []string{"body", "form", "query", "raw"},
+		Unsent:  []string{"success", "replies", "result", "lookup", "resend"},
 	},
-	Prepare: prepare, PrepareLookup: prepareLookup,
+	Prepare: prepare, PrepareLookup: prepareLookup, CheckLogin: probe,
 }
 
-func prepare(to *config.Destination, step *config.Step, scope expr.Scope) (destination.Call, error) {
+func prepare(to *config.Destination, step *config.Step, scope expr.Scope) (_ destination.Call, err error) {
+	if scope.Settings = to.Settings; step.Operation != nil {
+		if scope.With, err = step.Operation.Bind(step.With, scope); err != nil {
+			return nil, destination.InField("with", err)
+		}
+	}
+	var before *preparedBefore
+	if step.Before != nil {
+		if before, err = prepareBefore(to, step, &scope); err != nil {
+			return nil, destination.InField("before", err)
+		}
+	}
+	if resend := step.Resend; resend != nil {
+		if reference, err := resend.Reference.OneToSend(scope.Record, scope); err != nil || isBlank(reference) {
+			return nil, phrase.New("connector.blank_reference", "Reference", resend.Reference).Because(err)
+		}
+	}
+	r, err := render(to, step, scope)
+	if err != nil {
+		return nil, err
+	}
+	r.before = before
+	return r, nil
+}
+
+// render makes a step's own request, in a scope that is complete.
+func render(to *config.Destination, step *config.Step, scope expr.Scope) (*Call, error) {
 	r := NewCall(to, scope, step.Success)
-	r.Method, r.Reads = step.Method, step.Reads(to)
+	r.Method, r.Reads, r.replies, r.result = step.Method, step.Reads(to), step.Replies, step.Result
 	r.removes = step.Undoes && step.Method == http.MethodDelete
 	if err := r.fill(step); err != nil {
 		return nil, err
@@ -61,6 +92,7 @@ func (r *Call) fill(step *config.Step) error {
 	if err := r.SetURL(r.To.URL, target); err != nil {
 		return err
 	}
+	r.setBasic()
 	for name, value := range r.To.Headers {
 		r.setHeader(name, destination.OneLine(string(value)))
 	}
@@ -80,6 +112,13 @@ func (r *Call) fill(step *config.Step) error {
 		return r.setRaw(step)
 	}
 	return nil
+}
+
+// setBasic sends the destination's `username` and `password`, if it has them.
+func (r *Call) setBasic() {
+	if r.To.Username != "" {
+		(&http.Request{Header: r.Header}).SetBasicAuth(r.To.Username, string(r.To.Password))
+	}
 }
 
 func (r *Call) setBody(body *expr.Body) error {

@@ -22,9 +22,7 @@ func prepareLookup(call destination.Call, step *config.Step) (destination.Query,
 	r := NewCall(to, write.scope, cmp.Or(lookup.Success, step.Success))
 	r.Method, r.lookup, r.Reads, r.write = lookup.Method, lookup, true, write
 	r.askAfresh()
-	headers := maps.Clone(step.Headers)
-	maps.DeleteFunc(headers, func(name string, _ *expr.Template) bool { return onlyForTheWrite(to, name) })
-	if err := r.fillLookup(lookup, headers); err != nil {
+	if err := r.fillLookup(lookup, headersForReading(to, step)); err != nil {
 		return nil, err
 	}
 	return r, r.trySigning()
@@ -34,6 +32,13 @@ func prepareLookup(call destination.Call, step *config.Step) (destination.Query,
 func (r *Call) askAfresh() {
 	r.Header.Set("Cache-Control", "no-cache, no-store")
 	r.Header.Set("Pragma", "no-cache") // for a cache that knows only HTTP/1.0
+}
+
+// headersForReading gives the step's headers that its lookup and its `before` send too.
+func headersForReading(to *config.Destination, step *config.Step) map[string]*expr.Template {
+	headers := maps.Clone(step.Headers)
+	maps.DeleteFunc(headers, func(name string, _ *expr.Template) bool { return onlyForTheWrite(to, name) })
+	return headers
 }
 
 // onlyForTheWrite picks the step's headers that its lookup must not repeat.
@@ -66,7 +71,7 @@ func (r *Call) judgeLookup(res *Response, after time.Duration) Meaning {
 	case !res.IsJSON:
 		return Meaning{Outcome: run.Retry, Why: but(phrase.New("lookup.needs_json"))}
 	}
-	found, err := r.lookup.Found.One(res.Body, r.scope)
+	found, err := r.lookup.Found.One(res.Body, r.pageScope())
 	items, isList := found.([]any)
 	if err == nil && !isList {
 		err = phrase.New("lookup.not_a_list", "Found", r.lookup.Found)
@@ -108,8 +113,9 @@ func (r *Call) pick(items []any) (own any, undecided error) {
 		}
 		return nil, nil
 	}
+	scope := r.pageScope()
 	for _, item := range items {
-		matches, err := r.lookup.Match.HoldsStrictly(item, r.scope)
+		matches, err := r.lookup.Match.HoldsStrictly(item, scope)
 		if matches {
 			return item, nil
 		}

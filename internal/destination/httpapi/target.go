@@ -25,6 +25,9 @@ func (r *Call) Target() *pb.Target {
 		address = append(address, grant.ClientID)
 	}
 	var credentials []string
+	if write.To.Username != "" {
+		credentials = append(credentials, write.To.Username, string(write.To.Password))
+	}
 	if login := write.To.Login; login != nil {
 		credentials = append(credentials, string(login.URL), expr.Encode(login.Body.Value))
 	}

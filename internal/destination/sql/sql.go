@@ -26,6 +26,7 @@ var spec = config.DriverSpec{
 	Type: "sql", Transactional: true,
 	Keys:     config.Keys{Required: []string{"url"}},
 	StepKeys: config.Keys{Required: []string{"sql"}, Optional: []string{"min_rows"}},
+	Content:  []string{"sql"},
 	Complete: func(to *config.Destination) { // the header is for a drill
 		to.Idempotency = &config.Idempotency{Header: "Idempotency-Key", Window: config.Duration{Duration: keyWindow}}
 	},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -23,8 +24,13 @@ func serveCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, services []string) error {
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
-			o.ConfigPath, o.Services, o.Reload, o.Log = g.config, services, hangups, logger()
-			return app.Run(cmd.Context(), o)
+			log, flush := serviceLogger()
+			o.ConfigPath, o.Services, o.Reload, o.Log = g.config, services, hangups, log
+			err := app.Run(cmd.Context(), o)
+			if !flush() {
+				cmd.Root().SetErr(io.Discard) // printing the error would never end
+			}
+			return err
 		},
 	}
 	cmd.Flags().StringVar(&o.Listen, "listen", "", "the `address` for webhooks, in place of server.listen")

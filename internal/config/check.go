@@ -27,9 +27,7 @@ func (l *loader) check() {
 	for _, channel := range c.Channels {
 		l.checkDestination(channel)
 	}
-	for i := range c.Watchdog.Notify {
-		l.checkNotify(nil, &c.Watchdog.Notify[i])
-	}
+	l.checkNotifyList(nil, c.Watchdog.Notify)
 	flows := usedIDs{}
 	for _, flow := range InOrder(c.Flows) {
 		l.checkIdentity(flows, slugs, flow, flow.Name, &flow.RenamedFrom)
@@ -50,6 +48,7 @@ func (l *loader) check() {
 	}
 	if len(l.Problems) == 0 {
 		l.checkCollisions()
+		l.checkSomeoneIsTold()
 	}
 }
 

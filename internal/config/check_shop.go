@@ -19,9 +19,7 @@ func (l *loader) checkShop(s *Shop) {
 				"give one of the two another name")
 		}
 	}
-	for i := range s.Notify {
-		l.checkNotify(s, &s.Notify[i])
-	}
+	l.checkNotifyList(s, s.Notify)
 	if l.Written(&s.Mail) {
 		l.checkAble(s, &s.Mail, func(d *DriverSpec) bool { return d.AddressesPeople })
 	}
@@ -63,14 +61,5 @@ func (l *loader) checkHours(s *Shop) {
 				lines[weekday] = e.Line
 			}
 		}
-	}
-}
-
-// checkNotify checks a name under a shop's `notify` or, with no shop, the watchdog's.
-func (l *loader) checkNotify(s *Shop, name *string) {
-	to := l.checkAble(s, name, func(d *DriverSpec) bool { return d.TakesNotices })
-	if to != nil && to.Driver.Spec().AddressesPeople && len(to.Recipients) == 0 {
-		l.Refuse(&to.Recipients, decode.Quote(to.Name)+" is under `notify`, so it needs `recipients`",
-			"write recipients: [it@example.vn]")
 	}
 }

@@ -103,6 +103,6 @@ type Retention struct {
 // Watchdog holds the settings that concern the whole installation.
 type Watchdog struct {
 	Every     Duration `yaml:"every" default:"1m" doc:"The time between two checks."`
-	Notify    []string `yaml:"notify" doc:"The channels for technical alerts."`
+	Notify    []string `yaml:"notify" doc:"The channels for technical alerts. [log] tells nobody."`
 	Heartbeat Secret   `yaml:"heartbeat" validate:"http_url" doc:"An outside monitor's URL, called while all is running."`
 }

@@ -65,7 +65,7 @@ func TestWhatTheNewerPlatformsNeed(t *testing.T) {
 	} {
 		assert.Contains(t, onlyProblem(t, on(source)).Message, want)
 	}
-	c := load(t, on("shopee", "#top", `server: {public_url: "https://hooks.example.vn/"}`, "#shop", "renamed_from: first"))
+	c := load(t, on("shopee", "#top", `server: {public_url: "https://hooks.example.vn/"}`, "#shop", "renamed_from: first\n    notify: [it]"))
 	assert.Subset(t, c.Shops["hoa-my"].Sources["web"].URLs,
 		[]string{"https://hooks.example.vn/hooks/hoa-my/web", "https://hooks.example.vn/hooks/first/web"})
 	assert.Contains(t, onlyProblem(t, on("token", "#source", "query: wait")).Message, "cannot be `wait`")

@@ -20,7 +20,7 @@ func TestAPresetNeedsEvents(t *testing.T) {
 		assert.Contains(t, problem.Hint, `events: ["orders/create"]`)
 	}
 	required := strings.NewReplacer("platform: momo", "platform: momo\n        access_key: key",
-		"platform: tiktok-shop", "platform: tiktok-shop\n        app_key: key", "#top", "server: {public_url: https://hooks.example.vn}")
+		"platform: tiktok-shop", "platform: tiktok-shop\n        app_key: key", "#top", "server: {public_url: https://hooks.example.vn}\nwatchdog: {notify: [it]}")
 	for _, platform := range platform.Names() {
 		if platform != "hmac" && platform != "token" {
 			assert.Contains(t, onlyProblem(t, required.Replace(listening(platform, ""))).Hint, `events: ["*"]`, platform)

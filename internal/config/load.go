@@ -48,6 +48,7 @@ func Load(path string, catalog Catalog) (*Config, error) {
 	}
 	l.findStepReads()
 	l.addWarnings()
+	l.dropLogOnly()
 	l.applyPresets()
 	c.Secrets, c.Warnings = l.listSecrets(), l.Warnings.Sorted()
 	return c, nil

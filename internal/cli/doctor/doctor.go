@@ -1,4 +1,5 @@
-// Package doctor checks that the services are up, and that the config's logins and alert channels work.
+// Package doctor checks that the services are up, that each destination can be reached, and that the config's
+// logins and alert channels work.
 // It runs no step. The only message that it sends is one test alert to each `notify` channel.
 package doctor
 
@@ -146,6 +147,8 @@ func destinationChecks(c *config.Config, client *destination.Client) (checks []C
 		}
 		if getsAlerts[to] {
 			checks = append(checks, Check{Kind: "alert", Subject: subject, run: alertCheck(client, to)})
+		} else if to.Refreshes() || destination.DriverOf(to).CheckLogin == nil { // else the login has connected
+			checks = append(checks, Check{Kind: "connect", Subject: subject, run: connectCheck(client, to)})
 		}
 	}
 	return checks

@@ -87,12 +87,12 @@ func serve(ctx context.Context, o Options, p timeouts) error {
 }
 
 func (rc *receiver) routes() http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("/hooks/{shop}/{source}", rc.hook)
-	mux.HandleFunc("/hooks/{shop}/{source}/{$}", rc.hook)
+	mux, signed := http.NewServeMux(), &examiner{receiver: rc}
+	mux.HandleFunc("/hooks/{shop}/{source}", signed.before(rc.hook))
+	mux.HandleFunc("/hooks/{shop}/{source}/{$}", signed.before(rc.hook))
 	mux.HandleFunc("GET /healthz", alive)
 	mux.HandleFunc("GET /readyz", rc.ready)
-	mux.HandleFunc("/", refuseUnknownSource)
+	mux.HandleFunc("/", signed.before(refuseUnknownSource))
 	return mux
 }
 

@@ -26,6 +26,14 @@ func waitingEventsRule(e *evaluation, shop *config.Shop, since time.Time) {
 }
 
 func findBacklogs(ctx context.Context, p *Pass, e *evaluation) error {
+	if err := eachBacklog(ctx, p, e, waitingRunsRule); err != nil {
+		return err
+	}
+	return findWaitingEvents(ctx, p, e)
+}
+
+// eachBacklog gives a rule each destination that runs wait for, with their count and the time of the oldest.
+func eachBacklog(ctx context.Context, p *Pass, e *evaluation, rule func(*evaluation, *config.Shop, gate.Gate, int, time.Time)) error {
 	if err := p.catchUp(); err != nil {
 		return err
 	}
@@ -46,9 +54,9 @@ func findBacklogs(ctx context.Context, p *Pass, e *evaluation) error {
 		if err != nil {
 			return err
 		}
-		waitingRunsRule(e, shop, g, backlog.Runs, backlog.Since.Time)
+		rule(e, shop, g, backlog.Runs, backlog.Since.Time)
 	}
-	return findWaitingEvents(ctx, p, e)
+	return nil
 }
 
 func findWaitingEvents(ctx context.Context, p *Pass, e *evaluation) error {

@@ -16,6 +16,8 @@ func All() []Check {
 	return []Check{
 		silence(),
 		signatures(),
+		tooLarge(),
+		wrongURL(),
 		storage(),
 		breaker(),
 		budget(),
@@ -27,6 +29,7 @@ func All() []Check {
 		oldest(),
 		errorRate(),
 		backlog(),
+		paused(),
 		ignored(),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
+	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 )
 
@@ -25,8 +26,9 @@ type Pass struct {
 	outage time.Time
 
 	// Each of these reads once in a pass. A check calls catchUp before it asks the index.
-	catchUp  func() error
-	AllGates func() (monitor.GateSet, error)
+	catchUp        func() error
+	AllGates       func() (monitor.GateSet, error)
+	SignedRefusals func() ([]bus.SignedRefusal, error)
 	// DeadLetters gives each shop's, in the order they died.
 	DeadLetters func() (map[*config.Shop][]index.Death, error)
 }
@@ -40,6 +42,7 @@ func Begin(ctx context.Context, s monitor.Stores, c *config.Config, outage time.
 	p := &Pass{Stores: s, Config: c, Now: s.Bus.Now(), Memos: memos, outage: outage}
 	p.catchUp = sync.OnceValue(func() error { return s.Index.CatchUp(ctx) })
 	p.AllGates = sync.OnceValues(func() (monitor.GateSet, error) { return s.ReadGates(ctx) })
+	p.SignedRefusals = sync.OnceValues(func() ([]bus.SignedRefusal, error) { return s.Bus.SignedRefusals(ctx) })
 	p.DeadLetters = sync.OnceValues(func() (map[*config.Shop][]index.Death, error) { return p.readDeadLetters(ctx) })
 	return p, nil
 }

@@ -1,0 +1,73 @@
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/motlan/motlan/internal/store/kv"
+)
+
+// refusalsKey is where META keeps the recent refusals of signed requests.
+const refusalsKey = "refusals"
+
+// RefusalLife is how long a SignedRefusal is kept.
+const RefusalLife = time.Hour
+
+// Why a signed request was refused.
+const (
+	RefusedTooLarge = "too_large"
+	RefusedWrongURL = "wrong_url"
+)
+
+// A SignedRefusal says when a request that a source's secret had signed was last turned away, for one reason.
+type SignedRefusal struct {
+	// Shop is the shop's stored name.
+	Shop   string    `json:"shop"`
+	Source string    `json:"source"`
+	Why    string    `json:"why"`
+	At     time.Time `json:"at"`
+}
+
+// NoteSignedRefusal stores a refusal, in place of the source's last one for that reason.
+func (b *Bus) NoteSignedRefusal(ctx context.Context, shop, source, why string) error {
+	meta, err := b.Store(ctx, Meta)
+	if err != nil {
+		return err
+	}
+	for {
+		refusals, revision, err := b.readRefusals(ctx, meta)
+		if err != nil {
+			return err
+		}
+		refusals = slices.DeleteFunc(refusals, func(r SignedRefusal) bool { return r.Shop == shop && r.Source == source && r.Why == why })
+		data, err := json.Marshal(append(refusals, SignedRefusal{shop, source, why, b.Now()}))
+		if err == nil {
+			_, err = meta.Swap(ctx, refusalsKey, data, revision)
+		}
+		if !errors.Is(err, kv.ErrConflict) {
+			return err
+		}
+	}
+}
+
+// SignedRefusals lists those of the last RefusalLife.
+func (b *Bus) SignedRefusals(ctx context.Context) ([]SignedRefusal, error) {
+	meta, err := b.Store(ctx, Meta)
+	if err != nil {
+		return nil, err
+	}
+	refusals, _, err := b.readRefusals(ctx, meta)
+	return refusals, err
+}
+
+func (b *Bus) readRefusals(ctx context.Context, meta kv.Store) (refusals []SignedRefusal, revision uint64, _ error) {
+	entry, err := meta.Get(ctx, refusalsKey)
+	if err == nil {
+		err = json.Unmarshal(entry.Value, &refusals)
+	}
+	expired := func(r SignedRefusal) bool { return b.Now().Sub(r.At) > RefusalLife }
+	return slices.DeleteFunc(refusals, expired), entry.Revision, kv.IgnoreNotFound(err)
+}

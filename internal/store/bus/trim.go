@@ -14,9 +14,10 @@ import (
 // TrimmedKey is where META keeps how far retention has got.
 const TrimmedKey = "trimmed"
 
-// TrimEvents removes the classified events that came before a time, and then the verdicts that have no event left.
-func (b *Bus) TrimEvents(ctx context.Context, before time.Time) error {
-	if err := b.trimConsumed(ctx, Events, Classifier, before); err != nil {
+// TrimEvents removes the events that came before a time, up to a sequence that Classified gave, and then the verdicts
+// that have no event left.
+func (b *Bus) TrimEvents(ctx context.Context, classified uint64, before time.Time) error {
+	if err := b.trim(ctx, Events, classified, before); err != nil {
 		return err
 	}
 	events, err := b.JS.Stream(ctx, Events)
@@ -34,15 +35,11 @@ func (b *Bus) TrimEvents(ctx context.Context, before time.Time) error {
 
 // TrimDeadLetters removes the entries from before a time that a watchdog has dealt with. Their runs are kept.
 func (b *Bus) TrimDeadLetters(ctx context.Context, before time.Time) error {
-	return b.trimConsumed(ctx, DeadLetters, deadLetterConsumer, before)
-}
-
-func (b *Bus) trimConsumed(ctx context.Context, stream, durable string, before time.Time) error {
-	info, err := b.consumerInfo(ctx, stream, durable)
+	info, err := b.consumerInfo(ctx, DeadLetters, deadLetterConsumer)
 	if err != nil {
 		return err
 	}
-	return b.trim(ctx, stream, info.AckFloor.Stream, before)
+	return b.trim(ctx, DeadLetters, info.AckFloor.Stream, before)
 }
 
 // trim removes the messages up to a sequence that were stored before a time, which it finds by bisection.

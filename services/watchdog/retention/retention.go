@@ -32,7 +32,7 @@ func (t Trimmer) Trim(ctx context.Context, c *config.Config) error {
 	now := t.Bus.Now()
 	events, runs := now.Add(-c.Retention.Events.Duration), now.Add(-c.Retention.Runs.Duration)
 	return errors.Join(
-		t.Bus.TrimEvents(ctx, events), t.Bus.TrimDeadLetters(ctx, events), t.Ledger.RemoveOldParts(ctx, t.Bus), t.trimRuns(ctx, runs),
+		t.trimEvents(ctx, events), t.Bus.TrimDeadLetters(ctx, events), t.Ledger.RemoveOldParts(ctx, t.Bus), t.trimRuns(ctx, runs),
 		t.trimHeld(ctx, events), t.expireRuns(ctx, events),
 	)
 }

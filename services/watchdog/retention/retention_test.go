@@ -236,7 +236,7 @@ func TestEventsGoOnlyOnceOldAndClassified(t *testing.T) {
 	requireFirst(4)
 
 	classifyFourth()
-	require.NoError(t, f.Bus.TrimEvents(t.Context(), afterEight))
+	require.NoError(t, f.trimEvents(t.Context(), afterEight))
 	requireFirst(9)
 }
 

@@ -31,6 +31,10 @@ func reloadCommand(g *globals) *cobra.Command {
 	return remoteCommand(g, cmd, func(r *remote, _ []string) error {
 		return printer(r, func(out io.Writer, done api.Reloaded) {
 			fmt.Fprintf(out, "reloaded: %d shop(s), %d flow(s)\n", done.Shops, done.Flows)
+			for _, name := range done.Lagging {
+				fmt.Fprintf(out, "! %s still has the old config. "+
+					"If it is cut off from NATS, it catches up before it acts; if not, see its log.\n", name)
+			}
 		})(r.Reload(r.Context(), reload))
 	})
 }

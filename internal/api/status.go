@@ -95,8 +95,9 @@ type Reload struct {
 
 // Reloaded says that the config was put in force.
 type Reloaded struct {
-	Shops int `json:"shops"`
-	Flows int `json:"flows"`
+	Shops   int      `json:"shops"`
+	Flows   int      `json:"flows"`
+	Lagging []string `json:"lagging,omitempty" doc:"The processes that still have the old config: they are cut off, or have refused theirs."`
 }
 
 // Reload makes every process read its config again.

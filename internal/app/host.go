@@ -21,6 +21,7 @@ import (
 type host struct {
 	Options
 	live      *config.Live
+	loadedAt  time.Time // when the reading of the config began; zero once a follower has taken over
 	addresses Addresses
 	ports     map[string]*port // by config key
 	client    *destination.Client

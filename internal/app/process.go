@@ -23,6 +23,7 @@ type process struct {
 	*host
 	bus       *bus.Bus
 	reloading sync.Mutex
+	follower  follower
 	ledger    *ledger.Ledger
 	index     *index.Index
 	meter     *metrics.Meter

@@ -3,40 +3,50 @@ package app
 import (
 	"context"
 	"reflect"
+	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
-// followReloads reloads on a signal, and when another process was told to.
-func (p *process) followReloads(ctx context.Context) error {
-	requests, stop, err := p.bus.Reloads()
+const (
+	// lagTime is how long `motlan reload` waits for the other processes, before it names those that lag.
+	lagTime       = 3 * time.Second
+	awaitLagEvery = 10 * time.Millisecond
+)
+
+// reloadAll reloads this process, asks the others to, and names those that have not. They need no force: this one
+// has stored the new names by then.
+func (p *process) reloadAll(ctx context.Context, others *bus.Roster, force bool) (lagging []string, _ error) {
+	request, err := p.reloadFirst(ctx, force)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-p.Reload:
-		case <-requests:
-		}
-		_ = p.reload(ctx, false) // logged there
-	}
+	waiting, cancel := context.WithTimeout(ctx, lagTime)
+	defer cancel()
+	retry.Until(waiting, awaitLagEvery, func() (final bool) {
+		lagging, final = others.Lagging(request)
+		return final
+	})
+	return lagging, nil
 }
 
-// reloadAll reloads this process and then asks the others to. They need no force: this one has
-// stored the new names by then.
-func (p *process) reloadAll(ctx context.Context, force bool) error {
-	if err := p.reload(ctx, force); err != nil {
-		return err
-	}
-	return p.bus.RequestReload()
-}
-
-func (p *process) reload(ctx context.Context, force bool) error {
+func (p *process) reloadFirst(ctx context.Context, force bool) (request bus.Reload, err error) {
 	p.reloading.Lock()
 	defer p.reloading.Unlock()
+	if err := p.reload(ctx, force); err != nil {
+		return request, err
+	}
+	if request, err = p.bus.StoreReload(ctx); err != nil {
+		return request, err
+	}
+	p.follower.presence.Reload = request.Revision
+	return request, p.bus.SignalReload()
+}
+
+// reload needs p.reloading.
+func (p *process) reload(ctx context.Context, force bool) error {
 	old := p.live.Get()
 	c, err := p.load()
 	if err == nil {

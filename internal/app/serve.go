@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -54,6 +55,7 @@ func Run(ctx context.Context, o Options) error {
 			return fmt.Errorf("there is no service %q; choose from %s", name, strings.Join(Services, ", "))
 		}
 	}
+	loadedAt := time.Now()
 	c, err := o.load()
 	if err != nil {
 		return err
@@ -70,7 +72,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	h := newHost(ctx, o, c)
 	defer h.close()
-	h.addresses.NATS = b.EmbeddedAddress()
+	h.loadedAt, h.addresses.NATS = loadedAt, b.EmbeddedAddress()
 	p, err := h.launch(ctx, b, func(p *process, ctx context.Context) error { return p.acceptConfig(ctx, c, o.Force) })
 	if err != nil {
 		return err

@@ -25,7 +25,9 @@ import (
 
 // wire prepares the chosen services. Each opens only what it needs.
 func (p *process) wire(ctx context.Context) error {
-	p.start(p.followReloads)
+	if err := p.wireFollower(ctx); err != nil {
+		return err
+	}
 	if p.bus.Embedded() || p.runs("watchdog") { // the others may not list consumers
 		p.start(p.watchConsumers)
 	}
@@ -73,7 +75,7 @@ func (p *process) wireReceiver(_ context.Context, log zerolog.Logger) (err error
 }
 
 func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err error) {
-	o := classifier.Options{Config: p.live, Bus: p.bus, Health: p.loops.New(), Log: log}
+	o := classifier.Options{Config: p.live, Bus: p.bus, Health: p.loops.New(), Hold: p.awaitConfig, Log: log}
 	p.answerProbes("classifier", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
@@ -89,13 +91,18 @@ func (p *process) wireClassifier(ctx context.Context, log zerolog.Logger) (err e
 
 func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error) {
 	o := writer.Options{Config: p.live, Jobs: p.bus, AckWait: p.bus.Settings.AckWait.Duration, Metrics: p.meter, Log: log}
-	o.Health = p.loops.New()
+	o.Health, o.Hold = p.loops.New(), p.awaitConfigAndRoom
 	p.answerProbes("writer", o.Health.Healthy)
 	if o.Ledger, err = p.sharedLedger(ctx); err != nil {
 		return err
 	}
 	if o.Gates, err = gatestore.Open(ctx, p.bus); err != nil {
 		return err
+	}
+	if p.bus.Embedded() {
+		if err := o.Gates.ExpireLeases(ctx, p.bus); err != nil {
+			log.Warn().Err(err).Msg("the slots that the last writer had stay taken until their leases end")
+		}
 	}
 	if o.Caller, err = p.caller(ctx); err != nil {
 		return err
@@ -105,7 +112,7 @@ func (p *process) wireWriter(ctx context.Context, log zerolog.Logger) (err error
 }
 
 func (p *process) wireWatchdog(ctx context.Context, log zerolog.Logger) (err error) {
-	o := watchdog.Options{Config: p.live, Metrics: p.meter, Log: log}
+	o := watchdog.Options{Config: p.live, Hold: p.awaitConfig, Metrics: p.meter, Log: log}
 	o.Services = slices.DeleteFunc(slices.Clone(Services), func(name string) bool { return name == "watchdog" })
 	if o.Stores, err = p.stores(ctx, log); err != nil {
 		return err
@@ -119,7 +126,12 @@ func (p *process) wireWatchdog(ctx context.Context, log zerolog.Logger) (err err
 
 func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err error) {
 	server := p.live.Get().Server
-	o := console.Options{Config: p.live, AdminToken: string(server.AdminToken), Reload: p.reloadAll, Metrics: p.meter, Log: log}
+	o := console.Options{Config: p.live, AdminToken: string(server.AdminToken), Metrics: p.meter, Log: log}
+	others, err := p.bus.Roster()
+	if err != nil {
+		return err
+	}
+	o.Reload = func(ctx context.Context, force bool) ([]string, error) { return p.reloadAll(ctx, others, force) }
 	o.Candidate = p.candidate
 	if o.AdminToken == "" {
 		if o.AdminToken, err = datadir.Token(server.DataDir, datadir.AdminToken); err != nil {

@@ -50,7 +50,7 @@ func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, positi
 }
 
 func (c *classifier) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, err error) {
-	err = c.persist(ctx, func() (err error) {
+	err = c.store(ctx, func() (err error) {
 		finding, err = intake.Admit(ctx, c.Ledger, a)
 		return err
 	})
@@ -71,6 +71,14 @@ func deadLetter(a run.Arrival, cause error) run.Arrival {
 	a.Key, a.Unwanted, a.Cancels, a.Callback = flow.EventKey(a.Input), phrase.Phrase{}, false, nil
 	a.Refusal = &run.Refusal{Class: run.ClassExhausted, Reason: phrase.New("run.not_stored").Because(cause)}
 	return a
+}
+
+// store is persist for a write, which first waits for room on the disk.
+func (c *classifier) store(ctx context.Context, write func() error) error {
+	if err := c.Bus.AwaitRoom(ctx, bus.ForNewRuns); err != nil {
+		return err
+	}
+	return c.persist(ctx, write)
 }
 
 // persist repeats do for as long as NATS is unreachable or full, and a few times after any other failure.

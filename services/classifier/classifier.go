@@ -31,7 +31,9 @@ type Options struct {
 	Bus    *bus.Bus
 	Ledger *ledger.Ledger
 	Health *health.Tracker
-	Log    zerolog.Logger
+	// Hold is waited for before an event is read under the config.
+	Hold health.Hold
+	Log  zerolog.Logger
 }
 
 type classifier struct {

@@ -15,6 +15,7 @@ const maxFindings = 1000
 
 // classify admits an event's records, or returns how long to delay the event.
 func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration, err error) {
+	_ = c.Hold.Wait(ctx) // if ctx has ended, nothing is stored below
 	route := intake.RouteOf(c.Config.Get(), c.Bus, t.Event)
 	var plan intake.Plan
 	if route.Source == nil && c.Bus.Now().Sub(t.Event.ReceivedAt) < bus.ReloadGrace*c.ackWait {
@@ -56,7 +57,7 @@ func (c *classifier) storeVerdict(ctx context.Context, e bus.Event, findings []*
 		findings = slices.DeleteFunc(findings, started)
 	}
 	for n := min(len(findings), maxFindings); ; n /= 2 { // long keys may not fit in a small max_payload
-		err := c.persist(ctx, func() error { return c.Bus.PublishVerdict(ctx, e, findings[:n]) })
+		err := c.store(ctx, func() error { return c.Bus.PublishVerdict(ctx, e, findings[:n]) })
 		if err == nil || n == 1 || ctx.Err() != nil {
 			return err
 		}

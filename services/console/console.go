@@ -36,8 +36,8 @@ type Options struct {
 	Caller *destination.Client
 	// AdminToken is the bearer token that belongs to no user and may do everything. If it is empty, there is none.
 	AdminToken string
-	// Reload reads the config again and puts it in force.
-	Reload func(ctx context.Context, force bool) error
+	// Reload reads the config again and puts it in force. It names the processes that still have the old one.
+	Reload func(ctx context.Context, force bool) (lagging []string, _ error)
 	// Candidate reads the config again, and only judges it.
 	Candidate func(ctx context.Context) (Candidate, error)
 }

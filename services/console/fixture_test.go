@@ -73,7 +73,7 @@ func setUp(tb testing.TB, edits ...string) *fixture {
 	c := configtest.Load(tb, strings.NewReplacer(edits...).Replace(settings))
 	f := &fixture{TB: tb}
 	o := console.Options{Config: config.NewLive(c), AdminToken: "admin-secret", Log: zerolog.Nop()}
-	o.Reload = func(_ context.Context, force bool) error { return f.reload(force) }
+	o.Reload = func(_ context.Context, force bool) ([]string, error) { return nil, f.reload(force) }
 	b := bustest.Open(tb, c)
 	runs, err := ledger.Open(tb.Context(), b, o.Config)
 	require.NoError(tb, err)

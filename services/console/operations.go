@@ -49,10 +49,11 @@ func matches[T comparable](field, value T) bool { return field == *new(T) || fie
 
 func (o *operations) reload(ctx context.Context, in *onAll[api.Reload]) (api.Reloaded, error) {
 	r := orZero(in.Body)
-	if err := o.Reload(ctx, r.Force); err != nil {
+	lagging, err := o.Reload(ctx, r.Force)
+	if err != nil {
 		return api.Reloaded{}, invalid(phrase.New("refusal.reload_failed", "Problems", err))
 	}
 	o.Log.Info().Str("by", in.who.Name).Bool("force", r.Force).Msg("reloaded on request")
 	c := o.Config.Get()
-	return api.Reloaded{Shops: len(c.Shops), Flows: len(c.Flows)}, nil
+	return api.Reloaded{Shops: len(c.Shops), Flows: len(c.Flows), Lagging: lagging}, nil
 }

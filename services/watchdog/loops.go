@@ -60,7 +60,7 @@ func (w *watchdog) repeat(ctx context.Context, name string, do task) {
 
 // repeatAfter is repeat with another pause. It logs only the first of several failures in a row.
 func (w *watchdog) repeatAfter(ctx context.Context, name string, pause func(*config.Config) time.Duration, do task) {
-	for failing := false; ctx.Err() == nil; {
+	for failing := false; w.Hold.Wait(ctx) == nil && ctx.Err() == nil; {
 		c, reloaded := w.Config.Watch()
 		err := do(ctx, c)
 		if err != nil && !failing && ctx.Err() == nil {

@@ -33,8 +33,10 @@ type Options struct {
 	Caller *destination.Client
 	// Services names the others, which must all answer a health probe for the heartbeat to go on.
 	Services []string
-	Metrics  *metrics.Meter
-	Log      zerolog.Logger
+	// Hold is waited for before each pass.
+	Hold    health.Hold
+	Metrics *metrics.Meter
+	Log     zerolog.Logger
 }
 
 type watchdog struct {

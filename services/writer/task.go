@@ -3,6 +3,7 @@ package writer
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
@@ -92,8 +93,8 @@ func (t *task) work(ctx context.Context) (err error) {
 // attempt does what run.Next says for the run's current unit.
 func (t *task) attempt(ctx context.Context) (err error) {
 	t.seen.Reread(t.entry.Run)
-	if ctx.Err() != nil {
-		return t.requeue(ctx)
+	if t.Hold.Wait(ctx) != nil || ctx.Err() != nil {
+		return t.leave(ctx)
 	}
 	if !t.findStep(ctx) {
 		return errAgain
@@ -151,6 +152,18 @@ func (t *task) becomeHolder(ctx context.Context) error {
 	err := t.save(ctx)
 	t.isHolder = err == nil
 	return err
+}
+
+// leave gives the job back at a stop. If the run holds a claim that this task never sent, it first says so:
+// the next writer could only doubt it.
+func (t *task) leave(ctx context.Context) error {
+	if t.step != nil && slices.Contains(t.seen.Unsent, run.Current(t.entry.Run).GetIntent().GetClaim()) {
+		if action := t.next(); action.Kind == run.DoRecord {
+			_, err := (&attempt{task: t}).perform(ctx, action)
+			return err
+		}
+	}
+	return t.requeue(ctx)
 }
 
 // requeue replaces the job with a fresh one. A Nak would use up a delivery, and this was no failure.

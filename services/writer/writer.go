@@ -47,6 +47,8 @@ type Options struct {
 	// AckWait is the consumers' own.
 	AckWait time.Duration
 	Health  *health.Tracker
+	// Hold is waited for before each attempt.
+	Hold    health.Hold
 	Metrics *metrics.Meter
 	Log     zerolog.Logger
 }

@@ -1,10 +1,13 @@
 package baddays_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -30,13 +33,22 @@ func mayMount(t *testing.T) bool {
 	if out, err := unshare("mount", "-t", "tmpfs", "tmpfs", t.TempDir()).CombinedOutput(); err != nil {
 		t.Skipf("this system lets no user mount a tmpfs in a namespace: %v: %s", err, out)
 	}
-	test := unshare(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	test := unshare(slices.Concat(os.Args[:1], flagsOfThisPackage(), []string{"-test.v", "-test.run=^" + t.Name() + "$"})...)
 	test.Env = append(os.Environ(), inNamespace+"=1")
 	out, err := test.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	require.Contains(t, string(out), "--- PASS: "+t.Name())
 	t.Logf("%s", out)
 	return false
+}
+
+func flagsOfThisPackage() (flags []string) {
+	flag.Visit(func(f *flag.Flag) {
+		if !strings.HasPrefix(f.Name, "test.") {
+			flags = append(flags, "-"+f.Name+"="+f.Value.String())
+		}
+	})
+	return flags
 }
 
 // A disk is a small file system that holds a site's data_dir.
@@ -63,6 +75,14 @@ func (d disk) free() int {
 	var stat syscall.Statfs_t
 	require.NoError(d.t, syscall.Statfs(d.dir, &stat))
 	return int(stat.Bavail) * int(stat.Bsize)
+}
+
+// take uses up some bytes for good.
+func (d disk) take(bytes int) {
+	file, err := os.Create(filepath.Join(d.dir, "other-files"))
+	require.NoError(d.t, err)
+	defer file.Close()
+	require.NoError(d.t, syscall.Fallocate(int(file.Fd()), 0, 0, int64(bytes)))
 }
 
 // fill takes every free byte, as another program would, until empty is called.

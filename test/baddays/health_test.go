@@ -12,6 +12,9 @@ import (
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
+// inFlight is the default concurrency.
+const inFlight = 8
+
 // statusOf asks on a connection of its own, so that the port must accept one. It is 0 if no answer came.
 func statusOf(t *testing.T, p *rig.Process, path string) int {
 	status, _, _ := rig.Fetch(t.Context(), http.MethodGet, "http://"+p.Hooks+path, http.Header{"Connection": {"close"}}, "")

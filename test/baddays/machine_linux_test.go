@@ -14,9 +14,6 @@ import (
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-// inFlight is the default concurrency.
-const inFlight = 8
-
 // outlastFault plays a fault of the machine while some calls are unanswered and more orders wait. The step has
 // no guard, so an answer that is forgotten would become a dead letter.
 func outlastFault(t *testing.T, site *rig.Site, why string, begin func(*rig.Process) (end func())) {

@@ -23,7 +23,11 @@ func (b *Bus) Working() context.Context {
 }
 
 // Halt stops the embedded server, so that Open can load its store again. To b's users, NATS is unreachable.
-func (b *Bus) Halt() { b.embedded.Halt() }
+func (b *Bus) Halt() {
+	b.embedded.RefuseClients()
+	_ = b.Conn.ForceReconnect() // ends the requests that would otherwise wait out their time
+	b.embedded.Halt()
+}
 
 // Redirect connects a halted Bus to the server of the one that replaces it.
 func (b *Bus) Redirect(to *Bus) {

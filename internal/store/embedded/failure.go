@@ -17,6 +17,9 @@ func (e *Server) Fail(why error) { e.logger.fail(why) }
 // Working ends when the server has failed, with the reason as its cause.
 func (e *Server) Working() context.Context { return e.working }
 
+// RefuseClients lets no client in this process connect until Redirect.
+func (e *Server) RefuseClients() { e.refusing.Store(true) }
+
 // Halt stops the server, and leaves its clients waiting to connect again.
 func (e *Server) Halt() {
 	e.server.Shutdown()
@@ -30,6 +33,9 @@ func (e *Server) Redirect(to *Server) { e.successor.Store(to) }
 func (e *Server) InProcessConn() (net.Conn, error) {
 	if successor := e.successor.Load(); successor != nil {
 		return successor.InProcessConn()
+	}
+	if e.refusing.Load() {
+		return nil, net.ErrClosed
 	}
 	return e.server.InProcessConn()
 }

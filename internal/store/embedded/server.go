@@ -44,6 +44,7 @@ type Server struct {
 	working context.Context
 	// successor takes this process's clients once the server has been replaced.
 	successor atomic.Pointer[Server]
+	refusing  atomic.Bool
 }
 
 // Start loads the store. Only this process can reach it until Listen.

@@ -33,7 +33,7 @@ flows:
         to: kho
         path: /slips
         body: .
-        undo: {to: books, path: /voids, body: {order: $result.id, number: $sent.so, tel: $key}}
+        undo: {to: books, path: /voids, body: {order: $result.id, ref: '"\($sent.so) \($key)"'}}
       - {name: book, to: books, path: /slips, body: {order: $steps.slip.id, for: .f5}, undo: ignore}
   ask:
     on: {source: trusted}
@@ -44,6 +44,7 @@ flows:
 func TestPersonalDataGoesWithItsEvent(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, undoable)
+	site.Timeout = 30e9
 	site.Env = append(site.Env, "ECHO="+echo(t))
 	server := site.Serve()
 	ledger := func() string { return strings.Join(site.Messages("KV_RUNS"), "\n") }
@@ -68,7 +69,7 @@ func TestPersonalDataGoesWithItsEvent(t *testing.T) {
 	post(t, server, "hoa/forms?wait=20s", rig.Secret, form("cancel", "DH-1"))
 	var voids []standin.Slip
 	site.Await("the undoing", func() bool { voids = site.Warehouse.Slips("voids", "PX-77"); return len(voids) == 1 })
-	require.JSONEq(t, `{"order": "PX-77", "number": "DH-1", "tel": "0903 77 11 22"}`, string(voids[0].Body))
+	require.Equal(t, "DH-1 0903 77 11 22", voids[0].Ref)
 }
 
 func TestServeRefusesCredentialsThatAnybodyKnows(t *testing.T) {

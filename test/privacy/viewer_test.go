@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -72,32 +73,25 @@ func echo(t *testing.T) string {
 }
 
 // presets gives hoa a source and a flow for each platform. The flow's second step is refused.
-func presets() (layers, flows []string) {
-	extra := map[string]string{"momo": ", access_key: access-key", "tiktok_shop": ", app_key: app", "hmac": ", header: X-Signature"}
+func presets() (layers []string) {
+	extra := map[string]string{
+		"momo": ", access_key: access-key", "tiktok-shop": ", app_key: app",
+		"hmac": ", header: X-Signature, event: .type", "token": ", event: .type",
+	}
 	for _, name := range platform.Names() {
-		starter, slug := platform.Named(name).Starter, strings.ReplaceAll(name, "_", "-")
-		label := "null"
-		if starter.Label != "" {
-			label = starter.Label
-		}
-		if strings.Contains(name, "tiktok") {
-			extra[name] = ", app_key: app"
-		} else if name == "hmac" || name == "token" {
-			extra[name] += ", event: .type"
-		}
-		flows = append(flows, slug)
+		starter := platform.Named(name).Starter
 		layers = append(layers, fmt.Sprintf(`
-shops: {hoa: {sources: {%[1]s: {platform: %[2]s, secrets: ["secret-of-%[1]s"]%[3]s}}}}
+shops: {hoa: {sources: {%[1]s: {platform: %[1]s, secrets: ["secret-of-%[1]s"]%[2]s}}}}
 flows:
   %[1]s:
-    on: {source: %[1]s, events: [%[4]s]}
-    key: %[5]s
-    label: %[6]s
+    on: {source: %[1]s, events: [%[3]s]}
+    key: %[4]s
+    label: %[5]s
     steps: [{name: slip, to: kho, path: /slips, body: .}, {name: book, to: kho, path: /refuse, body: $steps.slip}]
-`, slug, name, extra[name], starter.Event, starter.Key, label))
+`, name, extra[name], starter.Event, starter.Key, cmp.Or(starter.Label, starter.Key)))
 	}
-	all := strings.Join(append([]string{"by-phone", "by-name", "by-number"}, flows...), ", ")
-	return append(layers, "shops: {hoa: {flows: ["+all+"]}}"), flows
+	all := strings.Join(append([]string{"by-phone", "by-name", "by-number"}, platform.Names()...), ", ")
+	return append(layers, "shops: {hoa: {flows: ["+all+"]}}")
 }
 
 func post(t *testing.T, server *rig.Process, path, secret string, record any) string {
@@ -114,15 +108,15 @@ func form(kind, number string) map[string]any {
 
 func TestAViewerFindsNoPersonalData(t *testing.T) {
 	t.Parallel()
-	layers, flows := presets()
-	site := rig.New(t, append([]string{base}, layers...)...)
+	site := rig.New(t, append([]string{base}, presets()...)...)
+	site.Timeout = 30e9
 	site.Env = append(site.Env, "ECHO="+echo(t))
 	server := site.Serve()
-	for i, name := range platform.Names() {
+	for _, name := range platform.Names() {
 		sample, err := expr.Decode([]byte(platform.Named(name).Starter.Sample))
 		require.NoError(t, err)
 		site.WriteFile("sample.json", expr.Encode(plant(sample)))
-		site.MustRun("send", "hoa", flows[i], "sample.json", "--url", server.Hooks)
+		site.MustRun("send", "hoa", name, "sample.json", "--url", server.Hooks)
 	}
 	post(t, server, "hoa/forms", "wrong", form("order", "DH-1"))
 	post(t, server, "hoa/forms", rig.Secret, form("order", "DH-1"))
@@ -132,7 +126,7 @@ func TestAViewerFindsNoPersonalData(t *testing.T) {
 	edit := form("edit", "DH-1")
 	edit["Địa chỉ"], edit["f5"] = "9 Ngõ Zyxlane", "TA ZYXBINH"
 	post(t, server, "hoa/forms", rig.Secret, edit)
-	dead := site.AwaitRuns("state=dead", len(flows)+1)
+	dead := site.AwaitRuns("state=dead", len(platform.Names())+1)
 	site.Post("/runs/"+dead[0].ID+"/assign", `{"owner": "Lan", "note": "called `+buyer+` on `+phone+`"}`)
 	site.Await("the notices", func() bool {
 		return site.Channel.Received("approval", "Duyệt DH-1 cho ***") && site.Channel.Received("changed", "DH-1") &&

@@ -45,17 +45,7 @@ func tryCommand(g *globals) *cobra.Command {
 		if err := r.connect(g); err != nil {
 			return err
 		}
-		stored, err := r.Event(cmd.Context(), eventID)
-		if err != nil {
-			return err
-		}
-		f, event, err := chosen.StoredEvent(c, args[0], stored)
-		if err != nil {
-			return err
-		}
-		cmd.PrintErrln("The API masks personal data, so the flow sees *** in its place.")
-		result := dryrun.Of(f, event)
-		return errors.Join(printWith(display.Tried, cmd.OutOrStdout(), result, r.asJSON), result.Err())
+		return tryEvent(r, c, chosen, args[0], eventID)
 	}
 	return cmd
 }

@@ -12,40 +12,46 @@ import (
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
+	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// event reads the newest event with an id; a copy that comes after the dedup window has the same.
+// storedEvent reads the newest event with an id; a copy that comes after the dedup window has the same.
+func (o *operations) storedEvent(ctx context.Context, who person, id string) (row index.Event, stored bus.Event, _ error) {
+	if err := o.Index.CatchUp(ctx); err != nil {
+		return row, stored, err
+	}
+	rows, err := o.Index.Events(ctx, index.EventFilter{ID: id, Limit: 1})
+	if err != nil {
+		return row, stored, err
+	} else if len(rows) == 0 || !who.Sees(rows[0].Shop) {
+		return row, stored, intake.ErrEventGone
+	}
+	stored, err = intake.EventOf(ctx, o.Bus, &pb.Input{EventId: id, EventSequence: rows[0].Sequence})
+	return rows[0], stored, err
+}
+
 func (o *operations) event(ctx context.Context, in *byID) (out api.EventDetail, _ error) {
 	classified, err := o.Bus.Classified(ctx)
 	if err != nil {
 		return out, err
 	}
-	if err := o.Index.CatchUp(ctx); err != nil {
-		return out, err
-	}
-	rows, err := o.Index.Events(ctx, index.EventFilter{ID: in.ID, Limit: 1})
-	if err != nil {
-		return out, err
-	} else if len(rows) == 0 || !in.who.Sees(rows[0].Shop) {
-		return out, intake.ErrEventGone
-	}
-	stored, err := intake.EventOf(ctx, o.Bus, &pb.Input{EventId: in.ID, EventSequence: rows[0].Sequence})
+	row, stored, err := o.storedEvent(ctx, in.who, in.ID)
 	if err != nil {
 		return out, err
 	}
 	c := o.Config.Get()
 	route := intake.RouteOf(c, o.Bus, stored)
-	findings, err := o.Index.Findings(ctx, rows[0])
+	findings, err := o.Index.Findings(ctx, row)
 	if err == nil && len(findings) == 0 && stored.Sequence <= classified {
 		findings, err = o.runsOf(ctx, route)
 	}
 	if err != nil {
 		return out, err
 	}
-	out = api.EventDetail{Event: describeEvent(c, rows[0], findings, classified, languageOf(ctx)), Delivery: stored.Delivery}
+	out = api.EventDetail{Event: describeEvent(c, row, findings, classified, languageOf(ctx)), Delivery: stored.Delivery}
 	if out.Body, err = maskedBody(c, route); err != nil {
 		out.Unreadable = phrase.Of(err).In(languageOf(ctx))
 	}

@@ -23,6 +23,7 @@ func (o *operations) routes(r router) {
 
 	route(r, "list-events", "GET /events", "List events with what became of them, newest first", o.events)
 	route(r, "get-event", "GET /events/{id}", "Read an event with its body", o.event)
+	route(r, "try-event", "POST /events/{id}/try", "Show what a flow of the config on disk would send for an event", o.try)
 	route(r, "reverify", "POST /shops/{shop}/sources/{name}/reverify",
 		"Admit the rejected requests that the present secrets verify", o.reverify)
 	route(r, "poll", "POST /shops/{shop}/sources/{name}/poll", "Fire a schedule or a poll now", o.poll)

@@ -1,14 +1,12 @@
 package privacy
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/standin"
-	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -32,7 +30,7 @@ flows:
       - name: slip
         to: kho
         path: /slips
-        body: .
+        body: {so: .so, for: .f5, note: .note}
         undo: {to: books, path: /voids, body: {order: $result.id, ref: '"\($sent.so) \($key)"'}}
       - {name: book, to: books, path: /slips, body: {order: $steps.slip.id, for: .f5}, undo: ignore}
   ask:
@@ -44,7 +42,6 @@ flows:
 func TestPersonalDataGoesWithItsEvent(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, undoable)
-	site.Timeout = 30e9
 	site.Env = append(site.Env, "ECHO="+echo(t))
 	server := site.Serve()
 	ledger := func() string { return strings.Join(site.Messages("KV_RUNS"), "\n") }
@@ -58,11 +55,9 @@ func TestPersonalDataGoesWithItsEvent(t *testing.T) {
 
 	site.Configure()
 	site.Post("/reload", "{}")
-	resent := expr.Encode(form("order", "DH-1")) + " " // other bytes, so that the receiver does not drop it
-	status, _, err := rig.Fetch(t.Context(), http.MethodPost, "http://"+server.Hooks+"/hooks/hoa/forms",
-		http.Header{"Authorization": {"Bearer " + rig.Secret}}, resent)
-	require.NoError(t, err)
-	require.Equal(t, http.StatusOK, status)
+	resent := form("order", "DH-1")
+	resent["attempt"] = 2
+	post(t, server, "hoa/forms?wait=20s", rig.Secret, resent)
 	site.AwaitIdle()
 	require.Len(t, site.Warehouse.Slips("slips", ""), 1)
 	require.Empty(t, site.Inbox())

@@ -47,7 +47,7 @@ func plant(value any) any {
 	if object, isObject := value.(map[string]any); isObject {
 		for name := range object {
 			if freeText.MatchString(name) {
-				object[name] = "QUACH ZYXNA " + phone + " chuyen tien"
+				object[name] = "QUACH ZYXNA " + phone + " chuyen tien, " + address
 			}
 		}
 		maps.Copy(object, planted)

@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -50,6 +51,7 @@ flows:
   by-number:
     on: {source: forms, events: [order], updates: [edit]}
     key: .so
+    rules: [{check: .f2 | startswith("+84"), message: no phone}]
     steps:
       - {name: slip, to: kho, path: /slips, query: {tel: .f1}, body: {order: .so, to: '."Địa chỉ"', sheet: '{(.f5): 1}'}}
       - {name: shipped, wait: {source: carrier, key: .OrderCode, within: 1h}}
@@ -109,7 +111,6 @@ func form(kind, number string) map[string]any {
 func TestAViewerFindsNoPersonalData(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, append([]string{base}, presets()...)...)
-	site.Timeout = 30e9
 	site.Env = append(site.Env, "ECHO="+echo(t))
 	server := site.Serve()
 	for _, name := range platform.Names() {
@@ -119,7 +120,8 @@ func TestAViewerFindsNoPersonalData(t *testing.T) {
 		site.MustRun("send", "hoa", name, "sample.json", "--url", server.Hooks)
 	}
 	post(t, server, "hoa/forms", "wrong", form("order", "DH-1"))
-	post(t, server, "hoa/forms", rig.Secret, form("order", "DH-1"))
+	var ordered struct{ Event string }
+	require.NoError(t, json.Unmarshal([]byte(post(t, server, "hoa/forms", rig.Secret, form("order", "DH-1"))), &ordered))
 	post(t, server, "hoa/forms", rig.Secret, form("no flow takes this", "DH-2"))
 	waited := post(t, server, "hoa/carrier?wait=20s", rig.Secret+"-2", map[string]any{"OrderCode": "DH-1", "ShipperName": shipper, "x": shipper})
 	site.AwaitState("DH-1", "done")
@@ -150,6 +152,9 @@ func TestAViewerFindsNoPersonalData(t *testing.T) {
 	for _, command := range []string{"status", "runs", "events", "show " + numbered.ID, "show " + dead[0].ID, "events show " + own["events"][0]} {
 		seen["motlan "+command] = site.MustRun(strings.Fields(command)...)
 	}
+	tried := site.MustRun("try", "by-number", "--event", ordered.Event)
+	require.Contains(t, tried, "1 rule, none broken", "the rule has seen the real phone")
+	seen["motlan try --event"] = tried
 	status, metrics := rig.MustFetch(t, http.MethodGet, viewer.origin+"/metrics", "Authorization", "Bearer metrics-token-0123456789")
 	require.Equal(t, http.StatusOK, status)
 	seen["metrics"], seen["the log"], seen["?wait"] = metrics, server.Log(), waited

@@ -3,18 +3,15 @@ package input
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/store/bus"
 )
 
 // A UsageError is a mistake in the command line.
@@ -116,23 +113,6 @@ func waitOn(f flow.Flow, source string) *config.Wait {
 		}
 	}
 	return nil
-}
-
-// StoredEvent finds a flow, and turns an event from the API back into the stored one.
-func (ch Choice) StoredEvent(c *config.Config, name string, stored api.EventDetail) (f flow.Flow, event bus.Event, err error) {
-	ch.Shop = cmp.Or(ch.Shop, stored.Shop)
-	switch f, err = ch.Flow(c, name); {
-	case err != nil:
-		return f, event, err
-	case stored.Source != f.On.Source:
-		return f, event, fmt.Errorf("the event came from %s, and %s listens to %s", stored.Source, name, f.On.Source)
-	case stored.Unreadable != "":
-		return f, event, errors.New("the event's body cannot be read: " + stored.Unreadable)
-	}
-	return f, bus.Event{
-		Shop: f.Shop.ID(), Source: stored.Source, Type: cmp.Or(ch.EventType, stored.Type), Body: stored.Body,
-		ID: stored.ID, ReceivedAt: stored.ReceivedAt,
-	}, nil
 }
 
 // Names lists the config's names of one kind: "shop", "flow", "source" or "destination". If only is set, it leaves

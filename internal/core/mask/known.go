@@ -109,7 +109,8 @@ func (k *known) addPrivate(value string, c class) {
 			if i+n <= len(t.words) {
 				add(k.runs, t.run(i, n))
 			}
-			if c == personal && i+2 <= len(t.words) && !hasDigit(t.run(i, 2)) { // "Văn An" still names someone
+			// Two words still name someone, in a name or in a transfer's text.
+			if i+2 <= len(t.words) && !hasDigit(t.run(i, 2)) && (c == personal || t.capitals(i) >= 2) {
 				add(k.runs, t.run(i, 2))
 			}
 			if word := t.run(i, 1); countDigits(word) >= phoneDigits {
@@ -194,6 +195,8 @@ func (k *known) hideValues(t *text, spare func(word string) bool) {
 			i += n - 1
 		case n > 0 && (c == personal || !spare(t.source[t.words[i].start:t.words[i+n-1].end])):
 			hide(t.words[i : i+n])
+		case familyNames[t.run(i, 1)] && t.capitals(i) >= 3 && !k.isPlain(t.run(i+1, 1)): // someone who is not in the record
+			hide(t.words[i : i+t.capitals(i)])
 		}
 	}
 	isPrivate := func(digits string) bool {

@@ -56,6 +56,7 @@ func TestTextHidesWhatAReplyEchoes(t *testing.T) {
 		"bad token s3cret/+key":                           "bad token [secret]",
 		"GET /x?k=s3cret%2F%2Bkey":                        "GET /x?k=[secret]",
 		"LE VAN AN at 12 Lý Tự Trọng":                     "*** at ***",
+		"held by Trần Thị Bích at Lê Lợi":                 "held by *** at Lê Lợi",
 		"no ward for Lý Tự Trọng":                         "no ward for ***",
 		`"note":"x\ngọi chị Tư"`:                          `"note":"x\n***"`,
 		"/find?q=L%C3%AA%20V%C4%83n%20An":                 "/find?q=***",

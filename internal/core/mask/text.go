@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -53,6 +54,20 @@ func (t *text) run(i, n int) string {
 // spelled returns one word in lower case, with its accents.
 func (t *text) spelled(i int) string {
 	return strings.ToLower(norm.NFC.String(t.source[t.words[i].start:t.words[i].end]))
+}
+
+// capitals counts the words from the one at i that begin with a capital and have only a space between them, up to
+// the length of a name.
+func (t *text) capitals(i int) (n int) {
+	const longestName = 4
+	for _, w := range t.words[i:min(i+longestName, len(t.words))] {
+		first, _ := utf8.DecodeRuneInString(t.source[w.start:])
+		if !unicode.IsUpper(first) || n > 0 && t.source[t.words[i+n-1].end:w.start] != " " {
+			break
+		}
+		n++
+	}
+	return n
 }
 
 // in returns the words that overlap s.

@@ -70,7 +70,7 @@ func destinationStatus(who person, c *config.Config, to *config.Destination, sho
 		return api.DestinationStatus{}, err
 	}
 	s := api.DestinationStatus{
-		Name: to.Name, Shared: c.Channels[to.Name] == to, Shut: shutReasons(who, c, to, g.Shut(shop.now)),
+		Name: to.Name, Shared: c.Channels[to.Name] == to, Shut: shutReasons(who, c, to, g.For(shop.id).Shut(shop.now)),
 		BudgetCalls: to.Budget.Calls, BudgetMoney: to.Budget.Money,
 	}
 	s.Open = len(s.Shut) == 0

@@ -106,7 +106,7 @@ func (o *operations) tryNow(ctx context.Context, who person, id string, request 
 	}
 	if f, ok := flow.Of(o.Config.Get(), e.Run); ok {
 		if to := f.Config.Destination(f.Shop, e.Job.Destination); to != nil && who.controls(f.Config, to) {
-			err = o.Gates.ProbeNow(ctx, to)
+			err = o.Gates.ProbeNow(ctx, to, e.Shop)
 		}
 	}
 	return e, err

@@ -20,6 +20,7 @@ const manualWindow = 24 * time.Hour
 
 // counts is what the index counts at one moment, for one shop or for all, with the gates at that moment.
 type counts struct {
+	id       string // of the shop, if they are one shop's
 	now      time.Time
 	totals   []index.Total
 	volumes  []index.Volume
@@ -80,7 +81,9 @@ func (n counts) shops(c *config.Config) []string {
 }
 
 func (n counts) of(shop string) counts {
-	return n.within(func(id string) bool { return id == shop })
+	n = n.within(func(id string) bool { return id == shop })
+	n.id = shop
+	return n
 }
 
 func (n counts) within(shops func(id string) bool) counts {

@@ -6,28 +6,38 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/motlan/motlan/internal/fair"
 )
 
 const (
-	// maxHeld bounds the bytes of all the bodies in memory. Those past smallBody may use only half,
-	// so that a flood of large ones leaves room for ordinary orders.
-	maxHeld   = 64 << 20
-	smallBody = 64 << 10
-	// maxLarge bodies are verified at once. Some platforms' bodies must be decoded for that, which takes many times their size.
-	maxLarge = 2
+	// sharedBodies bounds the first smallBody bytes of all the bodies in memory, and again their further bytes.
+	// So a flood of large ones leaves room for ordinary orders.
+	sharedBodies = 24 << 20
+	smallBody    = 64 << 10
 )
+
+// largeLimits bound the bodies past smallBody that are verified at once. Some platforms' bodies must be decoded
+// for that, which takes many times their size.
+var largeLimits = fair.Limits{Shared: 2, Reserve: 1, Little: 1}
 
 var errNoMemory = errors.New("too many bytes in memory")
 
 // bodies counts bytes as they arrive, so that a large Content-Length alone reserves nothing.
-type bodies struct{ held atomic.Int64 }
+type bodies struct{ starts, rests *fair.Budget }
 
-// read returns a body of at most limit bytes. It counts as held until release.
-func (b *bodies) read(w http.ResponseWriter, r *http.Request, limit int) (_ []byte, release func(), _ *refusal) {
-	m := &countingReader{bodies: b, source: http.MaxBytesReader(w, r.Body, int64(limit))}
+func newBodies() bodies {
+	return bodies{
+		starts: fair.NewBudget(fair.Limits{Shared: sharedBodies, Reserve: 8 << 20, Little: 1 << 20}),
+		rests:  fair.NewBudget(fair.Limits{Shared: sharedBodies, Reserve: 16 << 20, Little: 4 << 20}),
+	}
+}
+
+// read returns a body of at most limit bytes. It counts as the shop's until release.
+func (b bodies) read(w http.ResponseWriter, r *http.Request, shop string, limit int) (_ []byte, release func(), _ *refusal) {
+	m := &countingReader{bodies: b, shop: shop, source: http.MaxBytesReader(w, r.Body, int64(limit))}
 	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && !strings.EqualFold(encoding, "identity") {
 		return nil, m.release, &compressed
 	}
@@ -53,19 +63,35 @@ func tooLarge(limit int) *refusal {
 		message: "the body is larger than " + humanize.IBytes(uint64(limit)) + "; send less, or raise server.max_body"}
 }
 
+// claimStep is the least that is claimed at once, so that a body which trickles in makes few claims.
+const claimStep = 4 << 10
+
 type countingReader struct {
-	bodies *bodies
-	source io.Reader
-	count  int64
+	bodies
+	shop           string
+	source         io.Reader
+	count, claimed int
+	claims         []*fair.Claim
 }
 
 func (m *countingReader) Read(p []byte) (int, error) {
 	n, err := m.source.Read(p)
-	m.count += int64(n)
-	if held := m.bodies.held.Add(int64(n)); held > maxHeld || held > maxHeld/2 && m.count > smallBody {
-		return n, errNoMemory
+	for m.count += n; m.claimed < m.count; {
+		budget, size := m.rests, max(m.count-m.claimed, claimStep)
+		if m.claimed < smallBody {
+			budget, size = m.starts, min(size, smallBody-m.claimed)
+		}
+		claim := budget.TryAcquire(m.shop, size)
+		if claim == nil {
+			return n, errNoMemory
+		}
+		m.claims, m.claimed = append(m.claims, claim), m.claimed+size
 	}
 	return n, err
 }
 
-func (m *countingReader) release() { m.bodies.held.Add(-m.count) }
+func (m *countingReader) release() {
+	for _, claim := range m.claims {
+		claim.Release()
+	}
+}

@@ -75,7 +75,7 @@ func (rc *receiver) receive(w http.ResponseWriter, c call) *refusal {
 	receipt := map[string]any{"event": stored.ID, "duplicate": stored.Duplicate}
 	maps.Copy(receipt, platform.AnswersOf(c.source).Receipt)
 	if wait > 0 {
-		addRuns(receipt, rc.await(c.Context(), *stored, wait), stored.Duplicate)
+		addRuns(receipt, rc.await(c.Context(), c.shop.ID(), *stored, wait), stored.Duplicate)
 	}
 	writeJSON(w, http.StatusOK, receipt)
 	return nil
@@ -83,7 +83,7 @@ func (rc *receiver) receive(w http.ResponseWriter, c call) *refusal {
 
 // accept stores the call's event. For a handshake, it writes the answer and returns two nils.
 func (rc *receiver) accept(w http.ResponseWriter, c call) (*bus.Stored, *refusal) {
-	body, release, refused := rc.bodies.read(w, c.Request, rc.Bus.Limits(c.config.Server.MaxBody).Record)
+	body, release, refused := rc.bodies.read(w, c.Request, c.shop.ID(), rc.Bus.Limits(c.config.Server.MaxBody).Record)
 	defer release()
 	if refused != nil {
 		return nil, refused
@@ -117,10 +117,11 @@ func (rc *receiver) inspect(c call, body []byte) (v inspection, _ *refusal) {
 	if len(body) > smallBody {
 		ctx, cancel := context.WithTimeout(c.Context(), storeTime)
 		defer cancel()
-		if rc.large.Acquire(ctx, 1) != nil {
+		place, err := rc.large.Acquire(ctx, c.shop.ID(), 1)
+		if err != nil {
 			return v, &tooBusy
 		}
-		defer rc.large.Release(1)
+		defer place.Release()
 	}
 	request := platform.Request{Method: c.Method, Query: c.URL.RawQuery, Header: c.Header, Body: body}
 	if handshake, ok := platform.Handshake(c.source, request); ok {
@@ -171,10 +172,11 @@ func (rc *receiver) store(c call, event bus.Event) (*bus.Stored, *refusal) {
 // storeCopy lets a copy reach its runs if only they can tell it from an edit back to an earlier record.
 func (rc *receiver) storeCopy(ctx context.Context, c call, event bus.Event) error {
 	if len(event.Body) > smallBody {
-		if err := rc.large.Acquire(ctx, 1); err != nil {
+		place, err := rc.large.Acquire(ctx, c.shop.ID(), 1)
+		if err != nil {
 			return err
 		}
-		defer rc.large.Release(1)
+		defer place.Release()
 	}
 	if !intake.RouteOf(c.config, rc.Bus, event).MayBeEdit() {
 		return nil

@@ -53,12 +53,12 @@ func TestHugeHeadersAndHalfABodyAreRefused(t *testing.T) {
 	require.Zero(t, s.count(bus.Events))
 }
 
-func TestBodiesInMemoryAreBoundedAndLargeOnesLeaveRoomForSmall(t *testing.T) {
-	var b bodies
+func TestBodiesInMemoryAreBoundedAndLeaveRoomForSmallOnesAndForANeighbour(t *testing.T) {
+	b := newBodies()
 	var releases []func()
-	hold := func(size int) bool {
+	hold := func(shop string, size int) bool {
 		request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size)))
-		_, release, refused := b.read(httptest.NewRecorder(), request, size)
+		_, release, refused := b.read(httptest.NewRecorder(), request, shop, size)
 		if refused != nil {
 			require.Equal(t, &tooBusy, refused)
 			release()
@@ -67,18 +67,24 @@ func TestBodiesInMemoryAreBoundedAndLargeOnesLeaveRoomForSmall(t *testing.T) {
 		releases = append(releases, release)
 		return true
 	}
-	for range maxHeld / 2 / (1 << 20) {
-		require.True(t, hold(1<<20))
+	const large, larges = smallBody + 1<<20, sharedBodies >> 20
+	fill := func() {
+		for range larges {
+			require.True(t, hold("a", large))
+		}
+		require.False(t, hold("a", large))
+		for range sharedBodies/smallBody - larges {
+			require.True(t, hold("a", smallBody))
+		}
+		require.False(t, hold("a", 1))
 	}
-	require.False(t, hold(1<<20))
-	for range maxHeld / 2 / smallBody {
-		require.True(t, hold(smallBody))
-	}
-	require.False(t, hold(1))
+	fill()
+	require.True(t, hold("b", 1))
+	require.True(t, hold("b", 2<<20))
 	for _, release := range releases {
 		release()
 	}
-	require.Zero(t, b.held.Load())
+	fill()
 }
 
 func TestStoppingFinishesARequestInProgress(t *testing.T) {

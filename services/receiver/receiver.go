@@ -8,13 +8,12 @@ import (
 	"net"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/store/bus"
 )
@@ -50,8 +49,8 @@ type receiver struct {
 	logs     limiters // lines about refusals
 	refused  limiters // requests kept in REJECTED
 	keeping  sync.Map // a *semaphore.Weighted for each source
-	large    *semaphore.Weighted
-	waiters  atomic.Int64
+	large    *fair.Budget
+	waiters  *fair.Budget
 }
 
 // Run serves webhooks until ctx ends, and then finishes the requests in progress.
@@ -65,7 +64,9 @@ func serve(ctx context.Context, o Options, p timeouts) error {
 	defer background.Wait()
 	defer stop()
 
-	rc := &receiver{Options: o, stopping: ctx.Done(), large: semaphore.NewWeighted(maxLarge)}
+	rc := &receiver{
+		Options: o, stopping: ctx.Done(), bodies: newBodies(), large: fair.NewBudget(largeLimits), waiters: fair.NewBudget(waiterLimits),
+	}
 	rc.measureCapacity(ctx)
 	background.Go(func() { rc.followCapacity(ctx) })
 	server := &http.Server{

@@ -10,20 +10,23 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/bus"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 const (
-	maxWait    = time.Minute
-	maxWaiters = 256
+	maxWait = time.Minute
 	// inquiryTime is allowed for one inquiry however short the wait, so that the states so far can be given.
 	inquiryTime = 2 * time.Second
 
 	firstInquiryAfter = 10 * time.Millisecond
 	inquireEvery      = 250 * time.Millisecond
 )
+
+// waiterLimits bound the senders that wait. One that finds no place is answered after one inquiry.
+var waiterLimits = fair.Limits{Shared: 256, Reserve: 256, Little: 16}
 
 // waitOf reads `?wait=`. Zero means that the sender does not wait.
 func waitOf(c call) (time.Duration, *refusal) {
@@ -40,12 +43,13 @@ func waitOf(c call) (time.Duration, *refusal) {
 }
 
 // await asks about the event's runs until they have ended, or cannot end in time. It returns the last answer, or nil.
-func (rc *receiver) await(ctx context.Context, stored bus.Stored, wait time.Duration) (report *pb.Report) {
-	defer rc.waiters.Add(-1)
-	if rc.waiters.Add(1) > maxWaiters {
+func (rc *receiver) await(ctx context.Context, shop string, stored bus.Stored, wait time.Duration) (report *pb.Report) {
+	place := rc.waiters.TryAcquire(shop, 1)
+	defer place.Release()
+	if place == nil {
 		wait = 0
 	}
-	deadline, inquiry := time.Now().Add(wait), &pb.Inquiry{EventSequence: stored.Sequence}
+	deadline, inquiry := time.Now().Add(wait), &pb.Inquiry{Shop: shop, EventSequence: stored.Sequence}
 	for delay := firstInquiryAfter; ; delay = min(2*delay, inquireEvery) {
 		asking, cancel := context.WithTimeout(ctx, inquiryTime)
 		latest, err := rc.Bus.Inquire(asking, inquiry)

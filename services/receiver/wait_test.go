@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/store/bus"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -61,15 +62,21 @@ func TestStoppingAnswersThoseWhoWait(t *testing.T) {
 	require.Contains(t, (<-answered).text, `"state":"waiting"`)
 }
 
-func TestPastTheCapOnWaitersThereIsOneInquiry(t *testing.T) {
+func TestPastItsPlacesAShopGetsOneInquiryAndItsNeighbourStillWaits(t *testing.T) {
 	s := start(t, "", "")
-	asked := s.answering(func(int32) pb.State { return run.Waiting })
+	var doneAt atomic.Int32
+	asked := s.answering(func(n int32) pb.State {
+		return map[bool]pb.State{true: run.Done, false: run.Waiting}[n == doneAt.Load()]
+	})
 	require.Eventually(t, func() bool { _, err := s.bus.Inquire(t.Context(), &pb.Inquiry{}); return err == nil }, long, tick)
-	rc := &receiver{Options: Options{Bus: s.bus}}
-	rc.waiters.Store(maxWaiters)
+	rc := &receiver{Options: Options{Bus: s.bus}, waiters: fair.NewBudget(waiterLimits)}
+	rc.waiters.TryAcquire("a", waiterLimits.Shared)
 	before := asked.Load()
-	require.Len(t, rc.await(t.Context(), bus.Stored{}, long).GetRuns(), 1)
+	require.Len(t, rc.await(t.Context(), "a", bus.Stored{}, long).GetRuns(), 1)
 	require.Equal(t, before+1, asked.Load())
+
+	doneAt.Store(before + 4)
+	require.True(t, ended(rc.await(t.Context(), "b", bus.Stored{}, long)))
 }
 
 func TestWaitNeedsAUnitAndIsNotForPresets(t *testing.T) {

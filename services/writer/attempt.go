@@ -94,7 +94,7 @@ func (a *attempt) unit() flow.Work {
 // call passes the gate, gets a credential, and makes the action's calls.
 func (a *attempt) call(ctx context.Context, action run.Action) (ended bool, err error) {
 	if a.permit == nil {
-		if a.permit, err = a.limiter.Acquire(ctx); err != nil {
+		if a.permit, err = a.limiter.Acquire(ctx, a.entry.Shop); err != nil {
 			return true, err
 		}
 		if choice := a.probes.offer(a); choice != run.TakeProbe {

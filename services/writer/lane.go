@@ -23,7 +23,7 @@ type route struct {
 	limiter *limiter.Limiter
 }
 
-// A lane pulls one shop's jobs for one destination, and shares nothing with any other lane.
+// A lane pulls one shop's jobs for one destination. Only the lanes of a channel share anything: its limiter.
 type lane struct {
 	*writer
 	name    bus.Lane
@@ -77,8 +77,14 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 		err = r.limiter.Refresh(ctx)
 	}
 	for err == nil && ctx.Err() == nil && l.route.Load() == r {
-		capacity := r.limiter.Capacity()
+		capacity := r.limiter.Capacity(l.name.Shop)
+		if !capacity.BreakerIsOpen {
+			l.probes.forget()
+		}
 		if free := capacity.Room - int(l.working.Load()); free > 0 {
+			if capacity.BreakerIsOpen && l.startNewest(ctx, queue) {
+				continue
+			}
 			if err = queue.Pull(ctx, free, func(job bus.Job) { l.start(ctx, job) }); err == nil {
 				l.Health.Progress(l.name.Consumer(), health.LoopTimeout)
 			}
@@ -98,6 +104,19 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 		l.Health.Progress(l.name.Consumer(), health.LoopTimeout)
 	}
 	return err
+}
+
+// startNewest starts the newest order's job ahead of its delivery, if it is that order's turn to probe.
+func (l *lane) startNewest(ctx context.Context, queue bus.Queue) bool {
+	if !l.probes.wantNewest() {
+		return false
+	}
+	tail, _ := queue.Tail(ctx) // without it, the oldest probes again
+	job, found := l.probes.pickNewest(tail)
+	if job.Lane = l.name; found {
+		l.start(ctx, job)
+	}
+	return found
 }
 
 func (l *lane) start(ctx context.Context, job bus.Job) {

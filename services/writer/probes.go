@@ -1,25 +1,77 @@
 package writer
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
-// awaitGuardedFor is the pause before an unguarded job looks again whether it may probe.
-const awaitGuardedFor = 250 * time.Millisecond
+const (
+	// awaitGuardedFor is the pause before an unguarded job looks again whether it may probe.
+	awaitGuardedFor = 250 * time.Millisecond
+	// maxPicks is how many of the newest orders are offered one probe. An order may be unable to call yet.
+	maxPicks = 3
+)
 
-// probes keeps what a lane needs to know to choose the job that tests an open breaker.
+// probes keeps what a lane needs to know to choose the job that tests an open breaker. The oldest and the newest
+// order take turns, since the failures may be due to a run of bad orders at either end.
 type probes struct {
 	mu         sync.Mutex
 	guarded    map[*task]bool
 	passedOver map[string]bool
+	// tried has the runs that have probed, or been picked to, since the breaker opened.
+	tried map[string]bool
+	// picks is how many more of the newest orders may be offered the next probe. At 0 it is the oldest's.
+	picks int
 }
 
-func newProbes() *probes { return &probes{guarded: map[*task]bool{}, passedOver: map[string]bool{}} }
+func newProbes() *probes {
+	return &probes{guarded: map[*task]bool{}, passedOver: map[string]bool{}, tried: map[string]bool{}}
+}
+
+// forget is for a breaker that has closed.
+func (p *probes) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.picks = 0
+	clear(p.tried)
+}
+
+func (p *probes) wantNewest() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.picks > 0
+}
+
+// pickNewest returns the job of the newest order that has not been tried.
+func (p *probes) pickNewest(tail []bus.StoredJob) (_ bus.Job, found bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	tail = slices.DeleteFunc(tail, func(j bus.StoredJob) bool { return p.tried[j.Run] })
+	if len(tail) == 0 {
+		p.picks = 0
+		return bus.Job{}, false
+	}
+	newest := slices.MaxFunc(tail, func(a, b bus.StoredJob) int {
+		return cmp.Or(a.Opened.Compare(b.Opened), cmp.Compare(a.Sequence, b.Sequence))
+	})
+	p.picks--
+	p.tried[newest.Run] = true
+	return bus.Job{Run: newest.Run, Ticket: newest.Ticket, Sequence: newest.Sequence, Receipt: undelivered{}}, true
+}
+
+// undelivered is the receipt of a job that is still in the queue. Its delivery comes later, and is like any second one.
+type undelivered struct{}
+
+func (undelivered) Ack() error                       { return nil }
+func (undelivered) NakWithDelay(time.Duration) error { return nil }
+func (undelivered) InProgress() error                { return nil }
 
 func (p *probes) enter(t *task) {
 	if !t.policy.Reads && !t.policy.Unguarded() {
@@ -49,6 +101,10 @@ func (p *probes) offer(a *attempt) run.ProbeChoice {
 		p.passedOver[a.job.Run] = true
 	case run.TakeProbe:
 		clear(p.passedOver)
+		p.tried[a.job.Run], p.picks = true, maxPicks
+		if _, picked := a.job.Receipt.(undelivered); picked {
+			p.picks = 0
+		}
 	default:
 	}
 	return choice

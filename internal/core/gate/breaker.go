@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -30,7 +32,8 @@ type Result struct {
 	// Read marks an attempt that wrote nothing by design.
 	Read bool
 
-	// Started and Probe are set by the limiter. A probe tests the breaker or the end of a hold.
+	// Shop, Started and Probe are set by the limiter. A probe tests the breaker or the end of a hold.
+	Shop    string
 	Started time.Time
 	Probe   bool
 }
@@ -40,32 +43,79 @@ func (r Result) Failed() bool {
 	return r.Outcome == run.Retry || r.Outcome == run.Unknown || r.Outcome == run.Auth
 }
 
-// observe applies a result to the hold and the breaker.
+// breakerKey is where Breakers has the breaker of g's shop.
+func (g Gate) breakerKey() string {
+	if g.IsChannel() {
+		return g.Shop
+	}
+	return ""
+}
+
+// breaker may be nil. An older format's open breaker stays open, but not at a channel, where it was no one shop's.
+func (g Gate) breaker() *pb.Breaker {
+	if g.Breaker != nil && !g.IsChannel() {
+		return &pb.Breaker{Open: g.Breaker, Trips: g.Trips, WritesFailing: g.WritesFailing}
+	}
+	return g.Breakers[g.breakerKey()]
+}
+
+// editBreaker returns the breaker as a part of the record.
+func (g Gate) editBreaker() *pb.Breaker {
+	b := cmp.Or(g.breaker(), new(pb.Breaker))
+	if g.Breakers == nil {
+		g.Breakers = map[string]*pb.Breaker{}
+	}
+	g.Breakers[g.breakerKey()], g.Breaker, g.Trips, g.WritesFailing = b, nil, 0, false
+	return b
+}
+
+// anyNeedsProbe is NeedsProbe for any shop.
+func (g Gate) anyNeedsProbe() bool {
+	for shop := range g.Breakers {
+		if g.For(shop).NeedsProbe() {
+			return true
+		}
+	}
+	return g.NeedsProbe()
+}
+
+// forgetHealthyShops keeps a channel's record small. A success matters only while an attempt that started
+// before it may still fail.
+func (g Gate) forgetHealthyShops(now time.Time) {
+	recent := func(at *timestamppb.Timestamp) bool { return now.Sub(at.AsTime()) < 2*g.To.Timeout.Duration+leaseSlack }
+	matters := func(s *pb.Sample) bool { return s.Failed != "" || recent(s.Started) }
+	maps.DeleteFunc(g.Breakers, func(_ string, b *pb.Breaker) bool {
+		return g.IsChannel() && b.Open == nil && !recent(b.ClosedAt) && !slices.ContainsFunc(b.Samples, matters)
+	})
+}
+
+// observe applies a result to the hold, and to the breaker of its shop.
 func (g Gate) observe(r Result, now time.Time) {
-	switch {
+	g = g.For(r.Shop)
+	switch b := g.editBreaker(); {
 	case r.Outcome == run.Wait:
 		if r.Probe {
-			g.closeBreaker(now)
+			closeBreaker(b, now)
 		}
 		g.hold(r, now)
 	case r.Probe && !r.Failed():
-		if r.Read && g.BreakerIsOpen() && g.WritesFailing {
+		if r.Read && g.BreakerIsOpen() && b.WritesFailing {
 			return // reads are often up while writes are down
 		}
-		g.closeBreaker(now)
-		g.Trips = 0
+		closeBreaker(b, now)
+		b.Trips = 0
 		g.release(r)
 	case g.To.Breaker.Off:
 		if r.Probe {
 			g.release(r)
 		}
-	case g.Breaker != nil:
+	case b.Open != nil:
 		if r.Probe { // anything else started before it opened, and tells nothing new
-			g.openBreaker(r, now)
+			g.openBreaker(b, r, now)
 		}
-	case !r.Started.Before(g.ClosedAt.AsTime()):
-		if g.sample(r); r.Failed() && tripped(g.Samples) {
-			g.openBreaker(r, now)
+	case !r.Started.Before(b.ClosedAt.AsTime()):
+		if sample(b, r); r.Failed() && tripped(b.Samples) {
+			g.openBreaker(b, r, now)
 		}
 	}
 }
@@ -96,31 +146,31 @@ func (g Gate) release(r Result) {
 	}
 }
 
-func (g Gate) openBreaker(r Result, now time.Time) {
-	if g.Breaker == nil {
-		g.Breaker = &pb.Closure{Since: timestamppb.New(now)}
+func (g Gate) openBreaker(b *pb.Breaker, r Result, now time.Time) {
+	if b.Open == nil {
+		b.Open = &pb.Closure{Since: timestamppb.New(now)}
 	}
-	g.Trips++
+	b.Trips++
 	cooldown := run.Backoff{First: g.To.Breaker.Cooldown.Duration, Factor: 2, Max: g.To.Breaker.MaxCooldown.Duration}
-	g.Breaker.Until = timestamppb.New(now.Add(cooldown.After(g.Trips, noJitter)))
-	g.Samples, g.WritesFailing = nil, !r.Read
+	b.Open.Until = timestamppb.New(now.Add(cooldown.After(b.Trips, noJitter)))
+	b.Samples, b.WritesFailing = nil, !r.Read
 }
 
-func (g Gate) closeBreaker(now time.Time) {
-	if g.Breaker != nil {
-		g.Breaker, g.Samples, g.WritesFailing, g.ClosedAt = nil, nil, false, timestamppb.New(now)
+func closeBreaker(b *pb.Breaker, now time.Time) {
+	if b.Open != nil {
+		b.Open, b.Samples, b.WritesFailing, b.ClosedAt = nil, nil, false, timestamppb.New(now)
 	}
 }
 
 // sample keeps attempts in the order they Started: timeouts end together, and would look like a streak.
-func (g Gate) sample(r Result) {
-	sample := &pb.Sample{Started: timestamppb.New(r.Started)}
+func sample(b *pb.Breaker, r Result) {
+	s := &pb.Sample{Started: timestamppb.New(r.Started)}
 	if r.Failed() {
-		sample.Failed = r.Run
+		s.Failed = r.Run
 	}
-	samples := append(g.Samples, sample) //nolint:gocritic // stored back below
-	slices.SortStableFunc(samples, func(a, b *pb.Sample) int { return a.Started.AsTime().Compare(b.Started.AsTime()) })
-	g.Samples = samples[max(len(samples)-Window, 0):]
+	b.Samples = append(b.Samples, s)
+	slices.SortStableFunc(b.Samples, func(x, y *pb.Sample) int { return x.Started.AsTime().Compare(y.Started.AsTime()) })
+	b.Samples = b.Samples[max(len(b.Samples)-Window, 0):]
 }
 
 func tripped(samples []*pb.Sample) bool {

@@ -27,7 +27,15 @@ const (
 type Gate struct {
 	*pb.Gate
 	To *config.Destination
+	// Shop is whose view this is. It matters only at a channel, where each shop has its own breaker.
+	Shop string
 }
+
+// For returns the gate as a shop finds it.
+func (g Gate) For(shop string) Gate { return Gate{g.Gate, g.To, shop} }
+
+// IsChannel reports whether all shops share the destination.
+func (g Gate) IsChannel() bool { return config.OwnerOf(g.To.ID) == config.ChannelOwner }
 
 // A Reason is one cause for a gate to be shut.
 type Reason struct {
@@ -47,7 +55,8 @@ func (g Gate) Shut(now time.Time) []Reason {
 		reasons = append(reasons, Reason{Kind: Held, Since: g.Hold.Since.AsTime(), Until: g.Hold.Until.AsTime()})
 	}
 	if g.BreakerIsOpen() {
-		reasons = append(reasons, Reason{Kind: BreakerOpen, Since: g.Breaker.Since.AsTime(), Until: g.Breaker.Until.AsTime()})
+		open := g.breaker().Open
+		reasons = append(reasons, Reason{Kind: BreakerOpen, Since: open.Since.AsTime(), Until: open.Until.AsTime()})
 	}
 	if g.affordable(now, 0) == 0 {
 		reasons = append(reasons, Reason{Kind: BudgetSpent, Since: g.midnight(now, 0), Until: g.midnight(now, 1)})
@@ -72,7 +81,7 @@ func (g Gate) Blocked(now time.Time) (blocked bool, until time.Time) {
 func (g Gate) NeedsProbe() bool { return g.Hold != nil || g.BreakerIsOpen() }
 
 // BreakerIsOpen reports whether the breaker lets only probes through.
-func (g Gate) BreakerIsOpen() bool { return g.Breaker != nil && !g.To.Breaker.Off }
+func (g Gate) BreakerIsOpen() bool { return g.breaker().GetOpen() != nil && !g.To.Breaker.Off }
 
 // IsPaused reports whether a person has paused the destination.
 func (g Gate) IsPaused() bool { return g.pause() != nil }
@@ -114,9 +123,9 @@ func (g Gate) Resume(now time.Time) bool {
 // ProbeNow ends the breaker's cooldown or a wait for credit, and reports whether there was one. Any other hold
 // stays: the destination itself asked for that.
 func (g Gate) ProbeNow(now time.Time) bool {
-	cooling := g.BreakerIsOpen() && now.Before(g.Breaker.Until.AsTime())
+	cooling := g.BreakerIsOpen() && now.Before(g.breaker().Open.Until.AsTime())
 	if cooling {
-		g.Breaker.Until = timestamppb.New(now)
+		g.breaker().Open.Until = timestamppb.New(now)
 	}
 	unpaid := g.NoCredit && now.Before(g.Hold.GetUntil().AsTime())
 	if unpaid {

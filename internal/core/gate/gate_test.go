@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
@@ -27,7 +28,7 @@ shops:
 flows:
   flow: {on: {source: web}, key: .id, steps: [{name: slip, to: kho}]}
 `)
-	return Gate{&pb.Gate{}, c.Shops["shop"].Destinations["kho"]}
+	return Gate{Gate: &pb.Gate{}, To: c.Shops["shop"].Destinations["kho"]}
 }
 
 // play observes attempts in the order they Started: a letter is that run failing, a dot a success.
@@ -35,7 +36,7 @@ flows:
 func (g Gate) play(attempts string) {
 	for _, failures := range []bool{false, true} {
 		for i, letter := range attempts {
-			r := Result{Run: string(letter), Outcome: run.OK, Started: noon.Add(time.Duration(i))}
+			r := Result{Shop: g.Shop, Run: string(letter), Outcome: run.OK, Started: noon.Add(time.Duration(i))}
 			if letter != '.' {
 				r.Outcome = run.Unknown
 			}
@@ -72,6 +73,35 @@ func TestOnlyAProbeThatWritesClosesTheBreaker(t *testing.T) {
 	g.observe(Result{Run: "b", Outcome: run.OK, Read: true, Probe: true}, noon)
 	require.True(t, g.BreakerIsOpen())
 	g.observe(Result{Run: "b", Outcome: run.Failed, Probe: true}, noon)
+	require.Empty(t, g.Shut(noon))
+}
+
+func TestAChannelHasABreakerForEachShopAndOneHold(t *testing.T) {
+	g := newGate(t, "")
+	g.To.ID = "_channels.kho"
+	g.For("bad").play("abcd")
+	g.For("good").play("....................")
+	g.For("bad").play("e")
+	require.Equal(t, BreakerOpen, g.For("bad").Shut(noon)[0].Kind)
+	require.Empty(t, g.For("good").Shut(noon))
+	require.Empty(t, g.Shut(noon))
+
+	g.observe(Result{Shop: "good", Run: "a", Outcome: run.Wait}, noon)
+	require.Len(t, g.For("bad").Shut(noon), 2)
+	later := noon.Add(time.Hour)
+	g.observe(Result{Shop: "good", Run: "a", Outcome: run.OK, Probe: true, Started: later}, later)
+	require.Equal(t, []bool{true, false}, []bool{g.For("bad").NeedsProbe(), g.For("good").NeedsProbe()})
+	g.Renew(Renewal{Writer: "w"}, later)
+	require.Len(t, g.Breakers, 1, "a healthy shop is forgotten")
+}
+
+func TestTheOpenBreakerOfAnOlderFormatStaysOpen(t *testing.T) {
+	g := newGate(t, "")
+	require.NoError(t, protojson.Unmarshal([]byte(`{"breaker":{"until":"2027-01-04T05:01:00Z"},"trips":2}`), g.Gate))
+	require.Equal(t, noon.Add(time.Minute), g.For("shop").Shut(noon)[0].Until)
+	g.observe(Result{Run: "a", Outcome: run.Retry, Probe: true}, noon)
+	require.Equal(t, 2*time.Minute, g.Shut(noon)[0].Until.Sub(noon).Round(time.Second))
+	g.observe(Result{Run: "a", Outcome: run.OK, Probe: true}, noon)
 	require.Empty(t, g.Shut(noon))
 }
 

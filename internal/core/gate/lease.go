@@ -62,6 +62,7 @@ func (g Gate) Renew(r Renewal, now time.Time) Grant {
 	for _, result := range r.Results {
 		g.observe(result, now)
 	}
+	g.forgetHealthyShops(now)
 	g.Leases = slices.DeleteFunc(g.Leases, func(l *pb.Lease) bool {
 		expired := l.Writer != r.Writer && !now.Before(l.Until.AsTime())
 		if expired {
@@ -85,7 +86,7 @@ func (g Gate) Renew(r Renewal, now time.Time) Grant {
 	}
 	blocked, _ := g.Blocked(now)
 	got := Grant{Share: max(min(share, free), 0), Until: now.Add(g.LongestCall() + leaseSlack)}
-	got.Probing = r.Probing || r.WantsProbe && g.NeedsProbe() && !blocked && !othersProbe && got.Share > 0
+	got.Probing = r.Probing || r.WantsProbe && g.anyNeedsProbe() && !blocked && !othersProbe && got.Share > 0
 	if !blocked {
 		// Half of what is left at most, so that the budget's last calls are not left with an idle writer.
 		got.Calls = g.schedule(min(r.Wants, (g.affordable(now, reserved)+1)/2), r.NotBefore)

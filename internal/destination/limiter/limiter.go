@@ -19,6 +19,7 @@ type Limiter struct {
 	group *Limiters
 	now   func() time.Time
 	wake  chan struct{} // wakes the renewer
+	turns turns
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced whenever a waiter may be able to continue
@@ -32,6 +33,7 @@ type Limiter struct {
 
 	acquiring, inFlight         int  // attempts that wait for a permit, and that have one
 	awaitingGrant, awaitingTurn int  // calls that wait for a grant, and for their granted turn
+	awaitingProbe               int  // attempts that wait to test the gate
 	probing                     bool // a permit is testing the gate
 	unstored                    int  // results not stored yet that may shut the gate
 
@@ -48,7 +50,7 @@ type pendingUsage struct {
 func newLimiter(group *Limiters, to *config.Destination) *Limiter {
 	return &Limiter{
 		group: group, now: group.gates.Now, gate: gate.Gate{Gate: &pb.Gate{}, To: to},
-		wake: make(chan struct{}, 1), changed: make(chan struct{}),
+		turns: newTurns(to), wake: make(chan struct{}, 1), changed: make(chan struct{}),
 	}
 }
 
@@ -59,18 +61,21 @@ type Capacity struct {
 	// Room is valid until Changed closes or, if not zero, For has passed.
 	Changed <-chan struct{}
 	For     time.Duration
+	// BreakerIsOpen says that the attempt there is room for is the breaker's probe.
+	BreakerIsOpen bool
 }
 
-// Capacity says how many attempts the gate has room for. It does no I/O.
-func (l *Limiter) Capacity() Capacity {
+// Capacity says how many of a shop's attempts the gate has room for. It does no I/O.
+func (l *Limiter) Capacity(shop string) Capacity {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	now, c := l.now(), Capacity{Changed: l.changed}
-	switch blocked, until := l.gate.Blocked(now); {
+	now, g := l.now(), l.gate.For(shop)
+	c := Capacity{Changed: l.changed, BreakerIsOpen: g.BreakerIsOpen()}
+	switch blocked, until := g.Blocked(now); {
 	case blocked && until.IsZero():
 	case blocked:
 		c.For = until.Sub(now)
-	case !l.gate.NeedsProbe():
+	case !g.NeedsProbe():
 		c.Room = l.gate.To.Concurrency
 	case l.gate.ProbingLease(now) != nil:
 		c.For = l.gate.ProbingLease(now).Until.AsTime().Sub(now)
@@ -80,28 +85,50 @@ func (l *Limiter) Capacity() Capacity {
 	return c
 }
 
-// Acquire waits for a slot. The caller must Release the permit.
-func (l *Limiter) Acquire(ctx context.Context) (*Permit, error) {
+// Acquire waits for a slot. The caller must Release the permit. Work that is for no one shop gives "".
+func (l *Limiter) Acquire(ctx context.Context, shop string) (*Permit, error) {
+	slot, err := l.awaitSlotTurn(ctx, shop)
+	if err != nil {
+		return nil, err
+	}
+	p, err := l.acquire(ctx, shop)
+	if err != nil {
+		slot.Release()
+		return nil, err
+	}
+	p.slot = slot
+	return p, nil
+}
+
+func (l *Limiter) acquire(ctx context.Context, shop string) (*Permit, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.acquiring++
 	defer func() { l.acquiring-- }()
 	for {
-		now := l.now()
-		if blocked, _ := l.gate.Blocked(now); blocked {
+		now, g := l.now(), l.gate.For(shop)
+		if blocked, _ := g.Blocked(now); blocked {
 			return nil, ErrShut
 		}
-		probe := l.gate.NeedsProbe()
+		probe := g.NeedsProbe()
 		if l.leased(now) && l.inFlight < l.lease.Share && (!probe || l.lease.Probing && !l.probing) {
 			l.inFlight++
 			l.used, l.probing = true, l.probing || probe
-			return &Permit{limiter: l, started: now, probe: probe, Probe: l.gate.BreakerIsOpen()}, nil
+			return &Permit{limiter: l, shop: shop, started: now, probe: probe, Probe: g.BreakerIsOpen()}, nil
 		}
-		l.wakeRenewer()
-		if err := l.await(ctx, l.changed, nil); err != nil {
+		if err := l.awaitLease(ctx, probe); err != nil {
 			return nil, err
 		}
 	}
+}
+
+func (l *Limiter) awaitLease(ctx context.Context, toProbe bool) error {
+	if toProbe {
+		l.awaitingProbe++
+		defer func() { l.awaitingProbe-- }()
+	}
+	l.wakeRenewer()
+	return l.await(ctx, l.changed, nil)
 }
 
 // leased reports whether a call that starts now would end within the lease.
@@ -132,6 +159,7 @@ func (l *Limiter) configure(to *config.Destination) {
 	if l.gate.To != to {
 		l.gate.To, l.lease.Calls, l.lastTurn = to, nil, time.Time{} // granted under the old rate and budget
 		l.lease.Share = min(l.lease.Share, to.Concurrency)
+		l.turns.configure(to)
 		l.broadcast()
 	}
 }

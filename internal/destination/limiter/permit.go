@@ -2,10 +2,12 @@ package limiter
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/fair"
 )
 
 // minLateness allows for timers and scheduling when calls are closer together than those are exact.
@@ -17,6 +19,8 @@ type Permit struct {
 	Probe bool
 
 	limiter *Limiter
+	shop    string
+	slot    *fair.Claim
 	started time.Time
 	probe   bool // tests the breaker or the end of a hold
 	left    bool
@@ -25,6 +29,11 @@ type Permit struct {
 // Call waits until the attempt may make one call, and charges it to the budget.
 func (p *Permit) Call(ctx context.Context) error {
 	l := p.limiter
+	next, err := l.awaitCallTurn(ctx, p.shop)
+	if err != nil {
+		return err
+	}
+	defer next.Release()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for ctx.Err() == nil {
@@ -51,8 +60,9 @@ func (p *Permit) Call(ctx context.Context) error {
 }
 
 func (p *Permit) isShut(now time.Time) bool {
-	blocked, _ := p.limiter.gate.Blocked(now)
-	return blocked || p.limiter.gate.NeedsProbe() && !p.probe
+	g := p.limiter.gate.For(p.shop)
+	blocked, _ := g.Blocked(now)
+	return blocked || g.NeedsProbe() && !p.probe
 }
 
 // takeTurn waits for the next granted call. A turn that is missed is dropped, or two calls would be closer than `rate` allows.
@@ -108,7 +118,7 @@ func (p *Permit) Release(result gate.Result) {
 	}
 	p.left = true
 	if result.Run != "" {
-		result.Started, result.Probe = p.started, p.probe
+		result.Shop, result.Started, result.Probe = p.shop, p.started, p.probe
 		l.pending.add(result)
 	}
 	l.probing = l.probing && !p.probe
@@ -120,16 +130,24 @@ func (p *Permit) Release(result gate.Result) {
 		l.flush()
 	}
 	l.inFlight--
+	p.slot.Release()
 	if l.inFlight >= l.lease.Share { // the lease is shrinking, and another writer waits for this slot
 		l.wakeRenewer()
 	}
 	l.broadcast()
 }
 
-// add keeps no more successes than the breaker's window could show.
+// add keeps no more of a shop's successes than its breaker's window could show.
 func (t *pendingUsage) add(result gate.Result) {
-	if t.Results = append(t.Results, result); len(t.Results) > gate.Window && t.stored == nil && !mayChangeGate(t.Results[0]) {
-		t.Results = t.Results[1:]
+	t.Results = append(t.Results, result)
+	oldest, count := 0, 0
+	for i, r := range slices.Backward(t.Results) {
+		if r.Shop == result.Shop {
+			oldest, count = i, count+1
+		}
+	}
+	if count > gate.Window && t.stored == nil && !mayChangeGate(t.Results[oldest]) {
+		t.Results = slices.Delete(t.Results, oldest, oldest+1)
 	}
 }
 

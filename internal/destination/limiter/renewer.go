@@ -97,7 +97,7 @@ func (r *renewer) store(ctx context.Context, l *Limiter, usage pendingUsage, due
 		now, revision := l.now(), l.revision
 		renewal := gate.Renewal{
 			Writer: l.group.writer, Leaving: leaving, Yielding: due, InFlight: l.inFlight,
-			Probing: l.probing, WantsProbe: l.acquiring > 0,
+			Probing: l.probing, WantsProbe: l.awaitingProbe > 0,
 			Holds: len(l.lease.Calls) + l.awaitingTurn + l.pending.Calls, Wants: r.wants(l), NotBefore: now.Add(r.took),
 			Usage: usage.Usage,
 		}

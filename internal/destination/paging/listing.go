@@ -98,7 +98,7 @@ func (l link) call(ctx context.Context, request *destination.Request) (run.Reply
 	if err := l.checkGate(ctx); err != nil {
 		return run.Reply{}, err
 	}
-	permit, err := l.limiter.Acquire(ctx)
+	permit, err := l.limiter.Acquire(ctx, "")
 	if err != nil {
 		return run.Reply{}, temporaryIfShut(err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/monitor"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -162,7 +163,7 @@ func (r reading) backlogs(ctx context.Context) error {
 	return err
 }
 
-// gates gives a channel's gate an empty shop, since all shops share it.
+// gates gives a channel's gate an empty shop, since all shops share it. Only its breakers are each shop's.
 func (r reading) gates(ctx context.Context) error {
 	gates, err := r.ReadGates(ctx)
 	if err != nil {
@@ -187,6 +188,11 @@ func (r reading) gates(ctx context.Context) error {
 		r.keepMax(of(gateOpen, shop, to.Name), oneIf(len(reasons) == 0))
 		for _, reason := range reasons {
 			r.keepMax(of(gateShut, shop, to.Name, reason.Kind), 1)
+		}
+		for id := range g.Breakers {
+			if g.IsChannel() && g.For(id).BreakerIsOpen() && r.config.ShopByID(id) != nil {
+				r.keepMax(of(gateShut, flow.ShopName(r.config, id), to.Name, gate.BreakerOpen), 1)
+			}
 		}
 	}
 	return nil

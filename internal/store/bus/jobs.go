@@ -46,7 +46,7 @@ func (b *Bus) JobsInMemory() bool { return b.embedded != nil }
 
 // PublishJob queues the run's current job.
 func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {
-	data, err := kv.Marshal(&pb.JobMessage{Run: r.Id, Ticket: r.Job.Ticket})
+	data, err := kv.Marshal(&pb.JobMessage{Run: r.Id, Ticket: r.Job.Ticket, Opened: r.CreatedAt.AsTime().UnixMicro()})
 	if err != nil {
 		return err
 	}
@@ -76,6 +76,8 @@ type Queue interface {
 	// Pull asks for up to n jobs and passes each to take as it comes. It returns when all have come,
 	// or after some seconds.
 	Pull(ctx context.Context, n int, take func(Job)) error
+	// Tail lists some dozens of the jobs that were queued last, in the queue's order. It delivers none.
+	Tail(ctx context.Context) ([]StoredJob, error)
 }
 
 // MaxDeliver is how often a job is delivered before the server gives up on it. It is more than the
@@ -88,10 +90,11 @@ func (b *Bus) Queue(ctx context.Context, lane Lane, attempts int) (Queue, error)
 		Durable: lane.Consumer(), FilterSubject: lane.Subject("*"), AckPolicy: jetstream.AckExplicitPolicy,
 		AckWait: b.Settings.AckWait.Duration, MaxDeliver: MaxDeliver(attempts), MaxAckPending: maxBackingOff,
 	})
-	return queue{lane, consumer}, err
+	return queue{b, lane, consumer}, err
 }
 
 type queue struct {
+	bus      *Bus
 	lane     Lane
 	consumer jetstream.Consumer
 }

@@ -20,12 +20,14 @@ type StoredJob struct {
 	Ticket   uint32 // 0, which no run holds, if the message cannot be read
 	Sequence uint64
 	At       time.Time
+	// Opened is when its run was.
+	Opened time.Time
 }
 
 func storedJob(msg *jetstream.RawStreamMsg) StoredJob {
 	var pointer pb.JobMessage
 	_ = kv.Unmarshal(msg.Data, &pointer)
-	return StoredJob{RunOfJob(msg.Subject), pointer.Ticket, msg.Sequence, msg.Time}
+	return StoredJob{RunOfJob(msg.Subject), pointer.Ticket, msg.Sequence, msg.Time, time.UnixMicro(pointer.Opened)}
 }
 
 // StoredJob reads a job. One that is gone gives jetstream.ErrMsgNotFound.
@@ -39,6 +41,35 @@ func (b *Bus) StoredJob(ctx context.Context, sequence uint64) (StoredJob, error)
 		return StoredJob{}, err
 	}
 	return storedJob(msg), nil
+}
+
+// Tail lists at least minTail jobs, if the lane has them.
+const minTail, maxTail = 64, 128
+
+// Tail finds where to begin by bisection, since a stream can only be read forward.
+func (q queue) Tail(ctx context.Context) (jobs []StoredJob, err error) {
+	stream, err := q.bus.JS.Stream(ctx, Jobs)
+	if err != nil {
+		return nil, err
+	}
+	early, late := uint64(1), stream.CachedInfo().State.LastSeq+1
+	for from := early; ; from = early + (late-early)/2 {
+		jobs = nil
+		err = Scan(ctx, stream, q.lane.Subject("*"), from, func(msg *jetstream.RawStreamMsg) bool {
+			jobs = append(jobs, storedJob(msg))
+			return len(jobs) <= maxTail
+		})
+		switch {
+		case err != nil || late-early <= 1:
+			return jobs, err
+		case len(jobs) > maxTail:
+			early = from
+		case len(jobs) < minTail && from > 1:
+			late = from
+		default:
+			return jobs, nil
+		}
+	}
 }
 
 // RemoveJob deletes a job, unless someone else has.

@@ -62,3 +62,28 @@ func TestOnlyTheShortLanesOfALongQueueAreListed(t *testing.T) {
 		short: {Queued: map[string]bool{"0": true, "1": true}}, long: {Unlisted: true}, unserved: {Unlisted: true},
 	}, lanes)
 }
+
+func TestTheTailOfALaneIsItsLastJobsHoweverManyOthersLieBetween(t *testing.T) {
+	b := bustest.Open(t, &config.Config{Server: config.Server{DataDir: t.TempDir()}})
+	lane, other := bus.Lane{Shop: "a", Destination: "kho"}, bus.Lane{Shop: "b", Destination: "kho"}
+	queue, err := b.Queue(t.Context(), lane, 1)
+	require.NoError(t, err)
+	queued := 0
+	for _, more := range []int{0, 3, 500, 2} {
+		for range more {
+			queued++
+			require.NoError(t, b.Conn.Publish(lane.Subject(fmt.Sprint(queued)), nil))
+		}
+		for range 1000 {
+			require.NoError(t, b.Conn.Publish(other.Subject("x"), nil))
+		}
+		_, err := b.JS.Publish(t.Context(), other.Subject("x"), nil)
+		require.NoError(t, err)
+		tail, err := queue.Tail(t.Context())
+		require.NoError(t, err)
+		require.True(t, len(tail) >= min(queued, 64) && len(tail) <= 128, "%d of %d", len(tail), queued)
+		for i, job := range tail {
+			require.Equal(t, fmt.Sprint(queued-len(tail)+i+1), job.Run)
+		}
+	}
+}

@@ -53,9 +53,9 @@ func (s *Store) Resume(ctx context.Context, to *config.Destination) error {
 	return s.change(ctx, to, gate.Gate.Resume)
 }
 
-// ProbeNow lets the breaker probe without waiting for the end of its cooldown.
-func (s *Store) ProbeNow(ctx context.Context, to *config.Destination) error {
-	return s.change(ctx, to, gate.Gate.ProbeNow)
+// ProbeNow lets a shop's breaker probe without waiting for the end of its cooldown.
+func (s *Store) ProbeNow(ctx context.Context, to *config.Destination, shop string) error {
+	return s.change(ctx, to, func(g gate.Gate, now time.Time) bool { return g.For(shop).ProbeNow(now) })
 }
 
 // InheritPause pauses a renamed destination if the gate under its old ID is paused, and reports whether it did.

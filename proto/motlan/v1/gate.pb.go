@@ -29,26 +29,23 @@ type Gate struct {
 	Pauses []*Pause `protobuf:"bytes,2,rep,name=pauses,proto3" json:"pauses,omitempty"`
 	// Set from a 429 until a call gets through. After its end, calls go one at a time.
 	Hold *Closure `protobuf:"bytes,3,opt,name=hold,proto3" json:"hold,omitempty"`
-	// Set while the breaker is open. After its end, one attempt probes.
-	Breaker *Closure `protobuf:"bytes,4,opt,name=breaker,proto3" json:"breaker,omitempty"`
-	// The newest attempts since the breaker last closed, in the order they started.
-	Samples  []*Sample `protobuf:"bytes,5,rep,name=samples,proto3" json:"samples,omitempty"`
-	Spending *Spending `protobuf:"bytes,6,opt,name=spending,proto3" json:"spending,omitempty"`
+	// A shop's own destination has one, under "". A channel has one for each shop that has called it lately, by id.
+	Breakers map[string]*Breaker `protobuf:"bytes,20,rep,name=breakers,proto3" json:"breakers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Spending *Spending           `protobuf:"bytes,6,opt,name=spending,proto3" json:"spending,omitempty"`
 	// The first moment that no writer has leased for a call under `rate`.
 	NextCall *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=next_call,json=nextCall,proto3" json:"next_call,omitempty"`
 	// In the order in which writers are served.
 	Leases []*Lease `protobuf:"bytes,8,rep,name=leases,proto3" json:"leases,omitempty"`
-	// Holds and breaker openings since the last call that got through; their delays grow with these.
+	// Holds since the last call that got through; their delay grows with this.
 	Holds uint32 `protobuf:"varint,9,opt,name=holds,proto3" json:"holds,omitempty"`
-	Trips uint32 `protobuf:"varint,10,opt,name=trips,proto3" json:"trips,omitempty"`
-	// When the breaker last closed. Attempts that started earlier are not counted.
-	ClosedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=closed_at,json=closedAt,proto3" json:"closed_at,omitempty"`
-	// A write opened the breaker, so a read that works does not close it.
-	WritesFailing bool `protobuf:"varint,12,opt,name=writes_failing,json=writesFailing,proto3" json:"writes_failing,omitempty"`
 	// The last day with any spending before the day of `spending`.
 	EarlierSpending *Spending `protobuf:"bytes,13,opt,name=earlier_spending,json=earlierSpending,proto3" json:"earlier_spending,omitempty"`
 	// The hold is for an account that has no credit, which only a person can end.
-	NoCredit      bool `protobuf:"varint,14,opt,name=no_credit,json=noCredit,proto3" json:"no_credit,omitempty"`
+	NoCredit bool `protobuf:"varint,14,opt,name=no_credit,json=noCredit,proto3" json:"no_credit,omitempty"`
+	// The one breaker of formats 1 to 3, as in Breaker.
+	Breaker       *Closure `protobuf:"bytes,4,opt,name=breaker,proto3" json:"breaker,omitempty"`
+	Trips         uint32   `protobuf:"varint,10,opt,name=trips,proto3" json:"trips,omitempty"`
+	WritesFailing bool     `protobuf:"varint,12,opt,name=writes_failing,json=writesFailing,proto3" json:"writes_failing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -104,16 +101,9 @@ func (x *Gate) GetHold() *Closure {
 	return nil
 }
 
-func (x *Gate) GetBreaker() *Closure {
+func (x *Gate) GetBreakers() map[string]*Breaker {
 	if x != nil {
-		return x.Breaker
-	}
-	return nil
-}
-
-func (x *Gate) GetSamples() []*Sample {
-	if x != nil {
-		return x.Samples
+		return x.Breakers
 	}
 	return nil
 }
@@ -146,27 +136,6 @@ func (x *Gate) GetHolds() uint32 {
 	return 0
 }
 
-func (x *Gate) GetTrips() uint32 {
-	if x != nil {
-		return x.Trips
-	}
-	return 0
-}
-
-func (x *Gate) GetClosedAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.ClosedAt
-	}
-	return nil
-}
-
-func (x *Gate) GetWritesFailing() bool {
-	if x != nil {
-		return x.WritesFailing
-	}
-	return false
-}
-
 func (x *Gate) GetEarlierSpending() *Spending {
 	if x != nil {
 		return x.EarlierSpending
@@ -177,6 +146,108 @@ func (x *Gate) GetEarlierSpending() *Spending {
 func (x *Gate) GetNoCredit() bool {
 	if x != nil {
 		return x.NoCredit
+	}
+	return false
+}
+
+func (x *Gate) GetBreaker() *Closure {
+	if x != nil {
+		return x.Breaker
+	}
+	return nil
+}
+
+func (x *Gate) GetTrips() uint32 {
+	if x != nil {
+		return x.Trips
+	}
+	return 0
+}
+
+func (x *Gate) GetWritesFailing() bool {
+	if x != nil {
+		return x.WritesFailing
+	}
+	return false
+}
+
+type Breaker struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set while it is open. After its end, one attempt probes.
+	Open *Closure `protobuf:"bytes,1,opt,name=open,proto3" json:"open,omitempty"`
+	// The newest attempts since it last closed, in the order they started.
+	Samples []*Sample `protobuf:"bytes,2,rep,name=samples,proto3" json:"samples,omitempty"`
+	// Openings since the last call that got through; the cooldown grows with this.
+	Trips uint32 `protobuf:"varint,3,opt,name=trips,proto3" json:"trips,omitempty"`
+	// Attempts that started earlier are not counted.
+	ClosedAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=closed_at,json=closedAt,proto3" json:"closed_at,omitempty"`
+	// A write opened it, so a read that works does not close it.
+	WritesFailing bool `protobuf:"varint,5,opt,name=writes_failing,json=writesFailing,proto3" json:"writes_failing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Breaker) Reset() {
+	*x = Breaker{}
+	mi := &file_motlan_v1_gate_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Breaker) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Breaker) ProtoMessage() {}
+
+func (x *Breaker) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_gate_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Breaker.ProtoReflect.Descriptor instead.
+func (*Breaker) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Breaker) GetOpen() *Closure {
+	if x != nil {
+		return x.Open
+	}
+	return nil
+}
+
+func (x *Breaker) GetSamples() []*Sample {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
+func (x *Breaker) GetTrips() uint32 {
+	if x != nil {
+		return x.Trips
+	}
+	return 0
+}
+
+func (x *Breaker) GetClosedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClosedAt
+	}
+	return nil
+}
+
+func (x *Breaker) GetWritesFailing() bool {
+	if x != nil {
+		return x.WritesFailing
 	}
 	return false
 }
@@ -193,7 +264,7 @@ type Pause struct {
 
 func (x *Pause) Reset() {
 	*x = Pause{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[1]
+	mi := &file_motlan_v1_gate_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -205,7 +276,7 @@ func (x *Pause) String() string {
 func (*Pause) ProtoMessage() {}
 
 func (x *Pause) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[1]
+	mi := &file_motlan_v1_gate_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -218,7 +289,7 @@ func (x *Pause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pause.ProtoReflect.Descriptor instead.
 func (*Pause) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{1}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Pause) GetFrom() *timestamppb.Timestamp {
@@ -259,7 +330,7 @@ type Closure struct {
 
 func (x *Closure) Reset() {
 	*x = Closure{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[2]
+	mi := &file_motlan_v1_gate_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -271,7 +342,7 @@ func (x *Closure) String() string {
 func (*Closure) ProtoMessage() {}
 
 func (x *Closure) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[2]
+	mi := &file_motlan_v1_gate_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -284,7 +355,7 @@ func (x *Closure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Closure.ProtoReflect.Descriptor instead.
 func (*Closure) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{2}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Closure) GetSince() *timestamppb.Timestamp {
@@ -312,7 +383,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[3]
+	mi := &file_motlan_v1_gate_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -324,7 +395,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[3]
+	mi := &file_motlan_v1_gate_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -337,7 +408,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{3}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Sample) GetStarted() *timestamppb.Timestamp {
@@ -366,7 +437,7 @@ type Spending struct {
 
 func (x *Spending) Reset() {
 	*x = Spending{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[4]
+	mi := &file_motlan_v1_gate_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -378,7 +449,7 @@ func (x *Spending) String() string {
 func (*Spending) ProtoMessage() {}
 
 func (x *Spending) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[4]
+	mi := &file_motlan_v1_gate_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -391,7 +462,7 @@ func (x *Spending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spending.ProtoReflect.Descriptor instead.
 func (*Spending) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{4}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Spending) GetDay() string {
@@ -432,7 +503,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[5]
+	mi := &file_motlan_v1_gate_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -444,7 +515,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[5]
+	mi := &file_motlan_v1_gate_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -457,7 +528,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{5}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Lease) GetWriter() string {
@@ -499,23 +570,31 @@ var File_motlan_v1_gate_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_gate_proto_rawDesc = "" +
 	"\n" +
-	"\x14motlan/v1/gate.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x04\n" +
+	"\x14motlan/v1/gate.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfa\x04\n" +
 	"\x04Gate\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12(\n" +
 	"\x06pauses\x18\x02 \x03(\v2\x10.motlan.v1.PauseR\x06pauses\x12&\n" +
-	"\x04hold\x18\x03 \x01(\v2\x12.motlan.v1.ClosureR\x04hold\x12,\n" +
-	"\abreaker\x18\x04 \x01(\v2\x12.motlan.v1.ClosureR\abreaker\x12+\n" +
-	"\asamples\x18\x05 \x03(\v2\x11.motlan.v1.SampleR\asamples\x12/\n" +
+	"\x04hold\x18\x03 \x01(\v2\x12.motlan.v1.ClosureR\x04hold\x129\n" +
+	"\bbreakers\x18\x14 \x03(\v2\x1d.motlan.v1.Gate.BreakersEntryR\bbreakers\x12/\n" +
 	"\bspending\x18\x06 \x01(\v2\x13.motlan.v1.SpendingR\bspending\x127\n" +
 	"\tnext_call\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\bnextCall\x12(\n" +
 	"\x06leases\x18\b \x03(\v2\x10.motlan.v1.LeaseR\x06leases\x12\x14\n" +
-	"\x05holds\x18\t \x01(\rR\x05holds\x12\x14\n" +
-	"\x05trips\x18\n" +
-	" \x01(\rR\x05trips\x127\n" +
-	"\tclosed_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\bclosedAt\x12%\n" +
-	"\x0ewrites_failing\x18\f \x01(\bR\rwritesFailing\x12>\n" +
+	"\x05holds\x18\t \x01(\rR\x05holds\x12>\n" +
 	"\x10earlier_spending\x18\r \x01(\v2\x13.motlan.v1.SpendingR\x0fearlierSpending\x12\x1b\n" +
-	"\tno_credit\x18\x0e \x01(\bR\bnoCredit\"\x87\x01\n" +
+	"\tno_credit\x18\x0e \x01(\bR\bnoCredit\x12,\n" +
+	"\abreaker\x18\x04 \x01(\v2\x12.motlan.v1.ClosureR\abreaker\x12\x14\n" +
+	"\x05trips\x18\n" +
+	" \x01(\rR\x05trips\x12%\n" +
+	"\x0ewrites_failing\x18\f \x01(\bR\rwritesFailing\x1aO\n" +
+	"\rBreakersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.motlan.v1.BreakerR\x05value:\x028\x01J\x04\b\x05\x10\x06J\x04\b\v\x10\f\"\xd4\x01\n" +
+	"\aBreaker\x12&\n" +
+	"\x04open\x18\x01 \x01(\v2\x12.motlan.v1.ClosureR\x04open\x12+\n" +
+	"\asamples\x18\x02 \x03(\v2\x11.motlan.v1.SampleR\asamples\x12\x14\n" +
+	"\x05trips\x18\x03 \x01(\rR\x05trips\x127\n" +
+	"\tclosed_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bclosedAt\x12%\n" +
+	"\x0ewrites_failing\x18\x05 \x01(\bR\rwritesFailing\"\x87\x01\n" +
 	"\x05Pause\x12.\n" +
 	"\x04from\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x12*\n" +
 	"\x02to\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02to\x12\x0e\n" +
@@ -550,37 +629,42 @@ func file_motlan_v1_gate_proto_rawDescGZIP() []byte {
 	return file_motlan_v1_gate_proto_rawDescData
 }
 
-var file_motlan_v1_gate_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_motlan_v1_gate_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_motlan_v1_gate_proto_goTypes = []any{
 	(*Gate)(nil),                  // 0: motlan.v1.Gate
-	(*Pause)(nil),                 // 1: motlan.v1.Pause
-	(*Closure)(nil),               // 2: motlan.v1.Closure
-	(*Sample)(nil),                // 3: motlan.v1.Sample
-	(*Spending)(nil),              // 4: motlan.v1.Spending
-	(*Lease)(nil),                 // 5: motlan.v1.Lease
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
+	(*Breaker)(nil),               // 1: motlan.v1.Breaker
+	(*Pause)(nil),                 // 2: motlan.v1.Pause
+	(*Closure)(nil),               // 3: motlan.v1.Closure
+	(*Sample)(nil),                // 4: motlan.v1.Sample
+	(*Spending)(nil),              // 5: motlan.v1.Spending
+	(*Lease)(nil),                 // 6: motlan.v1.Lease
+	nil,                           // 7: motlan.v1.Gate.BreakersEntry
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
 }
 var file_motlan_v1_gate_proto_depIdxs = []int32{
-	1,  // 0: motlan.v1.Gate.pauses:type_name -> motlan.v1.Pause
-	2,  // 1: motlan.v1.Gate.hold:type_name -> motlan.v1.Closure
-	2,  // 2: motlan.v1.Gate.breaker:type_name -> motlan.v1.Closure
-	3,  // 3: motlan.v1.Gate.samples:type_name -> motlan.v1.Sample
-	4,  // 4: motlan.v1.Gate.spending:type_name -> motlan.v1.Spending
-	6,  // 5: motlan.v1.Gate.next_call:type_name -> google.protobuf.Timestamp
-	5,  // 6: motlan.v1.Gate.leases:type_name -> motlan.v1.Lease
-	6,  // 7: motlan.v1.Gate.closed_at:type_name -> google.protobuf.Timestamp
-	4,  // 8: motlan.v1.Gate.earlier_spending:type_name -> motlan.v1.Spending
-	6,  // 9: motlan.v1.Pause.from:type_name -> google.protobuf.Timestamp
-	6,  // 10: motlan.v1.Pause.to:type_name -> google.protobuf.Timestamp
-	6,  // 11: motlan.v1.Closure.since:type_name -> google.protobuf.Timestamp
-	6,  // 12: motlan.v1.Closure.until:type_name -> google.protobuf.Timestamp
-	6,  // 13: motlan.v1.Sample.started:type_name -> google.protobuf.Timestamp
-	6,  // 14: motlan.v1.Lease.until:type_name -> google.protobuf.Timestamp
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	2,  // 0: motlan.v1.Gate.pauses:type_name -> motlan.v1.Pause
+	3,  // 1: motlan.v1.Gate.hold:type_name -> motlan.v1.Closure
+	7,  // 2: motlan.v1.Gate.breakers:type_name -> motlan.v1.Gate.BreakersEntry
+	5,  // 3: motlan.v1.Gate.spending:type_name -> motlan.v1.Spending
+	8,  // 4: motlan.v1.Gate.next_call:type_name -> google.protobuf.Timestamp
+	6,  // 5: motlan.v1.Gate.leases:type_name -> motlan.v1.Lease
+	5,  // 6: motlan.v1.Gate.earlier_spending:type_name -> motlan.v1.Spending
+	3,  // 7: motlan.v1.Gate.breaker:type_name -> motlan.v1.Closure
+	3,  // 8: motlan.v1.Breaker.open:type_name -> motlan.v1.Closure
+	4,  // 9: motlan.v1.Breaker.samples:type_name -> motlan.v1.Sample
+	8,  // 10: motlan.v1.Breaker.closed_at:type_name -> google.protobuf.Timestamp
+	8,  // 11: motlan.v1.Pause.from:type_name -> google.protobuf.Timestamp
+	8,  // 12: motlan.v1.Pause.to:type_name -> google.protobuf.Timestamp
+	8,  // 13: motlan.v1.Closure.since:type_name -> google.protobuf.Timestamp
+	8,  // 14: motlan.v1.Closure.until:type_name -> google.protobuf.Timestamp
+	8,  // 15: motlan.v1.Sample.started:type_name -> google.protobuf.Timestamp
+	8,  // 16: motlan.v1.Lease.until:type_name -> google.protobuf.Timestamp
+	1,  // 17: motlan.v1.Gate.BreakersEntry.value:type_name -> motlan.v1.Breaker
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_gate_proto_init() }
@@ -594,7 +678,7 @@ func file_motlan_v1_gate_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_gate_proto_rawDesc), len(file_motlan_v1_gate_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

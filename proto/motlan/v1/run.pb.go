@@ -1844,10 +1844,12 @@ func (x *Job) GetRevision() uint32 {
 
 // A JobMessage is the payload of a message in JOBS.
 type JobMessage struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Format        uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
-	Run           string                 `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
-	Ticket        uint32                 `protobuf:"varint,3,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	Run    string                 `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
+	Ticket uint32                 `protobuf:"varint,3,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	// When the run was opened, in Unix microseconds. A job's place in the queue does not show that.
+	Opened        int64 `protobuf:"varint,4,opt,name=opened,proto3" json:"opened,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1899,6 +1901,13 @@ func (x *JobMessage) GetRun() string {
 func (x *JobMessage) GetTicket() uint32 {
 	if x != nil {
 		return x.Ticket
+	}
+	return 0
+}
+
+func (x *JobMessage) GetOpened() int64 {
+	if x != nil {
+		return x.Opened
 	}
 	return 0
 }
@@ -3820,12 +3829,13 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\rpending_death\x18\b \x01(\v2\x10.motlan.v1.DeathR\fpendingDeath\x12\x12\n" +
 	"\x04item\x18\t \x01(\tR\x04item\x12\x1a\n" +
 	"\brevision\x18\n" +
-	" \x01(\rR\brevision\"N\n" +
+	" \x01(\rR\brevision\"f\n" +
 	"\n" +
 	"JobMessage\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x16\n" +
-	"\x06ticket\x18\x03 \x01(\rR\x06ticket\"\xd0\n" +
+	"\x06ticket\x18\x03 \x01(\rR\x06ticket\x12\x16\n" +
+	"\x06opened\x18\x04 \x01(\x03R\x06opened\"\xd0\n" +
 	"\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +

@@ -107,7 +107,7 @@ func (r *round) expire(waiting *pb.Run, g gate.Gate) bool {
 	reason := phrase.New("run.waited", "To", g.To.Name)
 	if attempts := run.Current(waiting).GetAttempts(); len(attempts) > 0 {
 		reason = phrase.Join(reason, phrase.New("run.last_attempt").Because(phrase.From(attempts[len(attempts)-1])))
-	} else if shut := g.Shut(r.now); len(shut) > 0 {
+	} else if shut := g.For(waiting.Shop).Shut(r.now); len(shut) > 0 {
 		reason = phrase.New("run.waited_behind", "To", g.To.Name, "Gate", shut[len(shut)-1].Kind)
 	}
 	run.Kill(waiting, run.ClassExhausted, reason, r.Ledger.Now())

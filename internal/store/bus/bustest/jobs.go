@@ -25,9 +25,10 @@ type Jobs struct {
 
 type message struct {
 	bus.Job
-	jobs *Jobs
-	lane bus.Lane
-	due  time.Time // of its next delivery
+	jobs   *Jobs
+	lane   bus.Lane
+	due    time.Time // of its next delivery
+	opened time.Time
 }
 
 // PublishJob queues the run's current job.
@@ -38,7 +39,7 @@ func (j *Jobs) PublishJob(_ context.Context, r *pb.Run) error {
 		j.lanes = map[bus.Lane][]*message{}
 	}
 	j.sequence++
-	m := &message{jobs: j, lane: bus.Lane{Shop: r.Shop, Destination: r.Job.Destination}}
+	m := &message{jobs: j, lane: bus.Lane{Shop: r.Shop, Destination: r.Job.Destination}, opened: r.CreatedAt.AsTime()}
 	m.Job = bus.Job{Lane: m.lane, Run: r.Id, Ticket: r.Job.Ticket, Sequence: j.sequence, Receipt: m}
 	j.lanes[m.lane] = append(j.lanes[m.lane], m)
 	j.changed.raise()
@@ -87,6 +88,17 @@ func (q queue) Pull(ctx context.Context, n int, take func(bus.Job)) error {
 		}
 	}
 	return nil
+}
+
+func (q queue) Tail(context.Context) (jobs []bus.StoredJob, _ error) {
+	const length = 64
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	queued := q.lanes[q.lane]
+	for _, m := range queued[max(len(queued)-length, 0):] {
+		jobs = append(jobs, bus.StoredJob{Run: m.Run, Ticket: m.Ticket, Sequence: m.Sequence, Opened: m.opened})
+	}
+	return jobs, nil
 }
 
 // next delivers the oldest message that is due, so redeliveries come before fresh ones. If there is

@@ -1,0 +1,46 @@
+package limiter
+
+import (
+	"context"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/fair"
+)
+
+// turns put the shops that share a channel in order. The gate's own limits still apply after them.
+type turns struct {
+	slots *fair.Budget
+	// nextCall is the right to the next call under `rate`.
+	nextCall *fair.Budget
+}
+
+func newTurns(to *config.Destination) turns {
+	return turns{fair.NewBudget(fair.Limits{Shared: to.Concurrency}), fair.NewBudget(fair.Limits{Shared: 1})}
+}
+
+func (t turns) configure(to *config.Destination) {
+	t.slots.SetLimits(fair.Limits{Shared: to.Concurrency})
+}
+
+// awaitSlotTurn gives no claim at a shop's own destination. Nor does it to a shop whose breaker is open: its
+// attempts may wait long for one probe, and would fill the slots meanwhile.
+func (l *Limiter) awaitSlotTurn(ctx context.Context, shop string) (*fair.Claim, error) {
+	if g := l.current().For(shop); !g.IsChannel() || g.BreakerIsOpen() {
+		return nil, nil
+	}
+	return l.turns.slots.Acquire(ctx, shop, 1)
+}
+
+func (l *Limiter) awaitCallTurn(ctx context.Context, shop string) (*fair.Claim, error) {
+	if g := l.current(); !g.IsChannel() || g.To.Rate.Interval() == 0 {
+		return nil, nil
+	}
+	return l.turns.nextCall.Acquire(ctx, shop, 1)
+}
+
+func (l *Limiter) current() gate.Gate {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.gate
+}

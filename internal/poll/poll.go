@@ -12,6 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/platform"
@@ -31,12 +32,12 @@ type Poller struct {
 	parts   kv.Table[*pb.PollPart]
 	upSince time.Time
 	// parsing has a place for each file that is being parsed.
-	parsing chan struct{}
+	parsing *fair.Budget
 }
 
 // Open returns the installation's poller.
 func Open(ctx context.Context, s monitor.Stores, caller *destination.Client, log zerolog.Logger) (*Poller, error) {
-	p := &Poller{Stores: s, Caller: caller, Log: log, upSince: s.Bus.Now(), parsing: make(chan struct{}, maxFiles)}
+	p := &Poller{Stores: s, Caller: caller, Log: log, upSince: s.Bus.Now(), parsing: fair.NewBudget(fileLimits)}
 	meta, err := s.Bus.Store(ctx, bus.Meta)
 	p.states.Store, p.parts.Store = meta, meta
 	return p, err

@@ -13,13 +13,14 @@ import (
 	"github.com/motlan/motlan/internal/destination/httpapi"
 	"github.com/motlan/motlan/internal/destination/paging"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/poll/sheet"
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
-// maxFiles is how many files one process parses at once.
-const maxFiles = 2
+// fileLimits bound the files that one process parses at once.
+var fileLimits = fair.Limits{Shared: 2, Reserve: 1, Little: 1}
 
 // A taker takes a list's next item, with its row's number if it is from a file.
 type taker = func(record any, row int) error
@@ -43,12 +44,11 @@ func (r round) read(ctx context.Context, take taker) error {
 	if err != nil {
 		return err
 	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case r.parsing <- struct{}{}:
-		defer func() { <-r.parsing }()
+	place, err := r.parsing.Acquire(ctx, r.Shop.ID(), 1)
+	if err != nil {
+		return err
 	}
+	defer place.Release()
 	return sheet.Read(r.Source.Source, file, func(record map[string]any, row int) error { return errors.Join(ctx.Err(), take(record, row)) })
 }
 

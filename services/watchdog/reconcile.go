@@ -9,20 +9,22 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// maxReconciling is how many flows one watchdog reconciles at once.
-const maxReconciling = 32
+// reconciling limits the flows that one watchdog reconciles at once.
+var reconciling = fair.Limits{Shared: 32, Reserve: 8, Little: 1}
 
 // A scheduler starts the daily reconciliations, each on a goroutine of its own.
 type scheduler struct {
 	*watchdog
 	// schedules saves a read for each flow in each pass. One that is out of date can only make a flow seem due.
 	schedules map[[2]string]*pb.ReconcileSchedule
-	slots     chan struct{}
+	slots     *fair.Budget
+	started   sync.Map // the flows that are running, or wait for a slot
 	running   sync.WaitGroup
 
 	mu       sync.Mutex
@@ -37,7 +39,7 @@ type failedDay struct {
 
 func (w *watchdog) reconcileDaily(ctx context.Context) {
 	s := &scheduler{
-		watchdog: w, schedules: map[[2]string]*pb.ReconcileSchedule{}, slots: make(chan struct{}, maxReconciling),
+		watchdog: w, schedules: map[[2]string]*pb.ReconcileSchedule{}, slots: fair.NewBudget(reconciling),
 		failures: map[[2]string]failedDay{},
 	}
 	defer s.running.Wait()
@@ -70,18 +72,22 @@ func (s *scheduler) startIfDue(ctx context.Context, f flow.Flow) error {
 	if s.schedules[name] = schedule; !due(f, schedule, now) {
 		return nil
 	}
-	select {
-	case <-ctx.Done():
-	case s.slots <- struct{}{}:
-		s.running.Go(func() {
-			defer func() { <-s.slots }()
-			if err := s.reconciler.RunDaily(ctx, f); err != nil {
-				s.mu.Lock()
-				defer s.mu.Unlock()
-				s.failures[name] = failedDay{schedule.DoneFor.AsTime(), err}
-			}
-		})
+	if _, already := s.started.LoadOrStore(name, true); already {
+		return nil
 	}
+	s.running.Go(func() {
+		defer s.started.Delete(name)
+		slot, err := s.slots.Acquire(ctx, f.Shop.ID(), 1)
+		if err != nil {
+			return
+		}
+		defer slot.Release()
+		if err := s.reconciler.RunDaily(ctx, f); err != nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.failures[name] = failedDay{schedule.DoneFor.AsTime(), err}
+		}
+	})
 	return nil
 }
 

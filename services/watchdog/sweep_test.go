@@ -58,7 +58,7 @@ func TestAJobThatKeepsKillingItsWriterBecomesADeadLetter(t *testing.T) {
 				f.start()
 			} else {
 				w := f.idle()
-				f.background(func(ctx context.Context) error { return w.readDeadLetters(ctx) })
+				f.background(func(ctx context.Context) error { w.readDeadLetters(ctx); return nil })
 			}
 			require.Equal(t, run.ClassExhausted, f.awaitDeath(plain).Class)
 			require.Equal(t, run.ClassUnknown, f.awaitDeath(doubtful).Class)

@@ -60,11 +60,12 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	var loops sync.WaitGroup
-	loops.Go(func() { w.keepReading(ctx, "read the dead letters", w.readDeadLetters) })
+	loops.Go(func() { w.readDeadLetters(ctx) })
 	loops.Go(func() { w.sendNotices(ctx) })
 	for name, pass := range map[string]task{
 		"check the alerts": w.alerting("alerts", w.checker.Pass), "sweep": w.alerting("sweep", w.sweeper.Sweep),
-		"apply the config to sleeping runs": w.alerting("reload", w.waker.WakeOutdated),
+		"apply the config to sleeping runs":    w.alerting("reload", w.waker.WakeOutdated),
+		"move the notices of removed channels": w.notifier.NewMover().Pass,
 	} {
 		pass = w.tracked(name, pass)
 		loops.Go(func() { w.repeat(ctx, name, pass) })
@@ -92,7 +93,7 @@ func open(ctx context.Context, o Options) (_ *watchdog, err error) {
 	w.notifier = &notifier.Notifier{Stores: o.Stores, Config: o.Config, Client: o.Caller, Metrics: o.Metrics, Log: o.Log}
 	w.checker = &checker.Checker{Stores: o.Stores, Checks: check.All(), Send: w.notifier.Send, Log: o.Log}
 	w.sweeper = &repair.Sweeper{Stores: o.Stores, Log: o.Log}
-	w.waker = &waker.Waker{Stores: o.Stores, Log: o.Log}
+	w.waker = waker.New(o.Stores, o.Log)
 	if w.poller, err = poll.Open(ctx, o.Stores, o.Caller, o.Log); err != nil {
 		return nil, err
 	}

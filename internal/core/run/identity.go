@@ -37,6 +37,12 @@ func ID(shop, flow string, key Key) string {
 
 var idPattern = regexp.MustCompile(`^[a-z0-9-]+_[a-z0-9-]+_[0-9a-f]{32}$`)
 
+// ShopOf returns the shop's id from a run's.
+func ShopOf(id string) string {
+	shop, _, _ := strings.Cut(id, "_")
+	return shop
+}
+
 // ValidID reports whether text has the form of a run's id.
 func ValidID(text string) bool { return idPattern.MatchString(text) }
 

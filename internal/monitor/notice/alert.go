@@ -56,6 +56,7 @@ const UndeliveredSuffix = ".undelivered"
 func (a Author) Undelivered(stuck *pb.Notice, channel *config.Destination, reason phrase.Phrase) *pb.Notice {
 	n := proto.CloneOf(stuck)
 	n.Id, n.Channels, n.CreatorOf = stuck.Id+UndeliveredSuffix, alert.Fallbacks(a.config, a.shop, channel.ID), nil
+	n.Audience = uint32(alert.Technical)
 	n.Message = a.text("undelivered", values{About: channel.Name, Reason: a.translate(reason)}) + "\n\n" + stuck.Message
 	return n
 }

@@ -70,6 +70,7 @@ func (a Author) translate(p phrase.Phrase) string { return p.In(string(a.languag
 func (a Author) notice(kind string, to alert.Audience, link, title string, lines ...string) *pb.Notice {
 	n := &pb.Notice{
 		Kind: kind, State: alert.Firing, Channels: to.Channels(a.config, a.shop), Link: link, Subject: title,
+		Audience: uint32(to),
 	}
 	if a.shop != nil {
 		n.Shop, n.Subject = a.shop.Slug, "["+a.shop.Name+"] "+title

@@ -78,6 +78,10 @@ func (b *Bus) RemoveJob(ctx context.Context, sequence uint64) error {
 	if err != nil {
 		return err
 	}
+	return removeMessage(ctx, stream, sequence)
+}
+
+func removeMessage(ctx context.Context, stream jetstream.Stream, sequence uint64) (err error) {
 	if err = stream.DeleteMsg(ctx, sequence); err != nil {
 		if _, again := stream.GetMsg(ctx, sequence); errors.Is(again, jetstream.ErrMsgNotFound) {
 			return nil

@@ -461,7 +461,11 @@ type Notice struct {
 	Message string `protobuf:"bytes,8,opt,name=message,proto3" json:"message,omitempty"`
 	Link    string `protobuf:"bytes,9,opt,name=link,proto3" json:"link,omitempty"`
 	// Runs of one creator, to whom the notice is mailed. The address stays in the ledger.
-	CreatorOf     []string `protobuf:"bytes,10,rep,name=creator_of,json=creatorOf,proto3" json:"creator_of,omitempty"`
+	CreatorOf []string `protobuf:"bytes,10,rep,name=creator_of,json=creatorOf,proto3" json:"creator_of,omitempty"`
+	// Whom it is for, should its channels be replaced: 1 the shop's staff, 2 the technical people, 3 or 0 both.
+	Audience uint32 `protobuf:"varint,15,opt,name=audience,proto3" json:"audience,omitempty"`
+	// One of many that its shop makes in a short time. At a shared channel, these have a queue of their own.
+	InFlood       bool `protobuf:"varint,16,opt,name=in_flood,json=inFlood,proto3" json:"in_flood,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -566,6 +570,20 @@ func (x *Notice) GetCreatorOf() []string {
 	return nil
 }
 
+func (x *Notice) GetAudience() uint32 {
+	if x != nil {
+		return x.Audience
+	}
+	return 0
+}
+
+func (x *Notice) GetInFlood() bool {
+	if x != nil {
+		return x.InFlood
+	}
+	return false
+}
+
 var File_motlan_v1_alert_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_alert_proto_rawDesc = "" +
@@ -610,7 +628,7 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\x02at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1f\n" +
 	"\vfor_creator\x18\f \x01(\bR\n" +
 	"forCreator\x12)\n" +
-	"\x06phrase\x18\r \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\"\xf1\x01\n" +
+	"\x06phrase\x18\r \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\"\xa8\x02\n" +
 	"\x06Notice\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1a\n" +
@@ -623,7 +641,9 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\x04link\x18\t \x01(\tR\x04link\x12\x1d\n" +
 	"\n" +
 	"creator_of\x18\n" +
-	" \x03(\tR\tcreatorOfB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
+	" \x03(\tR\tcreatorOf\x12\x1a\n" +
+	"\baudience\x18\x0f \x01(\rR\baudience\x12\x19\n" +
+	"\bin_flood\x18\x10 \x01(\bR\ainFloodB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
 
 var (
 	file_motlan_v1_alert_proto_rawDescOnce sync.Once

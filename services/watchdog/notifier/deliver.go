@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/retry"
@@ -32,14 +34,29 @@ const (
 
 var resend = run.Backoff{First: time.Second, Factor: 2, Max: 5 * time.Minute}
 
-// Serve delivers one channel's notices in order, until ctx ends or NATS fails.
+// Serve delivers the notices of each of a channel's queues in order, until ctx ends or NATS fails. The queues take turns.
 func (nf *Notifier) Serve(ctx context.Context, c *config.Config, to *config.Destination) error {
-	return nf.Bus.TakeNotices(ctx, to.ID, func(msg jetstream.Msg) {
-		// A call in flight ends within its timeout. Cutting it short would mean sending it again.
-		nf.Deliver(context.WithoutCancel(ctx), c, to, msg)
-		// Notices keep to `rate`, but not through the gate: they must also tell that it is shut.
-		retry.Sleep(ctx, to.Rate.Interval())
-	})
+	turns := fair.NewBudget(fair.Limits{Shared: 1})
+	queues, ctx := errgroup.WithContext(ctx)
+	for _, queue := range bus.NoticeQueues(to.ID) {
+		queues.Go(func() error {
+			return nf.Bus.TakeNotices(ctx, queue, func(msg jetstream.Msg) {
+				release := bus.Hold(msg, nf.Bus.Settings.AckWait.Duration)
+				turn, err := turns.Acquire(ctx, queue, 1)
+				defer turn.Release()
+				_ = msg.InProgress() // Deliver's own hold counts from now
+				if release(); err != nil {
+					bus.GiveBack(msg)
+					return
+				}
+				// A call in flight ends within its timeout. Cutting it short would mean sending it again.
+				nf.Deliver(context.WithoutCancel(ctx), c, to, msg)
+				// Notices keep to `rate`, but not through the gate: they must also tell that it is shut.
+				retry.Sleep(ctx, to.Rate.Interval())
+			})
+		})
+	}
+	return queues.Wait()
 }
 
 // Deliver makes one attempt at one notice. An attempt in doubt is repeated: a notice sent twice does less harm than one lost.
@@ -73,7 +90,7 @@ func (nf *Notifier) Deliver(ctx context.Context, c *config.Config, to *config.De
 		err = nf.forward(ctx, c, to, &n, reply.Reason)
 	}
 	if !refused && attempt >= downAfter && err == nil {
-		err = nf.forwardQueue(ctx, c, to, meta.Sequence.Stream, reply.Reason)
+		err = nf.forwardQueue(ctx, c, to, bus.QueueOfNotice(msg.Subject()), meta.Sequence.Stream, reply.Reason)
 	}
 	if refused && err == nil {
 		log.Error().Stringer("reason", reply.Reason).Str("notice", n.Message).Msg("gave up on a notice that its channel refuses")
@@ -119,8 +136,10 @@ func (nf *Notifier) forward(ctx context.Context, c *config.Config, to *config.De
 }
 
 // forwardQueue forwards the notices that wait behind a stuck one, unless they reach someone else anyway.
-func (nf *Notifier) forwardQueue(ctx context.Context, c *config.Config, to *config.Destination, stuck uint64, why phrase.Phrase) error {
-	waiting, err := nf.Bus.NoticesAfter(ctx, to.ID, stuck)
+func (nf *Notifier) forwardQueue(
+	ctx context.Context, c *config.Config, to *config.Destination, queue string, stuck uint64, why phrase.Phrase,
+) error {
+	waiting, err := nf.Bus.NoticesAfter(ctx, queue, stuck)
 	for _, n := range waiting {
 		if err == nil && len(n.Channels) == 1 && len(n.CreatorOf) == 0 {
 			err = nf.forward(ctx, c, to, n, why)

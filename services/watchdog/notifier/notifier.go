@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/rs/zerolog"
 
@@ -30,6 +31,8 @@ type Notifier struct {
 	Client  *destination.Client
 	Metrics *metrics.Meter
 	Log     zerolog.Logger
+
+	paces sync.Map // a *rate.Limiter for each shop
 }
 
 // DeadLetter tells people of a death, unless they know of it or have dealt with it.

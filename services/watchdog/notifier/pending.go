@@ -6,14 +6,24 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/time/rate"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+const (
+	// maxTelling is how many shops' runs are read at once.
+	maxTelling = 8
+	// A shop's notices are a flood once there are more than floodBurst, and one for each floodInterval.
+	floodBurst    = 3
+	floodInterval = 30 * time.Second
 )
 
 // Pause is the time between two calls of Pending. At rest the index follows the ledger no faster.
@@ -22,11 +32,28 @@ func Pause(c *config.Config) time.Duration { return min(3*time.Second, c.Watchdo
 // Pending tells of each order that changed after it was written, and asks for each open approval. No message
 // announces those, so the index lists them. It goes on after a failure, and returns the first.
 func (nf *Notifier) Pending(ctx context.Context, c *config.Config) error {
-	ids, err := nf.Index.PendingNotices(ctx)
-	for _, id := range ids {
-		err = cmp.Or(err, kv.IgnoreNotFound(nf.tellPending(ctx, c, id)))
-	}
-	return err
+	places := fair.NewBudget(fair.Limits{Shared: maxTelling})
+	return fair.Pass[string]{
+		Shops: len(c.Shops), Every: Pause(c), ShopOf: run.ShopOf,
+		List: func() ([]string, error) { return nf.Index.PendingNotices(ctx) },
+		Work: func(shop string, ids []string) (first error) {
+			for _, id := range ids {
+				place, err := places.Acquire(ctx, shop, 1)
+				if err != nil {
+					return err
+				}
+				first = cmp.Or(first, kv.IgnoreNotFound(nf.tellPending(ctx, c, id)))
+				place.Release()
+			}
+			return first
+		},
+	}.Run()
+}
+
+// inFlood counts one more of a shop's notices about single orders, and reports whether they come too fast.
+func (nf *Notifier) inFlood(shop string) bool {
+	pace, _ := nf.paces.LoadOrStore(shop, rate.NewLimiter(rate.Every(floodInterval), floodBurst))
+	return !pace.(*rate.Limiter).Allow()
 }
 
 // tellPending gives each notice an id that is the same from any watchdog, so that the stream drops a copy.
@@ -63,6 +90,7 @@ func (nf *Notifier) tellPending(ctx context.Context, c *config.Config, id string
 
 // tell queues a notice, and then has mark note it in the run, unless the run has moved on.
 func (nf *Notifier) tell(ctx context.Context, id string, n *pb.Notice, mark func(*pb.Run) bool) error {
+	n.InFlood = nf.inFlood(run.ShopOf(id))
 	if err := nf.Alerts.Publish(ctx, n); err != nil {
 		return err
 	}

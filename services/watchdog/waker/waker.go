@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
@@ -26,18 +26,19 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-const (
-	// tick is how late a run may wake.
-	tick = time.Second
-	// width is enough writes at once to share their syncs.
-	width = 128
-)
+// tick is how late a run may wake.
+const tick = time.Second
+
+// width is enough writes at once to share their syncs.
+var width = fair.Limits{Shared: 128, Reserve: 32, Little: 4}
 
 // A Waker belongs to one watchdog. WakeDue and WakeOutdated may run side by side, but neither beside itself.
 type Waker struct {
 	monitor.Stores
 	Log zerolog.Logger
 
+	places *fair.Budget
+	mu     sync.Mutex // guards failures
 	// failures holds the runs that WakeDue could not wake, so that it does not try them at each tick.
 	failures map[string]failure
 	// applied is the config that WakeOutdated last went through without a failure.
@@ -49,6 +50,11 @@ type Waker struct {
 type failure struct {
 	err     error
 	retryAt time.Time
+}
+
+// New returns a Waker that has woken nothing yet.
+func New(s monitor.Stores, log zerolog.Logger) *Waker {
+	return &Waker{Stores: s, Log: log, places: fair.NewBudget(width), failures: map[string]failure{}}
 }
 
 // Pause is the time between two calls of WakeDue.
@@ -71,36 +77,65 @@ func canSleep(c *config.Config) bool {
 // WakeDue wakes the runs whose time has come, and those whose `once` value is no longer being written.
 // It goes on after a failure, and returns one.
 func (w *Waker) WakeDue(ctx context.Context, c *config.Config) error {
+	err := fair.Pass[index.Sleeper]{
+		Shops: len(c.Shops), Every: Pause(c), ShopOf: func(s index.Sleeper) string { return s.Shop },
+		List: func() ([]index.Sleeper, error) { return w.ready(ctx, c) },
+		Work: func(_ string, sleepers []index.Sleeper) error {
+			w.noteFailures(c, sleepers, w.wakeAll(ctx, c, sleepers))
+			return nil
+		},
+	}.Run()
+	for _, last := range w.failures {
+		err = cmp.Or(err, last.err)
+	}
+	return err
+}
+
+// ready lists the runs to wake now, and forgets the failures of those that need no waking any more.
+func (w *Waker) ready(ctx context.Context, c *config.Config) (ready []index.Sleeper, _ error) {
 	if err := w.Index.CatchUp(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	now := w.Bus.Now()
 	due, err := w.Index.Due(ctx, now)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	released, err := w.Index.Released(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var ready []index.Sleeper
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	failures := map[string]failure{}
 	for _, s := range slices.Concat(due, released) {
-		if last := w.failures[s.ID]; last.retryAt.After(now) {
-			failures[s.ID], err = last, last.err
-		} else if hasStep(c, s.Wait) { // else WakeOutdated decides, since this process may have the older config
+		if !hasStep(c, s.Wait) { // WakeOutdated decides, since this process may have the older config
+			continue
+		}
+		last, failed := w.failures[s.ID]
+		if failed {
+			failures[s.ID] = last
+		}
+		if !last.retryAt.After(now) {
 			ready = append(ready, s)
 		}
 	}
-	for id, failed := range w.wakeAll(ctx, c, ready) {
+	w.failures = failures
+	return ready, nil
+}
+
+func (w *Waker) noteFailures(c *config.Config, tried []index.Sleeper, failed map[string]error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, s := range tried {
 		pause := tick
-		if _, again := w.failures[id]; again {
+		if _, again := w.failures[s.ID]; again {
 			pause = c.Watchdog.Every.Duration
 		}
-		failures[id], err = failure{failed, w.Bus.Now().Add(pause)}, failed
+		if delete(w.failures, s.ID); failed[s.ID] != nil {
+			w.failures[s.ID] = failure{failed[s.ID], w.Bus.Now().Add(pause)}
+		}
 	}
-	w.failures = failures
-	return err
 }
 
 func hasStep(c *config.Config, wait index.Wait) bool {
@@ -149,22 +184,29 @@ func (w *Waker) wakeAt(ctx context.Context, c *config.Config, wait index.Wait) e
 // wakeAll returns the failures by run.
 func (w *Waker) wakeAll(ctx context.Context, c *config.Config, sleepers []index.Sleeper) map[string]error {
 	var (
-		group  errgroup.Group
+		waking sync.WaitGroup
 		mu     sync.Mutex
 		failed = map[string]error{}
 	)
-	group.SetLimit(width)
+	fail := func(id string, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		failed[id] = err
+	}
 	for _, s := range sleepers {
-		group.Go(func() error {
+		place, err := w.places.Acquire(ctx, s.Shop, 1)
+		if err != nil {
+			fail(s.ID, err)
+			break
+		}
+		waking.Go(func() {
+			defer place.Release()
 			if err := w.wake(ctx, c, s); err != nil {
-				mu.Lock()
-				defer mu.Unlock()
-				failed[s.ID] = err
+				fail(s.ID, err)
 			}
-			return nil
 		})
 	}
-	_ = group.Wait() // the failures are in failed
+	waking.Wait()
 	return failed
 }
 

@@ -1,7 +1,7 @@
 # The tools are Go modules of their own under tools/, built into bin/ on first use.
 GOLANGCI ?= $(CURDIR)/bin/golangci-lint
 
-.PHONY: release test-deploy build test test-race test-browser test-rules test-sql vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-lines bench-plan bench-poll bench-scale bench-sleep bench-sql
+.PHONY: release test-deploy build test test-race test-browser test-rules test-sql vet lint generate bench bench-console bench-growth bench-idle bench-isolation bench-lines bench-memory bench-plan bench-poll bench-scale bench-sleep bench-sql
 
 build:
 	go build -o bin/motlan ./cmd/motlan
@@ -60,6 +60,9 @@ bench-lines: build
 
 bench-plan: build
 	$(BENCH) -bench Plan $(BENCHFLAGS)
+
+bench-memory: build
+	$(BENCH) -bench Memory $(BENCHFLAGS)
 
 bench-poll: build
 	$(BENCH) -bench Poll $(BENCHFLAGS)

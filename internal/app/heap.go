@@ -1,12 +1,17 @@
 package app
 
 import (
+	"context"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 const (
@@ -15,6 +20,9 @@ const (
 	// A collection's work is the memory that holds pointers, which grows with the ledger. Past fewPointers, each
 	// such byte adds more room, so that an order's share of that work stays the same.
 	fewPointers, roomPerPointerByte = 32 << 20, 3
+	// That further room ends at a ceiling, which leaves a part of the bound in docs/limits.md for what is not heap.
+	baseCeiling, ceilingPerRun = 300 << 20, 400
+	countRunsEvery             = 5 * time.Second
 
 	// A process is quiet when it allocates less than quietBytes in quietTime: a few orders a second.
 	quietTime, quietBytes = 15 * time.Second, 16 << 20
@@ -24,7 +32,7 @@ const (
 var tuneHeap = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" {
 		afterEachCollection(func() {
-			debug.SetGCPercent(gcPercent(measure("/gc/heap/live:bytes"), measure("/gc/scan/heap:bytes")))
+			debug.SetGCPercent(gcPercent(measure("/gc/heap/live:bytes"), measure("/gc/scan/heap:bytes"), storedRuns.Load()))
 		})
 		go releaseWhenQuiet()
 	}
@@ -32,9 +40,23 @@ var tuneHeap = sync.OnceFunc(func() {
 
 // gcPercent is Go's default for a small heap. Doubling a larger one would be too much under load, when most of it
 // is the embedded server's block caches, and too little once most of it is the ledger's keys.
-func gcPercent(live, scanned int64) int {
-	room := max(min(live, headroom), roomPerPointerByte*(scanned-fewPointers))
-	return int(max(10, 100*room/max(live, 1)))
+func gcPercent(live, scanned, runs int64) int {
+	further := min(roomPerPointerByte*(scanned-fewPointers), baseCeiling+ceilingPerRun*runs-live)
+	return int(max(10, 100*max(min(live, headroom), further)/max(live, 1)))
+}
+
+var storedRuns atomic.Int64
+
+// countRuns keeps storedRuns up to date.
+func (p *process) countRuns(ctx context.Context) error {
+	for {
+		if ledger, err := p.bus.JS.Stream(ctx, bus.Runs.Stream()); err == nil {
+			storedRuns.Store(int64(ledger.CachedInfo().State.Msgs))
+		}
+		if !retry.Sleep(ctx, countRunsEvery) {
+			return nil
+		}
+	}
 }
 
 // releaseWhenQuiet is needed because Go keeps the memory of a peak for many minutes.

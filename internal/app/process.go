@@ -54,6 +54,9 @@ func (h *host) launch(ctx context.Context, b *bus.Bus, first func(*process, cont
 		_ = p.stop() // nothing runs yet
 		return nil, err
 	}
+	if b.JobsInMemory() { // the server is in this process, and so are the ledger's keys
+		p.tasks = append(p.tasks, p.countRuns)
+	}
 	for _, task := range append(p.tasks, p.watchConnection) {
 		p.group.Go(func() error { return task(p.running) })
 	}

@@ -14,7 +14,9 @@ const (
 	// cacheAge bounds how stale a run can be that another process has changed, say by cancelling it.
 	cacheAge = 2 * time.Second
 	// cacheBytes is the size of each of the two generations.
-	cacheBytes = 4 << 20
+	cacheBytes = 6 << 20
+	// entryBytes is what a run takes in memory beyond its stored size.
+	entryBytes = 1 << 10
 )
 
 // GetForJob is Get for a writer that has received a job. If this Ledger has only just stored the run with
@@ -45,7 +47,7 @@ func (c *cache) put(e Entry) {
 		c.take(e.Id)
 		return
 	}
-	size := proto.Size(e.Run)
+	size := entryBytes + proto.Size(e.Run)
 	e.Run = proto.CloneOf(e.Run)
 	c.mu.Lock()
 	defer c.mu.Unlock()

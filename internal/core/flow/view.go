@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/mask"
@@ -22,7 +23,11 @@ func (e *evaluation) View(item string) run.View {
 	if !present || e.step.Wait != nil { // a wait sends nothing
 		return run.View{}
 	}
-	sent, shown := e.sent(scope, item, among)
+	fingerprint, shown := e.compared(scope)
+	if item != "" && e.watch() != nil { // a watch is the same for every item
+		_, shown = e.request(scope)
+	}
+	sent := e.sent(fingerprint, scope, item, among)
 	if slices.ContainsFunc(e.step.Needs, e.isOutdated) { // so the step may differ for any other record
 		sent.Fingerprint = run.Fingerprint(sent.Fingerprint + e.run.Input.Hash)
 	}
@@ -51,28 +56,26 @@ func (e *evaluation) itemScope(item string) (scope expr.Scope, among int, presen
 	return scope, len(l.keys), present
 }
 
-// sent returns what a run keeps of the step's call in a scope, and that call as JSON.
-func (e *evaluation) sent(scope expr.Scope, item string, among int) (_ *pb.Sent, shown string) {
-	if e.step.Approve != nil {
+// compared returns the fingerprint by which the step's call in a scope is compared with another, and what that is of.
+func (e *evaluation) compared(scope expr.Scope) (fingerprint, shown string) {
+	switch watch := e.watch(); {
+	case e.step.Approve != nil:
 		question, _ := e.question() // one that fails differs, and stops the run when it is asked again
-		return &pb.Sent{Fingerprint: run.Fingerprint(question)}, ""
+		return run.Fingerprint(question), ""
+	case watch == nil:
+		return e.request(scope)
+	case e.watched.by != watch:
+		scope.Now = e.run.CreatedAt.AsTime()
+		values, _ := watch.All(scope.Record, scope) // the classifier has stopped a run for which it fails
+		text := expr.Encode(values)
+		e.watched = watched{watch, `{"watch":` + text + `}`, run.Fingerprint(text)}
 	}
-	watch, still := e.watch(), scope
-	still.Now = e.run.CreatedAt.AsTime()
-	if watch == nil || item != "" {
-		shown = expr.Encode(e.request(still))
-	}
-	sent := &pb.Sent{Fingerprint: run.Fingerprint(shown)}
-	if watch != nil {
-		if e.watched.by != watch {
-			values, _ := watch.All(still.Record, still) // the classifier has stopped a run for which it fails
-			text := expr.Encode(values)
-			e.watched = watched{watch, text, run.Fingerprint(text)}
-		}
-		if sent.Fingerprint = e.watched.fingerprint; shown == "" {
-			shown = `{"watch":` + e.watched.text + `}`
-		}
-	}
+	return e.watched.fingerprint, e.watched.text
+}
+
+// sent returns what a run keeps of the step's call in a scope.
+func (e *evaluation) sent(fingerprint string, scope expr.Scope, item string, among int) *pb.Sent {
+	sent := &pb.Sent{Fingerprint: fingerprint}
 	for _, c := range []*config.Correction{e.step.Amend, e.step.Undo} {
 		if c != nil && c.ReadsSent && sent.Body == "" {
 			sent.Body = within(maxSent/among, ownBody(e.step, scope))
@@ -81,7 +84,7 @@ func (e *evaluation) sent(scope expr.Scope, item string, among int) (_ *pb.Sent,
 			sent.Item = within(maxSent/among, expr.Encode(scope.Item))
 		}
 	}
-	return sent, shown
+	return sent
 }
 
 func within(limit int, text string) string {
@@ -123,19 +126,37 @@ func ownBody(step *config.Step, scope expr.Scope) string {
 	}
 }
 
-// request is all that the step takes from the record and from earlier results. A read also depends on its `when` and
-// its rules.
-func (e *evaluation) request(scope expr.Scope) map[string]any {
-	if e.step.Each == nil || scope.Item != nil {
-		return e.withConditions(call(e.step, scope), scope)
+// request is all that the step takes from the record and from earlier results, as JSON, with its fingerprint. A read
+// also depends on its `when` and its rules.
+func (e *evaluation) request(scope expr.Scope) (fingerprint, shown string) {
+	if scope.Now = e.run.CreatedAt.AsTime(); e.step.Each == nil || scope.Item != nil {
+		shown = expr.Encode(e.withConditions(call(e.step, scope), scope))
+		return run.Fingerprint(shown), shown
 	}
+	// Each call may hold all of the order, so together they are kept only as far as they could be shown.
+	var kept strings.Builder
+	fingerprint = run.FingerprintOfParts(func(add func(string)) {
+		e.writeEach(scope, func(part string) {
+			if add(part); kept.Len() <= maxShown {
+				kept.WriteString(part)
+			}
+		})
+	})
+	return fingerprint, kept.String()
+}
+
+// writeEach writes what expr.Encode would for {"each": calls}, with the conditions, whose names sort after it.
+func (e *evaluation) writeEach(scope expr.Scope, write func(part string)) {
+	const start = `{"each":[`
 	items, _ := e.step.Each.All(scope.Record, scope) // a failure gives none, which differs
-	calls := make([]any, len(items))
+	write(start)
 	for i, item := range items {
-		scope.Item = item
-		calls[i] = call(e.step, scope)
+		if scope.Item = item; i > 0 {
+			write(",")
+		}
+		write(expr.Encode(call(e.step, scope)))
 	}
-	return e.withConditions(map[string]any{"each": calls}, scope)
+	write(strings.TrimPrefix(expr.Encode(e.withConditions(map[string]any{"each": []any{}}, scope)), start))
 }
 
 func (e *evaluation) withConditions(request map[string]any, scope expr.Scope) map[string]any {

@@ -91,8 +91,8 @@ func (w Work) Sent() *pb.Sent {
 	if w.Call.Undoes || w.missing {
 		return nil
 	}
-	sent, _ := w.step.sent(w.own, w.Unit.Item, w.among)
-	return sent
+	fingerprint, _ := w.step.compared(w.own)
+	return w.step.sent(fingerprint, w.own, w.Unit.Item, w.among)
 }
 
 // Failure is the masked reason for an expression of the unit that has failed.

@@ -76,6 +76,13 @@ func Fingerprint(text string) string {
 	return hex.EncodeToString(hash.Sum(block[:0])[:8])
 }
 
+// FingerprintOfParts is the Fingerprint of a text that is too long to hold, and that write gives in parts.
+func FingerprintOfParts(write func(add func(part string))) string {
+	hash := sha256.New()
+	write(func(part string) { hash.Write([]byte(part)) })
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
+
 func digest(parts ...string) []byte {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return sum[:16]

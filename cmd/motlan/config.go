@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/app"
 	"github.com/motlan/motlan/internal/cli/check"
 	"github.com/motlan/motlan/internal/cli/doctor"
@@ -120,6 +121,12 @@ func doctorCommand(g *globals) *cobra.Command {
 			_, err := r.Status(ctx)
 			return err
 		})
+		result.Checks = append(result.Checks, doctor.CheckStore(cmd.Context(), c, func(ctx context.Context) (api.LossList, error) {
+			if err := r.connect(g); err != nil {
+				return api.LossList{}, err
+			}
+			return r.Losses(ctx)
+		})...)
 		return errors.Join(printResult(cmd.OutOrStdout(), result, r.asJSON), result.Err())
 	}
 	return cmd

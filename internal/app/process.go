@@ -48,6 +48,9 @@ func (h *host) launch(ctx context.Context, b *bus.Bus, first func(*process, cont
 		err = first(p, ctx)
 	}
 	if err == nil {
+		err = p.recoverStore(ctx)
+	}
+	if err == nil {
 		err = p.wire(ctx)
 	}
 	if err != nil {

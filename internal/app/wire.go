@@ -28,6 +28,7 @@ func (p *process) wire(ctx context.Context) error {
 	if err := p.wireFollower(ctx); err != nil {
 		return err
 	}
+	p.start(p.watchStore)
 	if p.bus.Embedded() || p.runs("watchdog") { // the others may not list consumers
 		p.start(p.watchConsumers)
 	}
@@ -186,6 +187,7 @@ func (p *process) stores(ctx context.Context, log zerolog.Logger) (monitor.Store
 			return monitor.Stores{}, err
 		}
 		p.closers = append(p.closers, p.index.Close)
+		p.start(p.index.KeepChecking)
 		p.start(func(ctx context.Context) error {
 			return p.index.Follow(ctx, p.bus, p.Log.With().Str("service", "index").Logger())
 		})

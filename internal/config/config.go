@@ -29,6 +29,7 @@ type Config struct {
 	Server     Server                  `yaml:"server" doc:"Where Motlan listens and keeps its files."`
 	NATS       NATS                    `yaml:"nats" doc:"The built-in NATS server, or an outside one."`
 	Retention  Retention               `yaml:"retention" doc:"How long finished work is kept."`
+	Backup     Backup                  `yaml:"backup" doc:"The backups that Motlan makes by itself."`
 	Channels   map[string]*Destination `yaml:"channels" doc:"Destinations that every shop may use, by name."`
 	Watchdog   Watchdog                `yaml:"watchdog" doc:"Alerts about the whole installation."`
 	Shops      map[string]*Shop        `yaml:"shops" doc:"The shops, by name."`

@@ -57,7 +57,7 @@ func Load(path string, catalog Catalog) (*Config, error) {
 // complete fills in names, and the defaults that depend on another field.
 func (l *loader) complete() {
 	c := l.config
-	l.resolve(&c.Server.DataDir, &c.NATS.Credentials)
+	l.resolve(&c.Server.DataDir, &c.Backup.Dir, &c.NATS.Credentials)
 	if tls := c.NATS.TLS; tls != nil {
 		l.resolve(&tls.CA, &tls.Cert, &tls.Key)
 	}

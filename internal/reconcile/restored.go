@@ -41,6 +41,9 @@ type restoredRun struct {
 	group
 	// listedFrom is a time at or before which its order was created.
 	listedFrom time.Time
+	key        string
+	// dated says that its record has the time at which its order was created.
+	dated bool
 }
 
 // A group is the runs that one reading of a list checks. Dead and sleeping runs have a group of their own, since
@@ -48,6 +51,8 @@ type restoredRun struct {
 type group struct {
 	shop, flow string
 	jobless    bool
+	// lost runs are from damage to the ledger, and not from a backup.
+	lost bool
 }
 
 // NewRestoreCheck returns a check that has read nothing yet.
@@ -75,13 +80,18 @@ func (c *RestoreCheck) Pass(ctx context.Context, cfg *config.Config) (done bool,
 	done = allOpened
 	for g, ids := range groups {
 		f, known := flow.Find(cfg, g.shop, g.flow)
-		if known && c.listIsPaused(ctx, f) {
+		if g.lost && (!allOpened || known && !c.targetIsReady(ctx, f, restore)) || !g.lost && known && c.listIsPaused(ctx, f) {
 			done = false
 			continue
 		}
 		checked = append(checked, ids...)
 		checks.Go(func() error {
-			if !known || !f.HasOrderList() {
+			switch {
+			case g.lost && known:
+				return c.checkLost(ctx, f, ids, restore)
+			case g.lost:
+				return c.release(ctx, ids, func(string) *pb.Listing { return nil })
+			case !known || !f.HasOrderList():
 				return c.fail(ctx, ids, phrase.New("restore.no_list"))
 			}
 			return c.check(ctx, f, ids)
@@ -113,7 +123,7 @@ func (c *RestoreCheck) unchecked(ctx context.Context, cfg *config.Config) (map[g
 				return nil, err
 			}
 			if c.read[id] = nil; err == nil && e.Unchecked {
-				c.read[id] = &restoredRun{group{e.Shop, e.Flow, e.Job == nil}, listedFrom(cfg, e.Run)}
+				c.read[id] = restoredRunOf(cfg, e.Run)
 			}
 		}
 		if r := c.read[id]; r != nil {
@@ -123,18 +133,21 @@ func (c *RestoreCheck) unchecked(ctx context.Context, cfg *config.Config) (map[g
 	return groups, err
 }
 
-func listedFrom(c *config.Config, r *pb.Run) time.Time {
-	received := cmp.Or(r.Input.ReceivedAt, r.CreatedAt).AsTime()
+func restoredRunOf(c *config.Config, r *pb.Run) *restoredRun {
+	kept := &restoredRun{group: group{r.Shop, r.Flow, r.Job == nil, run.IsLost(r)}, key: r.Key}
+	received := slices.MinFunc([]time.Time{cmp.Or(run.Origin(r).ReceivedAt, r.CreatedAt).AsTime(), r.CreatedAt.AsTime()}, time.Time.Compare)
 	margin := undatedMargin
 	if f, known := flow.Of(c, r); known {
 		if created := historyOf(f).CreatedAt(flow.Stored(r.Input.Record)); !created.IsZero() {
-			return slices.MinFunc([]time.Time{created, received}, time.Time.Compare).Add(-time.Minute)
+			kept.listedFrom, kept.dated = slices.MinFunc([]time.Time{created, received}, time.Time.Compare).Add(-time.Minute), true
+			return kept
 		}
 		if f.Reconcile != nil {
 			margin = max(margin, f.Reconcile.Lookback.Duration)
 		}
 	}
-	return received.Add(-margin)
+	kept.listedFrom = received.Add(-margin)
+	return kept
 }
 
 // listIsPaused reports whether the list comes from a destination that has not been resumed since the restore.

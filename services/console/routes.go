@@ -7,6 +7,7 @@ func (o *operations) routes(r router) {
 	route(r, "get-run", "GET /runs/{id}", "Read a run with its record, steps and decisions", o.run)
 	route(r, "get-status", "GET /status", "Count runs, and say which destinations are shut", o.status)
 	route(r, "list-alerts", "GET /alerts", "List the alerts that are firing, oldest first", o.alerts)
+	route(r, "list-losses", "GET /losses", "List what the store was found to have lost, oldest first", o.losses)
 	route(r, "get-inbox", "GET /inbox", "Group the runs that need a person by cause, oldest first", o.inbox)
 	route(r, "get-activity", "GET /activity", "Count runs by the hour, and say when each source last sent", o.activity)
 

@@ -110,6 +110,8 @@ func (d decision) call() Action {
 		return Action{Kind: DoRead}
 	case d.needsAssumedDoubt():
 		return Action{Kind: DoAssumeSent}
+	case !d.Lookup && d.listing() != nil && !d.listing().Present:
+		return d.afterAbsence()
 	case !d.Lookup || !d.LookupFirst && !d.run.AskFirst && d.step.GetMade() == 0:
 		return d.send(d.step.GetDoubt())
 	case answer == nil:
@@ -121,13 +123,12 @@ func (d decision) call() Action {
 		objection.Status = d.seen.Lookup.Status
 		return record(AttemptEnd{Reply: objection, Lookup: true})
 	}
-	a := d.afterAbsence()
-	a.absent = true
-	return a
+	return d.afterAbsence()
 }
 
-// afterAbsence goes on from a lookup that has shown the write to be absent, which ends any doubt.
-func (d decision) afterAbsence() Action {
+// afterAbsence goes on from a lookup or a list that has shown the write to be absent, which ends any doubt.
+func (d decision) afterAbsence() (a Action) {
+	defer func() { a.absent = true }()
 	if !d.plan.isNext(d.run, nil) { // the doubt had kept a newer record, a cancellation or an earlier step waiting
 		return Action{Kind: DoAdvance}
 	}
@@ -146,6 +147,8 @@ func (d decision) send(doubt *pb.Doubt) Action {
 		return wait(ForLanding, overtakesFor(d.run, write, d.now))
 	case doubt != nil && d.Resends && MayLandFor(d.run, d.now) > 0:
 		return wait(ForLanding, MayLandFor(d.run, d.now))
+	case doubt != nil && d.listing().GetPresent() && !d.keyCovers(doubt.First, write, d.now): // a repeat would give the result too
+		return record(AttemptEnd{Reply: Reply{Outcome: OK, Reason: phrase.New("loss.listed")}, Lookup: true})
 	case !d.seen.HasTurn:
 		return Action{Kind: DoTakeTurn}
 	case doubt != nil && Withdrawn(d.run) && d.step.Revision == 0 && planned.Undo.Destination == "": // it could not be taken back

@@ -41,7 +41,12 @@ func RestoredFinished(r *pb.Run, restore *pb.Restore) {
 }
 
 func markRestored(r *pb.Run, restore *pb.Restore) {
-	markUnseen(r, pb.Unseen_UNSEEN_UNSPECIFIED, restore.Since.AsTime(), restore.Until.AsTime())
+	if restore.Damaged {
+		markLost(r, r.CreatedAt.AsTime(), restore)
+	} else {
+		markUnseen(r, pb.Unseen_UNSEEN_UNSPECIFIED, restore.Since.AsTime(), restore.Until.AsTime())
+	}
+	r.Listing = nil
 	for s := range Units(r) {
 		s.UnseenDoubted = s.Intent != nil || s.Doubt != nil // whatever settles that doubt settles this
 		s.ByHand = s.ByHand || Written(s)
@@ -104,7 +109,7 @@ func OpenedAfter(r *pb.Run, restore *pb.Restore, created time.Time, resendsFor t
 	}
 	OpenedAfter(r, restore.Earlier, created, resendsFor)
 	since, until := restore.Since.AsTime(), restore.Until.AsTime()
-	if FromBackup(r, restore) {
+	if FromBackup(r, restore) && !restore.Damaged {
 		markUnseen(r, pb.Unseen_UNSEEN_UNSPECIFIED, since, until)
 		return
 	}
@@ -115,6 +120,11 @@ func OpenedAfter(r *pb.Run, restore *pb.Restore, created time.Time, resendsFor t
 	older := !created.IsZero() && !created.After(until)
 	r.AskFirst = r.AskFirst || older || received.Sub(until) < askFirstFor
 	switch {
+	case restore.Damaged && (older || restore.ListsLost || FromBackup(r, restore)):
+		markLost(r, created, restore)
+	case restore.Damaged && !restore.GapChecked && created.IsZero() && received.Sub(until) < resendsFor:
+		markUnseen(r, pb.Unseen_UNSEEN_BEFORE_LOSS, longAgo, until)
+	case restore.Damaged:
 	case older && !created.Before(since.Truncate(time.Second)): // most platforms give whole seconds
 		markUnseen(r, pb.Unseen_UNSEEN_IN_GAP, created, until)
 	case restore.GapChecked:
@@ -126,12 +136,13 @@ func OpenedAfter(r *pb.Run, restore *pb.Restore, created time.Time, resendsFor t
 // EndGapDoubt takes a person's word that the gap has been checked, and reports whether r changed.
 // A dead letter stays as it is, and so does a step that has been tried since it was put in doubt.
 func EndGapDoubt(r *pb.Run) bool {
-	if r.Unseen != pb.Unseen_UNSEEN_BEFORE_RESTORE {
+	cause := r.Unseen
+	if !canBeEnded(cause) {
 		return false
 	}
 	r.Unseen, r.UnseenSince, r.UnseenUntil = pb.Unseen_UNSEEN_UNSPECIFIED, nil, nil
 	step := Unsettled(r)
-	if r.Job != nil && step.GetDoubt().GetPhrase().GetId() == unseenReasons[pb.Unseen_UNSEEN_BEFORE_RESTORE] &&
+	if r.Job != nil && step.GetDoubt().GetPhrase().GetId() == unseenReasons[cause] &&
 		step.Doubt.First.Attempt == step.Made {
 		step.Doubt, r.Job.PendingDeath = nil, nil
 	}

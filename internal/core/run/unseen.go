@@ -10,7 +10,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// A write is unseen if it may have happened without the ledger knowing: after a backup, in a run that retention has
+// A write is unseen if it may have happened without the ledger knowing: after a backup or damage, in a run that retention has
 // removed, or by hand. The run is marked, and each writing step is put in doubt when its turn comes. To doubt them
 // all at once would pass over the reads before them, and over their `when`.
 
@@ -23,12 +23,19 @@ var unseenReasons = map[pb.Unseen]string{
 	pb.Unseen_UNSEEN_BEFORE_RESTORE: "unseen.before_restore",
 	pb.Unseen_UNSEEN_TRIMMED:        "unseen.trimmed",
 	pb.Unseen_UNSEEN_AT_TARGET:      "unseen.at_target",
+	pb.Unseen_UNSEEN_LOST:           "loss.unseen",
+	pb.Unseen_UNSEEN_BEFORE_LOSS:    "loss.unseen_undated",
+}
+
+// canBeEnded reports whether a person's word that the gap is checked ends a cause.
+func canBeEnded(cause pb.Unseen) bool {
+	return cause == pb.Unseen_UNSEEN_BEFORE_RESTORE || cause == pb.Unseen_UNSEEN_BEFORE_LOSS
 }
 
 // markUnseen widens the time in which the run's writes may have happened. A cause that a person can end never
 // replaces another.
 func markUnseen(r *pb.Run, cause pb.Unseen, since, until time.Time) {
-	if r.UnseenSince == nil || cause != pb.Unseen_UNSEEN_BEFORE_RESTORE {
+	if r.UnseenSince == nil || !canBeEnded(cause) {
 		r.Unseen = cause
 	}
 	if r.UnseenSince == nil || since.Before(r.UnseenSince.AsTime()) {

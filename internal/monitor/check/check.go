@@ -25,6 +25,7 @@ func All() []Check {
 		reconcile(),
 		poll(),
 		watchdog(),
+		backup(),
 		deadLetters(),
 		oldest(),
 		errorRate(),

@@ -37,6 +37,11 @@ func (r Receipt) Print(out io.Writer) {
 
 // Save writes a backup that only its owner can read. A file already at path stays until the new one is whole.
 func Save(ctx context.Context, c *config.Config, path string, log zerolog.Logger) (Receipt, error) {
+	return save(path, func(w io.Writer) (Receipt, error) { return Write(ctx, c, w, log) })
+}
+
+// save gives the file its name once it is synced, and has been read back whole.
+func save(path string, write func(io.Writer) (Receipt, error)) (Receipt, error) {
 	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
 		return Receipt{}, fmt.Errorf("%s is not a plain file; name a file, or - for standard output", path)
 	}
@@ -45,11 +50,17 @@ func Save(ctx context.Context, c *config.Config, path string, log zerolog.Logger
 		return Receipt{}, err
 	}
 	defer os.Remove(file.Name())
-	receipt, err := Write(ctx, c, file, log)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	receipt, err := write(file)
+	if err = cmp.Or(err, file.Sync()); err == nil {
+		_, err = verify(file)
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
 		return receipt, err
 	}
-	return receipt, os.Rename(file.Name(), path)
+	if err := os.Rename(file.Name(), path); err != nil {
+		return receipt, err
+	}
+	return receipt, datadir.SyncFolder(filepath.Dir(path))
 }
 
 // Write streams a backup of the installation, whether or not it is serving.
@@ -59,6 +70,10 @@ func Write(ctx context.Context, c *config.Config, w io.Writer, log zerolog.Logge
 		return Receipt{}, err
 	}
 	defer disconnect()
+	return write(ctx, b, w)
+}
+
+func write(ctx context.Context, b *bus.Bus, w io.Writer) (Receipt, error) {
 	packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // fails only for a wrong level
 	receipt, err := export(ctx, b, json.NewEncoder(packed))
 	if err != nil {
@@ -85,18 +100,25 @@ func connect(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect func(
 
 // openStore connects to an outside server, or takes data_dir and starts the embedded one on a port of its own.
 func openStore(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect func(), err error) {
-	private, unlock := *c, func() error { return nil }
+	private, release := *c, func() error { return nil }
 	if c.NATS.URL == "" {
 		private.NATS.Listen = "127.0.0.1:0"
-		if unlock, err = datadir.Lock(c.Server.DataDir); err != nil {
+		unlock, err := datadir.Lock(c.Server.DataDir)
+		if err != nil {
 			return nil, nil, err
 		}
+		release = func() error { return errors.Join(datadir.HandOver(c.Server.DataDir), unlock()) }
 	}
 	b, err := bus.Connect(&private, log)
 	if err != nil {
-		return nil, nil, errors.Join(err, unlock())
+		return nil, nil, errors.Join(err, release())
 	}
-	return b, func() { b.Close(); _ = unlock() }, nil
+	return b, func() {
+		b.Close()
+		if err := release(); err != nil {
+			log.Error().Err(err).Msg("cannot give data_dir's files to its owner; run chown -R on it")
+		}
+	}, nil
 }
 
 // export copies the consumers' positions first, then the streams, then the buckets. So whatever a consumer

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -15,9 +14,6 @@ import (
 
 	"github.com/motlan/motlan/internal/store/bus"
 )
-
-// walkIdle is how long walk waits for a delivery before it asks the leader whether any is to come.
-const walkIdle = time.Second
 
 // A message is a message as its stream stores it.
 type message struct {
@@ -44,6 +40,9 @@ func durableStreams(b *bus.Bus) (names []string) {
 	return names
 }
 
+// A backup would hold neither what is lost nor the doubts that make up for it.
+var errDamagedStore = errors.New("the store is damaged; start Motlan, which deals with that, and then back up")
+
 // findWholeStore makes sure that there is a whole store of a known format, and reports which streams it has.
 func findWholeStore(ctx context.Context, b *bus.Bus) (map[string]*jetstream.StreamInfo, error) {
 	found, err := b.FindStreams(ctx)
@@ -52,6 +51,8 @@ func findWholeStore(ctx context.Context, b *bus.Bus) (map[string]*jetstream.Stre
 		return nil, err
 	case found[bus.Restoring] != nil:
 		return nil, bus.ErrHalfRestored
+	case b.HasPendingLoss():
+		return nil, errDamagedStore
 	case found[bus.Runs.Stream()] == nil:
 		return nil, errors.New("no Motlan has run on this NATS server; check nats.url")
 	}
@@ -78,64 +79,11 @@ func listConsumers(ctx context.Context, b *bus.Bus, name string) (cursors []curs
 	return cursors, cmp.Or(err, names.Err())
 }
 
-// walk visits, oldest first, every message that a stream has at the call, unless it is trimmed meanwhile.
-//
-// A bucket's key that changes during the walk moves to the stream's end, which is why the server's own
-// snapshot can miss it. So a bucket is followed until its leader has nothing newer, and a key may come twice.
+// walk is Bus.Walk, with each message as a backup keeps it.
 func walk(ctx context.Context, b *bus.Bus, name string, visit func(message) error) error {
-	stream, err := b.JS.Stream(ctx, name)
-	if err != nil {
-		return err
-	}
-	last, bucket := stream.CachedInfo().State.LastSeq, strings.HasPrefix(name, bus.Bucket("").Stream())
-	if stream.CachedInfo().State.Msgs == 0 {
-		return nil
-	}
-	consumer, err := stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
-		InactiveThreshold: time.Minute, MaxResetAttempts: 5,
+	return b.Walk(ctx, name, func(m *jetstream.RawStreamMsg) error {
+		return visit(message{m.Sequence, m.Time, m.Subject, wireHeader(m.Header), m.Data})
 	})
-	if err != nil {
-		return err
-	}
-	messages, err := consumer.Messages(jetstream.PullMaxBytes(int(b.Conn.MaxPayload()) + 4096))
-	if err != nil {
-		return err
-	}
-	defer messages.Stop()
-	for at, lastDelivery := uint64(0), time.Now(); bucket || at < last; {
-		msg, drained, err := nextMessage(messages)
-		if err == nil && msg.Sequence > at {
-			at, lastDelivery, err = msg.Sequence, time.Now(), visit(msg)
-		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		if !drained {
-			continue
-		}
-		if _, err := stream.GetMsg(ctx, at+1, jetstream.WithGetMsgSubject(">")); errors.Is(err, jetstream.ErrMsgNotFound) {
-			break
-		} else if time.Since(lastDelivery) > bus.ClusterTimeout {
-			return errors.Join(errors.New("NATS has stopped delivering"), err)
-		}
-	}
-	return nil
-}
-
-// nextMessage returns no message if none comes soon. drained is the consumer's guess that none is left.
-func nextMessage(messages jetstream.MessagesContext) (_ message, drained bool, err error) {
-	msg, err := messages.Next(jetstream.NextMaxWait(walkIdle))
-	if errors.Is(err, nats.ErrTimeout) {
-		return message{}, true, nil
-	} else if err != nil {
-		return message{}, false, err
-	}
-	meta, err := msg.Metadata()
-	if err != nil {
-		return message{}, false, err
-	}
-	stored := message{meta.Sequence.Stream, meta.Timestamp, msg.Subject(), wireHeader(msg.Headers()), msg.Data()}
-	return stored, meta.NumPending == 0, nil
 }
 
 // wireHeader leaves out what a message kept from its batch, which means nothing in another store.

@@ -230,6 +230,9 @@ func beginRestore(ctx context.Context, b *bus.Bus, log zerolog.Logger) error {
 				return fmt.Errorf("cannot create a stream with %d replica(s): %w", b.Settings.Replicas, err)
 			}
 		}
+		if err := b.ForgetMarks(); err != nil {
+			return err
+		}
 		delete(found, bus.Restoring)
 		for name := range found {
 			if err := deleteStream(ctx, b, name); err != nil {

@@ -69,7 +69,7 @@ func (b *Bus) Store(ctx context.Context, name Bucket) (kv.Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the bucket %s: %w", name, err)
 	}
-	return store{name, bucket, b.groups[name.Stream()]}, nil
+	return store{b, name, name.Stream(), bucket, b.groups[name.Stream()]}, nil
 }
 
 // changeMeta is kv.Table.Change for one record of META.
@@ -82,7 +82,9 @@ func changeMeta[R kv.Record](ctx context.Context, b *Bus, key string, edit func(
 }
 
 type store struct {
+	bus    *Bus
 	name   Bucket
+	stream string
 	bucket jetstream.KeyValue
 	group  *embedded.Group
 }
@@ -90,8 +92,13 @@ type store struct {
 func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	marks := s.bus.marks.Load()
+	expected := marks.Holds(s.stream, s.name.Subject(key))
 	entry, err := s.bucket.Get(ctx, key)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		if expected { // the server also says so of a record that fails its checksum
+			marks.Suspect()
+		}
 		return kv.Entry{}, kv.ErrNotFound
 	}
 	if err != nil {
@@ -103,12 +110,18 @@ func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
 func (s store) Swap(ctx context.Context, key string, value []byte, revision uint64) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	if s.name == Runs && s.bus.ledgerLost.Load() {
+		return 0, errLedgerLost
+	}
 	expected := strconv.FormatUint(revision, 10)
 	msg := &nats.Msg{Subject: s.name.Subject(key), Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {expected}}, Data: value}
 	ack, err := s.group.Store(ctx, msg, key+"@"+expected, func() (ack embedded.Ack, err error) {
 		ack.Sequence, err = s.swapAlone(ctx, key, value, revision)
 		return ack, err
 	})
+	if err == nil {
+		err = s.noteSwap(msg.Subject, revision, ack.Sequence)
+	}
 	return ack.Sequence, err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/embedded"
+	"github.com/motlan/motlan/internal/store/integrity"
 )
 
 // requestTimeout bounds one request, so that a lost reply costs a retry and not the caller's whole deadline.
@@ -31,10 +32,15 @@ type Bus struct {
 
 	id       string // distinguishes this process from the others
 	embedded *embedded.Server
-	groups   map[string]*embedded.Group // by stream; only on the embedded server
-	skew     atomic.Int64
-	disk     atomic.Pointer[Disk] // the last measurement
-	stop     context.CancelFunc
+	groups   map[string]*embedded.Group      // by stream; only on the embedded server
+	marks    atomic.Pointer[integrity.Marks] // only on the embedded server
+	// closeMarks closes this Bus's own marks, and not those that it shares with a successor.
+	closeMarks func()
+	// ledgerLost is set once a write has shown that the running ledger has lost a run.
+	ledgerLost atomic.Bool
+	skew       atomic.Int64
+	disk       atomic.Pointer[Disk] // the last measurement
+	stop       context.CancelFunc
 }
 
 // Open connects to nats.url, or starts the embedded server in data_dir, and creates what is missing.
@@ -45,6 +51,9 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 	}
 	if err = b.MarkInUse(); err == nil {
 		err = b.setUp(ctx, log)
+	}
+	if err == nil && b.embedded != nil {
+		err = b.followStore(ctx)
 	}
 	if err != nil {
 		b.Close()
@@ -64,7 +73,7 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 
 // Connect is Open for a command that must leave the streams as they are. They need not exist.
 func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
-	b := &Bus{Settings: c.NATS, id: rand.Text()}
+	b := &Bus{Settings: c.NATS, id: rand.Text(), closeMarks: func() {}}
 	defer func() {
 		if err != nil {
 			b.Close()
@@ -72,6 +81,9 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 	}()
 	options := clientOptions(c.NATS, log)
 	if c.NATS.URL == "" {
+		if err = b.checkStore(c.Server.DataDir, log); err != nil {
+			return nil, err
+		}
 		if b.embedded, err = embedded.Start(c.NATS.Listen, c.Server.DataDir, log); err != nil {
 			return nil, err
 		}
@@ -83,7 +95,8 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 		}
 		return nil, fmt.Errorf("cannot reach NATS: %w; check nats.url and that the server is running", err)
 	}
-	if b.JS, err = jetstream.New(b.Conn, jetstream.WithDefaultTimeout(requestTimeout)); err != nil {
+	trace := jetstream.WithClientTrace(&jetstream.ClientTrace{RequestSent: b.noteRemoval})
+	if b.JS, err = jetstream.New(b.Conn, jetstream.WithDefaultTimeout(requestTimeout), trace); err != nil {
 		return nil, err
 	}
 	if b.embedded == nil {
@@ -149,6 +162,7 @@ func (b *Bus) Close() {
 	}
 	if b.embedded != nil {
 		b.embedded.Stop()
+		b.closeMarks()
 	}
 }
 
@@ -160,6 +174,9 @@ func (b *Bus) Publish(ctx context.Context, msg *nats.Msg) (ack *jetstream.PubAck
 		ack, err = b.JS.PublishMsg(ctx, msg)
 		return !hasCode(err, codeDuplicateInProcess) // a copy is being replicated, and may still fail
 	})
+	if err == nil && !isBucket(ack.Stream) { // Swap notes a bucket's writes, with their keys
+		b.marks.Load().Stored(ack.Stream, "", ack.Sequence)
+	}
 	return ack, err
 }
 

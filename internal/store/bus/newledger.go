@@ -3,7 +3,6 @@ package bus
 import (
 	"context"
 
-	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -11,15 +10,7 @@ import (
 
 const newLedgerKey = "ledger"
 
-// recordNewLedger runs before a missing ledger is created, so that a crash in between does not hide it.
-func (b *Bus) recordNewLedger(ctx context.Context, found map[string]*jetstream.StreamInfo) error {
-	if found[Meta.Stream()] == nil {
-		stream, err := b.JS.CreateStream(ctx, b.WithDefaults(Meta.streamConfig()))
-		if err != nil {
-			return b.cannotSetUp(Meta.Stream(), err)
-		}
-		found[Meta.Stream()] = stream.CachedInfo()
-	}
+func (b *Bus) recordNewLedger(ctx context.Context) error {
 	_, err := changeMeta(ctx, b, newLedgerKey, func(note *pb.NewLedger) bool {
 		note.At, note.Told = timestamppb.New(b.Now()), false
 		return true

@@ -27,10 +27,12 @@ func (b *Bus) Halt() {
 	b.embedded.RefuseClients()
 	_ = b.Conn.ForceReconnect() // ends the requests that would otherwise wait out their time
 	b.embedded.Halt()
+	b.closeMarks()
 }
 
 // Redirect connects a halted Bus to the server of the one that replaces it.
 func (b *Bus) Redirect(to *Bus) {
 	b.embedded.Redirect(to.embedded)
+	b.marks.Store(to.marks.Load())
 	_ = b.Conn.ForceReconnect() // it only skips the pause before the next try
 }

@@ -32,10 +32,8 @@ func (b *Bus) setUp(ctx context.Context, log zerolog.Logger) error {
 			return ErrHalfRestored
 		}
 		b.KeepReplicas(found, log)
-		if found[Runs.Stream()] == nil {
-			if err := b.recordNewLedger(ctx, found); err != nil {
-				return err
-			}
+		if err := b.recordAbsences(ctx, found); err != nil {
+			return err
 		}
 		return b.applyStreams(ctx, found)
 	})

@@ -35,6 +35,7 @@ type Group struct {
 	writes chan *write
 	closed <-chan struct{}
 	recent recent
+	redo   *redoLog // only the ledger has one
 }
 
 // A write is one message, and the function that stores it outside a batch.
@@ -61,7 +62,9 @@ func (e *Server) NewGroup(client Client) *Group { return e.startGroup(client.sta
 // NewLedgerGroup is NewGroup with a redo log, for the bucket whose subjects begin with prefix.
 func (e *Server) NewLedgerGroup(client Client, prefix string) *Group {
 	redo := &redoLog{path: e.redoPath(), prefix: prefix, log: e.log}
-	return e.startGroup(redo.around(client.stage), redo.clear)
+	g := e.startGroup(redo.around(client.stage), redo.clear)
+	g.redo = redo
+	return g
 }
 
 func (e *Server) startGroup(stage stager, stored func()) *Group {

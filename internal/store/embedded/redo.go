@@ -6,15 +6,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 
+	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
@@ -27,8 +31,12 @@ type redoLog struct {
 	prefix string // of a key's subject
 	log    zerolog.Logger
 	lines  bytes.Buffer
+
+	mu sync.Mutex
 	// hasLines says that the file has lines, and warned that the last attempt to add some failed.
 	hasLines, warned bool
+	// unsynced says that the file has been emptied since its last sync, and named that its folder has been synced.
+	unsynced, named bool
 }
 
 // A change is one line of the log.
@@ -36,6 +44,12 @@ type change struct {
 	Key      string `json:"key"`
 	Replaces uint64 `json:"replaces"`
 	Value    []byte `json:"value"`
+	// Sum is unset before format 4.
+	Sum uint32 `json:"sum,omitempty"`
+}
+
+func (c change) checksum() uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(fmt.Append(nil, c.Key, " ", c.Replaces)), crc32.IEEETable, c.Value)
 }
 
 var errUnlogged = errors.New("the batch was not committed, since the redo log could not be written")
@@ -58,14 +72,35 @@ func (r *redoLog) around(stage stager) stager {
 // clear empties the log after each stored write. The server works in order, so it has finished every batch before that one,
 // answered or not. A line that stayed could bring its run back after its trimming.
 func (r *redoLog) clear() {
-	r.hasLines = r.hasLines && os.Truncate(r.path, 0) != nil
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.hasLines && os.Truncate(r.path, 0) == nil {
+		r.hasLines, r.unsynced = false, true
+	}
+}
+
+// settle syncs the last clear, unless the next batch has. Until then a power cut may bring the lines back, which
+// does no harm while their runs are in the ledger.
+func (r *redoLog) settle() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unsynced = r.unsynced && datadir.SyncFile(r.path) != nil
+}
+
+// Settle makes sure that no power cut brings back a batch that g has stored. Call it before removing a message.
+func (g *Group) Settle() {
+	if g != nil && g.redo != nil {
+		g.redo.settle()
+	}
 }
 
 // changesIn leaves out new keys, which replace nothing.
 func (r *redoLog) changesIn(msgs []*nats.Msg) (changes []change) {
 	for _, msg := range msgs {
 		if replaces, _ := strconv.ParseUint(msg.Header.Get(jetstream.ExpectedLastSubjSeqHeader), 10, 64); replaces > 0 {
-			changes = append(changes, change{strings.TrimPrefix(msg.Subject, r.prefix), replaces, msg.Data})
+			c := change{Key: strings.TrimPrefix(msg.Subject, r.prefix), Replaces: replaces, Value: msg.Data}
+			c.Sum = c.checksum()
+			changes = append(changes, c)
 		}
 	}
 	return changes
@@ -75,7 +110,9 @@ func (r *redoLog) add(changes []change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	file, err := os.OpenFile(r.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	file, err := r.open()
 	if err != nil {
 		return err
 	}
@@ -89,7 +126,40 @@ func (r *redoLog) add(changes []change) error {
 		}
 	}
 	_, err = r.lines.WriteTo(file)
-	return errors.Join(err, file.Sync())
+	err = errors.Join(err, file.Sync())
+	r.unsynced = r.unsynced && err != nil
+	return err
+}
+
+// open syncs the file's name the first time, and whenever it has had to create the file.
+func (r *redoLog) open() (*os.File, error) {
+	if r.named {
+		if file, err := os.OpenFile(r.path, os.O_WRONLY|os.O_APPEND, 0); !errors.Is(err, fs.ErrNotExist) {
+			return file, err
+		}
+	}
+	file, err := os.OpenFile(r.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	err = datadir.SyncFolder(filepath.Dir(r.path))
+	if r.named = err == nil; err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// Redone returns, by key, the revisions that the next Redo will replace if a power cut has erased them.
+func Redone(dataDir string) (map[string]uint64, error) {
+	data, err := os.ReadFile((&Server{dataDir: dataDir}).redoPath())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	revisions := map[string]uint64{}
+	for key, c := range newestChanges(data) {
+		revisions[key] = c.Replaces
+	}
+	return revisions, nil
 }
 
 // Redo stores again each run of a batch that a crash left in the log. Call it before Listen, so that nobody else
@@ -117,7 +187,7 @@ func (e *Server) Redo(ctx context.Context, openLedger func(context.Context) (kv.
 			break // Motlan must start even on a full disk
 		}
 	}
-	return os.Truncate(path, 0)
+	return datadir.Truncate(path, 0)
 }
 
 // reapply applies the changes whose runs have fallen behind the revisions that they replaced, and returns the other runs.
@@ -140,11 +210,12 @@ func reapply(ctx context.Context, runs kv.Store, changes map[string]change, log 
 }
 
 // newestChanges has one change for each key. An incomplete line belongs to a batch that was never committed.
+// If the ledger needed a line that is damaged, the check of the store finds that run lost.
 func newestChanges(log []byte) map[string]change {
 	newest := map[string]change{}
 	for line := range bytes.Lines(log) {
 		var c change
-		if json.Unmarshal(line, &c) == nil && c.Replaces > newest[c.Key].Replaces {
+		if json.Unmarshal(line, &c) == nil && (c.Sum == 0 || c.Sum == c.checksum()) && c.Replaces > newest[c.Key].Replaces {
 			newest[c.Key] = c
 		}
 	}

@@ -34,7 +34,7 @@ func contents(t *testing.T, path string) string {
 func TestTheRedoLogHoldsABatchFromBeforeItsCommit(t *testing.T) {
 	log := &redoLog{path: filepath.Join(t.TempDir(), "redo")}
 	// A later release must read these lines.
-	first, second := []string{`{"key":"a","replaces":7,"value":"b25l"}`}, `{"key":"b","replaces":9,"value":"dHdv"}`
+	first, second := []string{`{"key":"a","replaces":7,"value":"b25l","sum":1534774691}`}, `{"key":"b","replaces":9,"value":"dHdv","sum":1452786857}`
 
 	_, err := log.commit(func() (uint64, error) {
 		require.Equal(t, first, strings.Fields(contents(t, log.path)))
@@ -79,4 +79,11 @@ func TestABatchThatCannotBeLoggedIsNotCommitted(t *testing.T) {
 		return 0, nil
 	}, swapOf("a", 7, "one"))
 	require.True(t, refusedWhole(err), "its writes must go alone")
+}
+
+func TestADamagedLineIsNotRedone(t *testing.T) {
+	log := &redoLog{path: filepath.Join(t.TempDir(), "redo")}
+	require.NoError(t, log.add(log.changesIn([]*nats.Msg{swapOf("a", 7, "one")})))
+	require.Len(t, newestChanges([]byte(contents(t, log.path))), 1)
+	require.Empty(t, newestChanges([]byte(strings.Replace(contents(t, log.path), `"a"`, `"c"`, 1))))
 }

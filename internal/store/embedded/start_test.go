@@ -13,6 +13,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/integrity"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
@@ -75,6 +76,7 @@ func TestAStartLeavesTheLogOfALedgerThatItCannotUse(t *testing.T) {
 		require.NoError(t, spoil(b))
 		path := redoPath(c)
 		b.Close()
+		require.NoError(t, integrity.Forget(c.Server.DataDir)) // with its marks, a start would make the ledger again
 		require.NoError(t, os.WriteFile(path, []byte("in another form"), 0o600))
 
 		_, err = bus.Connect(c, zerolog.Nop())

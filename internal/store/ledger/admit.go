@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -26,8 +27,11 @@ func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 		if err != nil {
 			return run.Ignored, err
 		}
+		if s.keepsEffectOf(a) {
+			return run.Started, nil // as for any event that is delivered again, so that its verdict stays
+		}
 		trimming := s.trimming(a)
-		located.Refusal = trimming.Refusal(located)
+		located.Refusal = cmp.Or(trimming.Refusal(located), l.refusalAfterLoss(s, a))
 		effect, err := run.Ignored, errKeyInUse
 		if !trimming.Repeats(a) {
 			effect, err = l.open(ctx, located, s, trimming)
@@ -79,7 +83,7 @@ func (l *Ledger) inform(ctx context.Context, a run.Arrival, s *snapshot, trimmin
 	if err != nil {
 		return run.Ignored, err
 	}
-	run.RestoredFinished(e.Run, s.restore)
+	run.RestoredFinished(e.Run, s.restoreOf(a.RunIDs))
 	unstarted, again := e.Unstarted, run.Has(e.Run, a)
 	effect, changed := run.Inform(e.Run, a, l.Now())
 	if (unstarted || a.AtTarget && effect == run.Started) && !e.Unstarted {

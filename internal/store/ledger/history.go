@@ -72,13 +72,11 @@ func (h *history) read(ctx context.Context) (*snapshot, error) {
 }
 
 func (h *history) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err error) {
-	next := &snapshot{readAt: time.Now(), restore: last.restore, pages: last.pages}
-	if last.mark == nil || last.restore != nil { // no restore happens while a process serves
-		if next.restore, _, err = h.restores.Get(ctx, restoreKey); errors.Is(err, kv.ErrNotFound) {
-			next.restore = nil
-		} else if err != nil {
-			return nil, err
-		}
+	next := &snapshot{readAt: time.Now(), pages: last.pages}
+	if next.restore, _, err = h.restores.Get(ctx, restoreKey); errors.Is(err, kv.ErrNotFound) {
+		next.restore = nil
+	} else if err != nil {
+		return nil, err
 	}
 	if next.mark, _, err = h.marks.Get(ctx, trimmedKey); err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return nil, err
@@ -97,10 +95,10 @@ func (l *Ledger) markUnseen(r *pb.Run, a run.Arrival, s *snapshot, trimming run.
 	if run.Finished(r) || r.Unstarted {
 		return
 	}
-	if s.restore != nil {
-		run.OpenedAfter(r, s.restore, a.CreatedAt, l.config.Get().NATS.DedupWindow.Duration)
-		if run.FromBackup(r, s.restore) && !s.restore.RunsChecked {
-			l.requireCheck(r)
+	if restore := s.restoreOf(a.RunIDs); restore != nil {
+		run.OpenedAfter(r, restore, a.CreatedAt, l.config.Get().NATS.DedupWindow.Duration)
+		if run.FromBackup(r, restore) && !restore.RunsChecked {
+			l.requireCheck(r, restore)
 		}
 	}
 	trimming.Mark(r, a.CreatedAt)

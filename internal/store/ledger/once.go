@@ -19,7 +19,8 @@ func (l *Ledger) Share(ctx context.Context, r *pb.Run, u run.Unit) (run.Share, e
 	for id := run.OnceID(r, u); ; {
 		held, err := l.read(ctx, id)
 		if errors.Is(err, kv.ErrNotFound) {
-			held, err = Entry{Run: &pb.Run{Id: id, Shop: r.Shop, Flow: r.Flow, State: run.Held, Once: run.NewOnce(past.restore)}}, nil
+			once := run.NewOnce(past.restoreOf(func() []string { return []string{id} }))
+			held, err = Entry{Run: &pb.Run{Id: id, Shop: r.Shop, Flow: r.Flow, State: run.Held, Once: once}}, nil
 		}
 		if err != nil || held.Once.Written {
 			return run.Share{Once: held.GetOnce()}, err

@@ -24,32 +24,27 @@ func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
 // SaveRestore tells every ledger that is opened from now on what it may have missed.
 func (l *Ledger) SaveRestore(ctx context.Context, restore *pb.Restore) error {
 	_, _, err := l.history.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
-		if last.Until != nil {
-			earlier := &pb.Restore{
-				Since: last.Since, Until: last.Until, EventSequence: last.EventSequence, GapChecked: last.GapChecked,
-			}
-			if last.Earlier != nil {
-				earlier.Since = last.Earlier.Since
-			}
-			last.Earlier = earlier
-		}
-		last.Since, last.Until, last.EventSequence = restore.Since, restore.Until, restore.EventSequence
-		last.RunsChecked, last.GapChecked = false, false
+		run.AddRestore(last, restore)
 		return true
 	})
 	return err
 }
 
-// MarkRestored marks an unfinished run that came out of a backup. It also queues the run's job or its dead letter.
+// MarkRestored marks an unfinished run that came out of a backup, or that damage may have set back.
+// It also queues the run's job or its dead letter.
 func (l *Ledger) MarkRestored(ctx context.Context, id string, restore *pb.Restore) (Entry, error) {
 	return l.Change(ctx, id, func(r *pb.Run) error {
 		run.Restored(r, restore)
-		l.requireCheck(r)
+		l.requireCheck(r, restore)
 		return nil
 	})
 }
 
-func (l *Ledger) requireCheck(r *pb.Run) {
+func (l *Ledger) requireCheck(r *pb.Run, restore *pb.Restore) {
+	if restore.Damaged {
+		run.AwaitReadmission(r)
+		return
+	}
 	f, known := flow.Of(l.config.Get(), r)
 	run.RequireCheck(r, known && f.HasOrderList(), l.Now())
 }

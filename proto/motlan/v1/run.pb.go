@@ -89,6 +89,10 @@ const (
 	Unseen_UNSEEN_TRIMMED Unseen = 3
 	// Reconciliation found the order at the target.
 	Unseen_UNSEEN_AT_TARGET Unseen = 4
+	// The ledger was damaged, and may have lost what the run did.
+	Unseen_UNSEEN_LOST Unseen = 5
+	// The same, but the order may well be younger than the damage. A person can end this doubt.
+	Unseen_UNSEEN_BEFORE_LOSS Unseen = 6
 )
 
 // Enum value maps for Unseen.
@@ -99,6 +103,8 @@ var (
 		2: "UNSEEN_BEFORE_RESTORE",
 		3: "UNSEEN_TRIMMED",
 		4: "UNSEEN_AT_TARGET",
+		5: "UNSEEN_LOST",
+		6: "UNSEEN_BEFORE_LOSS",
 	}
 	Unseen_value = map[string]int32{
 		"UNSEEN_UNSPECIFIED":    0,
@@ -106,6 +112,8 @@ var (
 		"UNSEEN_BEFORE_RESTORE": 2,
 		"UNSEEN_TRIMMED":        3,
 		"UNSEEN_AT_TARGET":      4,
+		"UNSEEN_LOST":           5,
+		"UNSEEN_BEFORE_LOSS":    6,
 	}
 )
 
@@ -641,9 +649,11 @@ type Run struct {
 	// Why unseen_since is set.
 	Unseen Unseen `protobuf:"varint,32,opt,name=unseen,proto3,enum=motlan.v1.Unseen" json:"unseen,omitempty"`
 	// The run came out of a backup, and waits until the platform's list has shown whether its order was cancelled.
+	// Or the ledger was damaged, and it waits until every stored event has been admitted again.
 	Unchecked bool `protobuf:"varint,33,opt,name=unchecked,proto3" json:"unchecked,omitempty"`
 	// No unseen write was sent after this time. Unset in format 1.
 	UnseenUntil *timestamppb.Timestamp `protobuf:"bytes,34,opt,name=unseen_until,json=unseenUntil,proto3" json:"unseen_until,omitempty"`
+	Listing     *Listing               `protobuf:"bytes,90,opt,name=listing,proto3" json:"listing,omitempty"`
 	// Rises whenever what a person would decide on changes.
 	Revision uint32 `protobuf:"varint,40,opt,name=revision,proto3" json:"revision,omitempty"`
 	// The event that started the run, without its record. Unset while that is `input`.
@@ -910,6 +920,13 @@ func (x *Run) GetUnchecked() bool {
 func (x *Run) GetUnseenUntil() *timestamppb.Timestamp {
 	if x != nil {
 		return x.UnseenUntil
+	}
+	return nil
+}
+
+func (x *Run) GetListing() *Listing {
+	if x != nil {
+		return x.Listing
 	}
 	return nil
 }
@@ -1518,6 +1535,68 @@ func (x *Once) GetGeneration() uint32 {
 	return 0
 }
 
+// A Listing is what the target's list has shown of a write that the ledger may have lost.
+type Listing struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Step    string                 `protobuf:"bytes,1,opt,name=step,proto3" json:"step,omitempty"`
+	Present bool                   `protobuf:"varint,2,opt,name=present,proto3" json:"present,omitempty"`
+	// It shows every call that was sent up to this time.
+	Covers        *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=covers,proto3" json:"covers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Listing) Reset() {
+	*x = Listing{}
+	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Listing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Listing) ProtoMessage() {}
+
+func (x *Listing) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Listing.ProtoReflect.Descriptor instead.
+func (*Listing) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Listing) GetStep() string {
+	if x != nil {
+		return x.Step
+	}
+	return ""
+}
+
+func (x *Listing) GetPresent() bool {
+	if x != nil {
+		return x.Present
+	}
+	return false
+}
+
+func (x *Listing) GetCovers() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Covers
+	}
+	return nil
+}
+
 // An Input is one record of one event.
 type Input struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -1558,7 +1637,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	mi := &file_motlan_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1570,7 +1649,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[7]
+	mi := &file_motlan_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1583,7 +1662,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Input) GetRecord() string {
@@ -1744,7 +1823,7 @@ type Job struct {
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_motlan_v1_run_proto_msgTypes[8]
+	mi := &file_motlan_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1756,7 +1835,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[8]
+	mi := &file_motlan_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1769,7 +1848,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Job) GetTicket() uint32 {
@@ -1856,7 +1935,7 @@ type JobMessage struct {
 
 func (x *JobMessage) Reset() {
 	*x = JobMessage{}
-	mi := &file_motlan_v1_run_proto_msgTypes[9]
+	mi := &file_motlan_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1868,7 +1947,7 @@ func (x *JobMessage) String() string {
 func (*JobMessage) ProtoMessage() {}
 
 func (x *JobMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[9]
+	mi := &file_motlan_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1881,7 +1960,7 @@ func (x *JobMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobMessage.ProtoReflect.Descriptor instead.
 func (*JobMessage) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *JobMessage) GetFormat() uint32 {
@@ -1992,7 +2071,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_motlan_v1_run_proto_msgTypes[10]
+	mi := &file_motlan_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2004,7 +2083,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[10]
+	mi := &file_motlan_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2017,7 +2096,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Step) GetName() string {
@@ -2301,7 +2380,7 @@ type Sent struct {
 
 func (x *Sent) Reset() {
 	*x = Sent{}
-	mi := &file_motlan_v1_run_proto_msgTypes[11]
+	mi := &file_motlan_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2313,7 +2392,7 @@ func (x *Sent) String() string {
 func (*Sent) ProtoMessage() {}
 
 func (x *Sent) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[11]
+	mi := &file_motlan_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2326,7 +2405,7 @@ func (x *Sent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sent.ProtoReflect.Descriptor instead.
 func (*Sent) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Sent) GetFingerprint() string {
@@ -2378,7 +2457,7 @@ type Difference struct {
 
 func (x *Difference) Reset() {
 	*x = Difference{}
-	mi := &file_motlan_v1_run_proto_msgTypes[12]
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2390,7 +2469,7 @@ func (x *Difference) String() string {
 func (*Difference) ProtoMessage() {}
 
 func (x *Difference) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[12]
+	mi := &file_motlan_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2403,7 +2482,7 @@ func (x *Difference) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Difference.ProtoReflect.Descriptor instead.
 func (*Difference) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Difference) GetCause() Mismatch {
@@ -2466,7 +2545,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	mi := &file_motlan_v1_run_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2478,7 +2557,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[13]
+	mi := &file_motlan_v1_run_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2491,7 +2570,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{13}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Question) GetText() string {
@@ -2529,7 +2608,7 @@ type Intent struct {
 
 func (x *Intent) Reset() {
 	*x = Intent{}
-	mi := &file_motlan_v1_run_proto_msgTypes[14]
+	mi := &file_motlan_v1_run_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2541,7 +2620,7 @@ func (x *Intent) String() string {
 func (*Intent) ProtoMessage() {}
 
 func (x *Intent) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[14]
+	mi := &file_motlan_v1_run_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2554,7 +2633,7 @@ func (x *Intent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Intent.ProtoReflect.Descriptor instead.
 func (*Intent) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{14}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Intent) GetAttempt() uint32 {
@@ -2639,7 +2718,7 @@ type Target struct {
 
 func (x *Target) Reset() {
 	*x = Target{}
-	mi := &file_motlan_v1_run_proto_msgTypes[15]
+	mi := &file_motlan_v1_run_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2651,7 +2730,7 @@ func (x *Target) String() string {
 func (*Target) ProtoMessage() {}
 
 func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[15]
+	mi := &file_motlan_v1_run_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2664,7 +2743,7 @@ func (x *Target) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Target.ProtoReflect.Descriptor instead.
 func (*Target) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{15}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Target) GetAddress() string {
@@ -2719,7 +2798,7 @@ type Doubt struct {
 
 func (x *Doubt) Reset() {
 	*x = Doubt{}
-	mi := &file_motlan_v1_run_proto_msgTypes[16]
+	mi := &file_motlan_v1_run_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2731,7 +2810,7 @@ func (x *Doubt) String() string {
 func (*Doubt) ProtoMessage() {}
 
 func (x *Doubt) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[16]
+	mi := &file_motlan_v1_run_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2744,7 +2823,7 @@ func (x *Doubt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Doubt.ProtoReflect.Descriptor instead.
 func (*Doubt) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{16}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Doubt) GetFirst() *Intent {
@@ -2809,7 +2888,7 @@ type Attempt struct {
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_motlan_v1_run_proto_msgTypes[17]
+	mi := &file_motlan_v1_run_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2821,7 +2900,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[17]
+	mi := &file_motlan_v1_run_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2834,7 +2913,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{17}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Attempt) GetNumber() uint32 {
@@ -2923,7 +3002,7 @@ type Exchange struct {
 
 func (x *Exchange) Reset() {
 	*x = Exchange{}
-	mi := &file_motlan_v1_run_proto_msgTypes[18]
+	mi := &file_motlan_v1_run_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2935,7 +3014,7 @@ func (x *Exchange) String() string {
 func (*Exchange) ProtoMessage() {}
 
 func (x *Exchange) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[18]
+	mi := &file_motlan_v1_run_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2948,7 +3027,7 @@ func (x *Exchange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exchange.ProtoReflect.Descriptor instead.
 func (*Exchange) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{18}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Exchange) GetMethod() string {
@@ -3041,7 +3120,7 @@ type Death struct {
 
 func (x *Death) Reset() {
 	*x = Death{}
-	mi := &file_motlan_v1_run_proto_msgTypes[19]
+	mi := &file_motlan_v1_run_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3053,7 +3132,7 @@ func (x *Death) String() string {
 func (*Death) ProtoMessage() {}
 
 func (x *Death) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[19]
+	mi := &file_motlan_v1_run_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3066,7 +3145,7 @@ func (x *Death) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Death.ProtoReflect.Descriptor instead.
 func (*Death) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{19}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Death) GetClass() Class {
@@ -3152,7 +3231,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_motlan_v1_run_proto_msgTypes[20]
+	mi := &file_motlan_v1_run_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3164,7 +3243,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[20]
+	mi := &file_motlan_v1_run_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3177,7 +3256,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{20}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Decision) GetAction() Action {
@@ -3271,7 +3350,7 @@ type Edit struct {
 
 func (x *Edit) Reset() {
 	*x = Edit{}
-	mi := &file_motlan_v1_run_proto_msgTypes[21]
+	mi := &file_motlan_v1_run_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3283,7 +3362,7 @@ func (x *Edit) String() string {
 func (*Edit) ProtoMessage() {}
 
 func (x *Edit) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[21]
+	mi := &file_motlan_v1_run_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3296,7 +3375,7 @@ func (x *Edit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edit.ProtoReflect.Descriptor instead.
 func (*Edit) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{21}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Edit) GetPath() []string {
@@ -3333,7 +3412,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_motlan_v1_run_proto_msgTypes[22]
+	mi := &file_motlan_v1_run_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3345,7 +3424,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[22]
+	mi := &file_motlan_v1_run_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3358,7 +3437,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{22}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Change) GetCancelled() bool {
@@ -3389,7 +3468,7 @@ func (x *Change) GetNoticeOnly() bool {
 	return false
 }
 
-// A Restore says what the ledger may have missed, since it came out of a backup. It is kept in META.
+// A Restore says what the ledger may have missed, since it came out of a backup or was damaged. It is kept in META.
 type Restore struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
@@ -3403,14 +3482,21 @@ type Restore struct {
 	// A person has ended the doubt about new runs.
 	GapChecked bool `protobuf:"varint,7,opt,name=gap_checked,json=gapChecked,proto3" json:"gap_checked,omitempty"`
 	// The restores before this one, as one gap from the first backup to the last restore.
-	Earlier       *Restore `protobuf:"bytes,8,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	Earlier *Restore `protobuf:"bytes,8,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	// There was no backup: the ledger was found damaged, and the gap is all the time until then.
+	Damaged bool `protobuf:"varint,9,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	// Events up to this sequence had been classified by then.
+	Classified uint64 `protobuf:"varint,10,opt,name=classified,proto3" json:"classified,omitempty"`
+	// Only the keys in `lost` were harmed. It has a fingerprint of each one's subject, in ascending order.
+	ListsLost     bool     `protobuf:"varint,11,opt,name=lists_lost,json=listsLost,proto3" json:"lists_lost,omitempty"`
+	Lost          []uint64 `protobuf:"fixed64,12,rep,packed,name=lost,proto3" json:"lost,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Restore) Reset() {
 	*x = Restore{}
-	mi := &file_motlan_v1_run_proto_msgTypes[23]
+	mi := &file_motlan_v1_run_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3422,7 +3508,7 @@ func (x *Restore) String() string {
 func (*Restore) ProtoMessage() {}
 
 func (x *Restore) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[23]
+	mi := &file_motlan_v1_run_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3435,7 +3521,7 @@ func (x *Restore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restore.ProtoReflect.Descriptor instead.
 func (*Restore) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{23}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Restore) GetFormat() uint32 {
@@ -3487,6 +3573,34 @@ func (x *Restore) GetEarlier() *Restore {
 	return nil
 }
 
+func (x *Restore) GetDamaged() bool {
+	if x != nil {
+		return x.Damaged
+	}
+	return false
+}
+
+func (x *Restore) GetClassified() uint64 {
+	if x != nil {
+		return x.Classified
+	}
+	return 0
+}
+
+func (x *Restore) GetListsLost() bool {
+	if x != nil {
+		return x.ListsLost
+	}
+	return false
+}
+
+func (x *Restore) GetLost() []uint64 {
+	if x != nil {
+		return x.Lost
+	}
+	return nil
+}
+
 // A NewLedger is kept in META from when the ledger is created empty.
 type NewLedger struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -3500,7 +3614,7 @@ type NewLedger struct {
 
 func (x *NewLedger) Reset() {
 	*x = NewLedger{}
-	mi := &file_motlan_v1_run_proto_msgTypes[24]
+	mi := &file_motlan_v1_run_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3512,7 +3626,7 @@ func (x *NewLedger) String() string {
 func (*NewLedger) ProtoMessage() {}
 
 func (x *NewLedger) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[24]
+	mi := &file_motlan_v1_run_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3525,7 +3639,7 @@ func (x *NewLedger) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewLedger.ProtoReflect.Descriptor instead.
 func (*NewLedger) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{24}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *NewLedger) GetFormat() uint32 {
@@ -3573,7 +3687,7 @@ type DeadLetter struct {
 
 func (x *DeadLetter) Reset() {
 	*x = DeadLetter{}
-	mi := &file_motlan_v1_run_proto_msgTypes[25]
+	mi := &file_motlan_v1_run_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3585,7 +3699,7 @@ func (x *DeadLetter) String() string {
 func (*DeadLetter) ProtoMessage() {}
 
 func (x *DeadLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_run_proto_msgTypes[25]
+	mi := &file_motlan_v1_run_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3598,7 +3712,7 @@ func (x *DeadLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeadLetter.ProtoReflect.Descriptor instead.
 func (*DeadLetter) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_run_proto_rawDescGZIP(), []int{25}
+	return file_motlan_v1_run_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DeadLetter) GetFormat() uint32 {
@@ -3696,7 +3810,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\x9b\x0e\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xc9\x0e\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -3729,7 +3843,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\task_first\x18\x1f \x01(\bR\baskFirst\x12)\n" +
 	"\x06unseen\x18  \x01(\x0e2\x11.motlan.v1.UnseenR\x06unseen\x12\x1c\n" +
 	"\tunchecked\x18! \x01(\bR\tunchecked\x12=\n" +
-	"\funseen_until\x18\" \x01(\v2\x1a.google.protobuf.TimestampR\vunseenUntil\x12\x1a\n" +
+	"\funseen_until\x18\" \x01(\v2\x1a.google.protobuf.TimestampR\vunseenUntil\x12,\n" +
+	"\alisting\x18Z \x01(\v2\x12.motlan.v1.ListingR\alisting\x12\x1a\n" +
 	"\brevision\x18( \x01(\rR\brevision\x12(\n" +
 	"\x06origin\x18) \x01(\v2\x10.motlan.v1.InputR\x06origin\x12\x1c\n" +
 	"\tunstarted\x18* \x01(\bR\tunstarted\x12\x1a\n" +
@@ -3792,7 +3907,11 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"doubted_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tdoubtedAt\x12\x1e\n" +
 	"\n" +
 	"generation\x18\x05 \x01(\rR\n" +
-	"generation\"\xce\x04\n" +
+	"generation\"k\n" +
+	"\aListing\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\tR\x04step\x12\x18\n" +
+	"\apresent\x18\x02 \x01(\bR\apresent\x122\n" +
+	"\x06covers\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x06covers\"\xce\x04\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x19\n" +
@@ -3983,7 +4102,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
 	"\x04told\x18\x03 \x01(\bR\x04told\x12\x1f\n" +
 	"\vnotice_only\x18\x04 \x01(\bR\n" +
-	"noticeOnly\"\x9e\x02\n" +
+	"noticeOnly\"\x8b\x03\n" +
 	"\aRestore\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
@@ -3992,7 +4111,15 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\fruns_checked\x18\x06 \x01(\bR\vrunsChecked\x12\x1f\n" +
 	"\vgap_checked\x18\a \x01(\bR\n" +
 	"gapChecked\x12,\n" +
-	"\aearlier\x18\b \x01(\v2\x12.motlan.v1.RestoreR\aearlier\"c\n" +
+	"\aearlier\x18\b \x01(\v2\x12.motlan.v1.RestoreR\aearlier\x12\x18\n" +
+	"\adamaged\x18\t \x01(\bR\adamaged\x12\x1e\n" +
+	"\n" +
+	"classified\x18\n" +
+	" \x01(\x04R\n" +
+	"classified\x12\x1d\n" +
+	"\n" +
+	"lists_lost\x18\v \x01(\bR\tlistsLost\x12\x12\n" +
+	"\x04lost\x18\f \x03(\x06R\x04lost\"c\n" +
 	"\tNewLedger\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
@@ -4018,13 +4145,15 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x0eWAITS_FOR_CALL\x10\x01\x12\x12\n" +
 	"\x0eWAITS_FOR_TIME\x10\x02\x12\x13\n" +
 	"\x0fWAITS_FOR_EVENT\x10\x03\x12\x14\n" +
-	"\x10WAITS_FOR_PERSON\x10\x04*x\n" +
+	"\x10WAITS_FOR_PERSON\x10\x04*\xa1\x01\n" +
 	"\x06Unseen\x12\x16\n" +
 	"\x12UNSEEN_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rUNSEEN_IN_GAP\x10\x01\x12\x19\n" +
 	"\x15UNSEEN_BEFORE_RESTORE\x10\x02\x12\x12\n" +
 	"\x0eUNSEEN_TRIMMED\x10\x03\x12\x14\n" +
-	"\x10UNSEEN_AT_TARGET\x10\x04*\x95\x01\n" +
+	"\x10UNSEEN_AT_TARGET\x10\x04\x12\x0f\n" +
+	"\vUNSEEN_LOST\x10\x05\x12\x16\n" +
+	"\x12UNSEEN_BEFORE_LOSS\x10\x06*\x95\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSTATE_NEW\x10\x01\x12\x11\n" +
@@ -4104,7 +4233,7 @@ func file_motlan_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_motlan_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 9)
-var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_motlan_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_motlan_v1_run_proto_goTypes = []any{
 	(WaitsFor)(0),                 // 0: motlan.v1.WaitsFor
 	(Unseen)(0),                   // 1: motlan.v1.Unseen
@@ -4122,112 +4251,115 @@ var file_motlan_v1_run_proto_goTypes = []any{
 	(*Landing)(nil),               // 13: motlan.v1.Landing
 	(*Wait)(nil),                  // 14: motlan.v1.Wait
 	(*Once)(nil),                  // 15: motlan.v1.Once
-	(*Input)(nil),                 // 16: motlan.v1.Input
-	(*Job)(nil),                   // 17: motlan.v1.Job
-	(*JobMessage)(nil),            // 18: motlan.v1.JobMessage
-	(*Step)(nil),                  // 19: motlan.v1.Step
-	(*Sent)(nil),                  // 20: motlan.v1.Sent
-	(*Difference)(nil),            // 21: motlan.v1.Difference
-	(*Question)(nil),              // 22: motlan.v1.Question
-	(*Intent)(nil),                // 23: motlan.v1.Intent
-	(*Target)(nil),                // 24: motlan.v1.Target
-	(*Doubt)(nil),                 // 25: motlan.v1.Doubt
-	(*Attempt)(nil),               // 26: motlan.v1.Attempt
-	(*Exchange)(nil),              // 27: motlan.v1.Exchange
-	(*Death)(nil),                 // 28: motlan.v1.Death
-	(*Decision)(nil),              // 29: motlan.v1.Decision
-	(*Edit)(nil),                  // 30: motlan.v1.Edit
-	(*Change)(nil),                // 31: motlan.v1.Change
-	(*Restore)(nil),               // 32: motlan.v1.Restore
-	(*NewLedger)(nil),             // 33: motlan.v1.NewLedger
-	(*DeadLetter)(nil),            // 34: motlan.v1.DeadLetter
-	nil,                           // 35: motlan.v1.Step.AnswersEntry
-	(*timestamppb.Timestamp)(nil), // 36: google.protobuf.Timestamp
-	(*Phrase)(nil),                // 37: motlan.v1.Phrase
+	(*Listing)(nil),               // 16: motlan.v1.Listing
+	(*Input)(nil),                 // 17: motlan.v1.Input
+	(*Job)(nil),                   // 18: motlan.v1.Job
+	(*JobMessage)(nil),            // 19: motlan.v1.JobMessage
+	(*Step)(nil),                  // 20: motlan.v1.Step
+	(*Sent)(nil),                  // 21: motlan.v1.Sent
+	(*Difference)(nil),            // 22: motlan.v1.Difference
+	(*Question)(nil),              // 23: motlan.v1.Question
+	(*Intent)(nil),                // 24: motlan.v1.Intent
+	(*Target)(nil),                // 25: motlan.v1.Target
+	(*Doubt)(nil),                 // 26: motlan.v1.Doubt
+	(*Attempt)(nil),               // 27: motlan.v1.Attempt
+	(*Exchange)(nil),              // 28: motlan.v1.Exchange
+	(*Death)(nil),                 // 29: motlan.v1.Death
+	(*Decision)(nil),              // 30: motlan.v1.Decision
+	(*Edit)(nil),                  // 31: motlan.v1.Edit
+	(*Change)(nil),                // 32: motlan.v1.Change
+	(*Restore)(nil),               // 33: motlan.v1.Restore
+	(*NewLedger)(nil),             // 34: motlan.v1.NewLedger
+	(*DeadLetter)(nil),            // 35: motlan.v1.DeadLetter
+	nil,                           // 36: motlan.v1.Step.AnswersEntry
+	(*timestamppb.Timestamp)(nil), // 37: google.protobuf.Timestamp
+	(*Phrase)(nil),                // 38: motlan.v1.Phrase
 }
 var file_motlan_v1_run_proto_depIdxs = []int32{
 	2,  // 0: motlan.v1.Run.state:type_name -> motlan.v1.State
-	16, // 1: motlan.v1.Run.input:type_name -> motlan.v1.Input
-	16, // 2: motlan.v1.Run.later:type_name -> motlan.v1.Input
-	19, // 3: motlan.v1.Run.steps:type_name -> motlan.v1.Step
-	17, // 4: motlan.v1.Run.job:type_name -> motlan.v1.Job
-	28, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
-	29, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
-	31, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
-	36, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
-	36, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
-	36, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
-	36, // 11: motlan.v1.Run.first_finished_at:type_name -> google.protobuf.Timestamp
-	36, // 12: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
+	17, // 1: motlan.v1.Run.input:type_name -> motlan.v1.Input
+	17, // 2: motlan.v1.Run.later:type_name -> motlan.v1.Input
+	20, // 3: motlan.v1.Run.steps:type_name -> motlan.v1.Step
+	18, // 4: motlan.v1.Run.job:type_name -> motlan.v1.Job
+	29, // 5: motlan.v1.Run.death:type_name -> motlan.v1.Death
+	30, // 6: motlan.v1.Run.decisions:type_name -> motlan.v1.Decision
+	32, // 7: motlan.v1.Run.change:type_name -> motlan.v1.Change
+	37, // 8: motlan.v1.Run.created_at:type_name -> google.protobuf.Timestamp
+	37, // 9: motlan.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
+	37, // 10: motlan.v1.Run.finished_at:type_name -> google.protobuf.Timestamp
+	37, // 11: motlan.v1.Run.first_finished_at:type_name -> google.protobuf.Timestamp
+	37, // 12: motlan.v1.Run.unseen_since:type_name -> google.protobuf.Timestamp
 	1,  // 13: motlan.v1.Run.unseen:type_name -> motlan.v1.Unseen
-	36, // 14: motlan.v1.Run.unseen_until:type_name -> google.protobuf.Timestamp
-	16, // 15: motlan.v1.Run.origin:type_name -> motlan.v1.Input
-	21, // 16: motlan.v1.Run.difference:type_name -> motlan.v1.Difference
-	14, // 17: motlan.v1.Run.wait:type_name -> motlan.v1.Wait
-	13, // 18: motlan.v1.Run.landing:type_name -> motlan.v1.Landing
-	15, // 19: motlan.v1.Run.once:type_name -> motlan.v1.Once
-	11, // 20: motlan.v1.Run.parts:type_name -> motlan.v1.Parts
-	10, // 21: motlan.v1.Run.summary:type_name -> motlan.v1.Summary
-	29, // 22: motlan.v1.Run.reveals:type_name -> motlan.v1.Decision
-	36, // 23: motlan.v1.Parts.changed_since:type_name -> google.protobuf.Timestamp
-	16, // 24: motlan.v1.Part.input:type_name -> motlan.v1.Input
-	19, // 25: motlan.v1.Part.steps:type_name -> motlan.v1.Step
-	19, // 26: motlan.v1.Part.items:type_name -> motlan.v1.Step
-	36, // 27: motlan.v1.Landing.until:type_name -> google.protobuf.Timestamp
-	0,  // 28: motlan.v1.Wait.for:type_name -> motlan.v1.WaitsFor
-	36, // 29: motlan.v1.Wait.since:type_name -> google.protobuf.Timestamp
-	36, // 30: motlan.v1.Wait.due:type_name -> google.protobuf.Timestamp
-	36, // 31: motlan.v1.Once.doubted_at:type_name -> google.protobuf.Timestamp
-	36, // 32: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
-	28, // 33: motlan.v1.Input.refusal:type_name -> motlan.v1.Death
-	36, // 34: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
-	36, // 35: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
-	28, // 36: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
-	23, // 37: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
-	25, // 38: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
-	26, // 39: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
-	35, // 40: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
-	36, // 41: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
-	3,  // 42: motlan.v1.Step.direction:type_name -> motlan.v1.Direction
-	19, // 43: motlan.v1.Step.items:type_name -> motlan.v1.Step
-	19, // 44: motlan.v1.Step.corrections:type_name -> motlan.v1.Step
-	20, // 45: motlan.v1.Step.sent:type_name -> motlan.v1.Sent
-	20, // 46: motlan.v1.Step.pending:type_name -> motlan.v1.Sent
-	21, // 47: motlan.v1.Step.difference:type_name -> motlan.v1.Difference
-	36, // 48: motlan.v1.Step.since:type_name -> google.protobuf.Timestamp
-	22, // 49: motlan.v1.Step.question:type_name -> motlan.v1.Question
-	4,  // 50: motlan.v1.Difference.cause:type_name -> motlan.v1.Mismatch
-	5,  // 51: motlan.v1.Difference.manual:type_name -> motlan.v1.Manual
-	36, // 52: motlan.v1.Difference.at:type_name -> google.protobuf.Timestamp
-	36, // 53: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
-	24, // 54: motlan.v1.Intent.target:type_name -> motlan.v1.Target
-	23, // 55: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
-	37, // 56: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
-	36, // 57: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
-	36, // 58: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
-	36, // 59: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
-	6,  // 60: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
-	37, // 61: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
-	27, // 62: motlan.v1.Attempt.exchange:type_name -> motlan.v1.Exchange
-	7,  // 63: motlan.v1.Death.class:type_name -> motlan.v1.Class
-	37, // 64: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
-	36, // 65: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
-	8,  // 66: motlan.v1.Decision.action:type_name -> motlan.v1.Action
-	36, // 67: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	28, // 68: motlan.v1.Decision.death:type_name -> motlan.v1.Death
-	30, // 69: motlan.v1.Decision.edits:type_name -> motlan.v1.Edit
-	36, // 70: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
-	36, // 71: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
-	36, // 72: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
-	32, // 73: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
-	36, // 74: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
-	7,  // 75: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
-	36, // 76: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
-	77, // [77:77] is the sub-list for method output_type
-	77, // [77:77] is the sub-list for method input_type
-	77, // [77:77] is the sub-list for extension type_name
-	77, // [77:77] is the sub-list for extension extendee
-	0,  // [0:77] is the sub-list for field type_name
+	37, // 14: motlan.v1.Run.unseen_until:type_name -> google.protobuf.Timestamp
+	16, // 15: motlan.v1.Run.listing:type_name -> motlan.v1.Listing
+	17, // 16: motlan.v1.Run.origin:type_name -> motlan.v1.Input
+	22, // 17: motlan.v1.Run.difference:type_name -> motlan.v1.Difference
+	14, // 18: motlan.v1.Run.wait:type_name -> motlan.v1.Wait
+	13, // 19: motlan.v1.Run.landing:type_name -> motlan.v1.Landing
+	15, // 20: motlan.v1.Run.once:type_name -> motlan.v1.Once
+	11, // 21: motlan.v1.Run.parts:type_name -> motlan.v1.Parts
+	10, // 22: motlan.v1.Run.summary:type_name -> motlan.v1.Summary
+	30, // 23: motlan.v1.Run.reveals:type_name -> motlan.v1.Decision
+	37, // 24: motlan.v1.Parts.changed_since:type_name -> google.protobuf.Timestamp
+	17, // 25: motlan.v1.Part.input:type_name -> motlan.v1.Input
+	20, // 26: motlan.v1.Part.steps:type_name -> motlan.v1.Step
+	20, // 27: motlan.v1.Part.items:type_name -> motlan.v1.Step
+	37, // 28: motlan.v1.Landing.until:type_name -> google.protobuf.Timestamp
+	0,  // 29: motlan.v1.Wait.for:type_name -> motlan.v1.WaitsFor
+	37, // 30: motlan.v1.Wait.since:type_name -> google.protobuf.Timestamp
+	37, // 31: motlan.v1.Wait.due:type_name -> google.protobuf.Timestamp
+	37, // 32: motlan.v1.Once.doubted_at:type_name -> google.protobuf.Timestamp
+	37, // 33: motlan.v1.Listing.covers:type_name -> google.protobuf.Timestamp
+	37, // 34: motlan.v1.Input.received_at:type_name -> google.protobuf.Timestamp
+	29, // 35: motlan.v1.Input.refusal:type_name -> motlan.v1.Death
+	37, // 36: motlan.v1.Job.since:type_name -> google.protobuf.Timestamp
+	37, // 37: motlan.v1.Job.due:type_name -> google.protobuf.Timestamp
+	29, // 38: motlan.v1.Job.pending_death:type_name -> motlan.v1.Death
+	24, // 39: motlan.v1.Step.intent:type_name -> motlan.v1.Intent
+	26, // 40: motlan.v1.Step.doubt:type_name -> motlan.v1.Doubt
+	27, // 41: motlan.v1.Step.attempts:type_name -> motlan.v1.Attempt
+	36, // 42: motlan.v1.Step.answers:type_name -> motlan.v1.Step.AnswersEntry
+	37, // 43: motlan.v1.Step.unavailable_at:type_name -> google.protobuf.Timestamp
+	3,  // 44: motlan.v1.Step.direction:type_name -> motlan.v1.Direction
+	20, // 45: motlan.v1.Step.items:type_name -> motlan.v1.Step
+	20, // 46: motlan.v1.Step.corrections:type_name -> motlan.v1.Step
+	21, // 47: motlan.v1.Step.sent:type_name -> motlan.v1.Sent
+	21, // 48: motlan.v1.Step.pending:type_name -> motlan.v1.Sent
+	22, // 49: motlan.v1.Step.difference:type_name -> motlan.v1.Difference
+	37, // 50: motlan.v1.Step.since:type_name -> google.protobuf.Timestamp
+	23, // 51: motlan.v1.Step.question:type_name -> motlan.v1.Question
+	4,  // 52: motlan.v1.Difference.cause:type_name -> motlan.v1.Mismatch
+	5,  // 53: motlan.v1.Difference.manual:type_name -> motlan.v1.Manual
+	37, // 54: motlan.v1.Difference.at:type_name -> google.protobuf.Timestamp
+	37, // 55: motlan.v1.Intent.at:type_name -> google.protobuf.Timestamp
+	25, // 56: motlan.v1.Intent.target:type_name -> motlan.v1.Target
+	24, // 57: motlan.v1.Doubt.first:type_name -> motlan.v1.Intent
+	38, // 58: motlan.v1.Doubt.phrase:type_name -> motlan.v1.Phrase
+	37, // 59: motlan.v1.Doubt.sent_at:type_name -> google.protobuf.Timestamp
+	37, // 60: motlan.v1.Doubt.settles_at:type_name -> google.protobuf.Timestamp
+	37, // 61: motlan.v1.Attempt.at:type_name -> google.protobuf.Timestamp
+	6,  // 62: motlan.v1.Attempt.outcome:type_name -> motlan.v1.Outcome
+	38, // 63: motlan.v1.Attempt.phrase:type_name -> motlan.v1.Phrase
+	28, // 64: motlan.v1.Attempt.exchange:type_name -> motlan.v1.Exchange
+	7,  // 65: motlan.v1.Death.class:type_name -> motlan.v1.Class
+	38, // 66: motlan.v1.Death.phrase:type_name -> motlan.v1.Phrase
+	37, // 67: motlan.v1.Death.at:type_name -> google.protobuf.Timestamp
+	8,  // 68: motlan.v1.Decision.action:type_name -> motlan.v1.Action
+	37, // 69: motlan.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	29, // 70: motlan.v1.Decision.death:type_name -> motlan.v1.Death
+	31, // 71: motlan.v1.Decision.edits:type_name -> motlan.v1.Edit
+	37, // 72: motlan.v1.Change.at:type_name -> google.protobuf.Timestamp
+	37, // 73: motlan.v1.Restore.since:type_name -> google.protobuf.Timestamp
+	37, // 74: motlan.v1.Restore.until:type_name -> google.protobuf.Timestamp
+	33, // 75: motlan.v1.Restore.earlier:type_name -> motlan.v1.Restore
+	37, // 76: motlan.v1.NewLedger.at:type_name -> google.protobuf.Timestamp
+	7,  // 77: motlan.v1.DeadLetter.class:type_name -> motlan.v1.Class
+	37, // 78: motlan.v1.DeadLetter.at:type_name -> google.protobuf.Timestamp
+	79, // [79:79] is the sub-list for method output_type
+	79, // [79:79] is the sub-list for method input_type
+	79, // [79:79] is the sub-list for extension type_name
+	79, // [79:79] is the sub-list for extension extendee
+	0,  // [0:79] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_run_proto_init() }
@@ -4242,7 +4374,7 @@ func file_motlan_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_run_proto_rawDesc), len(file_motlan_v1_run_proto_rawDesc)),
 			NumEnums:      9,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -50,6 +50,8 @@ var private = map[string]page{
 	"GET /{$}":                overview,
 	"GET /inbox":              inbox,
 	"GET /inbox/export.csv":   export,
+	"GET /inbox/settle":       previewSettling,
+	"POST /inbox/settle":      settle,
 	"GET /inbox/{action}":     previewBulk,
 	"POST /inbox/{action}":    decideBulk,
 	"GET /runs":               search,

@@ -1,0 +1,261 @@
+package integrity
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/motlan/motlan/internal/store/datadir"
+)
+
+// The small files of a stream or a consumer. The server passes over one whose settings it cannot read, and a consumer's
+// state has no checksum at all.
+const (
+	settingsFile = "meta.inf"
+	checksumFile = "meta.sum"
+	stateFile    = "o.dat"
+)
+
+// An owner is a stream, or a consumer as "stream/consumer". It is also the key of its settings' checksum.
+type owner string
+
+func (o owner) split() (stream, consumer string) {
+	stream, consumer, _ = strings.Cut(string(o), "/")
+	return stream, consumer
+}
+
+func (o owner) path(dataDir, file string) string {
+	stream, consumer := o.split()
+	if consumer == "" {
+		return filepath.Join(streamsPath(dataDir), stream, file)
+	}
+	return filepath.Join(streamsPath(dataDir), stream, "obs", consumer, file)
+}
+
+func (o owner) checksum(settings []byte) []byte {
+	sum := checksumFor(string(o))
+	sum.Write(settings)
+	return hex.AppendEncode(nil, sum.Sum(nil))
+}
+
+// A fileSet is the small files of one owner.
+type fileSet struct {
+	// Settings is nil unless it matches its checksum.
+	Settings []byte `json:"settings"`
+	State    []byte `json:"state,omitempty"`
+	// PutBack says that a start has already gone back to this State.
+	PutBack bool `json:"put_back,omitempty"`
+}
+
+func (s fileSet) equal(other fileSet) bool {
+	return bytes.Equal(s.Settings, other.Settings) && bytes.Equal(s.State, other.State)
+}
+
+// readFileSets reads the small files of the streams, and of their consumers.
+func readFileSets(dataDir string, streams []Stream) (_ map[owner]fileSet, err error) {
+	read := func(o owner, file string) []byte {
+		data, failure := readBlock(o.path(dataDir, file), nil)
+		err = errors.Join(err, ignoreAbsent(failure))
+		return data
+	}
+	sets := map[owner]fileSet{}
+	for _, s := range streams {
+		consumers, failure := os.ReadDir(owner(s.Name).path(dataDir, "obs"))
+		err = errors.Join(err, ignoreAbsent(failure))
+		owners := []owner{owner(s.Name)}
+		for _, consumer := range consumers {
+			if consumer.IsDir() {
+				owners = append(owners, owner(path.Join(s.Name, consumer.Name())))
+			}
+		}
+		for _, o := range owners {
+			set := fileSet{Settings: read(o, settingsFile), State: read(o, stateFile)}
+			if !bytes.Equal(o.checksum(set.Settings), read(o, checksumFile)) {
+				set.Settings = nil
+			}
+			sets[o] = set
+		}
+	}
+	return sets, err
+}
+
+// copies holds the small files as they last were while the server ran.
+type copies map[owner]fileSet
+
+func copiesPath(dataDir string) string { return filepath.Join(marksPath(dataDir), "copies") }
+
+// readCopies returns none if their file is missing or damaged.
+func readCopies(dataDir string) (copies, error) {
+	data, err := readBlock(copiesPath(dataDir), nil)
+	if err != nil {
+		return copies{}, ignoreAbsent(err)
+	}
+	var c copies
+	unpacked, err := gzip.NewReader(bytes.NewReader(data))
+	if err == nil {
+		data, err = io.ReadAll(unpacked) // to its checksum
+	}
+	if err != nil || json.Unmarshal(data, &c) != nil {
+		return copies{}, nil
+	}
+	return c, nil
+}
+
+// save does not sync: older copies, or none, only cost some deliveries.
+func (c copies) save(dataDir string) error {
+	var data bytes.Buffer
+	packed, _ := gzip.NewWriterLevel(&data, gzip.NoCompression) // it is there for the checksum
+	if err := errors.Join(json.NewEncoder(packed).Encode(c), packed.Close(), datadir.MakeFolder(marksPath(dataDir))); err != nil {
+		return err
+	}
+	partial := copiesPath(dataDir) + ".partial"
+	if err := os.WriteFile(partial, data.Bytes(), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(partial, copiesPath(dataDir))
+}
+
+// updated returns the copies of what was found. What is damaged or gone keeps its old copy, except a consumer that
+// has gone from a sound stream: that was removed on purpose, or will be made again.
+func (c copies) updated(found map[owner]fileSet) (next copies, changed bool) {
+	next = maps.Clone(c)
+	for o := range c {
+		stream, _ := o.split()
+		if _, stays := found[o]; !stays && found[owner(stream)].Settings != nil {
+			delete(next, o)
+		}
+	}
+	for o, set := range found {
+		old := c[o]
+		if _, sound := parsePosition(set.State); !sound {
+			set.State = old.State
+		}
+		if set.Settings != nil && !set.equal(old) {
+			next[o] = set
+		}
+	}
+	return next, !maps.EqualFunc(c, next, fileSet.equal)
+}
+
+// mend puts back the small files that are damaged or missing. last has each stream's last sequence.
+func (c copies) mend(dataDir string, streams []Stream, last map[string]uint64, log zerolog.Logger) error {
+	found, err := readFileSets(dataDir, streams)
+	if err != nil {
+		return err
+	}
+	for o := range c {
+		if stream, _ := o.split(); slices.ContainsFunc(streams, func(s Stream) bool { return s.Name == stream }) {
+			found[o] = found[o] // empty, if its folder has gone
+		}
+	}
+	putBack := false
+	for o, set := range found {
+		saved := c[o]
+		stream, consumer := o.split()
+		if set.Settings == nil {
+			err = errors.Join(err, o.mendSettings(dataDir, saved.Settings, log))
+		}
+		if consumer == "" {
+			continue
+		}
+		state := stateToUse(set.State, saved, stream == replayable, last[stream])
+		if bytes.Equal(state, set.State) {
+			continue
+		}
+		if _, sound := parsePosition(set.State); !sound {
+			log.Warn().Str("consumer", string(o)).Msg("a consumer's position was damaged; it goes on from the last that is known")
+		}
+		if datadir.Replace(o.path(dataDir, stateFile), state) != nil { // on a full disk; the start must go on
+			if _, sound := parsePosition(set.State); !sound {
+				err = errors.Join(err, removeSynced(o.path(dataDir, stateFile)))
+			}
+		} else if saved.Settings != nil {
+			c[o], putBack = fileSet{saved.Settings, state, true}, true
+		}
+	}
+	if putBack {
+		_ = c.save(dataDir) // or the next start puts them back once more
+	}
+	return err
+}
+
+// mendSettings with no copy leaves the owner for Motlan to create again, over its other files.
+func (o owner) mendSettings(dataDir string, saved []byte, log zerolog.Logger) error {
+	if saved == nil {
+		return errors.Join(removeSynced(o.path(dataDir, settingsFile)), removeSynced(o.path(dataDir, checksumFile)))
+	}
+	log.Warn().Str("of", string(o)).Msg("a file of settings in the store was damaged or missing; put back its copy")
+	return errors.Join(datadir.Replace(o.path(dataDir, settingsFile), saved), datadir.Replace(o.path(dataDir, checksumFile), o.checksum(saved)))
+}
+
+// replayable is the stream whose messages can come twice at no cost, and must never be passed over.
+const replayable = "EVENTS"
+
+// stateToUse chooses between a consumer's file and its copy, which is older by a second at most unless it is the same.
+//
+// A flipped bit cannot be told from progress in that second. So where it matters the copy is used, though not twice
+// in a row: else the deliveries of an event that crashes Motlan at once would never be counted.
+func stateToUse(file []byte, saved fileSet, distrust bool, last uint64) []byte {
+	at, sound := parsePosition(file)
+	savedAt, hasCopy := parsePosition(saved.State)
+	state := file
+	switch {
+	case hasCopy && (!sound || at.floor < savedAt.floor || at.delivered > last || distrust && !saved.PutBack):
+		state, at = saved.State, savedAt
+	case !sound:
+		return nil // from the start
+	}
+	if at.delivered > last { // a batch is delivered before it is synced, and the consumer would pass over what takes its place
+		return position{floor: min(at.floor, last)}.state()
+	}
+	return state
+}
+
+// A position is how far a consumer has got in its stream.
+type position struct{ floor, delivered uint64 }
+
+// stateHead is the server's magic number and version.
+const stateHead = "\x16\x02"
+
+// parsePosition reads a consumer's state: varints for two floors and two deliveries, and then two counted lists.
+func parsePosition(state []byte) (at position, sound bool) {
+	rest, sound := bytes.CutPrefix(state, []byte(stateHead))
+	next := func() uint64 {
+		value, n := binary.Uvarint(rest)
+		rest, sound = rest[max(n, 0):], sound && n > 0
+		return value
+	}
+	skip := func(count, fields uint64) {
+		for i := uint64(0); sound && i < min(count, uint64(len(state)))*fields; i++ {
+			next()
+		}
+	}
+	_, at.floor, _, at.delivered = next(), next(), next(), next()
+	if pending := next(); pending > 0 {
+		next() // their base time
+		skip(pending, 3)
+	}
+	skip(next(), 2)
+	return at, sound && len(rest) == 0 && at.floor <= at.delivered
+}
+
+// state is that of a consumer which has nothing pending after its floor.
+func (p position) state() []byte {
+	state := []byte(stateHead)
+	for _, value := range []uint64{p.floor, p.floor, p.floor, p.floor, 0, 0} {
+		state = binary.AppendUvarint(state, value)
+	}
+	return state
+}

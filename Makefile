@@ -87,7 +87,7 @@ FAULTS ?= 100
 CHAOS = MOTLAN_BINARY=$(CURDIR)/bin/motlan go test -tags chaos ./test/chaos -v -count 1 -timeout 0 \
 	-artifacts -outputdir $(CURDIR)/bin -seed $(SEED)
 
-.PHONY: chaos chaos-short chaos-mutants power-loss
+.PHONY: chaos chaos-short chaos-mutants damage power-loss
 
 chaos: build
 	$(CHAOS) -run TestChaos -orders $(ORDERS) -faults $(FAULTS) -timed
@@ -97,6 +97,9 @@ chaos-short: build
 
 chaos-mutants: build
 	$(CHAOS) -run TestTheChecker
+
+damage:
+	go test -count=1 -timeout 30m ./test/baddays -run TestRandomDamage -seeds 200
 
 power-loss: build
 	$(CHAOS) -run TestPowerLoss

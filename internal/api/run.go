@@ -126,6 +126,7 @@ type Attempt struct {
 	Lookup       bool      `json:"lookup,omitempty" doc:"The outcome is the lookup's, and no write was sent"`
 	Status       int       `json:"status,omitempty"`
 	Reason       string    `json:"reason,omitempty"`
+	Said         string    `json:"said,omitempty" doc:"The destination's own message, where the reason quotes one"`
 	DelaySeconds float64   `json:"delay_seconds,omitempty" doc:"The wait before the next attempt"`
 	Exchange     *Exchange `json:"exchange,omitempty" doc:"Left out if no call was made, and once the event has gone"`
 }

@@ -2,11 +2,15 @@ package config
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// RecordReads is what some expressions take from outside, with their text.
+// RecordReads is what some expressions take from outside. Text is their source, where the names are
+// that a Read does not reach, such as those inside a list.
 type RecordReads struct {
 	Reads []expr.Read
 	Text  string
@@ -20,12 +24,20 @@ func (l *loader) recordReads(f *Flow) (r RecordReads) {
 		request.Success, request.Rules, request.Lookup = nil, nil, nil // these read a reply
 		reads = append(reads, l.ownReads(&request)...)
 	}
-	var last fmt.Stringer
+	rest := map[fmt.Stringer]string{}
 	for _, read := range reads {
 		r.Reads = append(r.Reads, read.Read)
-		if source, ok := read.field.(fmt.Stringer); ok && source != last {
-			r.Text, last = r.Text+"\n"+source.String(), source
+		source, ok := read.field.(fmt.Stringer)
+		if !ok {
+			continue
+		}
+		if _, seen := rest[source]; !seen {
+			rest[source] = source.String()
+		}
+		if read.From == expr.Input && len(read.Path) > 0 { // the order's .id says nothing of an item's
+			rest[source] = strings.Replace(rest[source], read.String(), " ", 1)
 		}
 	}
+	r.Text = strings.Join(slices.Sorted(maps.Values(rest)), "\n")
 	return r
 }

@@ -27,7 +27,7 @@ import (
 
 const sale = `{"id": %d, "name": "#DH%[1]d", "total": 435000, "currency": "vnd", "memo": "KEM-9", "quantity": 1,
 	"customer": {"name": "Trần Thị Mai", "phone": "0912 345 678", "email": "Mai@example.vn"},
-	"items": [{"sku": "SON-01", "title": "Son", "qty": 1, "grams": 9}, {"sku": "KEM-99", "title": "Kem", "qty": 2, "grams": 9}]}`
+	"items": [{"sku": "SON-01", "title": "Son", "qty": 1, "id": 8}, {"sku": "KEM-99", "title": "Kem", "qty": 2, "grams": 9}]}`
 
 func (f *fixture) sell(shop string, key int) string { return f.deliver(shop, fmt.Sprintf(sale, key)) }
 

@@ -60,7 +60,7 @@ func (v *runView) attempts(s *pb.Step) []api.Attempt {
 		list = append(list, api.Attempt{
 			Number: int(a.Number), At: a.At.AsTime(), Outcome: a.Outcome.Name(), Lookup: a.Lookup, Status: int(a.Status),
 			Reason: phrase.From(a).In(v.language), DelaySeconds: (time.Duration(a.DelayMs) * time.Millisecond).Seconds(),
-			Exchange: v.exchange(s, a),
+			Said: phrase.From(a).Value(run.Said), Exchange: v.exchange(s, a),
 		})
 	}
 	return list

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
@@ -133,6 +134,7 @@ func agencyFaults(r standin.Request) standin.Fault {
 func buildAgency(tb testing.TB) *rig.Site {
 	site := rig.New(tb, agencyConfig, shopsConfig())
 	site.Warehouse.Follow(agencyFaults)
+	started := time.Now()
 	site.Serve()
 	var senders errgroup.Group
 	senders.SetLimit(32)
@@ -152,6 +154,7 @@ func buildAgency(tb testing.TB) *rig.Site {
 	site.Await("every order but those that wait", func() bool {
 		return len(site.Runs("state=new"))+len(site.Runs("state=running"))+len(site.Runs("state=waiting")) == 12+1
 	})
+	tb.Logf("the agency took %s to build", time.Since(started).Round(100*time.Millisecond))
 	return site
 }
 
@@ -213,7 +216,7 @@ func newOrder(shop string, number int) order {
 	return order{
 		Shop: shop, ID: 1_200_000_000 + serial, Number: number, Sapo: onSapo(index), Paid: number%3 == 0,
 		FirstName: firstNames[serial%len(firstNames)], LastName: lastNames[(index+number)%len(lastNames)],
-		Phone: fmt.Sprintf("0912%06d", serial*7919%1_000_000), Email: fmt.Sprintf("khach%d@example.vn", serial),
+		Phone: fmt.Sprintf("0912%06d", serial*7919%999_983), Email: fmt.Sprintf("khach%d@example.vn", serial),
 		Placed: placed, Modified: placed,
 		Lines: []line{
 			{"SON-01", "Son dưỡng môi hương dừa", 1 + (index+number)%3, 190_000},
@@ -232,7 +235,7 @@ func (o order) Total() (total int) {
 	return total
 }
 
-// send delivers the order once, signed as its platform signs.
+// send delivers the order as its platform does: signed, and again after a 503.
 func (o order) send(site *rig.Site, topic string) error {
 	var body bytes.Buffer
 	if err := orderTemplate.Execute(&body, o); err != nil {
@@ -249,7 +252,15 @@ func (o order) send(site *rig.Site, topic string) error {
 			"X-Sapo-Hmac-Sha256": header["X-Haravan-Hmacsha256"],
 		}
 	}
-	status, reply, err := rig.Fetch(context.Background(), http.MethodPost, sender.URL, header, body.String())
+	ctx, cancel := context.WithTimeout(context.Background(), site.Timeout)
+	defer cancel()
+	var status int
+	var reply string
+	var err error
+	sandbox.Until(ctx, func() bool {
+		status, reply, err = rig.Fetch(ctx, http.MethodPost, sender.URL, header, body.String())
+		return status != http.StatusServiceUnavailable
+	})
 	if err == nil && status != want {
 		err = fmt.Errorf("%s answered %d to order %d: %s", o.Shop, status, o.Number, reply)
 	}

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"time"
 
@@ -50,7 +51,8 @@ func (v *visit) timeline(r api.RunDetail) []entry {
 	switch r.State {
 	case run.Dead.Name():
 		death := entry{at: r.DiedAt, Tone: "bad", Title: v.T("timeline.dead")}
-		if !slices.ContainsFunc(all, func(e entry) bool { return e.Text == r.Reason }) {
+		told := func(e entry) bool { return e.Text == r.Reason || e.Attempt != nil && e.Attempt.Reason == r.Reason }
+		if !slices.ContainsFunc(all, told) {
 			death.Text = r.Reason
 		}
 		all = append(all, death)
@@ -122,7 +124,9 @@ func (v *visit) attempt(step string, a api.Attempt) entry {
 	e := entry{at: a.At, Tone: cmp.Or(outcomeTones[a.Outcome], "bad"), Text: a.Reason}
 	e.Title = v.T("timeline.attempt", "Step", step, "Number", a.Number, "Outcome", v.T(id))
 	if a.Exchange != nil {
-		e.Attempt = &a
+		if e.Attempt = &a; a.Said != "" && a.Status >= http.StatusBadRequest { // the exchange has the rest
+			e.Text = v.T("run.answered", "Text", a.Said)
+		}
 	} else if a.Reason == "" && a.Status != 0 {
 		e.Text = v.T("timeline.status", "Status", a.Status)
 	}

@@ -228,6 +228,9 @@ func (r *Call) checkSuccess(res *Response) Meaning {
 	if _, err := r.success.HoldsStrictly(res.Body, r.scope); err != nil && (affirms(res.Body) || readsMisspelt(r.success, res.Body)) {
 		return Meaning{Outcome: run.Unknown, Why: unreadable.Because(err)}
 	}
+	if r.To.Connector != nil { // its jq would mean nothing to the reader, who did not write it
+		return Meaning{Outcome: run.Failed, Why: phrase.New("reply.with_error")}
+	}
 	return Meaning{Outcome: run.Failed, Why: phrase.New("reply.success_false", "Success", r.success)}
 }
 

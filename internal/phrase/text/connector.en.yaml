@@ -31,7 +31,7 @@ connector:
   input_type: "the input `{{.Name}}` must be {{.Wanted}}, but is {{.Got}}"
   variable: "{{.Variable}} has no value here"
   variable_hint: "$with is for the request of a step with `do`, and $before for that of a step with `before`"
-  before: "nothing was written, since the read before it failed"
+  before: "nothing was written, since the read before it failed: {{.Cause}}"
   before_example_hint: "write jq that gives a likely result, such as `example: '[]'`"
   exists: "it says that the write exists, and the lookup does not find it; look there by hand"
   exists_alone: "a reply that means `exists` needs a `lookup`"

@@ -31,7 +31,7 @@ connector:
   input_type: "đầu vào `{{.Name}}` phải có kiểu {{.Wanted}}, nhưng lại là {{.Got}}"
   variable: "{{.Variable}} không có giá trị ở đây"
   variable_hint: "$with dành cho yêu cầu của bước có `do`, còn $before cho yêu cầu của bước có `before`"
-  before: "chưa ghi gì, vì lần đọc trước đó bị lỗi"
+  before: "chưa ghi gì, vì lần đọc trước đó bị lỗi: {{.Cause}}"
   before_example_hint: "hãy viết jq cho ra một kết quả mẫu, ví dụ `example: '[]'`"
   exists: "đích báo là đã có, nhưng tra cứu không tìm thấy; hãy kiểm tra trực tiếp ở đó"
   exists_alone: "phản hồi có nghĩa `exists` cần một `lookup`"

@@ -22,14 +22,16 @@ connectors:
       - {when: '.code? | IN(1255001, 1255002, 1255040)', outcome: unknown}
     operations:
       add_row:
-        about: Adds a record. Dates are milliseconds.
+        about: Adds a record. Dates are milliseconds. A whole number of over 15 digits becomes text, since Lark would round it.
         inputs:
           table: {type: text, about: "The table's id, which begins with tbl"}
           values: {type: object, about: The cells by column name}
         path: /open-apis/bitable/v1/apps/\($settings.app_token)/tables/\($with.table)/records
         query: {client_token: '$step_key[:14] + "4" + $step_key[15:]'} # it takes only a UUID of version 4
         body:
-          fields: '$with.values + {($settings.key_field): $step_key}'
+          fields: |
+            def too_long: type == "number" and (tostring | scan("^-?[0-9]+") | ltrimstr("-") | length) > 15;
+            ($with.values | map_values(if too_long then tostring else . end)) + {($settings.key_field): $step_key}
         replies:
           - {when: '.code? | IN(1254608, 1255006)', outcome: exists}
         result: .data.record

@@ -28,6 +28,9 @@ func (s *Server) NextWrite(faults ...Fault) { s.queue(write, faults) }
 // NextRead queues a fault for each of the next reads.
 func (s *Server) NextRead(faults ...Fault) { s.queue(read, faults) }
 
+// SetDown makes every call get a 503, or ends that.
+func (s *Server) SetDown(down bool) { s.Do(func() { s.down = down }) }
+
 // FaultsLeft counts the faults that no call has met yet.
 func (s *Server) FaultsLeft() (n int) {
 	s.Do(func() { n = len(s.faults[read]) + len(s.faults[write]) })
@@ -41,7 +44,9 @@ func (s *Server) queue(k kind, faults []Fault) {
 func (s *Server) takeFault(k kind) Fault {
 	fault := Fault(Serve)
 	s.Do(func() {
-		if queued := s.faults[k]; len(queued) > 0 {
+		if s.down {
+			fault = Answer(JSON(http.StatusServiceUnavailable, Object{}))
+		} else if queued := s.faults[k]; len(queued) > 0 {
 			fault, s.faults[k] = queued[0], queued[1:]
 		}
 	})
@@ -91,9 +96,18 @@ func (s *Server) Working() (working bool) {
 	return working
 }
 
-// finishSlowCalls runs before anything looks at the stand-in. A timer could fire late on a busy machine,
+// FinishSlowCalls ends the slow calls now, sooner than they were due.
+func (s *Server) FinishSlowCalls() {
+	s.Do(func() {
+		for _, c := range s.slow {
+			c.due = time.Now()
+		}
+	})
+}
+
+// finishDueCalls runs before anything looks at the stand-in. A timer could fire late on a busy machine,
 // and make the service slower than the test said.
-func (s *Server) finishSlowCalls() {
+func (s *Server) finishDueCalls() {
 	for {
 		i := slices.IndexFunc(s.slow, func(c *slowCall) bool { return !time.Now().Before(c.due) })
 		if i < 0 {

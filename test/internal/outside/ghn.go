@@ -35,7 +35,7 @@ func ghnError(status int, code, message string) Reply {
 
 func (g *GHN) guard(next Handler) Handler {
 	return func(c Call) Reply {
-		if !g.acceptsLasting(c.Header.Get("Token")) || c.Header.Get("ShopId") != ShopID {
+		if !g.AcceptsLasting(c.Header.Get("Token")) || c.Header.Get("ShopId") != ShopID {
 			return ghnError(http.StatusUnauthorized, "", "Token is not valid")
 		}
 		return next(c)

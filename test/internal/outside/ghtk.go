@@ -22,7 +22,7 @@ func ghtkRefusal(message string) Reply { return OK(Object{"success": false, "mes
 
 func (g *GHTK) guard(next Handler) Handler {
 	return func(c Call) Reply {
-		if !g.acceptsLasting(c.Header.Get("Token")) || c.Header.Get("X-Client-Source") != ShopID {
+		if !g.AcceptsLasting(c.Header.Get("Token")) || c.Header.Get("X-Client-Source") != ShopID {
 			return JSON(http.StatusUnauthorized, Object{"success": false, "message": "Token không hợp lệ"})
 		}
 		return next(c)

@@ -52,7 +52,7 @@ func (h *Haravan) Adjustments() []HaravanAdjustment { return Copy(h.Server, &h.a
 
 func (h *Haravan) guard(next Handler) Handler {
 	return func(c Call) Reply {
-		if !h.acceptsLasting(c.Bearer()) {
+		if !h.AcceptsLasting(c.Bearer()) {
 			return storefrontUnauthorized
 		}
 		return next(c)

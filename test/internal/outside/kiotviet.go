@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// KiotVietBranch has 100 of each product.
+const KiotVietBranch = 40112
+
 // KiotViet stands in for KiotViet Retail. It takes no reference for an order, so a repeat makes a second one.
 type KiotViet struct {
 	*Server
@@ -129,7 +132,17 @@ func (k *KiotViet) product(c Call) Reply {
 	if k.products[code] == 0 {
 		return unknownProduct(code)
 	}
-	return OK(Object{"id": k.products[code], "code": code})
+	var reserved float64
+	for _, o := range k.orders {
+		for _, line := range o.Lines {
+			if line.ProductCode == code && !o.Cancelled() {
+				reserved += line.Quantity
+			}
+		}
+	}
+	return OK(Object{"id": k.products[code], "code": code, "inventories": []Object{
+		{"branchId": 1, "onHand": 3, "reserved": 0}, {"branchId": KiotVietBranch, "onHand": 100, "reserved": reserved},
+	}})
 }
 
 func (k *KiotViet) createOrder(c Call) Reply {

@@ -22,6 +22,7 @@ type LarkBase struct {
 	columns      Object
 	records      []LarkRecord
 	clientTokens []string
+	repeats      int
 	blind        bool
 }
 
@@ -47,8 +48,11 @@ func NewLarkBase(tb testing.TB, columns Object) *LarkBase {
 // Records returns every row.
 func (l *LarkBase) Records() []LarkRecord { return Copy(l.Server, &l.records) }
 
-// AddRecord stores a row that someone else made.
-func (l *LarkBase) AddRecord(fields Object) { l.Do(func() { l.add(fields) }) }
+// Repeats counts the writes that were refused for their client_token.
+func (l *LarkBase) Repeats() (n int) {
+	l.Do(func() { n = l.repeats })
+	return n
+}
 
 // ForgetClientTokens lets a repeat make a second row. Unconfirmed: how long Lark remembers one.
 func (l *LarkBase) ForgetClientTokens() { l.Do(func() { l.clientTokens = nil }) }
@@ -94,6 +98,7 @@ func (l *LarkBase) create(c Call) Reply {
 	case token != "" && !uuid4.MatchString(token):
 		return larkError(http.StatusBadRequest, 1254037, "Invalid client token, make sure that it complies with the specification")
 	case token != "" && slices.Contains(l.clientTokens, token):
+		l.repeats++
 		return larkError(http.StatusForbidden, 1254608, "Same API requests are submitted repeatedly")
 	case token != "" && slices.ContainsFunc(l.slow, func(s *slowCall) bool { return s.call.Query.Get("client_token") == token }):
 		return larkError(http.StatusBadRequest, 1255006, "Client token conflict, please generate a new client token and try again")

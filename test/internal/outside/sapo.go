@@ -23,7 +23,7 @@ func (s *Sapo) withOrder(next func(c Call, id string) Reply) Handler {
 	return func(c Call) Reply {
 		key, secret, _ := c.BasicAuth()
 		isPrivateApp := key == AppID && secret == s.Secret && !s.tokens.revoked
-		if !isPrivateApp && !s.acceptsLasting(c.Header.Get("X-Sapo-Access-Token")) {
+		if !isPrivateApp && !s.AcceptsLasting(c.Header.Get("X-Sapo-Access-Token")) {
 			return storefrontUnauthorized
 		}
 		id, isJSON := strings.CutSuffix(c.PathValue("file"), ".json")

@@ -54,6 +54,7 @@ type Server struct {
 	tokens tokens
 	faults map[kind][]Fault
 	slow   []*slowCall
+	down   bool
 	lag    time.Duration
 	// finishing is when the slow call that is being served was due.
 	finishing time.Time
@@ -143,7 +144,7 @@ func contentType(body string) string {
 func (s *Server) Do(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.finishSlowCalls()
+	s.finishDueCalls()
 	change()
 }
 

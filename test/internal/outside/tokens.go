@@ -26,7 +26,8 @@ func (s *Server) Issue() string {
 // Accepts reports whether an access token is good. It is for handlers.
 func (s *Server) Accepts(token string) bool { return slices.Contains(s.tokens.valid, token) }
 
-func (s *Server) acceptsLasting(token string) bool { return token == s.Token && !s.tokens.revoked }
+// AcceptsLasting is Accepts for a service that takes Token with each call.
+func (s *Server) AcceptsLasting(token string) bool { return token == s.Token && !s.tokens.revoked }
 
 // spend uses up a refresh token, and returns the next one.
 func (s *Server) spend(refresh string) (next string, ok bool) {

@@ -19,6 +19,7 @@ type Zalo struct {
 
 // A ZaloMessage is one that a buyer got.
 type ZaloMessage struct {
+	ID       string `json:"-"`
 	Phone    string `json:"phone"`
 	Template string `json:"template_id"`
 	Data     Object `json:"template_data"`
@@ -65,6 +66,7 @@ func (z *Zalo) send(c Call) Reply {
 	case missing(message.Data, "order") != "":
 		return ZaloError(-1122, "template data is missing a parameter order")
 	}
+	message.ID = fmt.Sprint("a4d0243feee", len(z.messages)+1)
 	z.messages = append(z.messages, message)
-	return OK(Object{"error": 0, "message": "Success", "data": Object{"msg_id": fmt.Sprint("a4d0243feee", len(z.messages))}})
+	return OK(Object{"error": 0, "message": "Success", "data": Object{"msg_id": message.ID}})
 }

@@ -14,15 +14,10 @@ shops:
       web: {platform: haravan, secrets: ["${HARAVAN_SECRET}"]}
     destinations:
       kiotviet:
-        type: http
-        url: ${KIOTVIET_URL:-https://public.kiotapi.com}
-        headers: {Retailer: "${KIOTVIET_RETAILER}"}
-        oauth2:
-          token_url: ${KIOTVIET_TOKEN_URL:-https://id.kiotviet.vn/connect/token}
-          client_id: ${KIOTVIET_CLIENT_ID}
-          client_secret: ${KIOTVIET_CLIENT_SECRET}
-          params: {scopes: PublicApi.Access}
-        rate: 80/m # KiotViet allows 5,000 reads an hour
+        type: kiotviet
+        retailer: ${KIOTVIET_RETAILER}
+        client_id: ${KIOTVIET_CLIENT_ID}
+        client_secret: ${KIOTVIET_CLIENT_SECRET}
       packers:
         type: telegram
         url: ${TELEGRAM_URL:-https://api.telegram.org}
@@ -42,39 +37,16 @@ flows:
       - {value: ".line_items[].quantity", is: "gt=0", message: Số lượng phải lớn hơn 0}
     mask: [.note]
     steps:
-      - name: products
-        to: kiotviet
-        method: GET
-        each: .line_items[]
-        path: '/products/code/\($item.sku)'
-        example: {id: 7001, code: SRM-120}
       - name: slip
         to: kiotviet
-        path: /orders
-        body:
-          branchId: $vars.branch
-          description: '"Haravan \(.name) [\(.id)]"'
-          orderDetails: |
-            [[.line_items, $steps.products] | transpose[] as [$line, $product]
-              | {productId: $product.id, productCode: $product.code, quantity: $line.quantity, price: $line.price}]
-        # KiotViet cannot search descriptions, so after a lost reply this reads the newest 100 slips. They are the last
-        # page if there are no more, or if they come newest first and reach back to before the order was placed.
-        lookup:
-          first: false
-          path: /orders?orderBy=createdDate&orderDirection=Desc&pageSize=100
-          found: .data
-          match: .description // "" | contains("[\($record.id)]")
-          next: |
-            ([$record.created_at, $event.received_at | fromdate] | min - 600 | strflocaltime("%Y-%m-%dT%H:%M:%S")) as $placed
-            | [.data[].createdDate] as $times
-            | if .total <= ($times | length) or ($times == ($times | sort | reverse) and $times[0] > $times[-1] and $times[-1] < $placed)
-              then null else error("the newest slips do not reach back to the order") end
-        # There is no `amend`, so an edit after the slip goes to a person. So does a cancellation after shipping.
+        do: create_order
+        with:
+          branch: $vars.branch
+          description: '"Haravan \(.name)"'
+          lines: '[.line_items[] | {sku, quantity, price}]'
+        # A cancellation takes the slip back. After shipping it goes to a person, as an edit does.
         undo:
           when: &not_shipped .fulfillment_status? | IN("fulfilled", "partial") | not
-          method: DELETE
-          path: '/orders/\($steps.slip.id)?IsVoidPayment=true'
-        example: {id: 880001, code: DH000001}
       - name: tell
         to: packers
         text: 'Đóng gói \(.name), phiếu \($steps.slip.code): \([.line_items[] | "\(.quantity) × \(.sku)"] | join(", "))'

@@ -8,7 +8,6 @@ shops:
     owner: Tuấn
     notify: [sales]
     hours: {mon-sun: 05:00-18:00}
-    vars: {sheet_secret: "${SHEET_SECRET}"} # a script cannot read headers, so this goes in the body
     sources:
       oa: {platform: zalo, secrets: ["${ZALO_OA_SECRET}"]}
     destinations:
@@ -19,15 +18,9 @@ shops:
         model: ${AI_MODEL}
         budget: {calls: 2000} # a day; anyone can write to the shop
       sheet:
-        type: http
-        url: ${SHEET_URL}
-        redirect: get
-        timeout: 1m
-        concurrency: 2
-        success: .ok
-        replies:
-          - {when: .error? == "wrong secret", outcome: auth}
-          - {when: .error? == "busy", outcome: retry}
+        type: sheets
+        credentials: service-account.json
+        spreadsheet: ${SPREADSHEET_ID}
       sales:
         type: zalo
         url: ${ZALO_BOT_URL:-https://bot-api.zaloplatforms.com}
@@ -78,21 +71,12 @@ flows:
       - name: row
         to: sheet
         when: $steps.read.is_order
-        path: ?action=append
-        body:
-          secret: $vars.sheet_secret
-          key: $key
-          cells:
-            - .timestamp | tonumber / 1000 | strflocaltime("%Y-%m-%d %H:%M")
-            - $steps.read.phone
-            - $steps.read.address
-            - '[$steps.read.items[] | "\(.quantity) \(.unit) \(.product)"] | join("; ")'
-            - .message.text
-        lookup:
-          first: false # the script itself writes each key once
-          method: POST
-          path: ?action=find
-          body: {secret: $vars.sheet_secret, key: $key}
-          found: .rows
-          match: true # the script gives only the row that has exactly this key
-        example: {ok: true, row: 2}
+        do: add_row
+        with:
+          sheet: '"Đơn"'
+          values:
+            Giờ: .timestamp | tonumber / 1000 | strflocaltime("%Y-%m-%d %H:%M")
+            Điện thoại: $steps.read.phone
+            Địa chỉ: $steps.read.address
+            Hàng: '[$steps.read.items[] | "\(.quantity) \(.unit) \(.product)"] | join("; ")'
+            Tin nhắn: .message.text

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/test/internal/outside"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -39,8 +40,10 @@ func shown(t *testing.T, page string) (configs []string, variables func(url stri
 func TestEachRecipeLoadsOverThePagesFirstConfig(t *testing.T) {
 	t.Parallel()
 	configs, variables := shown(t, "recipes.md")
+	credentials := outside.NewSheets(t).Credentials()
 	for _, recipe := range configs {
 		site := rig.New(t, configs[0], recipe)
+		site.WriteFile("service-account.json", credentials)
 		load(t, site, variables(site.Warehouse.URL))
 	}
 }

@@ -3,25 +3,26 @@ package examples
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/outside"
 )
 
 type cosmetics struct {
 	*example
-	kiotViet *kiotViet
+	kiotViet *outside.KiotViet
 	packers  *inbox
 }
 
-func startCosmetics(t *testing.T, layers ...string) cosmetics {
+func startCosmetics(t *testing.T) cosmetics {
 	t.Parallel()
-	k, packers := newKiotViet(t), newInbox(t)
-	addresses := env{"KIOTVIET_URL": k.URL, "KIOTVIET_TOKEN_URL": k.URL + "/connect/token", "TELEGRAM_URL": packers.URL}
-	addresses["KIOTVIET_CLIENT_ID"], addresses["KIOTVIET_CLIENT_SECRET"] = "the-client-id", "the-client-secret"
-	layers = append([]string{hurry("hoa-my", "kiotviet", "packers")}, layers...)
-	return cosmetics{start(t, "haravan-kiotviet", addresses, layers...), k, packers}
+	k, packers := outside.NewKiotViet(t), newInbox(t)
+	e := startWith(t, "haravan-kiotviet", env{"TELEGRAM_URL": packers.URL},
+		kiotVietAt("hoa-my", "kiotviet", k), account{layer: hurry("hoa-my", "packers")})
+	return cosmetics{e, k, packers}
 }
 
 // Edits of the sample order.
@@ -30,9 +31,20 @@ const (
 	cancelled  = `.cancelled_at = "2027-03-02T03:00:00Z"`
 )
 
-func (c cosmetics) order(event string, id int, edit string) {
-	c.t.Helper()
-	c.send("hoa-my/web", "orders/"+event, c.sample(fmt.Sprintf(`.id = %d | .name = "#%d" | %s`, id, id, edit)))
+// order sends hoa-my the sample under an id, after a jq edit.
+func (e *example) order(event string, id int, edit string) {
+	e.t.Helper()
+	e.send("hoa-my/web", "orders/"+event, e.sample(fmt.Sprintf(`.id = %d | .name = "#%d" | %s`, id, id, edit)))
+}
+
+// cancelledSlips says of each slip whether it is cancelled, by the order's name in its description.
+func cancelledSlips(k *outside.KiotViet) map[string][]bool {
+	slips := map[string][]bool{}
+	for _, o := range k.Orders() {
+		name := strings.Fields(o.Description)[1]
+		slips[name] = append(slips[name], o.Cancelled())
+	}
+	return slips
 }
 
 func TestHaravanOrderBecomesOneSlip(t *testing.T) {
@@ -42,65 +54,25 @@ func TestHaravanOrderBecomesOneSlip(t *testing.T) {
 	c.send("hoa-my/web", "orders/create", c.sample("."))
 	c.AwaitState("999000000000001", "done")
 	c.resend("hoa-my/web", "orders/create", c.sample("."))
-	require.Len(t, k.slipsOf("999000000000001"), 1)
-	require.JSONEq(t, `{"branchId": 40112, "description": "Haravan #TEST-1 [999000000000001]", "orderDetails": [
-		{"productId": 7001, "productCode": "SRM-120", "quantity": 2, "price": 159000},
-		{"productId": 7002, "productCode": "KCN-50", "quantity": 1, "price": 309000}]}`, k.slipsOf("999000000000001")[0])
+	require.Len(t, k.Orders(), 1)
+	require.Equal(t, outside.KiotVietBranch, k.Orders()[0].BranchID)
+	require.Equal(t, []outside.KiotVietLine{
+		{ProductID: 7001, ProductCode: "SRM-120", Quantity: 2, Price: 159000},
+		{ProductID: 7002, ProductCode: "KCN-50", Quantity: 1, Price: 309000},
+	}, k.Orders()[0].Lines)
 	require.Equal(t, 1, c.packers.count("Đóng gói #TEST-1, phiếu DH000001: 2 × SRM-120, 1 × KCN-50"))
 
-	k.do(func() { k.token = "revoked" })
+	k.ExpireTokens()
 	c.order("create", 2, unknownSKU)
 	require.Equal(t, "business", c.AwaitState("2", "dead").Class)
 	c.awaitMessage(c.packers, "Không có mã SON-09")
-	require.Empty(t, k.slipsOf("2"))
-	k.do(func() { k.products["SON-09"] = 7003 })
+	require.Len(t, k.Orders(), 1)
+	k.AddProduct("SON-09")
 	c.MustRun("replay", "2")
 	c.AwaitState("2", "done")
-	require.Len(t, k.slipsOf("2"), 1)
-	k.do(func() { require.Equal(t, 2, k.tokens) })
+	require.Equal(t, map[string][]bool{"#TEST-1": {false}, "#2": {false}}, cancelledSlips(k))
+	require.Equal(t, 2, k.Logins())
 	require.Zero(t, c.packers.count("0901234567"))
-}
-
-func TestHaravanSlipWhoseReplyIsLost(t *testing.T) {
-	c := startCosmetics(t, "shops: {hoa-my: {destinations: {kiotviet: {timeout: 4s, retry: {attempts: 3}}}}}")
-	k := c.kiotViet
-	k.do(func() { k.fill(time.Now().Add(-time.Hour)); k.afterSlip = hangUp })
-	c.order("create", 1, ".")
-	c.AwaitState("1", "done")
-	require.Len(t, k.slipsOf("1"), 1, "found among the newest")
-	require.Equal(t, 1, c.packers.count("#1, phiếu DH000101"))
-
-	k.do(func() { k.afterSlip = func() { k.slips = k.slips[:len(k.slips)-1]; hangUp() } })
-	c.order("create", 2, ".")
-	c.AwaitState("2", "done")
-	require.Len(t, k.slipsOf("2"), 1, "seen to be absent, and made again")
-
-	k.do(func() { k.afterSlip = func() { k.fill(time.Now()); hangUp() } })
-	c.order("create", 3, ".")
-	require.Equal(t, "unknown", c.AwaitState("3", "dead").Class)
-	require.Len(t, k.slipsOf("3"), 1, "pushed off the page, which is not taken for absent")
-}
-
-func TestHaravanSlipIsNotMadeAgainWhenTheListCannotShowIt(t *testing.T) {
-	c := startCosmetics(t, "shops: {hoa-my: {destinations: {kiotviet: {timeout: 2s, retry: {attempts: 2}}}}}")
-	k, placed := c.kiotViet, time.Now().Add(-3*time.Hour)
-	k.do(func() {
-		k.add("{}", placed.Add(-2*time.Hour))
-		k.fill(placed.Add(-time.Hour))
-		k.afterSlip, k.unsorted = hangUp, true
-	})
-	c.order("create", 1, ".")
-	require.Equal(t, "unknown", c.AwaitState("1", "dead").Class)
-	require.Len(t, k.slipsOf("1"), 1, "oldest first")
-
-	// As after a restore: the webhook comes again long after the slip was made.
-	k.do(func() {
-		k.unsorted = false
-		k.afterSlip = func() { k.fill(placed.Add(time.Hour)); k.add("{}", time.Now()); hangUp() }
-	})
-	c.order("create", 2, fmt.Sprintf(".created_at = %q", placed.Format(time.RFC3339)))
-	require.Equal(t, "unknown", c.AwaitState("2", "dead").Class)
-	require.Len(t, k.slipsOf("2"), 1, "older than the newest page")
 }
 
 func TestCancellationStopsARunThatHasWrittenNothing(t *testing.T) {
@@ -113,18 +85,17 @@ func TestCancellationStopsARunThatHasWrittenNothing(t *testing.T) {
 	c.order("cancelled", 2, cancelled)
 	require.Equal(t, http.StatusConflict, c.Call(http.MethodPost, "/runs/"+dead.ID+"/replay", "{}").Status)
 
-	c.kiotViet.do(func() { c.kiotViet.down = true })
+	c.kiotViet.SetDown(true)
 	c.order("create", 3, ".")
 	c.order("create", 4, ".")
 	c.AwaitState("3", "waiting")
 	c.order("cancelled", 3, cancelled)
-	c.kiotViet.do(func() { c.kiotViet.down = false })
+	c.kiotViet.SetDown(false)
 
 	c.AwaitState("4", "done")
 	c.AwaitRuns("state=closed", 3)
 	c.AwaitIdle()
-	require.Len(t, copyOf(&c.kiotViet.standIn, &c.kiotViet.slips), 1)
-	require.Len(t, c.kiotViet.slipsOf("4"), 1)
+	require.Equal(t, map[string][]bool{"#4": {false}}, cancelledSlips(c.kiotViet))
 	require.Zero(t, c.packers.count("hủy"), "nobody is told of the three that wrote nothing")
 }
 
@@ -138,8 +109,7 @@ func TestCancellationUndoesTheSlipUnlessItHasShipped(t *testing.T) {
 	c.AwaitState("1", "closed")
 	c.awaitChanged("2")
 	c.AwaitIdle()
-	require.Empty(t, c.kiotViet.slipsOf("1"))
-	require.Len(t, c.kiotViet.slipsOf("2"), 1)
+	require.Equal(t, map[string][]bool{"#1": {true}, "#2": {false}}, cancelledSlips(c.kiotViet))
 	require.Equal(t, 1, c.packers.count("Đừng đóng gói #1"))
 	require.Zero(t, c.packers.count("Đừng đóng gói #2"))
 }
@@ -164,6 +134,6 @@ func TestEachEditAfterTheSlipIsToldOnce(t *testing.T) {
 	c.order("updated", 1, ".line_items[0].quantity = 7")
 	c.Await("the notice of the second edit", func() bool { return c.packers.count("Đơn #1 bị sửa") == 2 })
 	c.awaitChanged("1", "3")
-	require.Len(t, copyOf(&c.kiotViet.standIn, &c.kiotViet.slips), 3)
+	require.Len(t, c.kiotViet.Orders(), 3)
 	require.Equal(t, 3, c.packers.count("Đóng gói"))
 }

@@ -15,6 +15,9 @@ import (
 	"github.com/motlan/motlan/internal/config"
 )
 
+// sheetsScope is a name, which nothing calls.
+const sheetsScope = "https://www.googleapis.com/auth/spreadsheets"
+
 // outsideHosts lists every host but loopback that a config names, or implies by leaving an address out.
 func outsideHosts(c *config.Config) (hosts []string) {
 	visited := map[any]bool{} // a correction points back to its step
@@ -22,7 +25,7 @@ func outsideHosts(c *config.Config) (hosts []string) {
 	walk = func(v reflect.Value) {
 		switch v.Kind() {
 		case reflect.String:
-			if u, err := url.Parse(v.String()); err == nil && u.Host != "" {
+			if u, err := url.Parse(v.String()); err == nil && u.Host != "" && v.String() != sheetsScope {
 				hosts = append(hosts, u.Hostname())
 			}
 		case reflect.Interface:
@@ -80,7 +83,11 @@ func TestExamplesLoadAsShippedAndNameTheRealServices(t *testing.T) {
 		"in-front-of-n8n":  {1, []string{monitor, "hooks.slack.com", "n8n.example.com"}},
 		"sepay-misa":       {0, []string{monitor, "actapp.misa.vn", "my.sepay.vn", "bot-api.zaloplatforms.com"}},
 		"thirty-shops":     {0, []string{monitor, "hooks.slack.com", "kho.example.com"}},
-		"zalo-ai-sheets":   {0, []string{monitor, "api.openai.com", "bot-api.zaloplatforms.com", "script.google.com"}},
+		"zalo-ai-sheets":   {0, []string{monitor, "api.openai.com", "bot-api.zaloplatforms.com", "sheets.googleapis.com", "oauth2.googleapis.com"}},
+		"whole-shop": {0, []string{
+			monitor, "id.kiotviet.vn", "public.kiotapi.com", "apis.haravan.com", "online-gateway.ghn.vn", "api-vinvoice.viettel.vn",
+			"sheets.googleapis.com", "oauth2.googleapis.com", "the origin of telegram",
+		}},
 	}
 	files, err := filepath.Glob(root + "*/motlan.yaml")
 	require.NoError(t, err)

@@ -27,9 +27,10 @@ func TestMain(m *testing.M) { rig.Main(m) }
 const (
 	root = "../../examples/"
 	// quickly and quick shorten an installation's waits and a destination's.
-	quickly = "{nats: {ack_wait: 2s}, watchdog: {every: 200ms}}"
-	quick   = "{settle: 200ms, retry: {attempts: 100, first: 100ms, max: 200ms}, " +
-		"breaker: {cooldown: 200ms, max_cooldown: 200ms}, rate: 1000/s}"
+	quickly   = "{nats: {ack_wait: 2s}, watchdog: {every: 200ms}}"
+	quick     = "{" + quickKeys + "}"
+	quickKeys = "settle: 200ms, retry: {attempts: 100, first: 100ms, max: 200ms}, " +
+		"breaker: {cooldown: 200ms, max_cooldown: 200ms}, rate: 1000/s"
 )
 
 // env holds variables that replace those of .env.
@@ -48,13 +49,23 @@ type example struct {
 // start serves what `motlan init --example` writes, with its outside addresses replaced.
 func start(t *testing.T, name string, addresses env, layers ...string) *example {
 	t.Helper()
-	site := rig.New(t, append([]string{read(t, root+name+"/motlan.yaml"), quickly}, layers...)...)
+	var accounts []account
+	for _, layer := range layers {
+		accounts = append(accounts, account{layer: layer})
+	}
+	return startWith(t, name, addresses, accounts...)
+}
+
+// startWith is start for an example that has connectors.
+func startWith(t *testing.T, name string, addresses env, accounts ...account) *example {
+	t.Helper()
+	site := rig.New(t, read(t, root+name+"/motlan.yaml"), quickly)
 	require.NoError(t, os.Remove(filepath.Join(site.Dir, "motlan.yaml")))
 	site.MustRun("init", "--example", name)
-	site.Configure()
 	variables, err := godotenv.Read(filepath.Join(site.Dir, ".env"))
 	require.NoError(t, err)
 	maps.Copy(variables, addresses)
+	site.Configure(open(site.WriteFile, variables, accounts)...)
 	return serve(t, name, site, variables)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/test/internal/outside"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -19,12 +20,16 @@ type recipe struct {
 	version int
 }
 
+func recipeUnder(t *testing.T, heading string) string {
+	_, section, found := strings.Cut(read(t, "../../docs/recipes.md"), "\n## "+heading+"\n")
+	require.True(t, found, heading)
+	return yamlBlock.FindStringSubmatch(section)[1]
+}
+
 func startRecipe(t *testing.T, heading string) *recipe {
 	t.Parallel()
 	configs, variables := shown(t, "recipes.md")
-	_, section, found := strings.Cut(read(t, "../../docs/recipes.md"), "\n## "+heading+"\n")
-	require.True(t, found, heading)
-	site, packers := rig.New(t, configs[0], yamlBlock.FindStringSubmatch(section)[1], quickly), newInbox(t)
+	site, packers := rig.New(t, configs[0], recipeUnder(t, heading), quickly), newInbox(t)
 	values := variables(site.Warehouse.URL)
 	values["PACKERS_URL"] = packers.URL
 	return &recipe{example: serve(t, heading, site, values), packers: packers}
@@ -49,6 +54,27 @@ func (r *recipe) order(event string, id int, edit string) {
 func (r *recipe) requireStock(a, b int) {
 	r.t.Helper()
 	require.Equal(r.t, map[string]int{"A": a, "B": b}, r.Warehouse.Stock())
+}
+
+func TestRecipeForKiotVietAndASheetIsShortAndWhole(t *testing.T) {
+	t.Parallel()
+	text := recipeUnder(t, "Haravan to KiotViet and a sheet")
+	require.Less(t, strings.Count(text, "\n"), 25)
+	require.NotContains(t, text, "lookup")
+	site, k, book := rig.New(t, text, quickly), outside.NewKiotViet(t), outside.NewSheets(t)
+	book.SetRows("Đơn", []outside.Cell{"Motlan", "Mã đơn", "Phiếu", "Tổng"})
+	values := env{"WEB_SECRET": rig.Secret}
+	site.Configure(open(site.WriteFile, values, []account{kiotVietAt("la-sen", "kiotviet", k), sheetsAt("la-sen", "book", book)})...)
+	e := serve(t, "haravan-kiotviet", site, values)
+
+	e.send("la-sen/web", "orders/create", e.sample(".id = 1"))
+	e.AwaitState("1", "done")
+	e.send("la-sen/web", "orders/cancelled", e.sample(".id = 1 | "+cancelled))
+	e.awaitChanged("1")
+	e.AwaitIdle()
+	require.Len(t, k.Orders(), 1)
+	require.True(t, k.Orders()[0].Cancelled())
+	require.JSONEq(t, `[["#TEST-1", "DH000001", 627000]]`, jq(t, toJSON(book.Rows("Đơn")), ".[1:] | map(.[1:])"))
 }
 
 func TestRecipeFollowsAnEditAndACancellation(t *testing.T) {

@@ -72,6 +72,8 @@ type Preview struct {
 	Signs string
 	// Before is the read that the call is rendered from, whose example stands in for its result here. Hash leaves it out.
 	Before *Preview
+	// Sent is the call as it was last rendered from that read, if it has been. Hash leaves it out too.
+	Sent *Preview
 }
 
 // A StandIn says how `motlan drill` takes a destination's place. The zero value is an HTTP server at the

@@ -12,6 +12,9 @@ import (
 // nothing of the destination's own `url`, and nothing that is added at the time of sending, such as a signature.
 func (r *Request) Exchange() *pb.Exchange {
 	p := r.Preview()
+	if p.Sent != nil {
+		p = *p.Sent
+	}
 	x := &pb.Exchange{Method: p.Method, Request: string(p.Body)}
 	for name, values := range p.Header {
 		if strings.EqualFold(name, "Content-Type") {

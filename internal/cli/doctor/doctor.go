@@ -38,7 +38,7 @@ const (
 func Run(ctx context.Context, c *config.Config, pingConsole func(context.Context) error) Result {
 	client := drivers.NewClient(nil, time.Now) // a test login stores no token
 	defer client.Close()
-	result := Result{Webhooks: webhooks(c), Checks: slices.Concat(serviceChecks(c, pingConsole), destinationChecks(c, client), fileChecks(c))}
+	result := Result{Webhooks: webhooks(c), Checks: slices.Concat(serviceChecks(c, pingConsole), destinationChecks(c, client), pollChecks(c, client))}
 	result.hasPublicURL = c.Server.PublicURL != ""
 	var group errgroup.Group
 	group.SetLimit(maxParallel)

@@ -29,9 +29,9 @@ type Webhook struct {
 	Advice []string `json:"advice,omitempty"`
 }
 
-// A Check tests one service, one connection, one login, one alert channel or one polled file.
+// A Check tests one service, one connection, one login, one alert channel or one poll.
 type Check struct {
-	// Kind is service, connect, login, alert or file.
+	// Kind is service, connect, login, alert, file or poll.
 	Kind    string `json:"kind"`
 	Subject string `json:"subject"`
 	OK      bool   `json:"ok"`

@@ -71,7 +71,11 @@ func (w world) play(s *story) string {
 		case DoRead:
 			finish(a, AttemptEnd{Reply: answer("read")})
 		case DoSend:
-			finish(a, AttemptEnd{Intent: a.Claim(s.Run, fmt.Sprint(len(told)), s.now), Reply: answer("send")})
+			end := AttemptEnd{Intent: a.Claim(s.Run, fmt.Sprint(len(told)), s.now), Reply: answer("send")}
+			if end.Exists {
+				end = AfterExists(end.Reply, answer("look up"), end.Intent)
+			}
+			finish(a, end)
 		case DoRecord:
 			finish(a, a.End)
 		default:
@@ -96,11 +100,13 @@ func TestTheTableOfOutcomes(t *testing.T) {
 		repeatable = func(p *Policy) { p.Repeatable = true }
 		askedFirst = func(p *Policy) { p.Lookup, p.LookupFirst = true, true }
 		shortKey   = func(p *Policy) { p.KeyWindow = 30 * time.Second }
+		resends    = func(p *Policy) { p.Resends, p.KeyWindow, p.Settle = true, 24*time.Hour, time.Hour }
 
 		edited      = func(s *story, _ *Condition) { s.hash = "other" }
 		cancelled   = func(s *story, _ *Condition) { s.cancel() }
 		switchedOff = func(_ *story, c *Condition) { c.Holds = false }
 		unavailable = Reply{Outcome: Wait, Unavailable: true}
+		exists      = Reply{Outcome: Unknown, Exists: true}
 		others      = Reply{Outcome: OK, Absence: Absence{Unrecognised: true}}
 	)
 	for _, row := range []struct {
@@ -128,6 +134,10 @@ func TestTheTableOfOutcomes(t *testing.T) {
 		{"unknown, and the lookup finds it", withLookup, []Reply{lost, found}, nil, "send, back off, settle, look up, done"},
 		{"unknown, and the lookup finds nothing", withLookup, []Reply{lost}, nil, "send, back off, settle, look up, send, done"},
 		{"unknown, and the lookup is refused", withLookup, []Reply{lost, badToken, badToken}, nil, "send, back off, settle, look up, look up, dead unknown"},
+
+		{"unknown, under a reference", resends, []Reply{lost}, nil, "send, back off, settle, send, done"},
+		{"it exists", withLookup, []Reply{exists, found}, nil, "send, look up, done"},
+		{"it exists, and is never found", resends, []Reply{exists, none, exists}, nil, "send, look up, back off, settle, send, look up, dead unknown"},
 
 		{"already there", askedFirst, []Reply{found}, nil, "look up, done"},
 		{"other orders' items", askedFirst, []Reply{others}, nil, "look up, dead unknown"},

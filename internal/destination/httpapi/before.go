@@ -14,6 +14,7 @@ import (
 type preparedBefore struct {
 	read *Call
 	step *config.Step // of the call that waits for it
+	sent *destination.Preview
 }
 
 // prepareBefore renders a step's `before`, and puts its example in the scope. So the Preview and the hash of the call
@@ -29,12 +30,13 @@ func prepareBefore(to *config.Destination, step *config.Step, scope *expr.Scope)
 		return nil, err
 	}
 	read.askAfresh()
-	return &preparedBefore{read, step}, nil
+	return &preparedBefore{read: read, step: step}, nil
 }
 
 // afterReading makes the read, and returns the call as rendered from its result. A Reply says why nothing was written.
 func (r *Call) afterReading(ctx context.Context, c *destination.Client, with destination.Credential) (*Call, *run.Reply) {
 	reply := r.before.read.Send(ctx, c, with)
+	r.before.sent = new(r.before.read.Preview()) // until the call itself is made
 	if reply.Outcome != run.OK {
 		if reply.Outcome == run.Unknown {
 			reply.Outcome = run.Retry
@@ -48,6 +50,7 @@ func (r *Call) afterReading(ctx context.Context, c *destination.Client, with des
 	if err != nil {
 		return nil, &run.Reply{Outcome: run.Failed, Reason: phrase.New("reply.not_sent").Because(err)}
 	}
+	r.before.sent = new(call.Preview())
 	return call, nil
 }
 

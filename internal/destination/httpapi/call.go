@@ -73,7 +73,7 @@ func (r *Call) Preview() destination.Preview {
 	header := textproto.MIMEHeader(r.sentHeader(destination.Credential{}))
 	p := destination.Preview{Method: r.Method, URL: r.URL, Header: header, Body: r.Body, Signs: r.signs}
 	if r.before != nil {
-		p.Before = new(r.before.read.Preview())
+		p.Before, p.Sent = new(r.before.read.Preview()), r.before.sent
 	}
 	return p
 }

@@ -1,0 +1,216 @@
+package connector_test
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/config/configtest"
+	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/destination"
+	"github.com/motlan/motlan/internal/destination/connector/builtin"
+	"github.com/motlan/motlan/internal/destination/drivertest"
+	"github.com/motlan/motlan/internal/dryrun"
+	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/store/bus"
+)
+
+const (
+	kiotViet = "type: kiotviet, retailer: a, client_id: b, client_secret: hush-hush"
+	sheets   = "type: sheets, credentials: none, spreadsheet: S, oauth2: null"
+	addRow   = `do: add_row, with: {sheet: .tab, values: .values}`
+)
+
+func flowOf(t *testing.T, platform, to, step, more string) flow.Flow {
+	c := configtest.Load(t, fmt.Sprintf(`
+version: 1
+shops: {a: {sources: {web: {platform: %s, secrets: [a-secret-for-the-source]}}, destinations: {there: {%s}}, flows: [f]}}
+flows: {f: {on: {source: web, events: [orders/create]}, key: .id, steps: [{name: step, to: there, %s}]}}
+%s`, platform, to, step, more))
+	f, _ := flow.Find(c, "a", "f")
+	return f
+}
+
+func scopeOf(t *testing.T, record string) expr.Scope {
+	scope := drivertest.ScopeOf(drivertest.Decode(t, record))
+	scope.Key, scope.Event = "1001", map[string]any{"received_at": "2027-02-01T00:00:00Z"}
+	return scope
+}
+
+func prepare(t *testing.T, to, step, record string) (*destination.Request, error) {
+	f := flowOf(t, "token", to, step, "")
+	return destination.Prepare(f.To(f.Steps[0]), f.Steps[0], scopeOf(t, record))
+}
+
+func TestInputsAreConvertedOrNamed(t *testing.T) {
+	t.Parallel()
+	for with, want := range map[string]string{
+		`{"branch": "7", "lines": [{"sku": 120, "quantity": 2, "price": "150000.00"}], "customer": null}`: `{"branchId":7,"description":"[motlan:` +
+			drivertest.StepKey + `]","orderDetails":[{"price":150000.00,"productCode":"120","quantity":2}]}`,
+		`{"branch": 7.5, "lines": []}`:                                              "`branch` must be integer, but is number",
+		`{"branch": 7, "lines": [{"sku": "A", "quantity": 1, "price": "150.000"}]}`: "`lines[0].price` must be number, but is text",
+		`{"branch": 7, "lines": [{"sku": null, "quantity": 1, "price": 1}]}`:        "`lines[0].sku` is absent or null",
+		`{"branch": 7, "lines": [], "custmer": 1}`:                                  "no input `custmer`",
+	} {
+		if request, err := prepare(t, kiotViet, "do: create_order, with: .with", `{"with": `+with+`}`); err != nil {
+			require.ErrorContains(t, err, want)
+		} else {
+			require.Equal(t, want, string(request.Preview().Body))
+		}
+	}
+}
+
+func TestARowGoesUnderTheHeadingsThatWereJustRead(t *testing.T) {
+	t.Parallel()
+	const record = `{"tab": "Hoa's", "values": {"mã đơn": "=1+1", "Số": 12345678901234567, "Tổng": 5}}`
+	for _, c := range []struct {
+		status         int
+		headings, want string
+	}{
+		{200, `{"values": [["Motlan", "Tổng", "", " Mã Đơn", "Số"]]}`, `["` + drivertest.StepKey + `",5,"","=1+1","12345678901234567"]`},
+		{200, `{"values": [["Tổng", "Mã đơn", "Số"]]}`, "no heading / dòng 1, từ cột B, không có tiêu đề Tổng"},
+		{200, `{}`, "A1 needs a heading"},
+		{500, `{}`, "nothing was written"},
+	} {
+		server := drivertest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodGet {
+				drivertest.Answering(c.status, c.headings)(w, r)
+			} else {
+				_, _ = io.WriteString(w, `{"updates": {}}`)
+			}
+		})
+		request, err := prepare(t, sheets+", url: "+server.URL, addRow, record)
+		require.NoError(t, err)
+		hash, reply := request.Hash(), drivertest.Send(t, request)
+		require.Equal(t, hash, request.Hash())
+		require.Equal(t, "/v4/spreadsheets/S/values/'Hoa''s'!1:1", server.Requests()[0].URL.Path)
+		if reply.Outcome == run.OK {
+			require.Equal(t, `{"values":[`+c.want+`]}`, server.Requests()[1].Text)
+			require.Equal(t, server.Requests()[1].Text, request.Exchange().Request, "the run shows what was sent")
+			continue
+		}
+		require.Contains(t, reply.Reason.String(), c.want)
+		require.Equal(t, c.status == 500, reply.Outcome == run.Retry)
+		require.Len(t, server.Requests(), 1)
+	}
+}
+
+func TestRepliesAreJudgedAndUnwrapped(t *testing.T) {
+	t.Parallel()
+	const (
+		misa     = "type: meinvoice, appid: a, taxcode: b, username: c, password: hush-hush"
+		invoice  = `do: issue_invoice, with: {InvoiceData: [{InvSeries: '"1C27TAA"'}]}`
+		zalo     = "type: zalo-zns, app_id: a, secret_key: hush-hush, refresh_token: first-one"
+		template = "do: send_template, with: {phone: 84, template_id: 1, template_data: {}}"
+		customer = "do: add_customer, with: {branch: 1, code: 2, name: 3}"
+	)
+	for _, c := range []struct {
+		to, step   string
+		status     int
+		body, want string
+	}{
+		{misa, invoice, 200, `{"success": true, "publishInvoiceResult": "[{\"transactionID\": \"T\", \"errorCode\": null}]"}`, `done {"ErrorCode":null,"TransactionID":"T"}`},
+		{misa, invoice, 200, `{"success": true, "publishInvoiceResult": [{"ErrorCode": "DuplicateInvoiceRefID"}]}`, "exists"},
+		{misa, invoice, 200, `{"success": true, "publishInvoiceResult": [{"ErrorCode": "InvalidTaxCode"}]}`, "failed"},
+		{misa, invoice, 200, `{"success": false, "errorCode": "TokenExpiredCode"}`, "auth"},
+		{misa, invoice, 200, `{"success": true}`, "unknown"},
+		{zalo, template, 200, `{"error": -108}`, "failed"},
+		{zalo, template, 200, `{"error": -100}`, "unknown"},
+		{kiotViet, customer, 200, `{"data": {"id": 5}}`, `done {"id":5}`},
+		{kiotViet, customer, 200, `{}`, "unknown"},
+		{kiotViet, customer, 420, `{"responseStatus": {"errorCode": "KvValidateCustomerException", "message": "Số điện thoại đã tồn tại"}}`, "exists"},
+		{
+			"type: ghtk, token: hush-hush", "do: create_shipment, with: {products: [], order: {name: 1, tel: 2, address: 3}}", 422,
+			`{"success": false, "error": {"code": "ORDER_ID_EXIST", "ghtk_label": "S1", "partner_id": "1001"}}`, `done {"label":"S1","partner_id":"1001"}`,
+		},
+	} {
+		server := drivertest.Serve(t, drivertest.Answering(c.status, c.body))
+		request, err := prepare(t, c.to+", url: "+server.URL, c.step, "{}")
+		require.NoError(t, err)
+		reply := drivertest.Send(t, request)
+		got := strings.TrimSpace(reply.Outcome.Name() + " " + reply.Result)
+		if reply.Exists {
+			got = "exists"
+		}
+		require.Equal(t, c.want, got, "%s: %s", c.body, reply.Reason)
+	}
+}
+
+func TestALookupKnowsItsPage(t *testing.T) {
+	t.Parallel()
+	const (
+		order    = "do: create_order, with: {branch: 1, lines: []}"
+		customer = `do: add_customer, with: {branch: 1, code: '"K1"', name: 3, phone: '"0901"'}`
+		next     = "/orders?branchIds=1&currentItem=2&orderBy=createdDate&orderDirection=Desc&pageSize=100"
+	)
+	page := func(first, second string) string {
+		return fmt.Sprintf(`{"total": 9, "data": [{"id": 1, "createdDate": %q}, {"id": 2, "createdDate": %q}]}`, first, second)
+	}
+	for _, c := range []struct{ step, body, next string }{
+		{order, page("2027-02-01T10:00:00", "2027-01-30T10:00:00"), next},
+		{order, page("2026-01-01T10:00:00", "2026-01-02T10:00:00"), next}, // it has not sorted them as asked
+		{order, page("2027-02-01T10:00:00", "2027-01-02T10:00:00"), ""},
+		{customer, `{"total": 1, "data": [{"id": 1, "code": "K10"}]}`, "/customers?contactNumber=0901&currentItem=0&pageSize=100"},
+	} {
+		f := flowOf(t, "token", kiotViet+", url: "+drivertest.Serve(t, drivertest.Answering(200, c.body)).URL, c.step, "")
+		to, step, scope := f.To(f.Steps[0]), f.Steps[0], scopeOf(t, "{}")
+		write, err := destination.Prepare(to, step, scope)
+		require.NoError(t, err)
+		lookup, err := destination.DriverOf(to).PrepareLookup(write.Call, step)
+		require.NoError(t, err)
+		reply := drivertest.Send(t, &destination.Request{Call: lookup, To: to, Lookup: true})
+		require.Equal(t, run.OK, reply.Outcome, reply.Reason.String())
+		require.Empty(t, reply.Result)
+		require.Equal(t, run.Absence{Next: c.next}, reply.Absence, c.body)
+	}
+}
+
+// lastOf plays an order and its edit, and returns what the edit leads to.
+func lastOf(f flow.Flow, order, edited string) dryrun.Record {
+	sample := func(event, body string) dryrun.Sample {
+		return dryrun.Sample{Event: bus.Event{Shop: "a", Source: "web", Type: event, Body: []byte(body), ReceivedAt: time.Now()}}
+	}
+	return dryrun.OfSeries(f, sample("orders/create", order), sample("orders/updated", edited)).Samples[1].Records[0]
+}
+
+func TestAnEditIsToldByTheInputs(t *testing.T) {
+	t.Parallel()
+	const (
+		order = `{"id": 1, "updated_at": "2027-01-01T00:00:00Z", "total_price": 5, "note": "a"}`
+		whole = "do: add_row, with: {sheet: 1, values: .}"
+		total = "do: add_row, with: {sheet: 1, values: {Tổng: .total_price}}"
+	)
+	later := strings.Replace(order, "T00", "T01", 1)
+	noted, repriced := strings.Replace(later, `"a"`, `"b"`, 1), strings.Replace(later, "5", "8", 1)
+	for _, step := range []string{total, whole} { // the whole record is compared by the preset's watch
+		f := flowOf(t, "haravan", sheets, step, "")
+		require.Empty(t, lastOf(f, order, noted).Differences, step)
+		require.Len(t, lastOf(f, order, repriced).Differences, 1, step)
+	}
+	amended := total + `, amend: {do: add_row, with: {sheet: 1, values: {Tổng: .total_price - $sent.values."Tổng"}}}`
+	record := lastOf(flowOf(t, "haravan", sheets, amended, ""), order, repriced)
+	require.Empty(t, record.Differences)
+	require.Regexp(t, `,3]]}$`, string(record.Steps[0].Requests[0].JSON))
+}
+
+func TestAChangeToAConnectorIsNoEdit(t *testing.T) {
+	t.Parallel()
+	file, err := fs.ReadFile(builtin.Files, "haravan.yaml")
+	require.NoError(t, err)
+	var sent, requests []string
+	for _, own := range []string{"", strings.Replace(string(file), `join(",")`, `join(", ")`, 1)} {
+		f := flowOf(t, "haravan", "type: haravan, token: hush-hush", "do: add_tags, with: {order: .id, tags: .tags}", own)
+		event := bus.Event{Shop: "a", Source: "web", Type: "orders/create", Body: []byte(`{"id": 1, "tags": ["a", "b"]}`), ReceivedAt: time.Now()}
+		life := dryrun.LifeOf(f, []run.Arrival{dryrun.Classify(f, event).Entries[0]}, nil)
+		sent, requests = append(sent, life.Run.Id+life.Run.Steps[0].Sent.Fingerprint), append(requests, string(life.Steps[0].Requests[0].JSON))
+	}
+	require.NotEqual(t, requests[0], requests[1])
+	require.Equal(t, sent[0], sent[1])
+}

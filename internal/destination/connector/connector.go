@@ -3,7 +3,9 @@ package connector
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
@@ -104,10 +106,19 @@ func operationOf(c *config.Connector, o *config.Operation) Operation {
 	case policy.Repeatable:
 		shown.LostReply = Repeat
 	default:
-		shown.LostReply, shown.Within = Resend, config.Duration{Duration: policy.KeyWindow}.String()
+		shown.LostReply, shown.Within = Resend, inDays(policy.KeyWindow)
 	}
 	shown.Amend, shown.Undo = correctionOf(o.Call.Amend), correctionOf(o.Call.Undo)
 	return shown
+}
+
+// inDays writes a duration as a config would.
+func inDays(d time.Duration) string {
+	const day = 24 * time.Hour
+	if d%day != 0 {
+		return d.String()
+	}
+	return fmt.Sprintf("%dd", d/day)
 }
 
 func correctionOf(c *config.Correction) string {

@@ -60,7 +60,13 @@ func (c *Client) Send(ctx context.Context, r *Request, with Credential) run.Repl
 
 // HasLogin reports whether a destination has something that CheckLogin can test.
 func HasLogin(to *config.Destination) bool {
-	return to.OAuth2 != nil || to.Login != nil || to.Probe != nil || DriverOf(to).CheckLogin != nil && !to.Driver.Spec().Keys.Has("probe")
+	return to.OAuth2 != nil || to.Login != nil || LoginConnects(to)
+}
+
+// LoginConnects reports whether CheckLogin reaches the destination itself, and not only where its tokens come from.
+func LoginConnects(to *config.Destination) bool {
+	driver := DriverOf(to)
+	return driver.CheckLogin != nil && (to.Probe != nil || !driver.Keys.Has("probe"))
 }
 
 // CheckLogin fetches a token without storing it, and then runs the driver's own check. A Reply says what failed.

@@ -147,7 +147,7 @@ func destinationChecks(c *config.Config, client *destination.Client) (checks []C
 		}
 		if getsAlerts[to] {
 			checks = append(checks, Check{Kind: "alert", Subject: subject, run: alertCheck(client, to)})
-		} else if to.Refreshes() || destination.DriverOf(to).CheckLogin == nil { // else the login has connected
+		} else if to.Refreshes() || !destination.LoginConnects(to) {
 			checks = append(checks, Check{Kind: "connect", Subject: subject, run: connectCheck(client, to)})
 		}
 	}

@@ -45,7 +45,7 @@ shops:
 		passed[check.Kind+" "+check.Subject] = check.run(t.Context()) == nil
 	}
 	require.Equal(t, map[string]bool{
-		"login a/right": true, "login a/wrong": false, "login a/down": false,
+		"login a/right": true, "login a/wrong": false, "login a/down": false, "connect a/plain": true,
 		"poll a/good": true, "poll a/typo": false, "poll a/refused": false, "poll a/rows": false,
 	}, passed)
 }

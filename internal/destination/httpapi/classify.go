@@ -122,7 +122,7 @@ func (r *Call) rewrite(res *Response) {
 func (r *Call) unwrap(res *Response) Meaning {
 	result, err := r.result.One(res.Body, r.scope)
 	if result == nil && r.Reads {
-		return Meaning{Outcome: run.Retry, Why: but(phrase.New("connector.no_result").Because(err))}
+		return Meaning{Outcome: run.Retry, Why: but(phrase.Join(phrase.New("connector.no_result"), err))}
 	}
 	return Meaning{Outcome: run.OK, Result: result, empty: result == nil || res.size > maxResult}
 }

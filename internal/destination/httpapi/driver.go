@@ -45,8 +45,10 @@ func prepare(to *config.Destination, step *config.Step, scope expr.Scope) (_ des
 		}
 	}
 	if resend := step.Resend; resend != nil {
-		if reference, err := resend.Reference.OneToSend(scope.Record, scope); err != nil || isBlank(reference) {
-			return nil, phrase.New("connector.blank_reference", "Reference", resend.Reference).Because(err)
+		if reference, err := resend.Reference.OneToSend(scope.Record, scope); err != nil {
+			return nil, destination.InField("resend", err)
+		} else if isBlank(reference) {
+			return nil, phrase.New("connector.blank_reference", "Reference", resend.Reference)
 		}
 	}
 	r, err := render(to, step, scope)

@@ -33,7 +33,7 @@ connector:
   variable_hint: "$with is for the request of a step with `do`, and $before for that of a step with `before`"
   before: "nothing was written, since the read before it failed: {{.Cause}}"
   before_example_hint: "write jq that gives a likely result, such as `example: '[]'`"
-  exists: "it says that the write exists, and the lookup does not find it; look there by hand"
+  exists: "it says that the write exists, and the lookup does not find it; look there by hand: {{.Cause}}"
   exists_alone: "a reply that means `exists` needs a `lookup`"
   exists_alone_hint: "add one, or use `done` if the reply itself will do as the result"
   blank_reference: "`{{.Reference}}` is empty, so the destination could not know a repeat"

@@ -33,7 +33,7 @@ connector:
   variable_hint: "$with dành cho yêu cầu của bước có `do`, còn $before cho yêu cầu của bước có `before`"
   before: "chưa ghi gì, vì lần đọc trước đó bị lỗi: {{.Cause}}"
   before_example_hint: "hãy viết jq cho ra một kết quả mẫu, ví dụ `example: '[]'`"
-  exists: "đích báo là đã có, nhưng tra cứu không tìm thấy; hãy kiểm tra trực tiếp ở đó"
+  exists: "đích báo là đã có, nhưng tra cứu không tìm thấy; hãy kiểm tra trực tiếp ở đó: {{.Cause}}"
   exists_alone: "phản hồi có nghĩa `exists` cần một `lookup`"
   exists_alone_hint: "hãy thêm nó, hoặc dùng `done` nếu chính phản hồi đã đủ làm kết quả"
   blank_reference: "`{{.Reference}}` trống, nên đích sẽ không nhận ra lần gửi lại"

@@ -38,7 +38,7 @@ func TestAnInquiryGivesTheRunsResultsWithoutSecrets(t *testing.T) {
 		runs := s.inquire(event).Runs
 		require.Len(t, runs, 1)
 		require.Equal(t, []any{runID("slip", "1"), run.Done, opened}, []any{runs[0].Id, runs[0].State, runs[0].Opened})
-		require.Equal(t, map[string]string{"write": `{"echo":"[secret]","email":"an@example.vn","id":8202522731445525543}`},
+		require.Equal(t, map[string]string{"write": `{"echo":"[secret]","email":"***","id":8202522731445525543}`},
 			runs[0].Results)
 	}
 }

@@ -123,8 +123,9 @@ func TestAViewerFindsNoPersonalData(t *testing.T) {
 	var ordered struct{ Event string }
 	require.NoError(t, json.Unmarshal([]byte(post(t, server, "hoa/forms", rig.Secret, form("order", "DH-1"))), &ordered))
 	post(t, server, "hoa/forms", rig.Secret, form("no flow takes this", "DH-2"))
-	waited := post(t, server, "hoa/carrier?wait=20s", rig.Secret+"-2", map[string]any{"OrderCode": "DH-1", "ShipperName": shipper, "x": shipper})
+	post(t, server, "hoa/carrier", rig.Secret+"-2", map[string]any{"OrderCode": "DH-1", "ShipperName": shipper, "x": shipper})
 	site.AwaitState("DH-1", "done")
+	waited := post(t, server, "hoa/forms?wait=1s", rig.Secret, form("order", "DH-1"))
 	edit := form("edit", "DH-1")
 	edit["Địa chỉ"], edit["f5"] = "9 Ngõ Zyxlane", "TA ZYXBINH"
 	post(t, server, "hoa/forms", rig.Secret, edit)

@@ -49,7 +49,8 @@ func (m *Masker) Value(value any) any {
 // Sent returns a masked copy of what a flow has made: a request, or a text for people. Within a text, the flow's own
 // words, harmless values and small numbers stay. So it is safe even if the record behind the text is gone.
 func (m *Masker) Sent(value any) any {
-	return m.copy(value, place{}, func(leaf any, at place) any {
+	// A text that stands alone is never taken whole for a code: it may be a path with a name in it.
+	return m.copy(value, place{kind: otherKind}, func(leaf any, at place) any {
 		if at.classOf(leaf) == personal {
 			return Hidden
 		}

@@ -78,6 +78,9 @@ func TestSentKeepsTheFlowsOwnWords(t *testing.T) {
 	want := `{"text":"Duyệt đơn #1001 của ***: 418000đ?","kho":"KHO-A","tel":"***","who":"***="}`
 	assert.JSONEq(t, want, expr.Encode(New(nil, decoded(t, order), choice).Sent(sent)))
 	assert.JSONEq(t, want, expr.Encode(New(nil, nil, choice).Sent(sent)), "when the record is gone")
+	paths := New(nil, nil, &Choice{Wording: []string{"/v1/guests?tel="}})
+	assert.Equal(t, "/v1/guests?tel=***", paths.Sent("/v1/guests?tel=0903%2011%2022%2033"))
+	assert.Equal(t, "/v1/guests/***", paths.Sent("/v1/guests/Binh"))
 }
 
 func TestARefusalKeepsItsExplanation(t *testing.T) {

@@ -73,7 +73,7 @@ func hasContact(text string) bool { return len(contactsIn(text, nil)) > 0 }
 // isCode reports whether text may be an id, where its field says that it is one.
 func isCode(text string) bool {
 	switch prefix, rest, spaced := strings.Cut(text, " "); {
-	case text == "", len(text) > maxCode, strings.ContainsAny(text, "\t\n@,\""):
+	case text == "", len(text) > maxCode, strings.ContainsAny(text, "\t\n@,\"%?"):
 		return false
 	case spaced && (prefix != strings.ToUpper(prefix) || !hasDigit(rest) || strings.Contains(rest, " ")): // unlike "DH 1001"
 		return false

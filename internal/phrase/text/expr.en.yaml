@@ -1,7 +1,6 @@
 expr:
   true_and_false: "`{{.Source}}` gave both true and false; say which is meant: `[{{.Source}}] | any` or `[{{.Source}}] | all`"
   failed: "`{{.Source}}` failed: {{.Cause}}"
-  too_slow: "it ran for more than {{.Limit}}"
   too_much_work: "it did more work than one expression may; look for a loop that never ends, or for a list that is searched once for each item of another"
   too_large: "it needed more than {{.MiB}} MiB of memory; look for a range, a repeat or a recursion that never ends, or for a value that is copied into itself"
   too_many_values: "it gave more than {{.Limit}} values"

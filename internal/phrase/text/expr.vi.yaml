@@ -1,7 +1,6 @@
 expr:
   true_and_false: "`{{.Source}}` cho ra cả đúng lẫn sai; hãy viết rõ ý: `[{{.Source}}] | any` (chỉ cần một) hoặc `[{{.Source}}] | all` (tất cả)"
   failed: "`{{.Source}}` bị lỗi: {{.Cause}}"
-  too_slow: "biểu thức chạy quá {{.Limit}}"
   too_much_work: "biểu thức tính toán nhiều quá mức cho phép; hãy tìm vòng lặp không dừng, hoặc danh sách bị dò lại cho từng mục của một danh sách khác"
   too_large: "biểu thức cần hơn {{.MiB}} MiB bộ nhớ; hãy tìm range, repeat hay phép đệ quy không dừng, hoặc giá trị bị chép vào chính nó"
   too_many_values: "biểu thức cho ra hơn {{.Limit}} giá trị"

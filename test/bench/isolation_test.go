@@ -2,73 +2,105 @@ package bench
 
 import (
 	"flag"
+	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
-	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-var waiting = flag.Int("waiting", 50_000, "how many jobs BenchmarkIsolation leaves waiting")
+var listening = flag.Duration("listening", 4*time.Second, "for how long BenchmarkIsolation measures the quiet shop, idle and under noise")
 
 const (
-	// A neighbour's orders come at a steady pace, whatever became of the last one.
-	neighbourGap = 50 * time.Millisecond
-	neighbour    = `
+	// The quiet shop's orders come at a steady pace, whatever became of the last one.
+	quietGap  = 25 * time.Millisecond
+	quietShop = `
+version: 1
+channels:
+  it: {type: webhook, url: "${CHANNEL}/it"}
+watchdog: {notify: [it]}
 shops:
-  an-nhien:
-    sources: {web: {platform: haravan, secrets: ["${SECRET}"]}}
+  quiet:
+    sources:
+      web: {platform: haravan, secrets: ["${SECRET}"]}
+      script: {platform: token, secrets: ["${SECRET}"]}
     destinations: {kho: {type: http, url: "${COUNTING_WAREHOUSE}"}}
-    flows: [stock-slip]
+    flows: [stock-slip, invoice]
+flows:
+  invoice:
+    on: {source: script}
+    key: .id
+    rules: [{check: .id > 0, message: no id}]
+    steps: [{name: invoice, to: kho, path: /invoices}]
 `
 )
 
-// BenchmarkIsolation measures what one shop's backlog costs its neighbour, and the machine.
-func BenchmarkIsolation(b *testing.B) {
-	b.Run("dead", func(b *testing.B) { isolation(b, (*standin.Warehouse).Refuse) })
-	b.Run("hanging", func(b *testing.B) {
-		isolation(b, func(w *standin.Warehouse) { w.Follow(standin.Always(rig.Hang)) })
-	})
+// A street is one process with a quiet shop and noisy ones.
+type street struct {
+	*testing.B
+	site      *rig.Site
+	process   *rig.Process
+	warehouse *warehouse
 }
 
-func isolation(b *testing.B, breakDown func(*standin.Warehouse)) {
-	w, site := openWarehouse(b), rig.New(b)
-	site.Timeout, site.Env = patience, append(site.Env, "COUNTING_WAREHOUSE="+w.url)
-	site.Configure(rig.Shop, slipFlow, neighbour, watchdogEvery())
-	process := site.Serve()
-	deliver := func(slug string, l load) span {
-		sent := send(b, l, func(int) string { return process.Shop(slug).URL }, &w.books)
-		require.Zero(b, sent.retries, "webhooks that were not answered with 200")
-		return sent.span
+// BenchmarkIsolation measures what each kind of noisy shop costs its neighbour.
+func BenchmarkIsolation(b *testing.B) {
+	for _, n := range noises() {
+		b.Run(n.name, func(b *testing.B) { isolation(b, n) })
 	}
-	// latency sends the neighbour's orders for one watchdog period, and returns the p99 from order to slip.
-	latency := func() float64 {
-		sent := deliver("an-nhien", load{orders: max(int(*every/neighbourGap), 1), gap: neighbourGap})
-		rig.Await(b, patience, "the neighbour's slips", func() bool { return !w.owes(sent) })
-		t := w.tally(sent)
-		require.Zero(b, t.duplicated, "slips too many")
-		return milliseconds(t.slipP99)
-	}
+}
 
-	deliver("an-nhien", load{orders: 1}) // a cold start would flatter the ratio
-	site.AwaitIdle()
-	idle := latency()
+func isolation(b *testing.B, n noise) {
+	s := &street{B: b, site: rig.New(b), warehouse: openWarehouse(b)}
+	s.site.Timeout, s.site.Env = patience, append(s.site.Env, "COUNTING_WAREHOUSE="+s.warehouse.url)
+	s.site.Configure(append([]string{slipFlow, quietShop, noiseFlow, eachShop(max(n.shops, 1), noisyShop)}, n.layers...)...)
+	s.process = s.site.Serve()
+	defer s.process.Kill() // what the noise has left is of no interest
 
-	breakDown(site.Warehouse)
-	backlog := deliver("hoa-my", load{orders: *waiting})
-	site.AwaitClassified()
-	site.AwaitRuns("shop=hoa-my&key="+orderID(backlog.end-1), 1) // the index has caught up
-	loaded := latency()
-
-	_, percent := atRest(b, func() []int { return []int{process.PID} }, *every)
-	require.GreaterOrEqual(b, sandbox.Jobs(b.Context(), site.JetStream()), *waiting, "the jobs were waiting all along")
+	s.quietP99(1) // a cold start would flatter the ratio
+	orders := max(int(*listening/quietGap), 1)
+	idle := s.quietP99(orders)
+	lasts := n.start(s)
+	loaded := s.quietP99(orders)
+	require.True(b, lasts(), "the noise ended before the measurement did")
 
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(idle, "idle-p99-ms")
 	b.ReportMetric(loaded, "loaded-p99-ms")
 	b.ReportMetric(loaded/idle, "p99-ratio")
-	b.ReportMetric(percent, "waiting-%core")
+	require.Less(b, loaded, 1000.0, "the quiet shop's p99 in ms, which was %.1f when idle", idle)
+}
+
+// quietP99 sends the quiet shop's orders, and returns the p99 from webhook to slip in milliseconds.
+func (s *street) quietP99(orders int) float64 {
+	w := s.warehouse
+	sent := send(s.B, load{orders: orders, gap: quietGap}, func(int) string { return s.process.Shop("quiet").URL }, &w.books)
+	require.Zero(s, sent.retries, "webhooks that were not answered with 200")
+	rig.Await(s.B, patience, "the quiet shop's slips", func() bool { return !w.owes(sent.span) })
+	t := w.tally(sent.span)
+	require.Zero(s, t.duplicated, "slips too many")
+	return milliseconds(t.slipP99)
+}
+
+// post sends a body to a token source, such as "quiet/script". A status of 0 means no answer.
+func (s *street) post(source, body string) (status int, reply string) {
+	url := fmt.Sprintf("http://%s/hooks/%s", s.process.Hooks, source)
+	status, reply, _ = rig.Fetch(s.Context(), http.MethodPost, url, http.Header{"Authorization": {"Bearer " + rig.Secret}}, body)
+	return status, reply
+}
+
+func (s *street) mustPost(source, body string) (reply string) {
+	status, reply := s.post(source, body)
+	require.Equal(s, http.StatusOK, status, reply)
+	return reply
+}
+
+// timed reports how long one more thing takes the quiet shop.
+func (s *street) timed(unit string, do func()) {
+	began := time.Now()
+	do()
+	s.ReportMetric(milliseconds(time.Since(began)), unit)
 }

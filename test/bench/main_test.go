@@ -15,7 +15,7 @@ var (
 	orders = flag.Int("orders", 10_000, "how many orders one sample of throughput sends")
 	rounds = flag.Int("rounds", 3, "how many samples a median is taken of")
 	shops  = flag.Int("shops", 200, "how many shops are many")
-	every  = flag.Duration("every", time.Minute, "watchdog.every, and the length of each measurement at rest or in isolation")
+	every  = flag.Duration("every", time.Minute, "watchdog.every, and the length of each measurement at rest")
 )
 
 // patience bounds every wait. Only a failing benchmark reaches it.

@@ -30,6 +30,13 @@ func openWarehouse(tb testing.TB) *warehouse {
 	routes.HandleFunc("POST /invoices", func(reply http.ResponseWriter, _ *http.Request) {
 		answer(reply, http.StatusCreated, "{}")
 	})
+	routes.HandleFunc("POST /slow", func(reply http.ResponseWriter, _ *http.Request) {
+		time.Sleep(20 * time.Millisecond)
+		answer(reply, http.StatusCreated, "{}")
+	})
+	routes.HandleFunc("POST /broken", func(reply http.ResponseWriter, _ *http.Request) {
+		answer(reply, http.StatusInternalServerError, "{}")
+	})
 	server := httptest.NewServer(routes)
 	tb.Cleanup(server.Close)
 	w.url = server.URL

@@ -2,6 +2,8 @@ package repair
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
@@ -22,7 +24,9 @@ func (r *round) repairRuns(ctx context.Context, actives []index.Active, lanes ma
 	for _, a := range actives {
 		routes[a.Route] = append(routes[a.Route], a)
 	}
-	for route, runs := range routes {
+	shortestFirst := func(a, b index.Route) int { return len(routes[a]) - len(routes[b]) }
+	for _, route := range slices.SortedFunc(maps.Keys(routes), shortestFirst) {
+		runs := routes[route]
 		if to := destinationOf(r.config, route); to != nil {
 			r.repairRoute(ctx, to, runs, lanes[bus.Lane{Shop: route.Shop, Destination: route.Destination}])
 		} else if r.removedRoutes.since(route, r.now).Before(r.ago(bus.ReloadGrace)) {

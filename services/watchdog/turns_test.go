@@ -38,13 +38,20 @@ func (s stalledStore) Swap(ctx context.Context, key string, value []byte, revisi
 	return s.Store.Swap(ctx, key, value, revision)
 }
 
-// startStalled starts a watchdog whose work for hoa never ends.
+// startStalled starts the loops that shops share. Their work for hoa never ends.
 func (f *fixture) startStalled() {
 	runs, err := f.Bus.Store(f.Context(), bus.Runs)
 	require.NoError(f, err)
-	o := f.Options
-	o.Ledger = ledger.New(stalledStore{runs}, f.Bus, f.Config)
-	f.background(func(ctx context.Context) error { return Run(ctx, o) })
+	w := f.idle()
+	w.waker.Ledger = ledger.New(stalledStore{runs}, f.Bus, f.Config)
+	w.notifier.Ledger = w.waker.Ledger
+	for _, loop := range []func(context.Context){
+		w.readDeadLetters, w.sendNotices,
+		func(ctx context.Context) { w.repeat(ctx, "wake", w.waker.WakeDue) },
+		func(ctx context.Context) { w.repeat(ctx, "tell", w.notifier.Pending) },
+	} {
+		f.background(func(ctx context.Context) error { loop(ctx); return nil })
+	}
 }
 
 func (f *fixture) admitAtLan(edit func(*pb.Run)) *pb.Run {
@@ -57,12 +64,13 @@ func (f *fixture) admitAtLan(edit func(*pb.Run)) *pb.Run {
 
 func TestANeighboursDeadLetterIsToldBeforeThoseInFrontOfIt(t *testing.T) {
 	t.Parallel()
-	f := setUp(t, append(withNeighbour, "ack_wait: 200ms", "ack_wait: 1m")...) // so that the sweep tells nothing
+	f := setUp(t, withNeighbour...)
 	first := f.admit(1, killed(run.ClassBusiness, "no total"))
 	for death := range uint32(1100) { // more than a consumer delivers unanswered by default
 		data, err := kv.Marshal(&pb.DeadLetter{Run: first.Id, Death: death + 2})
 		require.NoError(t, err)
-		require.NoError(t, f.Bus.Conn.Publish("motlan.dead.hoa.slip", data))
+		_, err = f.Bus.JS.Publish(t.Context(), "motlan.dead.hoa.slip", data)
+		require.NoError(t, err)
 	}
 	neighbour := f.admitAtLan(killed(run.ClassBusiness, "no total"))
 	f.startStalled()

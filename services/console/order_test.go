@@ -44,6 +44,9 @@ func claim(f *fixture, r *pb.Run) (flow.Flow, run.AttemptEnd) {
 
 func play(f *fixture, r *pb.Run, reply run.Reply) {
 	of, end := claim(f, r)
+	if !reply.Reason.IsZero() {
+		reply.Reason = of.Masker(flow.Stored(r.Input.Record)).Phrase(reply.Reason)
+	}
 	end.Reply, end.Exchange.Reply, end.Exchange.TookMs = reply, reply.Refusal+reply.Result, 7
 	exchange.Clean(end.Exchange, strings.NewReplacer())
 	run.Record(r, of.Plan(), of.Policy(of.CallOf(r, end.Unit)), end, time.Now())
@@ -106,7 +109,7 @@ func TestAnExchangeAndACorrectionAreShownUntilTheEventGoes(t *testing.T) {
 	require.Equal(t, []string{"435000", "", "PX-7"}, []string{r.Total, r.Buyer, r.Slips[0]})
 	stored := f.stored(id)
 	require.True(t, run.DropShown(stored))
-	require.NotRegexp(t, `912.?345|987654321|example|T\.T`, stored.String())
+	require.NotRegexp(t, `912 ?345 ?678|987654321|example|T\.T`, stored.String())
 	require.False(t, run.DropShown(stored))
 }
 

@@ -31,6 +31,15 @@ func addSheetRows(s *stage) {
 		require.Equal(p, cells{"820982911946154508", "=1+1", "'; drop table orders; --", "#100"}, rows[1][4:])
 	}, operation{step: "do: add_row, with: {sheet: .sheet, " + awkwardRow + "}", result: "true"})
 
+	// This shows that the play above can fail: the same values, as if they were typed.
+	careless := outside.NewSheets(s.t)
+	s.add("sheets parses what is not raw", s.sheets(careless), func(p *play) {
+		p.send(theOrder, awkwardValues)
+		p.requireDone(theOrder)
+		require.Equal(p, cells{outside.Formula("=1+1"), 901234567.0, 820982911946154496.0}, careless.Rows("Đơn")[1])
+	}, operation{result: "true", step: `body: {values: [[.formula, .phone, .long]]},
+		path: '/v4/spreadsheets/` + outside.Spreadsheet + `/values/Đơn!A1:append?valueInputOption=USER_ENTERED'`})
+
 	for name, rows := range map[string][]cells{
 		"another heading":         {{"Motlan", "Số đơn"}},
 		"no headings":             {},

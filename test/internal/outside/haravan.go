@@ -1,7 +1,6 @@
 package outside
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -34,7 +33,6 @@ func NewHaravan(tb testing.TB) *Haravan {
 	h := &Haravan{storefront: newStorefront(NewServer(tb)), stock: map[int]int{}}
 	h.Write("POST /com/orders/{id}/tags.json", h.guard(h.addTags))
 	h.Write("POST /com/inventories/adjustorset.json", h.guard(h.adjust))
-	h.Read("GET /com/inventories/adjustments.json", h.guard(h.listAdjustments))
 	return h
 }
 
@@ -90,12 +88,4 @@ func (h *Haravan) adjust(c Call) Reply {
 	made.ID = 3001 + len(h.adjustments)
 	h.adjustments = append(h.adjustments, made)
 	return OK(Object{"inventory": made})
-}
-
-func (h *Haravan) listAdjustments(c Call) Reply {
-	rows := slices.DeleteFunc(slices.Clone(h.adjustments), func(a HaravanAdjustment) bool {
-		return a.ID <= c.number("since_id", 0) || a.Location != c.number("location_id", a.Location)
-	})
-	size := min(c.number("limit", 50), 50)
-	return OK(Object{"adjustments": window(rows, max(c.number("page", 1)-1, 0)*size, size)})
 }

@@ -44,7 +44,6 @@ func NewSheets(tb testing.TB) *Sheets {
 	s.throttled = googleError(http.StatusTooManyRequests, "RESOURCE_EXHAUSTED", "Quota exceeded for quota metric 'Write requests'")
 	s.Login(http.MethodPost, "/token", s.login)
 	s.Read("GET /v4/spreadsheets/{id}/values/{range}", s.guard(s.get))
-	s.Read("GET /v4/spreadsheets/{id}/values:batchGet", s.guard(s.batchGet))
 	s.Write("POST /v4/spreadsheets/{id}/values/{range}", s.guard(s.append))
 	return s
 }
@@ -123,41 +122,18 @@ func (s *Sheets) guard(next Handler) Handler {
 	}
 }
 
-func (s *Sheets) get(c Call) Reply {
-	values, found := s.values(c, c.PathValue("range"))
-	if !found {
-		return badArgument("Unable to parse range: " + c.PathValue("range"))
-	}
-	return OK(values)
-}
-
-func (s *Sheets) batchGet(c Call) Reply {
-	var ranges []Object
-	for _, name := range c.Query["ranges"] {
-		values, found := s.values(c, name)
-		if !found {
-			return badArgument("Unable to parse range: " + name)
-		}
-		ranges = append(ranges, values)
-	}
-	return OK(Object{"spreadsheetId": Spreadsheet, "valueRanges": ranges})
-}
-
 // Unconfirmed: whether a read always sees an append that was just made. Here it does after the lag.
-func (s *Sheets) values(c Call, name string) (_ Object, found bool) {
+func (s *Sheets) get(c Call) Reply {
+	name := c.PathValue("range")
 	a, ok := parseArea(name)
 	if !ok || s.sheets[a.sheet] == nil {
-		return nil, false
+		return badArgument("Unable to parse range: " + name)
 	}
 	reply := Object{"range": name, "majorDimension": "ROWS"}
-	cells := s.sheets[a.sheet].read(a, s.listed)
-	if c.Query.Get("majorDimension") == "COLUMNS" {
-		reply["majorDimension"], cells = "COLUMNS", transpose(cells)
-	}
-	if cells = render(cells, c.Query.Get("valueRenderOption") == "UNFORMATTED_VALUE"); len(cells) > 0 {
+	if cells := render(s.sheets[a.sheet].read(a, s.listed), c.Query.Get("valueRenderOption") == "UNFORMATTED_VALUE"); len(cells) > 0 {
 		reply["values"] = cells
 	}
-	return reply, true
+	return OK(reply)
 }
 
 func (s *Sheets) append(c Call) Reply {

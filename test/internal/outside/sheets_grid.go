@@ -123,18 +123,6 @@ func typed(text string) Cell {
 	return text
 }
 
-func transpose(rows [][]Cell) (columns [][]Cell) {
-	for y, cells := range rows {
-		for x, cell := range cells {
-			if x == len(columns) {
-				columns = append(columns, make([]Cell, len(rows)))
-			}
-			columns[x][y] = cell
-		}
-	}
-	return columns
-}
-
 // render gives cells as the API does: as text unless unformatted, and without the empty ones at each end.
 func render(lines [][]Cell, unformatted bool) [][]Cell {
 	for i, cells := range lines {

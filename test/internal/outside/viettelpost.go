@@ -14,7 +14,6 @@ func NewViettelPost(tb testing.TB) *ViettelPost {
 	v := &ViettelPost{carrier{Server: NewServer(tb)}}
 	v.Login(http.MethodPost, "/v2/user/LoginVTP", v.login)
 	v.Write("POST /v2/order/createOrderNlp", v.guard(v.create))
-	v.Write("POST /v2/order/UpdateOrder", v.guard(v.update))
 	return v
 }
 
@@ -65,13 +64,4 @@ func (v *ViettelPost) create(request Object) Reply {
 	}
 	made := v.add(Shipment{Code: fmt.Sprint(15878180000 + int64(len(v.shipments))), Reference: reference, Request: request})
 	return viettelPostData(Object{"ORDER_NUMBER": made.Code, "MONEY_TOTAL": 16500})
-}
-
-func (v *ViettelPost) update(request Object) Reply {
-	s := v.byCode(text(request, "ORDER_NUMBER"))
-	if s == nil || s.PickedUp || s.Cancelled || fmt.Sprint(request["TYPE"]) != "4" {
-		return viettelPostError("Không thể cập nhật đơn hàng")
-	}
-	s.Cancelled = true
-	return viettelPostData(nil)
 }

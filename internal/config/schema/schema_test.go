@@ -109,7 +109,7 @@ func TestTheSchemaKnowsConnectors(t *testing.T) {
 channels: {book: {type: sheets, credentials: key.json, spreadsheet: 1AbC}}
 flows: {f: {on: {source: web}, key: .id, steps: [{name: row, to: book, do: add_row, with: {sheet: .tab, values: {A: .a}}}]}}`
 	require.NoError(t, validate(sound))
-	for right, wrong := range map[string]string{"sheets": "shets", "spreadsheet": "spreadshet", "add_row": "addrow", "sheet: .tab": "shet: .tab"} {
+	for right, wrong := range map[string]string{"sheets": "shets", "spreadsheet": "book_id", "add_row": "addrow", "sheet: .tab": "shet: .tab"} {
 		require.Error(t, validate(strings.Replace(sound, right, wrong, 1)), wrong)
 	}
 }

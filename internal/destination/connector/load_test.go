@@ -134,7 +134,8 @@ func TestEachMistakeIsOneProblemAtItsOwnLine(t *testing.T) {
 		require.Contains(t, sound, c.right)
 		_, err := load(t, strings.Replace(sound, c.right, c.wrong, 1))
 		require.ErrorContains(t, err, c.want, c.wrong)
-		problems := err.(config.Problems)
+		var problems config.Problems
+		require.ErrorAs(t, err, &problems)
 		require.Len(t, problems, 1, c.wrong)
 		require.Equal(t, "motlan.yaml", filepath.Base(problems[0].File), c.wrong)
 		require.Equal(t, c.line, problems[0].Line, problems.Error())

@@ -13,8 +13,6 @@ import (
 
 const (
 	maxSlips = 20
-	// maxResult is the largest result in which a number is looked for.
-	maxResult = 64 << 10
 	// minCode tells a slip's `code` from a status such as 0 or 200.
 	minCode = 4
 )
@@ -29,7 +27,7 @@ var (
 func Slips(r *pb.Run) (slips []string) {
 	read := 0
 	for s := range run.Units(r) {
-		if !run.Written(s) || s.Shared || s.Result == "" || len(s.Result) > maxResult {
+		if !run.Written(s) || s.Shared || s.Result == "" {
 			continue
 		}
 		result, _ := expr.Decode([]byte(s.Result)) // the writer encoded it

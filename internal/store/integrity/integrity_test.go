@@ -106,7 +106,7 @@ func TestDamagedSettingsArePutBack(t *testing.T) {
 	require.NoError(t, err)
 }
 
-func TestALedgerThatTakesAKeyTwiceStopsAndSaysWhich(t *testing.T) {
+func TestALedgerThatTakesAKeyTwiceStopsAndHasALoss(t *testing.T) {
 	s := open(t)
 	s.put("a", 10, 0)
 	bucket, err := s.bus.JS.KeyValue(t.Context(), string(bus.Runs))
@@ -119,5 +119,9 @@ func TestALedgerThatTakesAKeyTwiceStopsAndSaysWhich(t *testing.T) {
 	}
 	s.bus.Close()
 	s.start()
-	require.Equal(t, []uint64{bus.Runs.Fingerprint("a")}, s.lostKeys())
+	losses, err := s.bus.Losses(t.Context())
+	require.NoError(t, err)
+	require.Len(t, losses, 1)
+	require.Equal(t, bus.Runs.Stream(), losses[0].Streams[0].Stream)
+	require.False(t, losses[0].Streams[0].Exact, "the marks have not seen every write")
 }

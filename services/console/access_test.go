@@ -120,9 +120,9 @@ func TestNoRouteLetsAViewerOrAStrangerChangeAnything(t *testing.T) {
 		switch {
 		case route == "POST /runs/{id}/correct":
 			want = http.StatusConflict // it names no record
-		case !onlyReads(route), strings.Contains(route, "/users"):
+		case !onlyReads(route), strings.Contains(route, "/users"), strings.HasSuffix(route, "/losses"):
 			want = http.StatusForbidden
-		case route == "GET /inbox/{action}":
+		case route == "GET /inbox/{action}", route == "GET /inbox/settle":
 			got = n.aim(viewer, route, "?shop=zeta")
 		}
 		require.Equal(t, want, got.status, "%s: %s", route, got.text)
@@ -141,7 +141,8 @@ func TestNoRouteShowsOrChangesAnotherShop(t *testing.T) {
 	for _, route := range n.routes() {
 		got := n.aim(outsider, route, "")
 		switch {
-		case strings.Contains(route, "/users"), strings.HasSuffix(route, "/reload"), route == "POST "+api.Prefix+"/resume":
+		case strings.Contains(route, "/users"), strings.HasSuffix(route, "/reload"), strings.HasSuffix(route, "/losses"),
+			route == "POST "+api.Prefix+"/resume", route == "POST "+api.Prefix+"/plan":
 			require.Equal(t, http.StatusForbidden, got.status, route)
 		case strings.Contains(route, "{id}"), strings.Contains(route, "{shop}"), !onlyReads(route):
 			require.Equal(t, http.StatusNotFound, got.status, "%s: %s", route, got.text)

@@ -27,13 +27,14 @@ func (b *Bus) walk(ctx context.Context, name string, after uint64, headersOnly b
 		return err
 	}
 	last, bucket := stream.CachedInfo().State.LastSeq, isBucket(name)
-	if _, err := stream.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(">")); errors.Is(err, jetstream.ErrMsgNotFound) {
+	if stream.CachedInfo().State.Msgs == 0 {
 		return nil
 	}
-	consumer, err := stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
-		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1, HeadersOnly: headersOnly,
-		InactiveThreshold: time.Minute, MaxResetAttempts: 5,
-	})
+	from := jetstream.OrderedConsumerConfig{HeadersOnly: headersOnly, InactiveThreshold: time.Minute, MaxResetAttempts: 5}
+	if after > 0 {
+		from.DeliverPolicy, from.OptStartSeq = jetstream.DeliverByStartSequencePolicy, after+1
+	}
+	consumer, err := stream.OrderedConsumer(ctx, from)
 	if err != nil {
 		return err
 	}

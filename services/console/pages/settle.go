@@ -26,6 +26,10 @@ func previewSettling(v *visit) error {
 // settle confirms the ticked writes. It sends the others that the form listed again only if the person says that
 // those are not there. Each answer is for the death that was shown, so a form that is sent twice does no more.
 func settle(v *visit) error {
+	// A bulk decision on no runs refuses whoever may not decide for the shop, even if nothing is ticked.
+	if _, err := v.client.DismissAll(v.ctx(), api.Bulk{Shop: v.Shop, Runs: []string{}, DryRun: true}); err != nil {
+		return err
+	}
 	confirmed, sent, skipped := 0, 0, 0
 	for _, id := range v.r.PostForm["listed"] {
 		grounds, count := v.grounds("."+id), &confirmed
@@ -41,7 +45,7 @@ func settle(v *visit) error {
 		default:
 			continue
 		}
-		if refused, ok := errors.AsType[*api.Error](err); ok && refused.Status < http.StatusInternalServerError && refused.Status != http.StatusForbidden {
+		if refused, ok := errors.AsType[*api.Error](err); ok && refused.Status < http.StatusInternalServerError {
 			count = &skipped // the refusal is about that run alone
 		} else if err != nil {
 			return err

@@ -142,7 +142,7 @@ func TestNoRouteShowsOrChangesAnotherShop(t *testing.T) {
 		got := n.aim(outsider, route, "")
 		switch {
 		case strings.Contains(route, "/users"), strings.HasSuffix(route, "/reload"), strings.HasSuffix(route, "/losses"),
-			route == "POST "+api.Prefix+"/resume", route == "POST "+api.Prefix+"/plan":
+			route == "POST "+api.Prefix+"/resume", route == "POST "+api.Prefix+"/plan", route == "POST "+api.Prefix+"/events/{id}/try":
 			require.Equal(t, http.StatusForbidden, got.status, route)
 		case strings.Contains(route, "{id}"), strings.Contains(route, "{shop}"), !onlyReads(route):
 			require.Equal(t, http.StatusNotFound, got.status, "%s: %s", route, got.text)

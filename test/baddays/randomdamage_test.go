@@ -116,7 +116,7 @@ func playDamaged(t *testing.T, site *rig.Site, s specimen) {
 		return slices.ContainsFunc(losses, func(l loss) bool { return l.Stream == stream })
 	}
 	for stream, messages := range s.messages {
-		if !isLost(stream) {
+		if !isLost(stream) && (stream != "VERDICTS" || !isLost("EVENTS")) { // retention removes a verdict that has no event
 			require.Subset(t, site.Messages(stream), messages, "%s started as if whole", stream)
 		}
 	}

@@ -156,8 +156,9 @@ func (c copies) mend(dataDir string, streams []Stream, last map[string]uint64, l
 		return err
 	}
 	for o := range c {
-		if stream, _ := o.split(); slices.ContainsFunc(streams, func(s Stream) bool { return s.Name == stream }) {
-			found[o] = found[o] // empty, if its folder has gone
+		stream, _ := o.split()
+		if _, hasFolder := found[o]; !hasFolder && slices.ContainsFunc(streams, func(s Stream) bool { return s.Name == stream }) {
+			found[o] = fileSet{}
 		}
 	}
 	putBack := false

@@ -21,6 +21,7 @@ type Destination struct {
 	Connector *Connector     `yaml:"-"`
 	Settings  map[string]any `yaml:"-"`
 
+	DisplayName string     `yaml:"name" doc:"What people call it on pages and in notices."`
 	Type        string     `yaml:"type" validate:"required" doc:"What kind of system it is."`
 	URL         Secret     `yaml:"url" doc:"Its address. A step's path is added to it. For sql, postgres:// or mysql://user:password@host/database."`
 	Timeout     Duration   `yaml:"timeout" default:"10s" doc:"The time limit of one call. For ai the default is 2m."`

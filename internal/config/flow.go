@@ -5,6 +5,7 @@ import "github.com/motlan/motlan/internal/expr"
 // Flow says which records start a run, and the steps of that run.
 type Flow struct {
 	Name        string       `yaml:"-"`
+	DisplayName string       `yaml:"name" doc:"What people call it on pages and in notices."`
 	RenamedFrom string       `yaml:"renamed_from" doc:"Its first name, under which its runs are stored."`
 	On          On           `yaml:"on" validate:"required" doc:"Which events it takes."`
 	When        *expr.Expr   `yaml:"when" doc:"jq: which records start a run."`

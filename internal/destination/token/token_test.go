@@ -192,12 +192,12 @@ func TestTheLeaseOfADeadWriterRunsOut(t *testing.T) {
 func TestLoginAndATokenThatIsEchoed(t *testing.T) {
 	w := newWriters(t)
 	issuer := drivertest.Serve(t, drivertest.Answering(200, `{"Success": true, "Data": "{\"access_token\": \"abc/def\"}"}`))
-	for _, status := range []int{200, 400} {
+	for status, echo := range map[int]string{200: "got [secret]", 400: "***"} { // a reason is masked too
 		api := drivertest.Serve(t, drivertest.Answering(status, `{"abc/def": ["got \u0061bc\/def", "abc%2Fdef"]}`))
 		f, c := load(t, api.As("http", loginAt(issuer)), ""), w.start()
 		reply := c.Send(drivertest.Within(t, drivertest.Patience), f.Prepare(t, `{}`), w.token(c, f.To))
 		require.Equal(t, "abc/def", api.Only(t).Header.Get("X-MISA-AccessToken"))
-		require.Contains(t, reply.Result+reply.Reason.String(), `{"[secret]":["got [secret]","[secret]"]}`)
+		require.Contains(t, reply.Result+reply.Reason.String(), `{"[secret]":["`+echo+`","[secret]"]}`)
 	}
 	require.JSONEq(t, `{"access_code": "hush"}`, issuer.Only(t).Text)
 }

@@ -10,8 +10,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// walkIdle is how long a walk waits for a delivery before it asks the leader whether any is to come.
-const walkIdle = time.Second
+const (
+	// walkIdle is how long a walk waits for a delivery before it asks the leader whether any is to come.
+	walkIdle = time.Second
+	// walkStall is how long it waits for one that is to come, before it takes another consumer.
+	walkStall = 5 * time.Second
+)
 
 // Walk visits, oldest first, every message that a stream has at the call, unless it is trimmed meanwhile.
 //
@@ -26,27 +30,68 @@ func (b *Bus) walk(ctx context.Context, name string, after uint64, headersOnly b
 	if err != nil {
 		return err
 	}
-	last, bucket := stream.CachedInfo().State.LastSeq, isBucket(name)
-	if stream.CachedInfo().State.Msgs == 0 {
-		return nil
+	w := walker{stream: stream, at: after, last: stream.CachedInfo().State.LastSeq, bucket: isBucket(name), visit: visit}
+	// The leader gives the first message, and the one at which a consumer stalls: on a cluster, a consumer may be
+	// placed on a replica that is behind.
+	for w.hasMore() {
+		next, err := w.nextOfLeader(ctx)
+		if next == nil {
+			return err
+		}
+		if headersOnly {
+			next.Data = nil
+		}
+		if w.at, err = next.Sequence, visit(next); err == nil && w.hasMore() {
+			err = w.consume(ctx, headersOnly, int(b.Conn.MaxPayload())+4096)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	from := jetstream.OrderedConsumerConfig{HeadersOnly: headersOnly, InactiveThreshold: time.Minute, MaxResetAttempts: 5}
-	if after > 0 {
-		from.DeliverPolicy, from.OptStartSeq = jetstream.DeliverByStartSequencePolicy, after+1
+	return nil
+}
+
+// A walker has visited the messages up to at.
+type walker struct {
+	stream   jetstream.Stream
+	at, last uint64
+	bucket   bool
+	visit    func(*jetstream.RawStreamMsg) error
+}
+
+func (w *walker) hasMore() bool { return w.bucket || w.at < w.last }
+
+// nextOfLeader returns nil if the leader has no more.
+func (w *walker) nextOfLeader(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	next, err := w.stream.GetMsg(ctx, w.at+1, jetstream.WithGetMsgSubject(">"))
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil, nil
 	}
-	consumer, err := stream.OrderedConsumer(ctx, from)
+	return next, err
+}
+
+// consume visits messages until there are no more, or its consumer has stalled.
+func (w *walker) consume(ctx context.Context, headersOnly bool, maxBytes int) error {
+	if next, err := w.nextOfLeader(ctx); next == nil {
+		return err
+	}
+	consumer, err := w.stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
+		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: w.at + 1, HeadersOnly: headersOnly,
+		InactiveThreshold: time.Minute, MaxResetAttempts: 5,
+	})
 	if err != nil {
 		return err
 	}
-	messages, err := consumer.Messages(jetstream.PullMaxBytes(int(b.Conn.MaxPayload()) + 4096))
+	messages, err := consumer.Messages(jetstream.PullMaxBytes(maxBytes))
 	if err != nil {
 		return err
 	}
 	defer messages.Stop()
-	for at, lastDelivery := after, time.Now(); bucket || at < last; {
+	for lastDelivery := time.Now(); w.hasMore(); {
 		msg, drained, err := nextMessage(messages)
-		if msg != nil && msg.Sequence > at {
-			at, lastDelivery, err = msg.Sequence, time.Now(), visit(msg)
+		if msg != nil && msg.Sequence > w.at {
+			w.at, err = msg.Sequence, w.visit(msg)
+			lastDelivery = time.Now()
 		}
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -54,10 +99,8 @@ func (b *Bus) walk(ctx context.Context, name string, after uint64, headersOnly b
 		if !drained {
 			continue
 		}
-		if _, err := stream.GetMsg(ctx, at+1, jetstream.WithGetMsgSubject(">")); errors.Is(err, jetstream.ErrMsgNotFound) {
-			break
-		} else if time.Since(lastDelivery) > ClusterTimeout {
-			return errors.Join(errors.New("NATS has stopped delivering"), err)
+		if next, err := w.nextOfLeader(ctx); next == nil || time.Since(lastDelivery) > walkStall {
+			return err
 		}
 	}
 	return nil

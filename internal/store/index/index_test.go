@@ -23,6 +23,7 @@ import (
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
 	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/internal/store/integrity"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -263,6 +264,7 @@ func TestARecreatedStreamReplacesTheRows(t *testing.T) {
 	f.stop()
 	f.bus.Close()
 	require.NoError(t, os.RemoveAll(filepath.Join(f.config.Server.DataDir, "nats")))
+	require.NoError(t, integrity.Forget(f.config.Server.DataDir)) // or the stream would be mended, and not made anew
 	f.startServer()
 	f.open("hoa", "1", "")
 	f.open("hoa", "2", "")

@@ -21,6 +21,7 @@ null < false, false < true, true < 0, "a" < "b", "z" < [], [] < {}, [1, 2] < [1,
 .n // 1, .a // 1, (false, 1, null, 2) // 3, (empty // 4), (.a and .n), (.n or 0), (.n | not), if 0 then 1 else 2 end, if "" then 1 end, if .n then 1 end
 .a = 5, .o.p.z = .a, .l[0] = 9, .l[1:] = [7], .l[] = 0, (.a, .b) = 1, .new.x[2] = 1, .a = (1, 2), .[.k] = 3
 .a |= . + 1, .l[] |= . * 2, .l |= map(. + 1), .m[].v |= tostring, (.l[] | select(. > 1)) |= empty, .o |= keys
+.x.y |= empty, .l[9] |= empty, (.o, .o.p) |= empty, (. |= empty), .m[] |= (.v |= select(. > 1)), (.a, .b) |= (select(. > 2), 0), walk(values)
 .a += 1, .a -= .b, .l[] *= 2, .b /= 2, .b %= 2, .n //= 3, .a //= 3, .s += "x", .l += [1], .a += (1, 2), .m[].v += .a, .a += (.b += 1 | .b)
 [paths], [paths(type == "number")], [path(..)], path(.o.p.q), path(.x.y[0]), [path(.m[] | select(.v > 1) | .v)], path(.l[1:]), [path(.a?, .l[]?)]
 path(first(.a, .b)), path(.n // .a), path(if .a > 0 then .b else .a end), path(getpath(["a"])), [path(.. | numbers)], path(.l | last), [path(limit(1; .l[]))]

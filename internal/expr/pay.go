@@ -85,10 +85,15 @@ var payingDefinitions = sync.OnceValue(func() map[string]string {
 	}
 	maps.Copy(all, map[string]string{
 		"path/1": `def @jq(f): path(f); def path(f): @jq(f) | @pay_top($e; .);`,
-		"del/1":  `def @jq(f): del(f); def del(f): @assignment as $a | @pay_whole($e; .) | @jq(` + places + `);`,
+		"del/1":  `def @jq(f): del(f); def del(f): @own($e) | @assignment as $a | @jq(` + places + `);`,
 		"pick/1": `def @jq(f): pick(f); def pick(f): @assignment as $a | @jq(` + places + `);`,
 		"=":      `def @assign(f; value): value as $value | @assignment as $a | ` + places + ` = $value;`,
-		"|=":     `def @modify(f; update): @assignment as $a | ` + places + ` |= (@put($e; $a; update), (@delete($e; $a) | empty));`,
+		// gojq deletes after the last path, so one more, to the whole result, copies that in time.
+		"|=": `def @modify(f; update): @assignment as $a | (` + places + `, select(@ends_deleting($e; $a)))
+			|= if @has_ended($e; $a) then @own($e) else update, (@delete($e; $a) | empty) end;`,
+		"delpaths/1":   `def @jq(f): delpaths(f); def delpaths(f): @own($e) | @jq(@pay_whole($e; f));`,
+		"map_values/1": `def @jq(f): map_values(f); def map_values(f): @pay_whole($e; .) | @jq(f | @own($e));`,
+		"walk/1":       `def @jq(f): walk(f); def walk(f): @pay_whole($e; .) | @jq(f | @own($e));`,
 	})
 	return all
 })
@@ -245,14 +250,16 @@ func payingFunctions() []gojq.CompilerOption {
 			a.write(&e.meter, args[0].([]any))
 			return value
 		}),
-		onAssignment("put", 1, func(e *evaluation, a *assignment, _ any, args []any) any {
-			a.put(&e.meter, args[0])
-			return args[0]
-		}),
-		onAssignment("delete", 0, func(e *evaluation, a *assignment, value any, _ []any) any {
-			a.delete(&e.meter)
+		onAssignment("delete", 0, func(_ *evaluation, a *assignment, value any, _ []any) any {
+			a.deletes = true
 			return value
 		}),
+		onAssignment("ends_deleting", 0, func(_ *evaluation, a *assignment, _ any, _ []any) any {
+			a.ended = true
+			return a.deletes
+		}),
+		onAssignment("has_ended", 0, func(_ *evaluation, a *assignment, _ any, _ []any) any { return a.ended }),
+		method("own", 0, func(e *evaluation, value any, _ []any) any { return e.own(value) }),
 		method("search", 3, func(e *evaluation, input any, args []any) any {
 			return e.patterns.search(&e.meter, input, args[0], args[1], args[2] == true)
 		}),

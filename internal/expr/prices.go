@@ -108,12 +108,12 @@ var priceList = map[string]string{
 	"contains/1 inside/1":        "- contained",
 	"strftime/1 strflocaltime/1": "- layout",
 
-	"keys/0 to_entries/0 from_entries/0 with_entries/1 reverse/0 map/1 any/0 any/1 all/0 all/1":  "top",
-	"sort_by/1 group_by/1 unique_by/1 min_by/1 max_by/1":                                         "top sorted",
-	"_sort_by/1 _group_by/1 _unique_by/1 _min_by/1 _max_by/1":                                    "top sorted",
-	"tojson/0 format/1 _tohtml/0 _touri/0 _tourid/0 _tocsv/0 _totsv/0 _tosh/0 _tobase64/0":       "escaped",
-	"_tobase64d/0 error/1 halt_error/0 halt_error/1":                                             "encoded encoded",
-	"error/0 normalize/0 " + privatePrefix + "complete/0 " + privatePrefix + "as_nulls/0 walk/1": "whole whole",
+	"keys/0 to_entries/0 from_entries/0 with_entries/1 reverse/0 map/1 any/0 any/1 all/0 all/1": "top",
+	"sort_by/1 group_by/1 unique_by/1 min_by/1 max_by/1":                                        "top sorted",
+	"_sort_by/1 _group_by/1 _unique_by/1 _min_by/1 _max_by/1":                                   "top sorted",
+	"tojson/0 format/1 _tohtml/0 _touri/0 _tourid/0 _tocsv/0 _totsv/0 _tosh/0 _tobase64/0":      "escaped",
+	"_tobase64d/0 error/1 halt_error/0 halt_error/1":                                            "encoded encoded",
+	"error/0 normalize/0 " + privatePrefix + "complete/0 " + privatePrefix + "as_nulls/0":       "whole whole",
 }
 
 // operate charges for an operator.
@@ -194,9 +194,8 @@ func (m *meter) follow(value, path any, copiedFrom int) {
 type assignment struct {
 	input any
 	last  []any
-	// unread has what a deletion would pass over: gojq then goes through all of the result.
-	unread  []any
-	deletes bool
+	// deletes says that a path was given no value, and ended that there are no more paths.
+	deletes, ended bool
 }
 
 // write charges for one path. gojq copies each list and object once, so what it shares with the last path is free.
@@ -218,21 +217,6 @@ func isSameKey(a, b any) bool {
 		return a == b
 	}
 	return false
-}
-
-func (a *assignment) put(m *meter, value any) {
-	if a.deletes {
-		m.read(value)
-	} else {
-		a.unread = append(a.unread, value)
-	}
-}
-
-func (a *assignment) delete(m *meter) {
-	if !a.deletes {
-		m.read(append(a.unread, a.input))
-		a.unread, a.deletes = nil, true
-	}
 }
 
 // beyondAnyLimit is where estimates are cut off, so that their sums cannot overflow.

@@ -31,6 +31,7 @@ type Client struct {
 	Transport *http.Transport
 	Pool      *Pool
 	Now       func() time.Time
+	replies   *replyBudgets
 }
 
 // NewClient returns a Client with no Tokens.
@@ -39,7 +40,7 @@ func NewClient(now func() time.Time) *Client {
 	// After some HTTP/2 errors, Go sends any request again by itself.
 	var http1 http.Protocols
 	http1.SetHTTP1(true)
-	return &Client{Dialer: dialer, Now: now, Pool: new(Pool), Transport: &http.Transport{
+	return &Client{Dialer: dialer, Now: now, Pool: new(Pool), replies: newReplyBudgets(), Transport: &http.Transport{
 		Protocols: &http1, Proxy: http.ProxyFromEnvironment, DialContext: dialWithDeadline(dialer),
 		TLSHandshakeTimeout: maxDial, IdleConnTimeout: maxIdle, MaxIdleConnsPerHost: maxConcurrency,
 		MaxResponseHeaderBytes: maxHeader, TLSClientConfig: &tls.Config{},

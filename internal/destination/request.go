@@ -21,16 +21,18 @@ type Request struct {
 	Call
 	To     *config.Destination
 	Lookup bool
+	size   int // of the body
 }
 
 func newRequest(to *config.Destination, call Call, err error) (*Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(call.Preview().Body) > maxRequest {
+	size := len(call.Preview().Body)
+	if size > maxRequest {
 		return nil, phrase.New("call.too_large", "MiB", maxRequest>>20)
 	}
-	return &Request{Call: call, To: to}, nil
+	return &Request{Call: call, To: to, size: size}, nil
 }
 
 // Prepare renders a step for scope.Record. It does no I/O, and an error is the config's fault.
@@ -46,6 +48,8 @@ type Prepared struct {
 	// Calls gives Call, or a call for each item of a read. Those are rendered one at a time, since each may hold
 	// all of the order.
 	Calls iter.Seq2[*Request, error]
+	// Size is that of the largest body among them.
+	Size int
 }
 
 // PrepareStep renders a step's one call, and a write's lookup if it has one.
@@ -65,7 +69,10 @@ func prepareUnit(to *config.Destination, step *config.Step, scope expr.Scope) (P
 		return prepareReads(to, step, scope)
 	}
 	call, lookup, err := PrepareStep(to, step, scope)
-	return Prepared{call, lookup, func(yield func(*Request, error) bool) { yield(call, nil) }}, err
+	if err != nil {
+		return Prepared{}, err
+	}
+	return Prepared{call, lookup, func(yield func(*Request, error) bool) { yield(call, nil) }, call.size}, nil
 }
 
 func prepareReads(to *config.Destination, step *config.Step, scope expr.Scope) (Prepared, error) {
@@ -84,12 +91,14 @@ func prepareReads(to *config.Destination, step *config.Step, scope expr.Scope) (
 			}
 		}
 	}
-	for _, err := range calls { // so that a fault in the last item is found before the first is sent
+	p := Prepared{Calls: calls}
+	for call, err := range calls { // so that a fault in the last item is found before the first is sent
 		if err != nil {
 			return Prepared{}, err
 		}
+		p.Size = max(p.Size, call.size)
 	}
-	return Prepared{Calls: calls}, nil
+	return p, nil
 }
 
 // Work is a run's current unit; see flow.Work.

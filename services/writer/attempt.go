@@ -39,7 +39,10 @@ func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, e
 		return false, err
 	case run.DoRender:
 		a.seen.Request = new(run.Request)
-		return a.evaluate(ctx, func() { a.Prepared, *a.seen.Request = destination.PrepareWork(a.unit()) })
+		ended, err = a.evaluate(ctx, func() { a.Prepared, *a.seen.Request = destination.PrepareWork(a.unit()) })
+		if !ended && !a.hasRoomForRequest() {
+			return true, errAgain
+		}
 	case run.DoLookUp, run.DoRead, run.DoTakeTurn:
 		if ended, err = a.call(ctx, action); errors.Is(err, limiter.ErrShut) || errors.Is(err, context.Canceled) {
 			action.Defer(a.entry.Run)

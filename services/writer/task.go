@@ -30,6 +30,8 @@ type task struct {
 	limiter    *limiter.Limiter
 	freeWorker func()
 	room       *fair.Claim
+	// forRequest is the memory that the job's largest request so far needs.
+	forRequest int
 	// evaluating is the context of the run's expressions. It is the task's only while their results can be dropped.
 	evaluating struct{ context.Context }
 

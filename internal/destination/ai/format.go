@@ -61,6 +61,7 @@ func (q *question) Send(ctx context.Context, c *destination.Client, _ destinatio
 	if lost != nil {
 		return lost.Reply(false)
 	}
+	defer res.Release()
 	reply := r.Classify(res, destination.Credential{}, c.Now())
 	switch {
 	case reply.Outcome == run.Wait && hasNoCredit(res):

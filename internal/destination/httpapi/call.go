@@ -100,6 +100,7 @@ func (r *Call) Send(ctx context.Context, c *destination.Client, with destination
 		}
 		res = behind
 	}
+	defer res.Release()
 	return r.Classify(res, with, c.Now())
 }
 

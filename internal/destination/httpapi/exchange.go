@@ -13,7 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/destination"
 )
 
-// Exchange puts the call on the wire at most once, and follows no redirect.
+// Exchange puts the call on the wire at most once, and follows no redirect. Release the Response once it is judged.
 func (r *Call) Exchange(ctx context.Context, c *destination.Client, with destination.Credential) (*Response, *destination.NoReply) {
 	if destination.Overdue(ctx) {
 		return nil, &destination.NoReply{Cause: context.DeadlineExceeded}
@@ -44,8 +44,13 @@ func (r *Call) Exchange(ctx context.Context, c *destination.Client, with destina
 	if r.keepFile != nil && response.StatusCode == http.StatusOK {
 		return readFile(response, r.replyLimit, r.keepFile), nil
 	}
+	var room *destination.Room
+	if r.replyLimit == 0 { // polls and order lists have budgets of their own
+		room = c.Room(r.To.ID)
+		response.Body = io.NopCloser(room.Reading(ctx, response.Body))
+	}
 	res := ReadResponse(response, cmp.Or(r.replyLimit, destination.MaxReply))
-	res.took = took
+	res.took, res.room = took, room
 	return res, nil
 }
 

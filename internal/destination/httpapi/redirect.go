@@ -13,10 +13,11 @@ import (
 const maxRedirects = 3
 
 // follow reads the reply behind a 302 or 303, for `redirect: get`. By then an Apps Script has run, so only
-// a 2xx counts as its reply: no other status there says anything about the write.
+// a 2xx counts as its reply: no other status there says anything about the write. It releases each response that it does not return.
 func (r *Call) follow(ctx context.Context, c *destination.Client, res *Response) (*Response, error) {
 	from := r.URL
 	for hops := 0; res.Status == http.StatusFound || res.Status == http.StatusSeeOther; hops++ {
+		res.Release()
 		next, err := location(from, res)
 		switch {
 		case err != nil:
@@ -24,7 +25,7 @@ func (r *Call) follow(ctx context.Context, c *destination.Client, res *Response)
 		case hops == maxRedirects:
 			return nil, phrase.New("call.many_redirects", "Limit", maxRedirects)
 		}
-		read := &Call{Method: http.MethodGet, URL: next, Header: http.Header{}}
+		read := &Call{To: r.To, Method: http.MethodGet, URL: next, Header: http.Header{}}
 		if r.isLookup() {
 			read.askAfresh()
 		}
@@ -33,11 +34,13 @@ func (r *Call) follow(ctx context.Context, c *destination.Client, res *Response)
 			return nil, destination.Describe(lost.Cause)
 		}
 		if from = next; res.Status >= http.StatusBadRequest {
+			res.Release()
 			return nil, phrase.New("call.redirect_status", "Status", res.Status)
 		}
 	}
 	// Google shows its sign-in page, and a script's uncaught error, with a 200.
 	if res.Successful() && !res.IsJSON && strings.HasPrefix(res.Header.Get("Content-Type"), "text/html") {
+		res.Release()
 		return nil, phrase.New("call.redirect_page")
 	}
 	return res, nil

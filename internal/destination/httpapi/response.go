@@ -37,7 +37,11 @@ type Response struct {
 	size   int
 	// took is the time from having a connection to having the header.
 	took time.Duration
+	room *destination.Room
 }
+
+// Release lets other replies have the memory of this one.
+func (res *Response) Release() { res.room.Release() }
 
 // ReadResponse reads at most limit bytes of the body.
 func ReadResponse(response *http.Response, limit int) *Response {

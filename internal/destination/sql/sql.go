@@ -92,7 +92,14 @@ func (c *call) Send(ctx context.Context, client *destination.Client, _ destinati
 		return c.write(ctx, client)
 	}
 	list := rowList{limit: destination.MaxReply}
-	reply := c.EachRow(ctx, client, list.add)
+	room := client.Room(c.to.ID)
+	defer room.Release()
+	reply := c.EachRow(ctx, client, func(row []byte) error {
+		if err := list.add(row); err != nil {
+			return err
+		}
+		return room.Add(ctx, len(row))
+	})
 	if reply.Outcome == run.OK {
 		reply.Result = list.json()
 	}

@@ -125,6 +125,7 @@ func (s *Source) fetchLogin(ctx context.Context, to *config.Destination) (string
 	if lost != nil {
 		return "", noToken(destination.Describe(lost.Cause))
 	}
+	defer res.Release()
 	if failed := res.TokenFailure(to, s.client.Now()); failed != nil {
 		return "", failed
 	}

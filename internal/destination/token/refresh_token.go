@@ -34,6 +34,7 @@ func (s *Source) fetchByRefreshToken(ctx context.Context, to *config.Destination
 	if lost != nil {
 		return fetched{failed: noToken(destination.Describe(lost.Cause)), unanswered: lost.Sent}
 	}
+	defer res.Release()
 	return readRefresh(to, res, refreshToken, s.client.Now())
 }
 

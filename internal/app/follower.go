@@ -63,14 +63,18 @@ func (p *process) followReloads(ctx context.Context) error {
 				pause = retryReloadTime
 			}
 		}
+		if p.hungUp {
+			p.reloading.Lock()
+			err := p.reload(ctx, false) // logged there
+			p.reloading.Unlock()
+			p.hungUp = err != nil && (ctx.Err() != nil || p.bus.Working().Err() != nil || bus.Unavailable(err))
+		}
 		p.announce()
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-p.Reload:
-			p.reloading.Lock()
-			_ = p.reload(ctx, false) // logged there
-			p.reloading.Unlock()
+			p.hungUp = true
 		case <-signals.Wake:
 		case <-signals.Reconnected:
 		case <-time.After(pause):

@@ -20,8 +20,10 @@ import (
 // A host holds what needs no store, and so outlasts a restart: the config, the ports and the way to tell people.
 type host struct {
 	Options
-	live      *config.Live
-	loadedAt  time.Time // when the reading of the config began; zero once a follower has taken over
+	live     *config.Live
+	loadedAt time.Time // when the reading of the config began; zero once a follower has taken over
+	// hungUp says that a SIGHUP has not been answered yet, as when the store was stopped.
+	hungUp    bool
 	addresses Addresses
 	ports     map[string]*port // by config key
 	client    *destination.Client

@@ -130,6 +130,7 @@ func (p *process) explainedByBusAlert(ctx context.Context) bool {
 }
 
 // watchConsumers finds what the loops cannot see: to them, a consumer that is stuck looks like one with no work.
+// It repairs such a consumer, and restarts the embedded server if that does not help.
 func (p *process) watchConsumers(ctx context.Context) error {
 	defer p.watcher.record("consumers", phrase.Phrase{})
 	type look struct {
@@ -147,6 +148,7 @@ func (p *process) watchConsumers(ctx context.Context) error {
 			unanswered = 0
 		} else if unanswered >= stuckLooks && p.bus.Embedded() && ctx.Err() == nil { // else the `bus` alert tells of it
 			why = phrase.New("stall.no_answer")
+			p.bus.RequestRestart(why)
 		}
 		looks := map[string]look{}
 		for _, name := range slices.Sorted(maps.Keys(waiting)) {
@@ -156,6 +158,17 @@ func (p *process) watchConsumers(ctx context.Context) error {
 			}
 			if looks[name] = l; l.times >= stuckLooks {
 				why = phrase.New("stall.consumer", "Name", name)
+			}
+			switch {
+			case l.times%stuckLooks != 0:
+			case l.times > stuckLooks && p.bus.Embedded():
+				p.bus.RequestRestart(why)
+			default:
+				if err := p.bus.RepairConsumer(ctx, name); err != nil {
+					p.Log.Error().Err(err).Str("consumer", name).Msg("cannot repair a consumer")
+				} else {
+					looks[name] = look{0, l.times}
+				}
 			}
 		}
 		last = looks

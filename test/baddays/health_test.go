@@ -56,21 +56,23 @@ func awaitSlips(site *rig.Site, n int) {
 	site.Await("the slips", func() bool { return rig.TotalSlips(site.Warehouse) >= n })
 }
 
-func TestAConsumerThatDeliversNothingIsNotReady(t *testing.T) {
+func TestAConsumerThatDeliversNothingIsToldAndRepaired(t *testing.T) {
 	t.Parallel()
-	site := rig.New(t, rig.Shop, "nats: {ack_wait: 300ms}")
-	p := site.Serve()
-	site.SendOrders("hoa-my", 1, 1)
-	site.RequireOnce(1, 1)
-	lane := bus.Lane{Shop: "hoa-my", Destination: "kho"}.Consumer()
-	js := site.JetStream()
-	_, err := js.PauseConsumer(t.Context(), bus.Jobs, lane, time.Now().Add(time.Hour))
-	require.NoError(t, err)
-	site.SendOrders("hoa-my", 2, 3)
-	awaitStalled(t, site, p, "the queue "+lane+" has work and delivers none")
+	for stream, consumer := range map[string]string{bus.Jobs: bus.Lane{Shop: "hoa-my", Destination: "kho"}.Consumer(), bus.Events: bus.Classifier} {
+		t.Run(stream, func(t *testing.T) {
+			t.Parallel()
+			site := rig.New(t, rig.Shop, "nats: {ack_wait: 300ms}")
+			p := site.Serve()
+			site.SendOrders("hoa-my", 1, 1)
+			site.RequireOnce(1, 1)
+			_, err := site.JetStream().PauseConsumer(t.Context(), stream, consumer, time.Now().Add(time.Hour))
+			require.NoError(t, err)
+			site.SendOrders("hoa-my", 2, 3)
 
-	_, err = js.ResumeConsumer(t.Context(), bus.Jobs, lane)
-	require.NoError(t, err)
-	awaitRecovery(t, site, p)
-	site.RequireOnce(1, 3)
+			awaitRecovery(t, site, p)
+			require.True(t, site.Channel.Received("stalled", "the queue "+consumer+" has work and delivers none"))
+			site.RequireOnce(1, 3)
+			require.Empty(t, p.Logged("cannot repair a consumer"))
+		})
+	}
 }

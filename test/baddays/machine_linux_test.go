@@ -29,12 +29,15 @@ func outlastFault(t *testing.T, site *rig.Site, why string, begin func(*rig.Proc
 	receipt, err := p.Shop("hoa-my").Send(t.Context(), standin.NewOrder(31).Created())
 	require.NoError(t, err)
 	require.Equal(t, http.StatusServiceUnavailable, receipt.Status)
+	p.Signal(unix.SIGHUP)
 
 	end()
 	awaitRecovery(t, site, p)
+	site.Await("the reload that was asked for meanwhile", func() bool { return len(p.Logged("reloaded")) > 0 })
 	site.SendOrders("hoa-my", 1, 40)
 	site.AwaitRuns("state=done", 40) // from the index
 	site.RequireOnce(1, 40)
+	require.Empty(t, lossesOf(t, site))
 	p.Stop()
 }
 

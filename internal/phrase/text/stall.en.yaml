@@ -4,7 +4,7 @@ stall:
   descriptors: no more files or connections can be opened; find what holds them, or raise the limit (LimitNOFILE)
   disk: "the disk has under {{.Needed}} free; make room on it"
   loop: "the loop that serves {{.Name}} has stopped; if that lasts, restart Motlan"
-  consumer: "the queue {{.Name}} has work and delivers none; see whether its consumer is paused in NATS"
+  consumer: "the queue {{.Name}} has work and delivers none; Motlan is starting its consumer again"
   no_answer: the store does not answer; check its disk
 notice:
   alert:

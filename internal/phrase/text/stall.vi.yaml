@@ -4,7 +4,7 @@ stall:
   descriptors: không mở thêm được tệp hay kết nối nào; hãy tìm xem cái gì đang giữ chúng, hoặc nâng giới hạn (LimitNOFILE)
   disk: "ổ đĩa còn trống dưới {{.Needed}}; hãy dọn bớt chỗ"
   loop: "vòng xử lý {{.Name}} đã dừng; nếu kéo dài, hãy khởi động lại Motlan"
-  consumer: "hàng đợi {{.Name}} có việc nhưng không giao việc nào; hãy xem consumer của nó có bị tạm dừng trong NATS không"
+  consumer: "hàng đợi {{.Name}} có việc nhưng không giao việc nào; Motlan đang khởi động lại consumer của nó"
   no_answer: kho dữ liệu không trả lời; hãy kiểm tra ổ đĩa
 notice:
   alert:

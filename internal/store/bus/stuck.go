@@ -1,6 +1,9 @@
 package bus
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // WaitingConsumers lists the consumers of EVENTS and JOBS that have messages, room for them and someone who pulls,
 // each with its count of deliveries. Such a consumer delivers at once, so one whose count stands still is stuck.
@@ -27,4 +30,18 @@ func (b *Bus) WaitingConsumers(ctx context.Context) (map[string]uint64, error) {
 		}
 	}
 	return waiting, nil
+}
+
+// RepairConsumer ends the pause of one that WaitingConsumers lists, and has it go on from its oldest unanswered
+// message. Its count of deliveries is then 0. What follows that message may come twice, which is always harmless.
+func (b *Bus) RepairConsumer(ctx context.Context, name string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	stream := Jobs
+	if name == Classifier { // a lane's name has two parts
+		stream = Events
+	}
+	_, notReset := b.JS.ResetConsumer(ctx, stream, name)
+	_, notResumed := b.JS.ResumeConsumer(ctx, stream, name)
+	return errors.Join(notReset, notResumed)
 }

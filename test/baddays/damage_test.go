@@ -207,6 +207,7 @@ func TestADeletedLedgerIsMadeAgainFromTheEvents(t *testing.T) {
 	crashed := site.Start() // a second crash, as soon as the recovery has begun
 	site.Await("the damage to be found", func() bool { return len(crashed.Logged("the store was damaged")) > 0 })
 	crashed.Kill()
+	site.Serve("receiver").Kill() // and a third, once the classifier has been sent back and before it has read anything
 	site.Configure(quickDoubts)
 	site.Serve()
 	awaitTold(site, "KV_RUNS has lost 18 records")

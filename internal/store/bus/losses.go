@@ -105,6 +105,8 @@ func (b *Bus) ClassifyAgain(ctx context.Context) error {
 	if _, err := b.Feed(ctx); err != nil { // if it had to be created, it may have found its old state
 		return err
 	}
-	_, err := b.JS.ResetConsumerToSequence(ctx, Events, Classifier, 1)
-	return err
+	if _, err := b.JS.ResetConsumerToSequence(ctx, Events, Classifier, 1); err != nil {
+		return err
+	}
+	return b.marks.Load().ConsumerSentBack()
 }

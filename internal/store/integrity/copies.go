@@ -113,18 +113,32 @@ func readCopies(dataDir string) (copies, error) {
 	return c, nil
 }
 
-// save does not sync: older copies, or none, only cost some deliveries.
-func (c copies) save(dataDir string) error {
+func (c copies) encode() ([]byte, error) {
 	var data bytes.Buffer
 	packed, _ := gzip.NewWriterLevel(&data, gzip.NoCompression) // it is there for the checksum
-	if err := errors.Join(json.NewEncoder(packed).Encode(c), packed.Close(), datadir.MakeFolder(marksPath(dataDir))); err != nil {
+	err := errors.Join(json.NewEncoder(packed).Encode(c), packed.Close())
+	return data.Bytes(), err
+}
+
+// save does not sync: while consumers move forward, older copies, or none, only cost some deliveries.
+func (c copies) save(dataDir string) error {
+	data, err := c.encode()
+	if err := errors.Join(err, datadir.MakeFolder(marksPath(dataDir))); err != nil {
 		return err
 	}
 	partial := copiesPath(dataDir) + ".partial"
-	if err := os.WriteFile(partial, data.Bytes(), 0o600); err != nil {
+	if err := os.WriteFile(partial, data, 0o600); err != nil {
 		return err
 	}
 	return os.Rename(partial, copiesPath(dataDir))
+}
+
+func (c copies) saveSynced(dataDir string) error {
+	data, err := c.encode()
+	if err != nil {
+		return err
+	}
+	return datadir.Replace(copiesPath(dataDir), data)
 }
 
 // updated returns the copies of what was found. What is damaged or gone keeps its old copy, except a consumer that

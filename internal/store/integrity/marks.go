@@ -35,7 +35,10 @@ type Marks struct {
 
 	// saving comes before mu. It keeps the journal's file from being replaced during a sync.
 	saving sync.Mutex
-	copies copies
+
+	// copying keeps an older reading of the small files from being saved over a newer one.
+	copying sync.Mutex
+	copies  copies
 
 	mu      sync.Mutex
 	marks   map[string]*mark
@@ -263,7 +266,25 @@ func (m *Marks) renewJournal() {
 	}
 }
 
+// ConsumerSentBack must follow the move of a consumer to an earlier message. A start takes a position that is behind
+// its copy for damage, and would undo the move.
+func (m *Marks) ConsumerSentBack() error {
+	if m == nil {
+		return nil
+	}
+	m.copying.Lock()
+	defer m.copying.Unlock()
+	found, err := readFileSets(m.store.DataDir, m.store.Streams)
+	if err != nil {
+		return err
+	}
+	m.copies, _ = m.copies.updated(found)
+	return m.copies.saveSynced(m.store.DataDir)
+}
+
 func (m *Marks) copyFiles() {
+	m.copying.Lock()
+	defer m.copying.Unlock()
 	found, err := readFileSets(m.store.DataDir, m.store.Streams)
 	if err != nil {
 		return // the old copies stay

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -74,6 +75,9 @@ func (h *host) launch(ctx context.Context, b *bus.Bus, first func(*process, cont
 func (p *process) stop() error {
 	p.cancel()
 	err := p.group.Wait()
+	if errors.Is(err, nats.ErrConnectionClosed) { // a task may notice before watchConnection
+		err = p.closedForGood()
+	}
 	for _, closer := range slices.Backward(p.closers) {
 		_ = closer() // its service may have closed it already
 	}
@@ -93,5 +97,9 @@ func (p *process) watchConnection(ctx context.Context) error {
 		case <-closed:
 		}
 	}
-	return fmt.Errorf("the connection to NATS is closed for good: %w; check the server, and start Motlan again", conn.LastError())
+	return p.closedForGood()
+}
+
+func (p *process) closedForGood() error {
+	return fmt.Errorf("the connection to NATS is closed for good: %w; check the server, and start Motlan again", p.bus.Conn.LastError())
 }

@@ -25,7 +25,7 @@ func TestPowerLossInACompaction(t *testing.T) {
 		require.Empty(t, doubled)
 	})
 	t.Run("without the redo log", func(t *testing.T) {
-		mutation{"internal/store/bus/redo.go", "newestChanges(data)", "newestChanges(nil)"}.use(t)
+		mutation{"internal/store/embedded/redo.go", "runs, newestChanges(data)", "runs, newestChanges(nil)"}.use(t)
 		lost, _ := cutCompactions(t)
 		require.NotEmpty(t, lost)
 	})

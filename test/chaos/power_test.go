@@ -28,7 +28,7 @@ func TestPowerLoss(t *testing.T) {
 		require.Empty(t, v.doubled)
 	})
 	t.Run("without syncing", func(t *testing.T) {
-		mutation{"internal/store/bus/embedded.go", "SyncAlways: true", "SyncAlways: false"}.use(t)
+		mutation{"internal/store/embedded/server.go", "SyncAlways: true", "SyncAlways: false"}.use(t)
 		require.NotEmpty(t, cutPower(t, awaitLastWrite).lost)
 	})
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination/drivers"
+	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -150,6 +151,12 @@ func (f *fixture) newRun(shop, flowName string, key int, at time.Time) *pb.Run {
 		Label: fmt.Sprint("#", key), Input: &pb.Input{Record: record, EventSequence: 1},
 	}, at)
 	return r
+}
+
+// labelOf returns the label that the classifier gives a run's record.
+func (f *fixture) labelOf(r *pb.Run) string {
+	of, _ := flow.Of(f.Config.Get(), r)
+	return of.ShownLabel(flow.Stored(record), expr.Scope{}, run.Key{Kind: run.PlainKey, Text: r.Key})
 }
 
 // store saves a new run of the slip flow after edit, and publishes nothing.

@@ -64,10 +64,10 @@ func ordersIn(messages []message) (orders int) {
 
 func TestTwoWatchdogsTellOf200DeadLettersInAHandfulOfMessages(t *testing.T) {
 	t.Parallel()
-	f := setUp(t, "ack_wait: 200ms", "ack_wait: 10s")
+	f := setUp(t, "ack_wait: 200ms", "ack_wait: 10s", "  slip:\n", "  slip:\n    label: '\"#\\(.id) \\(.customer.name) \\(.customer.phone)\"'\n")
 	for key := range 200 {
 		f.admit(key, func(r *pb.Run) {
-			r.Label = fmt.Sprintf("#%d Trần Thị Bích 0901234567", key)
+			r.Label = f.labelOf(r)
 			killed(run.ClassBusiness, fmt.Sprintf("HTTP 422: no product SKU-%d", key))(r)
 		})
 	}
@@ -136,10 +136,10 @@ func TestADeadLetterThatAPersonHasDealtWithIsNotTold(t *testing.T) {
 
 func TestAChangeAfterAWriteIsToldOnce(t *testing.T) {
 	t.Parallel()
-	f := setUp(t)
+	f := setUp(t, "  slip:\n", "  slip:\n    label: .customer.name\n")
 	r := f.store(1, func(r *pb.Run) {
 		run.Record(r, nil, run.Policy{}, run.AttemptEnd{Unit: run.Unit{Step: "write"}, Reply: run.Reply{Outcome: run.OK}}, f.Bus.Now())
-		r.Label, r.Change = "Trần Thị Bích", &pb.Change{Cancelled: true, NoticeOnly: true, At: timestamppb.Now()}
+		r.Label, r.Change = f.labelOf(r), &pb.Change{Cancelled: true, NoticeOnly: true, At: timestamppb.Now()}
 	})
 	f.start()
 	f.start()

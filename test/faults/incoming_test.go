@@ -84,7 +84,7 @@ func TestFormsAreReadAsTheyAreSent(t *testing.T) {
 
 func TestARecordWhoseGarbledKeyHasARunGoesToAPerson(t *testing.T) {
 	t.Parallel()
-	site := rig.New(t, rig.Shop, fromPlatform("token", "null", ".id", `{order: .id}`))
+	site := rig.New(t, rig.Shop, fromPlatform("token", "null", ".id", `{order: .id}`), `flows: {stock-slip: {show: [.id]}}`)
 	url := site.Serve().Shop("hoa-my").URL + "?wait=1m"
 	storeAsSent(t, site, 1, "CAF\ufffd", nil) // as format 1 read CAFÉ
 	postAs(t, url, "token", platform.Event{ContentType: formType + "; charset=windows-1252", Body: []byte("id=CAF%C8")})

@@ -67,6 +67,7 @@ func rootCommand() *cobra.Command {
 		pollCommand(&g),
 		planCommand(&g),
 		reloadCommand(&g),
+		eraseCommand(&g),
 		backupCommand(&g),
 		restoreCommand(&g),
 		envCommand(&g),

@@ -57,6 +57,21 @@ func (p *process) candidate(ctx context.Context) (none console.Candidate, _ erro
 	return console.Candidate{Config: c, Refusal: errors.Join(rename.CheckReturns(c, before), refusal)}, nil
 }
 
+// removedShop returns the stored name of the removed shop that last had a name, or "".
+func (p *process) removedShop(ctx context.Context, name string) (string, error) {
+	meta, err := p.bus.Store(ctx, bus.Meta)
+	if err != nil {
+		return "", err
+	}
+	names, _, err := readNames(ctx, meta)
+	for id, shop := range names.Shops {
+		if shop.Removed && shop.Name == name {
+			return id, nil
+		}
+	}
+	return "", err
+}
+
 func readNames(ctx context.Context, meta kv.Store) (names rename.Names, stored kv.Entry, err error) {
 	if stored, err = meta.Get(ctx, namesKey); err == nil {
 		err = json.Unmarshal(stored.Value, &names)

@@ -29,6 +29,7 @@ type host struct {
 	client    *destination.Client
 	outbox    *direct.Outbox
 	watcher   *watcher
+	wiper     wiper
 
 	life       context.Context
 	end        context.CancelFunc
@@ -37,6 +38,7 @@ type host struct {
 
 func newHost(ctx context.Context, o Options, c *config.Config) *host {
 	h := &host{Options: o, live: config.NewLive(c), ports: map[string]*port{}, client: drivers.NewClient(nil, time.Now)}
+	h.wiper = wiper{c.Server.DataDir, make(chan struct{}, 1)}
 	h.life, h.end = context.WithCancel(ctx)
 	h.outbox = direct.NewOutbox(h.live, (&notifier.Notifier{Config: h.live, Client: h.client, Log: o.Log}).Send, o.Log)
 	h.watcher = &watcher{alarm: h.outbox.Alarm("stalled"), log: o.Log, stalls: map[string]phrase.Phrase{}}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/retry"
@@ -25,6 +26,11 @@ func (h *host) supervise(ctx context.Context, p *process) error {
 		select {
 		case <-p.running.Done():
 		case <-p.bus.Working().Done():
+		case <-h.wiper.requested:
+			if p = h.restartToWipe(ctx, p); p == nil {
+				return nil
+			}
+			continue
 		}
 		why := context.Cause(p.bus.Working())
 		if why == nil || ctx.Err() != nil {
@@ -57,13 +63,31 @@ func (h *host) restart(ctx context.Context, old *process, why error, pause *time
 		}
 	}
 	defer stopOld(nil)
+	return h.startAgain(ctx, pause, stopOld)
+}
+
+// restartToWipe is an orderly stop and start, so nobody is alerted.
+func (h *host) restartToWipe(ctx context.Context, old *process) *process {
+	if err := old.stop(); err != nil {
+		h.Log.Warn().Err(err).Msg("a service failed as it stopped")
+	}
+	wipeIfDue(ctx, h.configToRestart(), h.Log)
+	return h.startAgain(ctx, new(time.Duration), func(*bus.Bus) {})
+}
+
+func (h *host) configToRestart() *config.Config {
+	c := *h.live.Get()
+	c.NATS.Listen = h.addresses.NATS // the same port, also if the system chose it
+	return &c
+}
+
+// startAgain calls opened once the store is back, before the services start.
+func (h *host) startAgain(ctx context.Context, pause *time.Duration, opened func(*bus.Bus)) *process {
 	for retry.Sleep(ctx, *pause) && h.awaitMachine(ctx) {
 		*pause = min(max(2**pause, checkMachineEvery), longestRestartPause)
-		c := *h.live.Get()
-		c.NATS.Listen = h.addresses.NATS // the same port, also if the system chose it
-		b, err := bus.Open(ctx, &c, h.Log)
+		b, err := bus.Open(ctx, h.configToRestart(), h.Log)
 		if err == nil {
-			stopOld(b)
+			opened(b)
 			var p *process
 			if p, err = h.launch(ctx, b, nil); err == nil {
 				h.Log.Info().Msg("started the store and the services again")

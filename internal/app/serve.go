@@ -66,6 +66,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer unlock() //nolint:errcheck // the lock ends with the process anyway
+	wipeIfDue(ctx, c, o.Log)
 	b, err := bus.Open(ctx, c, o.Log)
 	if err != nil {
 		return err

@@ -133,7 +133,10 @@ func (p *process) wireConsole(ctx context.Context, log zerolog.Logger) (err erro
 		return err
 	}
 	o.Reload = func(ctx context.Context, force bool) ([]string, error) { return p.reloadAll(ctx, others, force) }
-	o.Candidate = p.candidate
+	o.Candidate, o.RemovedShop = p.candidate, p.removedShop
+	if p.bus.Embedded() {
+		o.Wiper = p.wiper
+	}
 	if o.AdminToken == "" {
 		if o.AdminToken, err = datadir.Token(server.DataDir, datadir.AdminToken); err != nil {
 			return err

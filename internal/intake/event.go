@@ -44,5 +44,8 @@ func EventOf(ctx context.Context, b *bus.Bus, input *pb.Input) (bus.Event, error
 
 // Split returns a stored event's records.
 func Split(source *config.Source, e bus.Event) ([]platform.Record, error) {
+	if e.Rest != nil {
+		return splitRest(e)
+	}
 	return platform.Split(source, platform.Event{Type: e.Type, ContentType: e.ContentType, Body: e.Body})
 }

@@ -86,6 +86,9 @@ func (r Route) plan(ctx context.Context) Plan {
 		if ctx.Err() != nil {
 			break
 		}
+		if record.Value == nil && r.Event.Rest != nil { // erased
+			continue
+		}
 		input, earlier := r.Event.Input(position), len(plan.Entries)
 		for _, f := range r.Flows {
 			for _, a := range r.arrivals(f, input, record) {

@@ -38,6 +38,10 @@ type Options struct {
 	AdminToken string
 	// Reload reads the config again and puts it in force. It names the processes that still have the old one.
 	Reload func(ctx context.Context, force bool) (lagging []string, _ error)
+	// RemovedShop returns the stored name of a shop that an earlier config had, or "".
+	RemovedShop func(ctx context.Context, name string) (string, error)
+	// Wiper is nil unless the embedded server is in this process.
+	Wiper Wiper
 	// Candidate reads the config again, and only judges it.
 	Candidate func(ctx context.Context) (Candidate, error)
 }

@@ -24,6 +24,7 @@ type operations struct {
 	keyless sync.Mutex
 	// planning is held while a plan is made.
 	planning sync.Mutex
+	erasing  sync.Mutex
 }
 
 // catchUp lets a caller see its own decisions in the index.

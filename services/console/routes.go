@@ -35,6 +35,8 @@ func (o *operations) routes(r router) {
 	route(r, "resume-all", "POST /resume", "End every pause", o.resumeAll)
 	route(r, "reconcile", "POST /shops/{shop}/flows/{flow}/reconcile", "Reconcile a flow now", o.reconcile)
 	route(r, "list-reconciliations", "GET /shops/{shop}/flows/{flow}/reconcile", "Read its last reports", o.reconciliations)
+	route(r, "erase", "POST /shops/{shop}/erase", "Remove a buyer's data from a shop, or every buyer's", o.erase)
+	route(r, "get-wipe", "GET /wipe", "Say whether the store's files still hold erased data", o.wipe)
 	route(r, "plan", "POST /plan", "Say what a reload would change, and what the stored events would then have sent", o.plan)
 	route(r, "reload", "POST /reload", "Make every process read its config again", o.reload)
 

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/destination"},
 	{"internal/intake"},
 	{"internal/monitor", "internal/dryrun"},
-	{"internal/reconcile", "internal/poll", "internal/api"},
+	{"internal/reconcile", "internal/poll", "internal/erase", "internal/api"},
 	{"services"},
 	{"internal/app"},
 	{"internal/cli"},

@@ -27,7 +27,7 @@ const (
 
 // obtain takes the shared token, or the lease to fetch one, or else waits for the writer who has that lease.
 func (s *Source) obtain(ctx context.Context, to *config.Destination, c *cache, asked time.Time) (destination.Credential, *run.Reply) {
-	account, key := accountOf(to), keyOf(to)
+	account, key := accountOf(to), KeyOf(to)
 	for {
 		if failed := s.saveRefreshToken(ctx, key, c); failed != nil {
 			return destination.Credential{}, failed
@@ -83,10 +83,10 @@ func (s *Source) renew(ctx context.Context, to *config.Destination, c *cache, r 
 
 	if r.refreshToken != "" {
 		c.unsaved = r
-		if failed := s.saveRefreshToken(ctx, keyOf(to), c); failed != nil {
+		if failed := s.saveRefreshToken(ctx, KeyOf(to), c); failed != nil {
 			return destination.Credential{}, failed
 		}
-	} else if stored, err := s.save(ctx, keyOf(to), r); err == nil && r.failed != nil && stored.RefreshToken != r.used {
+	} else if stored, err := s.save(ctx, KeyOf(to), r); err == nil && r.failed != nil && stored.RefreshToken != r.used {
 		// A writer whose lease had run out has since stored the token that replaced this one.
 		return destination.Credential{}, noToken(phrase.New("call.token_busy"))
 	} // After an error the lease runs out by itself, and the token is still good for this process.

@@ -56,13 +56,16 @@ func placeOf(to *config.Destination) (header, query string) {
 	return cmp.Or(to.OAuth2.Header, authorization), ""
 }
 
-// keyOf is where a destination's token is stored. Under a refresh token, that is a hash of the one in the config:
+// RefreshPrefix begins the keys of the tokens that come from a refresh token.
+const RefreshPrefix = "_refresh."
+
+// KeyOf is where a destination's token is stored. Under a refresh token, that is a hash of the one in the config:
 // its replacements then outlast a rename, destinations that share it take turns, and a new one starts afresh.
-func keyOf(to *config.Destination) string {
+func KeyOf(to *config.Destination) string {
 	if !to.Refreshes() {
 		return to.ID
 	}
-	return "_refresh." + hashOf(fmt.Sprintf("%q %q", to.OAuth2.ClientID, string(to.OAuth2.RefreshToken)))
+	return RefreshPrefix + hashOf(fmt.Sprintf("%q %q", to.OAuth2.ClientID, string(to.OAuth2.RefreshToken)))
 }
 
 func usable(c destination.Credential, account string, now time.Time) bool {
@@ -109,7 +112,7 @@ type cache struct {
 type cacheKey struct{ record, header, query string }
 
 func (s *Source) cache(to *config.Destination) *cache {
-	key := cacheKey{record: keyOf(to)}
+	key := cacheKey{record: KeyOf(to)}
 	key.header, key.query = placeOf(to)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -173,7 +176,7 @@ func (s *Source) Expire(ctx context.Context, to *config.Destination, refused des
 	}
 	s.cache(to).drop(refused)
 	// If the bucket cannot be reached, the other writers drop the token when it is refused to them.
-	_, _, _ = s.tokens.Change(ctx, keyOf(to), func(stored *pb.Token) bool {
+	_, _, _ = s.tokens.Change(ctx, KeyOf(to), func(stored *pb.Token) bool {
 		if credentialOf(to, stored) != refused {
 			return false
 		}

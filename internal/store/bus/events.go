@@ -42,7 +42,12 @@ type Event struct {
 	ReceivedAt time.Time
 	// Copy says that PublishCopy stored it, so an earlier event has the same ID.
 	Copy bool
+	// Rest is set in what is kept of a batch after an erasure. Body is then a list of its records.
+	Rest []RecordType `json:",omitempty"`
 }
+
+// A RecordType is what a flow may take one record of a batch as.
+type RecordType struct{ Type, Alias string }
 
 // Hash covers all that a flow can see, so the dedup window only drops true copies. It is the event's ID.
 func (e Event) Hash() string {

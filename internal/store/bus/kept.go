@@ -31,6 +31,23 @@ func (b *Bus) KeepEvent(ctx context.Context, e Event) error {
 	return err
 }
 
+// ReplaceKeptEvent is KeepEvent, also over an earlier copy.
+func (b *Bus) ReplaceKeptEvent(ctx context.Context, e Event) error {
+	meta, err := b.Store(ctx, Meta)
+	if err != nil {
+		return err
+	}
+	earlier, err := meta.Get(ctx, keptKey(e.Sequence))
+	if err != nil && !errors.Is(err, kv.ErrNotFound) {
+		return err
+	}
+	data, err := json.Marshal(e)
+	if err == nil {
+		_, err = meta.Swap(ctx, keptKey(e.Sequence), data, earlier.Revision)
+	}
+	return err
+}
+
 // KeptEvent reads a copy that KeepEvent made, or fails with kv.ErrNotFound.
 func (b *Bus) KeptEvent(ctx context.Context, sequence uint64) (e Event, _ error) {
 	meta, err := b.Store(ctx, Meta)

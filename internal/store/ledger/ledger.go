@@ -143,6 +143,9 @@ func (l *Ledger) Save(ctx context.Context, e *Entry) error {
 }
 
 func (l *Ledger) saveWhole(ctx context.Context, e *Entry, limit int) error {
+	if e.Erased { // a late answer or a note must bring nothing back
+		e.Run = run.Erased(e.Run, l.Now())
+	}
 	e.UpdatedAt, e.parts = timestamppb.New(l.Now()), nil
 	data, err := l.encodeWithin(e.Run, limit)
 	if err != nil {

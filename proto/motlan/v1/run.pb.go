@@ -693,7 +693,9 @@ type Run struct {
 	// Who has seen its personal data. Before format 4 these are among the decisions.
 	Reveals []*Decision `protobuf:"bytes,81,rep,name=reveals,proto3" json:"reveals,omitempty"`
 	// Its personal data has gone with its event. A newer record clears this.
-	Expired       bool `protobuf:"varint,82,opt,name=expired,proto3" json:"expired,omitempty"`
+	Expired bool `protobuf:"varint,82,opt,name=expired,proto3" json:"expired,omitempty"`
+	// Its buyer was erased. It only keeps the key taken, and no record changes it.
+	Erased        bool `protobuf:"varint,95,opt,name=erased,proto3" json:"erased,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1074,6 +1076,13 @@ func (x *Run) GetReveals() []*Decision {
 func (x *Run) GetExpired() bool {
 	if x != nil {
 		return x.Expired
+	}
+	return false
+}
+
+func (x *Run) GetErased() bool {
+	if x != nil {
+		return x.Erased
 	}
 	return false
 }
@@ -3810,7 +3819,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xc9\x0e\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xe1\x0e\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -3868,7 +3877,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"masked_key\x18P \x01(\tR\tmaskedKey\x12-\n" +
 	"\areveals\x18Q \x03(\v2\x13.motlan.v1.DecisionR\areveals\x12\x18\n" +
-	"\aexpired\x18R \x01(\bR\aexpiredJ\x04\b\x17\x10\x18R\flater_chosen\"\x81\x01\n" +
+	"\aexpired\x18R \x01(\bR\aexpired\x12\x16\n" +
+	"\x06erased\x18_ \x01(\bR\x06erasedJ\x04\b\x17\x10\x18R\flater_chosen\"\x81\x01\n" +
 	"\aSummary\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\tR\x05total\x12\x1a\n" +
 	"\bcurrency\x18\x02 \x01(\tR\bcurrency\x12\x12\n" +

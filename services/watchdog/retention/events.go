@@ -23,7 +23,7 @@ func (t Trimmer) trimEvents(ctx context.Context, before time.Time) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(t.Bus.TrimEvents(ctx, classified, before), t.dropUnneededEvents(ctx))
+	return errors.Join(t.Bus.TrimEvents(ctx, classified, before), t.dropUnneededEvents(ctx, before))
 }
 
 func (t Trimmer) keepNeededEvents(ctx context.Context, before time.Time) error {
@@ -52,7 +52,7 @@ func (t Trimmer) keepEventOf(ctx context.Context, id string) error {
 	return t.Bus.KeepEvent(ctx, event)
 }
 
-func (t Trimmer) dropUnneededEvents(ctx context.Context) error {
+func (t Trimmer) dropUnneededEvents(ctx context.Context, before time.Time) error {
 	kept, err := t.Bus.KeptEvents(ctx)
 	if err == nil && len(kept) > 0 {
 		err = t.Index.CatchUp(ctx) // another watchdog may have kept one for a run that is new to this index
@@ -63,8 +63,19 @@ func (t Trimmer) dropUnneededEvents(ctx context.Context) error {
 			needed, err = t.Index.HasDeadOfEvent(ctx, sequence)
 		}
 		if err == nil && !needed {
-			err = t.Bus.DropKeptEvent(ctx, sequence)
+			err = t.dropKeptEvent(ctx, sequence, before)
 		}
 	}
 	return err
+}
+
+// dropKeptEvent leaves what an erasure has kept of a batch for as long as the batch would have stayed.
+func (t Trimmer) dropKeptEvent(ctx context.Context, sequence uint64, before time.Time) error {
+	switch event, err := t.Bus.KeptEvent(ctx, sequence); {
+	case errors.Is(err, kv.ErrNotFound):
+		return nil
+	case err != nil || event.Rest != nil && !event.ReceivedAt.Before(before):
+		return err
+	}
+	return t.Bus.DropKeptEvent(ctx, sequence)
 }

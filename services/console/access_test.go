@@ -120,7 +120,7 @@ func TestNoRouteLetsAViewerOrAStrangerChangeAnything(t *testing.T) {
 		switch {
 		case route == "POST /runs/{id}/correct":
 			want = http.StatusConflict // it names no record
-		case !onlyReads(route), strings.Contains(route, "/users"), strings.HasSuffix(route, "/losses"):
+		case !onlyReads(route), strings.Contains(route, "/users"), strings.HasSuffix(route, "/wipe"), strings.HasSuffix(route, "/losses"):
 			want = http.StatusForbidden
 		case route == "GET /inbox/{action}", route == "GET /inbox/settle":
 			got = n.aim(viewer, route, "?shop=zeta")
@@ -142,6 +142,7 @@ func TestNoRouteShowsOrChangesAnotherShop(t *testing.T) {
 		got := n.aim(outsider, route, "")
 		switch {
 		case strings.Contains(route, "/users"), strings.HasSuffix(route, "/reload"), strings.HasSuffix(route, "/losses"),
+			strings.HasSuffix(route, "/erase"), strings.HasSuffix(route, "/wipe"),
 			route == "POST "+api.Prefix+"/resume", route == "POST "+api.Prefix+"/plan", route == "POST "+api.Prefix+"/events/{id}/try":
 			require.Equal(t, http.StatusForbidden, got.status, route)
 		case strings.Contains(route, "{id}"), strings.Contains(route, "{shop}"), !onlyReads(route):

@@ -32,16 +32,17 @@ flows:
     on: {source: forms, events: [order], updates: [edit]}
     key: .so
     steps:
-      - {name: member, when: .f1 != null, to: kho, path: /members, once: .f1, body: {for: .f5}, amend: ignore}
+      - {name: member, when: .cccd != null, to: kho, path: /members, once: .cccd, body: {for: .f5}}
+      - {name: card, when: .cccd != null, to: books, path: /cards, once: .cccd, body: {order: .cccd}}
       - name: book
         to: books
         path: /slips
-        body: {order: .so, ref: .ref, for: .f5}
-        amend: {path: /edits, body: {order: .so, ref: '"\($sent.ref) to \(.ref)"'}}
+        body: {order: .so, ref: '.ref // "none"', for: .f5}
+        amend: {path: /edits, body: {order: .so, ref: '"\($sent.ref) to \(.ref // "none")"'}}
       - {name: refuse, when: .refused == true, to: kho, path: /refuse, body: .}
 `
 
-func batch(kind string, orders ...map[string]any) map[string]any {
+func batch(kind string, orders ...any) map[string]any {
 	return map[string]any{"type": kind, "orders": orders}
 }
 
@@ -99,8 +100,8 @@ func TestEraseTakesOneBuyerOutOfEveryFile(t *testing.T) {
 	post(t, server, "hoa/forms", rig.Secret, mixed)
 	site.AwaitRuns("state=done", 3)
 	post(t, server, "hoa/forms", rig.Secret, batch("order", refused))
-	post(t, server, "hoa/forms", rig.Secret, batch("edit", map[string]any{"so": "DH-2", "f5": buyer})) // only its key says whose
-	post(t, server, "hoa/forms", rig.Secret, batch("edit", form("edit", "DH-5")))                      // held for its order
+	post(t, server, "hoa/forms", rig.Secret, batch("edit", map[string]any{"so": "DH-2", "f5": buyer, "cccd": citizen})) // only its key says whose
+	post(t, server, "hoa/forms", rig.Secret, batch("edit", form("edit", "DH-5")))                                       // held for its order
 	post(t, server, "hoa/forms", rig.Secret, batch("no flow takes this", form("order", "DH-6")))
 	post(t, server, "hoa/forms", "wrong", mixed)
 	site.AwaitState("DH-4", "dead")
@@ -138,18 +139,23 @@ func TestEraseTakesOneBuyerOutOfEveryFile(t *testing.T) {
 	assert.Len(t, site.Warehouse.Slips("slips", ""), 4)
 	assert.Empty(t, site.Inbox())
 	assert.Empty(t, marksIn(strings.Join(site.Messages("KV_RUNS"), "\n")), "a resend brings nothing back into a run")
+
+	post(t, server, "hoa/forms", rig.Secret, batch("order", form("order", "DH-7")))
+	site.AwaitState("DH-7", "done")
+	assert.Len(t, site.Warehouse.Slips("cards", ""), 1, "a `once` value stays written")
 }
 
 func TestEraseTakesAllOfARemovedShop(t *testing.T) {
 	t.Parallel()
-	site := rig.New(t, erasable, "shops: {lan: {extends: base}}")
+	site := rig.New(t, erasable)
+	site.Configure("shops: {lan: {extends: base}}")
 	site.Env = append(site.Env, "ECHO="+echo(t))
 	server := site.Serve()
 	post(t, server, "lan/forms", rig.Secret, batch("order", form("order", "DH-1")))
 	post(t, server, "hoa/forms", rig.Secret, batch("order", otherBuyer("DH-2", "a")))
 	site.AwaitRuns("state=done", 2)
 	site.AwaitIdle()
-	site.WriteFile("motlan.yaml", erasable)
+	site.Configure()
 	site.Post("/reload", `{"force": true}`)
 	require.NotEmpty(t, holders(t, site))
 

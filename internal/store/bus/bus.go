@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/embedded"
 	"github.com/motlan/motlan/internal/store/integrity"
 )
@@ -34,6 +36,7 @@ type Bus struct {
 	embedded *embedded.Server
 	groups   map[string]*embedded.Group      // by stream; only on the embedded server
 	marks    atomic.Pointer[integrity.Marks] // only on the embedded server
+	overflow *overflow                       // only on the embedded server
 	// closeMarks closes this Bus's own marks, and not those that it shares with a successor.
 	closeMarks func()
 	// ledgerLost is set once a write has shown that the running ledger has lost a run.
@@ -53,6 +56,7 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 		err = b.setUp(ctx, log)
 	}
 	if err == nil && b.embedded != nil {
+		b.overflow = newOverflow(b, filepath.Join(c.Server.DataDir, datadir.Overflow), log)
 		err = b.followStore(ctx)
 	}
 	if err != nil {
@@ -156,6 +160,7 @@ func (b *Bus) Close() {
 	if b.stop != nil {
 		b.stop()
 	}
+	b.overflow.close()
 	if b.Conn != nil {
 		_ = b.Conn.FlushTimeout(time.Second) // a lost ack only means a redelivery
 		b.Conn.Close()

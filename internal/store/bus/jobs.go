@@ -46,16 +46,32 @@ func (b *Bus) JobsInMemory() bool { return b.embedded != nil }
 
 // PublishJob queues the run's current job.
 func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {
-	data, err := kv.Marshal(&pb.JobMessage{Run: r.Id, Ticket: r.Job.Ticket, Opened: r.CreatedAt.AsTime().UnixMicro()})
-	if err != nil {
-		return err
+	lane, job := Lane{r.Shop, r.Job.Destination}, newJob{r.Id, r.Job.Ticket, r.CreatedAt.AsTime().UnixMicro(), proto.Size(r)}
+	if b.overflow.take(ctx, lane, job) {
+		return nil
 	}
-	msg := &nats.Msg{Subject: Lane{r.Shop, r.Job.Destination}.Subject(r.Id), Data: data}
-	if size := proto.Size(r); size >= LargeRun {
-		msg.Header = nats.Header{runSizeHeader: {strconv.Itoa(size)}}
+	msg, err := job.message(lane)
+	if err == nil {
+		_, err = b.Publish(ctx, msg)
 	}
-	_, err = b.Publish(ctx, msg)
 	return err
+}
+
+// A newJob is not in JOBS yet.
+type newJob struct {
+	Run     string
+	Ticket  uint32
+	Opened  int64
+	RunSize int
+}
+
+func (j newJob) message(lane Lane) (*nats.Msg, error) {
+	data, err := kv.Marshal(&pb.JobMessage{Run: j.Run, Ticket: j.Ticket, Opened: j.Opened})
+	msg := &nats.Msg{Subject: lane.Subject(j.Run), Data: data}
+	if j.RunSize >= LargeRun {
+		msg.Header = nats.Header{runSizeHeader: {strconv.Itoa(j.RunSize)}}
+	}
+	return msg, err
 }
 
 // A Job is one delivery of a message from JOBS.

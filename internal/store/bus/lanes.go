@@ -48,6 +48,7 @@ const minTail, maxTail = 64, 128
 
 // Tail finds where to begin by bisection, since a stream can only be read forward.
 func (q queue) Tail(ctx context.Context) (jobs []StoredJob, err error) {
+	q.bus.overflow.releaseNewest(ctx, q.lane)
 	stream, err := q.bus.JS.Stream(ctx, Jobs)
 	if err != nil {
 		return nil, err
@@ -105,11 +106,23 @@ const maxListed = 100_000
 
 // LaneStates lists every lane that has a job or a consumer. It reads no message. While there are more than maxListed
 // jobs it lists those of the shortest lanes, and the other lanes, with all that are expected, are Unlisted.
+// So is a lane that overflows.
 //
 // A cluster leaves a slow consumer out of its list without an error. So Queued comes from the stream alone,
 // and such a lane has a DoneThrough of 0.
 func (b *Bus) LaneStates(ctx context.Context, expected ...Lane) (map[Lane]LaneState, error) {
-	return b.laneStates(ctx, maxListed, expected)
+	overflowing, err := b.overflowingLanes(ctx) // first, so that a job that leaves the disk meanwhile is not missed
+	if err != nil {
+		return nil, err
+	}
+	lanes, err := b.laneStates(ctx, maxListed, expected)
+	if err != nil {
+		return nil, err
+	}
+	for _, lane := range overflowing {
+		lanes[lane] = LaneState{Unlisted: true, DoneThrough: lanes[lane].DoneThrough}
+	}
+	return lanes, nil
 }
 
 func (b *Bus) laneStates(ctx context.Context, room int, expected []Lane) (map[Lane]LaneState, error) {
@@ -151,6 +164,9 @@ func (b *Bus) listJobs(ctx context.Context, filter Lane, into map[Lane]LaneState
 	return b.eachSubject(ctx, Jobs, filter.Subject("*"), func(subject string) {
 		tokens := strings.Split(subject, ".")
 		lane := Lane{tokens[2], tokens[3]}
+		if lane.Shop == overflowShop {
+			return
+		}
 		if into[lane].Queued == nil {
 			into[lane] = LaneState{Queued: map[string]bool{}}
 		}

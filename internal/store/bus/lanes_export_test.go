@@ -6,3 +6,6 @@ import "context"
 func (b *Bus) LaneStatesWithin(ctx context.Context, room int, expected ...Lane) (map[Lane]LaneState, error) {
 	return b.laneStates(ctx, room, expected)
 }
+
+// OverflowAt sets how many jobs JOBS holds before long lanes overflow.
+func (b *Bus) OverflowAt(jobs uint64) { b.overflow.shared = jobs }

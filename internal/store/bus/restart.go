@@ -26,6 +26,7 @@ func (b *Bus) Working() context.Context {
 func (b *Bus) Halt() {
 	b.embedded.RefuseClients()
 	_ = b.Conn.ForceReconnect() // ends the requests that would otherwise wait out their time
+	b.overflow.close()
 	b.embedded.Halt()
 	b.closeMarks()
 }

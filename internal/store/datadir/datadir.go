@@ -24,6 +24,9 @@ const (
 // NATSAddress is the file that says where the embedded server listens.
 const NATSAddress = "nats.address"
 
+// Overflow is the folder of the jobs for which the embedded server has no room in memory.
+const Overflow = "overflow"
+
 // ErrInUse is why Lock fails while Motlan is serving.
 var ErrInUse = errors.New("another Motlan is already using")
 

@@ -20,9 +20,10 @@ const (
 	// A collection's work is the memory that holds pointers, which grows with the ledger. Past fewPointers, each
 	// such byte adds more room, so that an order's share of that work stays the same.
 	fewPointers, roomPerPointerByte = 32 << 20, 3
-	// That further room ends at a ceiling, which leaves a part of the bound in docs/limits.md for what is not heap.
-	baseCeiling, ceilingPerRun = 300 << 20, 400
-	countRunsEvery             = 5 * time.Second
+	// That further room ends at a limit on all that Go holds. The rest of the bound in docs/limits.md is for
+	// the program's own pages and SQLite's.
+	baseLimit, limitPerRun = 368 << 20, 430
+	countRunsEvery         = 5 * time.Second
 
 	// A process is quiet when it allocates less than quietBytes in quietTime: a few orders a second.
 	quietTime, quietBytes = 15 * time.Second, 16 << 20
@@ -30,19 +31,38 @@ const (
 
 // tuneHeap trades memory for speed under load, and gives it back afterwards, unless the operator has set GOGC.
 var tuneHeap = sync.OnceFunc(func() {
-	if os.Getenv("GOGC") == "" {
-		afterEachCollection(func() {
-			debug.SetGCPercent(gcPercent(measure("/gc/heap/live:bytes"), measure("/gc/scan/heap:bytes"), storedRuns.Load()))
-		})
-		go releaseWhenQuiet()
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	operatorsLimit := debug.SetMemoryLimit(-1)
+	afterEachCollection(func() {
+		live := measure("/gc/heap/live:bytes")
+		debug.SetGCPercent(gcPercent(live, measure("/gc/scan/heap:bytes")))
+		debug.SetMemoryLimit(min(operatorsLimit, memoryLimit(live, overhead(), storedRuns.Load())))
+	})
+	go releaseWhenQuiet()
 })
 
 // gcPercent is Go's default for a small heap. Doubling a larger one would be too much under load, when most of it
 // is the embedded server's block caches, and too little once most of it is the ledger's keys.
-func gcPercent(live, scanned, runs int64) int {
-	further := min(roomPerPointerByte*(scanned-fewPointers), baseCeiling+ceilingPerRun*runs-live)
-	return int(max(10, 100*max(min(live, headroom), further)/max(live, 1)))
+func gcPercent(live, scanned int64) int {
+	return int(max(10, 100*max(min(live, headroom), roomPerPointerByte*(scanned-fewPointers))/max(live, 1)))
+}
+
+// memoryLimit yields to a heap that needs more, since the collector would otherwise run without a pause.
+func memoryLimit(live, overhead, runs int64) int64 {
+	return max(baseLimit+limitPerRun*runs, overhead+live+max(headroom, live/10))
+}
+
+// overhead is what counts towards the limit and can hold no object: stacks, the runtime's tables, and gaps.
+func overhead() int64 {
+	const classes = "/memory/classes/"
+	s := []metrics.Sample{
+		{Name: classes + "total:bytes"}, {Name: classes + "heap/objects:bytes"},
+		{Name: classes + "heap/free:bytes"}, {Name: classes + "heap/released:bytes"},
+	}
+	metrics.Read(s)
+	return int64(s[0].Value.Uint64() - s[1].Value.Uint64() - s[2].Value.Uint64() - s[3].Value.Uint64())
 }
 
 var storedRuns atomic.Int64

@@ -6,11 +6,19 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+const mib = 1 << 20
+
 func TestTheHeapsRoomFollowsTheWorkOfACollection(t *testing.T) {
-	const mib = 1 << 20
-	assert.Equal(t, 100, gcPercent(16*mib, 12*mib, 0), "an idle shop")
-	assert.Equal(t, 50, gcPercent(128*mib, 24*mib, 0), "under load, with block caches")
-	assert.Equal(t, 150, gcPercent(400*mib, 232*mib, 2_000_000), "a large ledger")
-	assert.Equal(t, 50, gcPercent(200*mib, 150*mib, 0), "much work in hand, and a small ledger")
-	assert.Equal(t, 10, gcPercent(2000*mib, 24*mib, 0), "large messages")
+	assert.Equal(t, 100, gcPercent(16*mib, 12*mib), "an idle shop")
+	assert.Equal(t, 50, gcPercent(128*mib, 24*mib), "under load, with block caches")
+	assert.Equal(t, 150, gcPercent(400*mib, 232*mib), "a large ledger")
+	assert.Equal(t, 10, gcPercent(2000*mib, 24*mib), "large messages")
+}
+
+func TestTheMemoryLimitIsWithinTheBoundUnlessTheHeapNeedsMore(t *testing.T) {
+	for _, runs := range []int64{0, 1_500_000, 15_000_000} {
+		const outsideGo = 96 * mib
+		assert.Less(t, memoryLimit(170*mib+300*runs, 60*mib+40*runs, runs)+outsideGo, 512*mib+500*runs)
+	}
+	assert.EqualValues(t, 2250*mib, memoryLimit(2000*mib, 50*mib, 0), "large messages")
 }

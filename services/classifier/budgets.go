@@ -30,13 +30,22 @@ type budgets struct {
 
 func newBudgets() budgets {
 	return budgets{
-		bodies: fair.NewBudget(fair.Limits{Shared: 24 << 20, Reserve: 8 << 20, Little: 256 << 10}),
-		memory: fair.NewBudget(fair.Limits{Shared: workBytes, Reserve: 48 << 20, Little: 16 << 20}),
-		// One core is left free. With none, each hop of a neighbour's order would wait for Go to preempt a slow rule.
-		cores:     fair.NewBudget(fair.Limits{Shared: max(1, runtime.GOMAXPROCS(0)-1), Reserve: 8, Little: 1}),
+		bodies:    fair.NewBudget(fair.Limits{Shared: 24 << 20, Reserve: 8 << 20, Little: 256 << 10}),
+		memory:    fair.NewBudget(fair.Limits{Shared: workBytes, Reserve: 48 << 20, Little: 16 << 20}),
+		cores:     fair.NewBudget(coreLimits(false)),
 		writes:    fair.NewBudget(fair.Limits{Shared: maxEvents, Reserve: 64, Little: 4}),
 		inquiries: fair.NewBudget(fair.Limits{Shared: 4, Reserve: 8, Little: 1}),
 	}
+}
+
+// coreLimits leaves one core free. With none, each hop of a neighbour's order would wait for Go to preempt a slow rule.
+// A lone shop has no neighbour.
+func coreLimits(loneShop bool) fair.Limits {
+	cores := runtime.GOMAXPROCS(0)
+	if !loneShop {
+		cores = max(1, cores-1)
+	}
+	return fair.Limits{Shared: cores, Reserve: 8, Little: 1}
 }
 
 // bytesToRead estimates the memory that making a body's plan takes.

@@ -82,6 +82,7 @@ func (c *classifier) pull(ctx context.Context, take func(bus.Delivery)) error {
 		if room, err = c.hand.Room(ctx, c.lookAhead()); err != nil {
 			return err
 		}
+		c.cores.SetLimits(coreLimits(c.loneShop()))
 		answered := c.answered.Load()
 		err = feed.Pull(ctx, room, take)
 		// Pulls go on while the ledger is down, so they are no progress if events only pile up.
@@ -94,8 +95,10 @@ func (c *classifier) pull(ctx context.Context, take func(bus.Delivery)) error {
 
 // lookAhead is how many events may be in hand. With one shop there is no neighbour to look for.
 func (c *classifier) lookAhead() int {
-	if len(c.Config.Get().Shops) == 1 {
+	if c.loneShop() {
 		return maxEvents
 	}
 	return bus.MaxAhead
 }
+
+func (c *classifier) loneShop() bool { return len(c.Config.Get().Shops) == 1 }

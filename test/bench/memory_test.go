@@ -31,9 +31,6 @@ const (
 	// The kernel's cap also counts what is mapped and not resident: threads' stacks, and pages that were given back.
 	mappedUnused = 256 * mebibyte
 
-	// mostWaiting is about as many jobs as the embedded server takes.
-	mostWaiting = 5_000_000
-
 	batchRecords = 5000
 	largeOrder   = 1_900_000
 	cartLines    = 1000
@@ -135,9 +132,7 @@ func measureBatches(b *testing.B, paused bool) {
 	}
 	if paused {
 		js := site.JetStream()
-		process.await("every record", func() bool {
-			return sandbox.Classified(b.Context(), js) || sandbox.Jobs(b.Context(), js) > mostWaiting
-		})
+		process.await("every record", func() bool { return sandbox.Classified(b.Context(), js) })
 		site.MustRun("resume", slug(0), "kho")
 	}
 	process.awaitSlips(w)

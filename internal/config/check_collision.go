@@ -22,11 +22,11 @@ type lookupUse struct {
 func (l *loader) checkCollisions() {
 	firstShops := map[string]map[string]string{} // by request, and then by the kind of id that it asks by
 	for _, shop := range InOrder(l.config.Shops) {
+		l.checkReferencesIn(shop)
 		for _, flow := range l.config.FlowsOf(shop) {
 			for step := range flow.Calls() {
 				if step.Resend != nil {
-					byReference := &Lookup{Path: step.Path, Body: &expr.Body{Leaf: step.Resend.Reference}}
-					l.checkCollision(lookupUse{l.config, shop, flow, step, byReference}, firstShops)
+					l.checkCollision(lookupUse{l.config, shop, flow, step, step.byReference()}, firstShops)
 				} else if step.Lookup != nil && step.Corrects == nil { // a correction asks by what only its own run has
 					l.checkCollision(lookupUse{l.config, shop, flow, step, step.Lookup}, firstShops)
 				}

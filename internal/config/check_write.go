@@ -99,9 +99,13 @@ func (l *loader) checkWriteKeys(s *Step, to *Destination) {
 		}
 	case s.Each != nil && l.Absent(&s.ItemKey):
 		l.Refuse(&s.Each, decode.Say("step.no_item_key"), decode.Say("step.no_item_key_hint"))
-	case s.Resend != nil && s.Resend.Reference != nil && s.Each != nil && !l.takesFrom(s, s.Resend, "$step_key", "$item"),
-		s.Resend != nil && s.Resend.Reference != nil && s.Once != nil && l.takesFrom(s, s.Resend, "$key") && !l.takesFrom(s, s.Resend, "$step_key"):
+	case l.sharesReference(s) && s.Corrects != nil:
+		l.Refuse(&s.Resend, decode.Say("connector.correction_reference", "Key", l.Places[s].Key),
+			decode.Say("connector.correction_reference_hint", "Reference", s.Resend.name()))
+	case l.sharesReference(s):
 		l.Refuse(&s.Resend, decode.Say("connector.shared_reference"), decode.Say("connector.shared_reference_hint", "Reference", s.Resend.name()))
+	case s.Operation != nil && s.Lookup != nil && to.Idempotency == nil && l.asksByUnsentKey(s):
+		l.Refuse(&s.Lookup, decode.Say("connector.key_not_sent"), decode.Say("connector.key_not_sent_hint"))
 	case s.Each != nil && s.Lookup != nil && !l.asksBy(s, "$step_key", "$item"):
 		l.Refuse(&s.Lookup, decode.Say("step.item_lookup"), decode.Say("step.item_lookup_hint"))
 	}
@@ -124,13 +128,20 @@ func (l *loader) checkCorrectionVariables() {
 	}
 }
 
-// warnAboutUnsentKey notices a correction whose lookup could never find it.
+// asksByUnsentKey reports whether a call's lookup asks by a step key that its request does not carry.
+func (l *loader) asksByUnsentKey(s *Step) bool {
+	return !s.Repeatable && l.Valid(&s.Path, &s.Query, &s.Headers, &s.Body, &s.Form, &s.Raw, &s.With) &&
+		l.takesFrom(s, s.Lookup, "$step_key") && !l.takesFrom(s, []any{s.Path, s.Query, s.Headers, s.Body, s.Form, s.Raw}, "$step_key")
+}
+
+// warnAboutUnsentKey notices a call whose lookup could never find it.
 func (l *loader) warnAboutUnsentKey(s *Step, to *Destination) {
-	request := *s
-	request.Lookup = nil
-	if s.Corrects != nil && s.Lookup != nil && l.asksBy(s, "$step_key") && !s.Repeatable && to.Idempotency == nil &&
-		!slices.ContainsFunc(l.readsUnder(&request), from("$step_key")) {
+	switch {
+	case s.Lookup == nil || to.Idempotency != nil || !l.asksByUnsentKey(s):
+	case s.Corrects != nil:
 		l.Warn(&s.Lookup, decode.Say("correction.key_not_sent", "Key", l.Places[s].Key), decode.Say("correction.key_not_sent_hint"))
+	default:
+		l.Warn(&s.Lookup, decode.Say("connector.key_not_sent"), decode.Say("connector.key_not_sent_hint"))
 	}
 }
 

@@ -59,6 +59,12 @@ func (l *loader) expandCall(root *decode.Node, flow string, to decode.Entry, own
 	for _, key := range []string{"amend", "undo"} {
 		if correction := own.Under(key).Value; len(correction.Without("when", "with").Entries) > 0 {
 			base = base.Without(key)
+		} else if theirs, mine := base.Under(key, "when").Value, correction.Under("when"); theirs.Text != "" && mine.Value.Text != "" {
+			both, e := *mine.Value, own.Under(key)
+			both.Text = "(" + theirs.Text + "\n) and (" + both.Text + "\n)" // either may end in a comment
+			mine.Value = &both
+			e.Value = correction.With(mine)
+			own = own.With(e)
 		}
 	}
 	if own.Has("example") {

@@ -87,6 +87,8 @@ connectors:
         repeatable: true
 `
 
+const parcel = "to: ship, do: create_shipment, with: {to_name: .a, to_phone: .b, to_address: .c, weight: 200"
+
 func load(t *testing.T, text string) (*config.Config, error) {
 	path := filepath.Join(t.TempDir(), "motlan.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
@@ -121,6 +123,10 @@ func TestEachMistakeIsOneProblemAtItsOwnLine(t *testing.T) {
 		{"do: create_order", "do: create_order\n        body: .x", 18, "takes no `body`"},
 		{"to_phone: .b", "to_phon: .b", 21, "did you mean `to_phone`?"},
 		{"name: parcel,", "name: parcel, each: '.boxes[]', item_key: $item.id,", 21, "make `client_order_code` from $item"},
+		{"      - {name: own,", "      - {name: back, " + parcel + "}}\n      - {name: own,", 22, "same reference as the step `parcel`"},
+		{"      - {name: own,", "      - {name: back, " + parcel + ", client_order_code: .id}}\n      - {name: own,", 22, "same reference"},
+		{"name: parcel,", "name: parcel, amend: {" + parcel + "}},", 21, "each `amend` needs a reference of its own"},
+		{"repeatable: true", `lookup: {path: '/slips?ref=\($step_key)', found: .slips}`, 33, "which the request does not send"},
 		{"do: save, ", "", 22, "`with` needs `do`"},
 		{"{type: my-kho, key: own-secret}", "{type: http, url: 'https://a.example'}", 22, "`do` needs a connector"},
 		{"{order: text}", "{order: txt}", 30, "did you mean `text`?"},
@@ -140,6 +146,20 @@ func TestEachMistakeIsOneProblemAtItsOwnLine(t *testing.T) {
 		require.Equal(t, "motlan.yaml", filepath.Base(problems[0].File), c.wrong)
 		require.Equal(t, c.line, problems[0].Line, problems.Error())
 	}
+}
+
+func TestTwoSourcesOfAShopNeedReferencesOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	withFlow := func(source, reference string) error {
+		_, err := load(t, strings.NewReplacer(
+			"sources: {", "sources: {pos: {platform: token, secrets: [another-secret-for-it]}, ", "flows: [f]", "flows: [f, g]",
+			"\nconnectors:", "\n  g: {on: {source: "+source+"}, key: .id, steps: [{name: parcel, "+parcel+reference+"}}]}\nconnectors:",
+		).Replace(sound))
+		return err
+	}
+	require.ErrorContains(t, withFlow("pos", ""), "same reference as the step `parcel` of the flow `f`")
+	require.NoError(t, withFlow("pos", `, client_order_code: '"pos-\($key)"'`))
+	require.NoError(t, withFlow("web", ""), "one order may come to its shipment by either flow")
 }
 
 func TestSecretSettingsAreSecretsAndOthersAreNot(t *testing.T) {
@@ -190,7 +210,8 @@ func TestAStepOverridesItsOperationsCorrections(t *testing.T) {
 	require.Nil(t, undoOf("undo: null"))
 	require.Nil(t, undoOf("once: .id"))
 	conditional := undoOf("undo: {when: .unshipped}").Call
-	require.Equal(t, []string{"DELETE", ".unshipped"}, []string{conditional.Method, conditional.When.String()})
+	require.Equal(t, "DELETE", conditional.Method)
+	require.Regexp(t, `(?s)makeInvoice.*\) and \(\.unshipped`, conditional.When.String())
 	replaced := undoOf("undo: {path: /void, repeatable: true}").Call
 	require.Equal(t, "POST", replaced.Method)
 	require.Nil(t, replaced.Lookup)

@@ -67,15 +67,55 @@ func TestInputsAreConvertedOrNamed(t *testing.T) {
 	}
 }
 
+func TestNoInputIsDroppedOrReplacedSilently(t *testing.T) {
+	t.Parallel()
+	const (
+		order   = `"branch": 7, "lines": [{"sku": "A", "quantity": 1, "price": 5, "discount": 2}]`
+		haravan = "type: haravan, token: hush-hush"
+		sent    = `"SENDER_FULLNAME": 1, "SENDER_PHONE": 1, "SENDER_ADDRESS": 1, "RECEIVER_FULLNAME": 1, "RECEIVER_PHONE": 1, "ORDER_PAYMENT": 1, "ORDER_SERVICE": 1`
+	)
+	long := strings.Repeat("ệ", 51)
+	for _, c := range []struct{ to, do, with, want string }{
+		{kiotViet, "create_order", order + `, "more": {"method": "Cash"}`, `"method":"Cash","orderDetails":[{"discount":2,"price":5,"productCode":"A","quantity":1}]}`},
+		{kiotViet, "create_order", order + `, "more": {"Description": "x"}`, "more cannot set"},
+		{"type: lark-base, app_id: a, app_secret: hush-hush, app_token: b", "add_row", `"table": "t", "values": {"Key": 1}`, "for Motlan's keys"},
+		{haravan, "add_tags", `"order": 1, "tags": ["a", null, 2]`, `{"tags":"a,2"}`},
+		{"type: sapo, store: a, access_token: hush-hush", "add_tags", `"order": 1, "tags": ["a", null, 2]`, `"tags":"a, 2"`},
+		{haravan, "set_stock", `"inventory": {"location_id": 1, "line_items": [], "type": "adjust"}`, "only sets"},
+		{
+			"type: ghn, token: hush-hush, shop_id: 1", "create_shipment",
+			`"to_name": 1, "to_phone": 1, "to_address": 1, "weight": 1, "client_order_code": "` + long + `"`, "over 50 characters",
+		},
+		{"type: viettel-post, token: hush-hush", "create_shipment", sent + `, "RECEIVER_ADDRESS": "` + long + `"`, "150 byte: RECEIVER_ADDRESS"},
+		{
+			"type: s-invoice, username: a, password: hush-hush, tax_code: b", "issue_invoice",
+			`"generalInvoiceInfo": {"templateCode": 1, "invoiceSeries": 1, "transactionUuid": 1001}`, "10 to 36 characters",
+		},
+	} {
+		if request, err := prepare(t, c.to+", url: 'http://127.0.0.1:9'", "do: "+c.do+", with: .with", `{"with": {`+c.with+`}}`); err != nil {
+			require.ErrorContains(t, err, c.want)
+		} else {
+			require.Contains(t, string(request.Preview().Body), c.want)
+		}
+	}
+}
+
 func TestARowGoesUnderTheHeadingsThatWereJustRead(t *testing.T) {
 	t.Parallel()
 	const record = `{"tab": "Hoa's", "values": {"mã đơn": "=1+1", "Số": 12345678901234567, "Tổng": 5}}`
+	const olderKey = "1bd60b9c-eb74-8b0a-8db5-e2c162bcbc67"
 	for _, c := range []struct {
 		status         int
 		headings, want string
 	}{
 		{200, `{"values": [["Motlan", "Tổng", "", " Mã Đơn", "Số"]]}`, `["` + drivertest.StepKey + `",5,"","=1+1","12345678901234567"]`},
 		{200, `{"values": [["Tổng", "Mã đơn", "Số"]]}`, "no heading / dòng 1, từ cột B, không có tiêu đề Tổng"},
+		{200, `{"values": [["Motlan", "Tổng", "Mã đơn", "Số", "TỔNG "]]}`, "hai cột chung một tiêu đề Tổng"},
+		{200, `{"values": [["STT", "Khóa", "Tổng", "Mã đơn", "Số"], [], ["1", "` + olderKey + `"]]}`, "keys back to A"},
+		{
+			200, `{"values": [["Khóa", "Tổng", "Mã đơn", "Số", "X", "x"], ["", "1"], ["` + olderKey + `", "` + olderKey + `"]]}`,
+			`["` + drivertest.StepKey + `",5,"=1+1","12345678901234567"]`,
+		},
 		{200, `{}`, "A1 needs a heading"},
 		{500, `{}`, "nothing was written"},
 	} {
@@ -90,7 +130,7 @@ func TestARowGoesUnderTheHeadingsThatWereJustRead(t *testing.T) {
 		require.NoError(t, err)
 		hash, reply := request.Hash(), drivertest.Send(t, request)
 		require.Equal(t, hash, request.Hash())
-		require.Equal(t, "/v4/spreadsheets/S/values/'Hoa''s'!1:1", server.Requests()[0].URL.Path)
+		require.Equal(t, "/v4/spreadsheets/S/values/'Hoa''s'!1:10", server.Requests()[0].URL.Path)
 		if reply.Outcome == run.OK {
 			require.Equal(t, `{"values":[`+c.want+`]}`, server.Requests()[1].Text)
 			require.Equal(t, server.Requests()[1].Text, request.Exchange().Request, "the run shows what was sent")
@@ -110,6 +150,8 @@ func TestRepliesAreJudgedAndUnwrapped(t *testing.T) {
 		zalo     = "type: zalo-zns, app_id: a, secret_key: hush-hush, refresh_token: first-one"
 		template = "do: send_template, with: {phone: 84, template_id: 1, template_data: {}}"
 		customer = "do: add_customer, with: {branch: 1, code: 2, name: 3}"
+		lark     = "type: lark-base, app_id: a, app_secret: hush-hush, app_token: b"
+		row      = "do: add_row, with: {table: 1, values: {}}"
 	)
 	for _, c := range []struct {
 		to, step   string
@@ -121,6 +163,8 @@ func TestRepliesAreJudgedAndUnwrapped(t *testing.T) {
 		{misa, invoice, 200, `{"success": true, "publishInvoiceResult": [{"ErrorCode": "InvalidTaxCode"}]}`, "failed"},
 		{misa, invoice, 200, `{"success": false, "errorCode": "TokenExpiredCode"}`, "auth"},
 		{misa, invoice, 200, `{"success": true}`, "unknown"},
+		{lark, row, 200, `{"code": 1254045}`, "failed"},
+		{lark, row, 200, `{"code": 1255003}`, "unknown"},
 		{zalo, template, 200, `{"error": -108}`, "failed"},
 		{zalo, template, 200, `{"error": -100}`, "unknown"},
 		{kiotViet, customer, 200, `{"data": {"id": 5}}`, `done {"id":5}`},
@@ -158,6 +202,9 @@ func TestALookupKnowsItsPage(t *testing.T) {
 		{order, page("2026-01-01T10:00:00", "2026-01-02T10:00:00"), next}, // it has not sorted them as asked
 		{order, page("2027-02-01T10:00:00", "2027-01-02T10:00:00"), ""},
 		{customer, `{"total": 1, "data": [{"id": 1, "code": "K10"}]}`, "/customers?contactNumber=0901&currentItem=0&pageSize=100"},
+		{ // K1 itself may be on the next page
+			customer, `{"total": 2, "data": [{"id": 1, "code": "K10", "contactNumber": "0901"}]}`, "/customers?code=K1&currentItem=1&pageSize=100",
+		},
 	} {
 		f := flowOf(t, "token", kiotViet+", url: "+drivertest.Serve(t, drivertest.Answering(200, c.body)).URL, c.step, "")
 		to, step, scope := f.To(f.Steps[0]), f.Steps[0], scopeOf(t, "{}")
@@ -198,6 +245,21 @@ func TestAnEditIsToldByTheInputs(t *testing.T) {
 	record := lastOf(flowOf(t, "haravan", sheets, amended, ""), order, repriced)
 	require.Empty(t, record.Differences)
 	require.Regexp(t, `,3]]}$`, string(record.Steps[0].Requests[0].JSON))
+}
+
+func TestACancellationThatWouldLeaveAnInvoiceGoesToAPerson(t *testing.T) {
+	t.Parallel()
+	const (
+		order     = `{"id": 1, "updated_at": "2027-01-01T00:00:00Z"}`
+		cancelled = `{"id": 1, "updated_at": "2027-01-01T01:00:00Z", "cancelled_at": "2027-01-01T01:00:00Z"}`
+	)
+	for rest, differences := range map[string]int{
+		"}": 0, "}, undo: {when: .id == 1}": 0, "}, undo: {when: .id == 2}": 1,
+		", more: {makeInvoice: true}}": 1, ", more: {makeInvoice: true}}, undo: {when: .id == 1}": 1,
+	} {
+		record := lastOf(flowOf(t, "haravan", kiotViet, "do: create_order, with: {branch: 1, lines: []"+rest, ""), order, cancelled)
+		require.Len(t, record.Differences, differences, rest)
+	}
 }
 
 func TestAChangeToAConnectorIsNoEdit(t *testing.T) {

@@ -37,7 +37,10 @@ connectors:
           content: {type: text, optional: true}
           items: {type: list, optional: true}
         path: /v2/shipping-order/create
-        body: $with
+        # If GHN cut a longer reference short, it would answer with the shipment of another that begins alike.
+        body: |
+          if ($with.client_order_code | length) <= 50 then $with
+          else error("client_order_code has over 50 characters / client_order_code dài quá 50 ký tự") end
         resend: {reference: $with.client_order_code, within: 365d}
         result: .data
         undo:

@@ -15,7 +15,7 @@ connectors:
           tags: text or list
         path: /com/orders/\($with.order)/tags.json
         body:
-          tags: '[$with.tags] | flatten | map(tostring) | join(",")'
+          tags: '[$with.tags] | flatten | map(values | tostring) | join(",")'
         repeatable: true
         result: .order // .
         example: {tags: "da-xuat-kho"}
@@ -33,7 +33,9 @@ connectors:
                 fields: {product_id: integer, product_variant_id: integer, quantity: number}
         path: /com/inventories/adjustorset.json
         body:
-          inventory: '$with.inventory + {type: "set"}'
+          inventory: |
+            if ($with.inventory.type // "set") == "set" then $with.inventory + {type: "set"}
+            else error("set_stock only sets, so leave type out / set_stock chỉ đặt số lượng, hãy bỏ type") end
         repeatable: true
         result: .inventory // .
         amend: {path: /com/inventories/adjustorset.json, repeatable: true}

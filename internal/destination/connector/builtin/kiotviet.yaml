@@ -23,6 +23,7 @@ connectors:
           branch: {type: integer, about: "The branch's id"}
           lines:
             type: list
+            about: Other fields of a line are sent too, so give them KiotViet's names
             fields:
               sku: {type: text, about: "The product's code in KiotViet"}
               quantity: number
@@ -30,14 +31,18 @@ connectors:
           customer: {type: integer, optional: true, about: "An id, as add_customer gives it"}
           description: {type: text, optional: true}
           discount: {type: number, optional: true}
-          more: {type: object, optional: true, about: "Other fields under KiotViet's names, such as orderDelivery"}
+          more: {type: object, optional: true, about: "Other fields under KiotViet's names, such as orderDelivery. With makeInvoice, a cancellation goes to a person"}
         path: /orders
         body: |
-          ($with.more // {}) + {
+          {
             branchId: $with.branch,
             description: ([$with.description // empty, "[motlan:\($step_key)]"] | join(" ")),
-            orderDetails: [$with.lines[] | {productCode: .sku, quantity, price}]
+            orderDetails: [$with.lines[] | del(.sku) + {productCode: .sku}]
           } + ({customerId: $with.customer?, discount: $with.discount?} | with_entries(select(.value != null)))
+          | reduce ($with.more // {} | to_entries[]) as $field (.;
+              if any(keys[]; ascii_downcase == ($field.key | ascii_downcase))
+              then error("more cannot set what another input does / more không được đặt trường của đầu vào khác: \($field.key)")
+              else .[$field.key] = $field.value end)
         replies:
           - {status: 200, when: .id? == null, outcome: unknown}
         # Orders cannot be searched by text, so this reads their list. It stops early only on a page that is seen to be
@@ -64,6 +69,7 @@ connectors:
               elif $times == ($times | sort | reverse) and $times[0] > $times[-1] and $times[-1] != "" and $times[-1] < $oldest then null
               else {currentItem: ($first + $count - ($count / 20 | floor))} end
         undo:
+          when: $sent.more.makeInvoice // false | not # deleting the order would leave its invoice
           method: DELETE
           path: /orders/\($result.id)?IsVoidPayment=true
           repeatable: false # a second one is refused
@@ -94,13 +100,17 @@ connectors:
             outcome: exists
           - {status: 200, when: '(.data? // .).id? == null', outcome: unknown}
         result: .data // .
-        # It asks by code, and then by phone. A row may lack the phone, and then counts only if it is the one answer.
+        # It asks by code, and then by phone. A row may lack the phone, and then counts only if it is the one answer
+        # to a whole number.
         lookup:
           path: /customers
           query: {code: $with.code, pageSize: 100, currentItem: 0}
           found: |
-            if $query.contactNumber != null and (.data | length) == 1 and (.data[0].contactNumber // "") == ""
-            then [.data[0] + {contactNumber: $with.phone}] else .data end
+            if $query.contactNumber == null then .data | map(select((.code // "" | normalize) == ($with.code | normalize)))
+            elif (.total // 1) == 1 and (.data | length) == 1 and (.data[0].contactNumber // "") == ""
+              and ($with.phone | gsub("[^0-9]"; "") | length) >= 9
+            then [.data[0] + {contactNumber: $with.phone}]
+            else .data end
           match: |
             (.code // "" | normalize) == ($with.code | normalize)
             or ($with.phone // "") != "" and (.contactNumber // "") == $with.phone

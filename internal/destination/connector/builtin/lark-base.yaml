@@ -14,7 +14,8 @@ connectors:
       ttl: 25m # it gives the same token again until under 30 minutes remain
     rate: 20/s
     concurrency: 1 # it refuses two writes to one table at once
-    success: if .code | type == "number" then .code == 0 else null end
+    # Only the codes that begin with 1254 blame the request.
+    success: if .code == 0 then true elif .code | tostring | startswith("1254") then false else null end
     replies:
       - {when: .code? == 99991663, outcome: auth}
       - {when: .code? == 1254290, outcome: wait}
@@ -31,7 +32,9 @@ connectors:
         body:
           fields: |
             def too_long: type == "number" and (tostring | scan("^-?[0-9]+") | ltrimstr("-") | length) > 15;
-            ($with.values | map_values(if too_long then tostring else . end)) + {($settings.key_field): $step_key}
+            if $with.values | has($settings.key_field)
+            then error("this column is for Motlan's keys / cột này dành cho khóa của Motlan: \($settings.key_field)")
+            else ($with.values | map_values(if too_long then tostring else . end)) + {($settings.key_field): $step_key} end
         replies:
           - {when: '.code? | IN(1254608, 1255006)', outcome: exists}
         result: .data.record

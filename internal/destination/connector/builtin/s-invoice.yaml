@@ -33,7 +33,9 @@ connectors:
           taxBreakdowns: {type: list, optional: true}
           summarizeInfo: {type: object, optional: true}
         path: /services/einvoiceapplication/api/InvoiceAPI/InvoiceWS/createInvoice/\($settings.tax_code)
-        body: $with
+        body: |
+          if $with.generalInvoiceInfo.transactionUuid | length | . >= 10 and . <= 36 then $with
+          else error("transactionUuid must have 10 to 36 characters / transactionUuid phải dài từ 10 đến 36 ký tự") end
         resend: {reference: $with.generalInvoiceInfo.transactionUuid, within: 3d}
         success: if .errorCode == null and (.result | type) == "object" then true else null end
         result: .result

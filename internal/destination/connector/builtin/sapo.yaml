@@ -29,7 +29,7 @@ connectors:
           order:
             id: $with.order
             tags: |
-              [$before, $with.tags] | flatten | map(tostring | split(",")[] | gsub("^\\s+|\\s+$"; "") | select(. != ""))
+              [$before, $with.tags] | flatten | map(values | tostring | split(",")[] | gsub("^\\s+|\\s+$"; "") | select(. != ""))
               | reduce .[] as $tag ([]; if any(.[]; . == $tag) then . else . + [$tag] end) | join(", ")
         repeatable: true
         result: .order

@@ -15,7 +15,7 @@ connectors:
     operations:
       # What a duplicate answers is not documented, and nothing finds a shipment by its reference, so there is no guard.
       create_shipment:
-        about: Makes a shipment. Texts stop at 150 bytes. After a lost reply, look for its callback before you decide.
+        about: Makes a shipment. A text of over 150 bytes stops the run. After a lost reply, look for its callback before you decide.
         open: true
         inputs:
           ORDER_NUMBER: {type: text, default: $key, about: Your reference}
@@ -28,6 +28,8 @@ connectors:
           ORDER_PAYMENT: {type: integer, about: 1 to 4}
           ORDER_SERVICE: text
         path: /v2/order/createOrderNlp
-        body: '$with + {CHECK_UNIQUE: true}'
+        body: |
+          [$with | to_entries[] | select(.value | type == "string" and utf8bytelength > 150) | .key] as $long
+          | if $long == [] then $with + {CHECK_UNIQUE: true} else error("over 150 bytes / dài quá 150 byte: \($long | join(", "))") end
         result: .data
         example: {ORDER_NUMBER: "15878180012"}

@@ -21,7 +21,10 @@ type Preset struct {
 	IDs []string
 
 	Version, CancelWhen *expr.Expr
-	// Watch gives the items, the total and the address.
+	// CancelWord is set where every flow must pick its orders by the field that CancelWhen reads. A flow's `when` is
+	// then about a cancellation only if it holds this word.
+	CancelWord string
+	// Watch gives the items, the total and the address, where a record has them.
 	Watch *expr.Expr
 }
 
@@ -133,7 +136,10 @@ func (p *Preset) namesOrder(key *expr.Expr) bool {
 // cancellationRead returns the field of the preset's `cancel_when` that a flow reads, or "". Such a flow has its own
 // use for a cancelled order. What a correction reads does not count, since an `undo` needs the cancellation.
 func (l *loader) cancellationRead(f *Flow, p *Preset) string {
-	reads := l.readsUnder(&Flow{When: f.When, Watch: f.Watch, Rules: f.Rules})
+	reads := l.readsUnder(&Flow{Watch: f.Watch, Rules: f.Rules})
+	if f.When != nil && strings.Contains(f.When.String(), p.CancelWord) {
+		reads = append(reads, l.readsUnder(f.When)...)
+	}
 	for _, step := range f.Steps {
 		overRecord := step.overRecord()
 		overRecord.Rules, overRecord.Wait = nil, nil

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/expr"
 )
 
 // orderStatusEvent is a marketplace's notice that an order has changed. Its other pushes are named by their numbers.
@@ -26,6 +27,15 @@ func (k pushKinds) split(_ *config.Source, eventType string, body any) ([]Record
 		record.Alias = k.orderStatus
 	}
 	return []Record{record}, nil
+}
+
+// preset takes the paths of an order's id and status. TikTok Shop is seen to spell the status in two ways.
+func (k pushKinds) preset(id, status string) *config.Preset {
+	names := []string{orderStatusEvent, k.orderStatus}
+	return &config.Preset{
+		Events: names, Edits: names, IDs: []string{id}, Version: expr.MustCompile(".data.update_time"),
+		CancelWhen: expr.MustCompile(status + ` == "CANCELLED" or ` + status + ` == "CANCEL"`), CancelWord: "CANCEL",
+	}
 }
 
 func bareAuthorization(_ *config.Source, r Request) []string {

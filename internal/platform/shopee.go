@@ -17,6 +17,7 @@ var shopee = Platform{
 	config: config.Platform{
 		SignsURL: true, Events: []string{orderStatusEvent},
 		UniqueIDs: []string{".data.ordersn"}, DeliveryFields: []string{".timestamp"},
+		Preset: shopeeKinds.preset(".data.ordersn", ".data.status"),
 	},
 	webhook: webhook{
 		presented: bareAuthorization,
@@ -36,15 +37,15 @@ var shopee = Platform{
 	Answers:     Answers{Stored: emptyAnswer(http.StatusOK)},
 	DoctorNotes: []phrase.Phrase{phrase.New("hook.shopee_url")},
 	Starter: Starter{
-		Event: orderStatusEvent, Key: ".data.ordersn", BodyLine: "status: .data.status", PublicURL: true,
-		Rules:     []StarterRule{{".data.status", "required", "The order has no status"}},
+		Event: orderStatusEvent, Key: ".data.ordersn", BodyLine: "store: .shop_id", PublicURL: true,
+		Rules:     []StarterRule{{".shop_id", "required", "The push names no shop"}},
 		EventNote: "A push only names the order and its status. To have its items, add a step that reads it from Shopee.",
 		FlowLines: []string{`when: .data.status == "READY_TO_SHIP"`},
 		Sample: `{
   "code": 3,
   "shop_id": 100200300,
   "timestamp": 1799114400,
-  "data": {"ordersn": "999000000000001", "status": "READY_TO_SHIP"}
+  "data": {"ordersn": "999000000000001", "status": "READY_TO_SHIP", "update_time": 1799114400}
 }`,
 	},
 }

@@ -15,6 +15,7 @@ var tiktokShop = Platform{
 	config: config.Platform{
 		Keys: config.Keys{Required: []string{"app_key"}}, Events: []string{orderStatusEvent},
 		UniqueIDs: []string{".data.order_id"}, DeliveryFields: []string{".tts_notification_id", ".timestamp"},
+		Preset: tiktokKinds.preset(".data.order_id", ".data.order_status"),
 	},
 	webhook: webhook{
 		presented: bareAuthorization,
@@ -33,8 +34,8 @@ var tiktokShop = Platform{
 	},
 	Answers: Answers{Stored: emptyAnswer(http.StatusOK)},
 	Starter: Starter{
-		Event: orderStatusEvent, Key: ".data.order_id", BodyLine: "status: .data.order_status",
-		Rules:       []StarterRule{{".data.order_status", "required", "The order has no status"}},
+		Event: orderStatusEvent, Key: ".data.order_id", BodyLine: "store: .shop_id",
+		Rules:       []StarterRule{{".shop_id", "required", "The push names no shop"}},
 		EventNote:   "A push only names the order and its status. To have its items, add a step that reads it from TikTok Shop.",
 		FlowLines:   []string{`when: .data.order_status == "AWAITING_SHIPMENT"`},
 		SourceLines: []string{"app_key: ${TIKTOK_APP_KEY}"},

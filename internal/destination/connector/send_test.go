@@ -262,6 +262,39 @@ func TestACancellationThatWouldLeaveAnInvoiceGoesToAPerson(t *testing.T) {
 	}
 }
 
+func TestAMarketplacesCancellationIsFollowed(t *testing.T) {
+	t.Parallel()
+	for source, field := range map[string][2]string{"shopee": {"ordersn", "status"}, "tiktok-shop, app_key: k": {"order_id", "order_status"}} {
+		flowWhen := func(status string) flow.Flow {
+			f, _ := flow.Find(configtest.Load(t, fmt.Sprintf(`
+version: 1
+server: {public_url: 'https://a.example'}
+watchdog: {notify: [log]}
+shops: {a: {sources: {web: {platform: %s, secrets: [a-secret-for-the-source]}}, destinations: {there: {%s}}, flows: [f]}}
+flows:
+  f:
+    on: {source: web, events: [order_status]}
+    key: .data.%s
+    when: .data.%s == %q
+    steps: [{name: row, to: there, do: add_row, with: {sheet: 1, values: {Mã: $key}}}]
+`, source, sheets, field[0], field[1], status)), "a", "f")
+			return f
+		}
+		push := func(status string, second int) dryrun.Sample {
+			body := fmt.Sprintf(`{"data": {%q: "A1", %q: %q, "update_time": %d}}`, field[0], field[1], status, 1799114400+second)
+			return dryrun.Sample{Event: bus.Event{Shop: "a", Source: "web", Type: "order_status", Body: []byte(body), ReceivedAt: time.Now()}}
+		}
+		after := func(f flow.Flow, first, second dryrun.Sample) dryrun.Record {
+			return dryrun.OfSeries(f, first, second).Samples[1].Records[0]
+		}
+		ready := flowWhen("READY")
+		require.Empty(t, after(ready, push("READY", 0), push("SHIPPED", 1)).Differences, source)
+		require.Len(t, after(ready, push("READY", 0), push("CANCELLED", 1)).Differences, 1, source)
+		require.Empty(t, after(ready, push("CANCELLED", 1), push("READY", 0)).Steps, "%s: the late push", source)
+		require.Len(t, after(flowWhen("CANCELLED"), push("READY", 0), push("CANCELLED", 1)).Steps, 1, source)
+	}
+}
+
 func TestAChangeToAConnectorIsNoEdit(t *testing.T) {
 	t.Parallel()
 	file, err := fs.ReadFile(builtin.Files, "haravan.yaml")

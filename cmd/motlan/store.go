@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/motlan/motlan/internal/cli/display"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/move"
 	"github.com/motlan/motlan/internal/store/backup"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/services/console/user"
@@ -69,20 +71,32 @@ func backupCommand(g *globals) *cobra.Command {
 		Use: "backup FILE", Short: "Copy the installation's data to a file (- for standard output), even while it serves",
 		Args: oneFile,
 	}
+	shop := cmd.Flags().String("shop", "", "copy only this `shop`, to move it to another installation")
 	return storeCommand(g, cmd, func(c *config.Config, args []string, asJSON bool) (err error) {
 		var receipt backup.Receipt
+		var paused bool
 		out := cmd.OutOrStdout()
+		write := func(w io.Writer) (receipt backup.Receipt, err error) {
+			if *shop == "" {
+				return backup.Write(cmd.Context(), c, w, logger())
+			}
+			receipt, paused, err = move.Write(cmd.Context(), c, *shop, w, logger())
+			return receipt, err
+		}
 		switch {
 		case args[0] != "-":
-			receipt, err = backup.Save(cmd.Context(), c, args[0], logger())
+			receipt, err = backup.Save(args[0], write)
 		case isTerminal(os.Stdout):
 			err = errors.New("a terminal would corrupt the backup; redirect the output, and give `compose run` -T")
 		default:
-			receipt, err = backup.Write(cmd.Context(), c, out, logger())
+			receipt, err = write(out)
 			out = cmd.ErrOrStderr()
 		}
 		if err != nil {
 			return err
+		}
+		if *shop != "" {
+			return printResult(out, move.Receipt{Receipt: receipt, Shop: *shop, Paused: paused}, asJSON)
 		}
 		return printResult(out, receipt, asJSON)
 	})
@@ -93,17 +107,28 @@ func restoreCommand(g *globals) *cobra.Command {
 		Use: "restore FILE", Short: "Fill an empty, stopped installation from a backup (- for standard input)",
 		Args: oneFile,
 	}
-	return storeCommand(g, cmd, func(c *config.Config, args []string, asJSON bool) (err error) {
-		o := backup.Options{Config: c, Log: logger(), DisableUsers: user.DisableRestored}
-		var result backup.Summary
-		if args[0] == "-" {
-			result, err = backup.RestoreStream(cmd.Context(), o, cmd.InOrStdin())
-		} else {
-			result, err = backup.RestoreFile(cmd.Context(), o, args[0])
+	shop := cmd.Flags().String("shop", "", "add only this `shop`, to an installation that may have others and be serving")
+	return storeCommand(g, cmd, func(c *config.Config, args []string, asJSON bool) error {
+		restore := func(file io.ReadSeeker) (err error) {
+			var result interface{ Print(io.Writer) }
+			if *shop == "" {
+				result, err = backup.Restore(cmd.Context(), backup.Options{Config: c, Log: logger(), DisableUsers: user.DisableRestored}, file)
+			} else {
+				result, err = move.Restore(cmd.Context(), c, *shop, file, logger())
+			}
+			if err != nil {
+				return err
+			}
+			return printResult(cmd.OutOrStdout(), result, asJSON)
 		}
+		if args[0] == "-" {
+			return backup.Spool(c, cmd.InOrStdin(), restore)
+		}
+		file, err := os.Open(args[0])
 		if err != nil {
 			return err
 		}
-		return printResult(cmd.OutOrStdout(), result, asJSON)
+		defer file.Close()
+		return restore(file)
 	})
 }

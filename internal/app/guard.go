@@ -16,9 +16,6 @@ import (
 	"github.com/motlan/motlan/services/console"
 )
 
-// namesKey is where META keeps what the guard against renames compares a config with.
-const namesKey = "names"
-
 // acceptConfig passes c through the guard against renames, and remembers its names.
 func (p *process) acceptConfig(ctx context.Context, c *config.Config, force bool) error {
 	if fits := p.bus.Limits(c.Server.MaxBody).Record; fits < int(c.Server.MaxBody) {
@@ -73,7 +70,7 @@ func (p *process) removedShop(ctx context.Context, name string) (string, error) 
 }
 
 func readNames(ctx context.Context, meta kv.Store) (names rename.Names, stored kv.Entry, err error) {
-	if stored, err = meta.Get(ctx, namesKey); err == nil {
+	if stored, err = meta.Get(ctx, rename.Key); err == nil {
 		err = json.Unmarshal(stored.Value, &names)
 	}
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
@@ -105,7 +102,7 @@ func (p *process) checkAndStoreNames(ctx context.Context, meta kv.Store, c *conf
 	}
 	data, err := json.Marshal(after)
 	if err == nil && string(data) != string(stored.Value) {
-		_, err = meta.Swap(ctx, namesKey, data, stored.Revision)
+		_, err = meta.Swap(ctx, rename.Key, data, stored.Revision)
 	}
 	if err != nil {
 		return err

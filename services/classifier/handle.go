@@ -18,9 +18,12 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 	_ = c.Hold.Wait(ctx) // if ctx has ended, nothing is stored below
 	route := intake.RouteOf(c.Config.Get(), c.Bus, t.Event)
 	var plan intake.Plan
-	if route.Source == nil && c.Bus.Now().Sub(t.Event.ReceivedAt) < bus.ReloadGrace*c.ackWait {
+	settled, err := c.Ledger.CameWithItsRuns(ctx, t.Event)
+	switch {
+	case settled || err != nil:
+	case route.Source == nil && c.Bus.Now().Sub(t.Event.ReceivedAt) < bus.ReloadGrace*c.ackWait:
 		delay = c.ackWait / 10
-	} else {
+	default:
 		plan, err = c.plan(ctx, route, t.Count)
 	}
 	t.memory.Resize(bytesToAdmit(t.size, plan))

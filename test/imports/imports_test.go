@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/store", "internal/platform"},
 	{"internal/destination"},
 	{"internal/intake"},
-	{"internal/monitor", "internal/dryrun"},
+	{"internal/monitor", "internal/dryrun", "internal/move"},
 	{"internal/reconcile", "internal/poll", "internal/erase", "internal/api"},
 	{"services"},
 	{"internal/app"},

@@ -57,7 +57,8 @@ func NamesOf(c *config.Config) Names {
 	return names
 }
 
-const forceHint = "; to go ahead and forget what was done, use --force"
+// ForceHint ends the hint of a problem that --force overrules.
+const ForceHint = "; to go ahead and forget what was done, use --force"
 
 // Check refuses, with Problems, a change from before after which finished writes could be made again.
 // It returns the Names to remember in either case, since --force may overrule it.
@@ -71,7 +72,7 @@ func Check(c *config.Config, before Names) (after Names, err error) {
 	}
 	check := func(noun string, item any, id string, before, now map[string]Named) {
 		if m := renamed(noun, id, before, now); m != nil {
-			problems.Add(c.Place(item).Position, m.Cause, m.Hint+forceHint)
+			problems.Add(c.Place(item).Position, m.Cause, m.Hint+ForceHint)
 		}
 	}
 	for _, shop := range c.Shops {
@@ -90,7 +91,7 @@ func Check(c *config.Config, before Names) (after Names, err error) {
 			}
 			problems.Add(at.Position,
 				fmt.Sprintf("the key of the flow `%s` has changed, so a record that was written could be written again", flow.Name),
-				hint+forceHint)
+				hint+ForceHint)
 		} else if known && !old.Zoned && flow.Key.UsesLocalZone() {
 			problems.Add(at.Position, decode.Say("guard.local_time", "Flow", decode.Quote(flow.Name)), decode.Say("guard.local_time_hint"))
 		}

@@ -37,7 +37,7 @@ func (f Flow) Unreadable(input *pb.Input, refusal run.Refusal) run.Arrival {
 func (f Flow) arrival(input *pb.Input) run.Arrival {
 	a := run.Arrival{Shop: f.Shop.ID(), Flow: f.ID(), Plan: f.Plan(), Transient: f.PerDelivery, Input: &pb.Input{
 		Source: input.Source, EventId: input.EventId, EventType: input.EventType, EventSequence: input.EventSequence,
-		Position: input.Position, ReceivedAt: input.ReceivedAt, Delivery: input.Delivery,
+		Position: input.Position, ReceivedAt: input.ReceivedAt, Delivery: input.Delivery, Moved: input.Moved,
 	}}
 	return a
 }

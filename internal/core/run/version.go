@@ -56,7 +56,7 @@ func rankOf(r *pb.Run, in *pb.Input) rank {
 		return isOlder
 	case versioned && newest.Created && !in.Created:
 		return isNewer
-	case cmp.Or(cmp.Compare(in.EventSequence, newest.EventSequence), cmp.Compare(in.Position, newest.Position)) < 0:
+	case compareArrivals(in, newest) < 0:
 		return isOlder
 	case seen && (versioned || in.Delivery != ""):
 		return isCopy
@@ -64,6 +64,14 @@ func rankOf(r *pb.Run, in *pb.Input) rank {
 		return isRepeat
 	}
 	return isNewer
+}
+
+// compareArrivals orders two records by when they came. A moved event is stored after events that came later.
+func compareArrivals(a, b *pb.Input) (order int) {
+	if a.Moved || b.Moved {
+		order = a.ReceivedAt.AsTime().Compare(b.ReceivedAt.AsTime())
+	}
+	return cmp.Or(order, cmp.Compare(a.EventSequence, b.EventSequence), cmp.Compare(a.Position, b.Position))
 }
 
 // compareVersions orders two versions. It gives 0 and false unless both records have one.
@@ -92,7 +100,7 @@ func identity(in *pb.Input) string { return Fingerprint(in.Hash + "\x00" + in.De
 func eventOf(in *pb.Input) *pb.Input {
 	return &pb.Input{
 		Source: in.Source, EventId: in.EventId, EventType: in.EventType, EventSequence: in.EventSequence,
-		Position: in.Position, ReceivedAt: in.ReceivedAt,
+		Position: in.Position, ReceivedAt: in.ReceivedAt, Moved: in.Moved,
 	}
 }
 

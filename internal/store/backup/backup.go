@@ -20,7 +20,6 @@ import (
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/embedded"
-	"github.com/motlan/motlan/internal/store/kv"
 )
 
 // A Receipt says what a backup holds: all that was acknowledged before TakenAt.
@@ -35,13 +34,9 @@ func (r Receipt) Print(out io.Writer) {
 		r.TakenAt.Local().Format(time.RFC3339), english.Plural(r.Events, "event", ""))
 }
 
-// Save writes a backup that only its owner can read. A file already at path stays until the new one is whole.
-func Save(ctx context.Context, c *config.Config, path string, log zerolog.Logger) (Receipt, error) {
-	return save(path, func(w io.Writer) (Receipt, error) { return Write(ctx, c, w, log) })
-}
-
-// save gives the file its name once it is synced, and has been read back whole.
-func save(path string, write func(io.Writer) (Receipt, error)) (Receipt, error) {
+// Save writes a backup that only its owner can read. A file already at path stays until the new one is synced, and has
+// been read back whole.
+func Save(path string, write func(io.Writer) (Receipt, error)) (Receipt, error) {
 	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
 		return Receipt{}, fmt.Errorf("%s is not a plain file; name a file, or - for standard output", path)
 	}
@@ -65,41 +60,45 @@ func save(path string, write func(io.Writer) (Receipt, error)) (Receipt, error) 
 
 // Write streams a backup of the installation, whether or not it is serving.
 func Write(ctx context.Context, c *config.Config, w io.Writer, log zerolog.Logger) (Receipt, error) {
-	b, disconnect, err := connect(c, log)
+	b, disconnect, err := Reach(c, log, bus.Connect)
 	if err != nil {
 		return Receipt{}, err
 	}
 	defer disconnect()
-	return write(ctx, b, w)
+	return write(ctx, b, nil, w)
 }
 
-func write(ctx context.Context, b *bus.Bus, w io.Writer) (Receipt, error) {
+// write leaves out what is not the shop's, unless that is nil.
+func write(ctx context.Context, b *bus.Bus, shop *Shop, w io.Writer) (Receipt, error) {
 	packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // fails only for a wrong level
-	receipt, err := export(ctx, b, json.NewEncoder(packed))
+	receipt, err := export(ctx, b, shop, json.NewEncoder(packed))
 	if err != nil {
 		return receipt, err
 	}
 	return receipt, packed.Close()
 }
 
-// connect uses the running server if there is one, and otherwise opens the store itself.
-func connect(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect func(), err error) {
+// A Dialer is bus.Connect, or bus.Open with a context.
+type Dialer func(*config.Config, zerolog.Logger) (*bus.Bus, error)
+
+// Reach uses the running server if there is one, and otherwise opens the store itself.
+func Reach(c *config.Config, log zerolog.Logger, dial Dialer) (_ *bus.Bus, disconnect func(), err error) {
 	if c.NATS.URL != "" {
-		return openStore(c, log)
+		return openStore(c, log, dial)
 	}
 	serving := *c
 	if serving.NATS.URL, err = embedded.URL(c.Server.DataDir); err != nil {
 		return nil, nil, err
 	}
-	b, disconnect, err := openStore(c, log)
+	b, disconnect, err := openStore(c, log, dial)
 	if errors.Is(err, datadir.ErrInUse) {
-		return openStore(&serving, log)
+		return openStore(&serving, log, dial)
 	}
 	return b, disconnect, err
 }
 
 // openStore connects to an outside server, or takes data_dir and starts the embedded one on a port of its own.
-func openStore(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect func(), err error) {
+func openStore(c *config.Config, log zerolog.Logger, dial Dialer) (_ *bus.Bus, disconnect func(), err error) {
 	private, release := *c, func() error { return nil }
 	if c.NATS.URL == "" {
 		private.NATS.Listen = "127.0.0.1:0"
@@ -109,7 +108,7 @@ func openStore(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect fun
 		}
 		release = func() error { return errors.Join(datadir.HandOver(c.Server.DataDir), unlock()) }
 	}
-	b, err := bus.Connect(&private, log)
+	b, err := dial(&private, log)
 	if err != nil {
 		return nil, nil, errors.Join(err, release())
 	}
@@ -123,7 +122,7 @@ func openStore(c *config.Config, log zerolog.Logger) (_ *bus.Bus, disconnect fun
 
 // export copies the consumers' positions first, then the streams, then the buckets. So whatever a consumer
 // has finished according to the backup is in its ledger, and at worst an event is classified once more.
-func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt, err error) {
+func export(ctx context.Context, b *bus.Bus, shop *Shop, out *json.Encoder) (receipt Receipt, err error) {
 	found, err := findWholeStore(ctx, b)
 	if err != nil {
 		return receipt, err
@@ -136,14 +135,14 @@ func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt
 			if err != nil {
 				return receipt, fmt.Errorf("cannot list the consumers of %s: %w", name, err)
 			}
-			infos = append(infos, streamInfo{Name: name, Cursors: cursors})
+			infos = append(infos, streamInfo{Name: name, Cursors: shop.cursors(cursors)})
 		}
 	}
-	if err := out.Encode(line{Head: &head{version, kv.Format, receipt.TakenAt}}); err != nil {
+	if err := out.Encode(line{Head: shop.head(receipt.TakenAt)}); err != nil {
 		return receipt, err
 	}
 	for i := range infos {
-		count, err := exportStream(ctx, b, &infos[i], out)
+		count, err := exportStream(ctx, b, shop, &infos[i], out)
 		if err != nil {
 			return receipt, fmt.Errorf("cannot copy the stream %s: %w", infos[i].Name, err)
 		}
@@ -163,11 +162,14 @@ func export(ctx context.Context, b *bus.Bus, out *json.Encoder) (receipt Receipt
 	return receipt, out.Encode(line{Streams: infos})
 }
 
-func exportStream(ctx context.Context, b *bus.Bus, info *streamInfo, out *json.Encoder) (count int, err error) {
+func exportStream(ctx context.Context, b *bus.Bus, shop *Shop, info *streamInfo, out *json.Encoder) (count int, err error) {
 	if err := out.Encode(line{Stream: info.Name}); err != nil {
 		return 0, err
 	}
 	err = walk(ctx, b, info.Name, func(m message) error {
+		if kept, err := shop.narrow(&m); err != nil || !kept {
+			return err
+		}
 		info.First, info.Last = cmp.Or(info.First, m.Sequence), m.Sequence
 		count++
 		return out.Encode(line{Message: &m})

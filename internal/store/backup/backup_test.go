@@ -130,9 +130,13 @@ func TestARestoreFromAStreamLeavesNoCopyBehind(t *testing.T) {
 	t.Parallel()
 	c, old := filled(t)
 	file, target := take(t, c), ownServer(t)
-	_, err := backup.RestoreStream(t.Context(), into(target), bytes.NewBuffer(file[:len(file)/2]))
+	restore := func(spooled io.ReadSeeker) error {
+		_, err := backup.Restore(t.Context(), into(target), spooled)
+		return err
+	}
+	err := backup.Spool(into(target).Config, bytes.NewBuffer(file[:len(file)/2]), restore)
 	require.ErrorContains(t, err, "cut short")
-	_, err = backup.RestoreStream(t.Context(), into(target), bytes.NewBuffer(file))
+	err = backup.Spool(into(target).Config, bytes.NewBuffer(file), restore)
 	require.NoError(t, err)
 	copies, err := filepath.Glob(filepath.Join(target.Server.DataDir, "*.partial"))
 	require.NoError(t, err)
@@ -337,14 +341,14 @@ func TestSaveIsPrivateAndAFailureLeavesTheOldBackup(t *testing.T) {
 	t.Parallel()
 	c, _ := filled(t)
 	path := filepath.Join(t.TempDir(), "motlan.backup")
-	receipt, err := backup.Save(t.Context(), c, path, zerolog.Nop())
+	receipt, err := save(t, c, path)
 	require.NoError(t, err)
 	require.Equal(t, 4, receipt.Events)
 	before, err := os.Stat(path)
 	require.NoError(t, err)
 	require.Equal(t, os.FileMode(0o600), before.Mode())
 
-	_, err = backup.Save(t.Context(), ownServer(t), path, zerolog.Nop())
+	_, err = save(t, ownServer(t), path)
 	require.ErrorContains(t, err, "no Motlan has run in")
 	files, err := filepath.Glob(path + "*")
 	require.NoError(t, err)
@@ -352,4 +356,8 @@ func TestSaveIsPrivateAndAFailureLeavesTheOldBackup(t *testing.T) {
 	after, err := os.Stat(path)
 	require.NoError(t, err)
 	require.True(t, os.SameFile(before, after))
+}
+
+func save(t *testing.T, c *config.Config, path string) (backup.Receipt, error) {
+	return backup.Save(path, func(w io.Writer) (backup.Receipt, error) { return backup.Write(t.Context(), c, w, zerolog.Nop()) })
 }

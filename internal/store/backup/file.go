@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// version is that of the file's layout.
-	version = 1
+	// version is that of a whole backup's layout. A release that knows only that one refuses a shop's file.
+	version     = 1
+	shopVersion = 2
 	// maxLine holds the largest message that NATS stores, in base64.
 	maxLine = 48 << 20
 )
@@ -34,6 +35,8 @@ type head struct {
 	// Format is that of the stored records.
 	Format  int       `json:"format"`
 	TakenAt time.Time `json:"taken_at"`
+	// Shop is the id of the one shop that the file holds, if it is not a whole backup.
+	Shop string `json:"shop,omitempty"`
 }
 
 var (
@@ -65,7 +68,7 @@ func newReader(file io.ReadSeeker) (*reader, error) {
 		return nil, err
 	case err != nil || r.Head == nil:
 		return nil, errForeign
-	case r.Head.Version > version || r.Head.Format > kv.Format:
+	case r.Head.Version > shopVersion || r.Head.Format > kv.Format:
 		return nil, errNewer
 	}
 	r.head = *r.Head

@@ -37,7 +37,10 @@ func Restore(ctx context.Context, o Options, file io.ReadSeeker) (Summary, error
 	if err != nil {
 		return Summary{}, err
 	}
-	b, disconnect, err := openStore(o.Config, o.Log)
+	if saved.Shop != "" {
+		return Summary{}, fmt.Errorf("this backup holds only the shop %s; add --shop %[1]s", saved.Shop)
+	}
+	b, disconnect, err := openStore(o.Config, o.Log, bus.Connect)
 	if errors.Is(err, datadir.ErrInUse) {
 		return Summary{}, fmt.Errorf("another Motlan is using %s; stop it first", o.Config.Server.DataDir)
 	} else if err != nil {
@@ -57,31 +60,21 @@ func Restore(ctx context.Context, o Options, file io.ReadSeeker) (Summary, error
 	return summary, nil
 }
 
-// RestoreFile is Restore from the backup at path.
-func RestoreFile(ctx context.Context, o Options, path string) (Summary, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Summary{}, err
+// Spool passes use a copy of a backup in data_dir, since a backup is read more than once.
+func Spool(c *config.Config, in io.Reader, use func(io.ReadSeeker) error) error {
+	if err := os.MkdirAll(c.Server.DataDir, 0o700); err != nil {
+		return err
 	}
-	defer file.Close()
-	return Restore(ctx, o, file)
-}
-
-// RestoreStream is Restore through a copy in data_dir, since a backup is read twice.
-func RestoreStream(ctx context.Context, o Options, in io.Reader) (Summary, error) {
-	if err := os.MkdirAll(o.Config.Server.DataDir, 0o700); err != nil {
-		return Summary{}, err
-	}
-	file, err := os.CreateTemp(o.Config.Server.DataDir, "restore.*.partial")
+	file, err := os.CreateTemp(c.Server.DataDir, "restore.*.partial")
 	if err != nil {
-		return Summary{}, err
+		return err
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
 	if _, err := io.Copy(file, in); err != nil {
-		return Summary{}, err
+		return err
 	}
-	return Restore(ctx, o, file)
+	return use(file)
 }
 
 func (c contents) fits(b *bus.Bus) error {

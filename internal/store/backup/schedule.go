@@ -97,8 +97,8 @@ func take(ctx context.Context, c *config.Config, b *bus.Bus, path string) error 
 	if b.Embedded() {
 		reserve += store.Used/2 + 3*store.Reserved/2 // the store is then two thirds of its limit at most
 	}
-	_, err = save(path, func(w io.Writer) (Receipt, error) {
-		receipt, err := write(ctx, b, &roomKeeper{Writer: w, dir: dir, reserve: uint64(reserve)})
+	_, err = Save(path, func(w io.Writer) (Receipt, error) {
+		receipt, err := write(ctx, b, nil, &roomKeeper{Writer: w, dir: dir, reserve: uint64(reserve)})
 		if err != nil {
 			return receipt, err
 		}

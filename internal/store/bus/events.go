@@ -44,6 +44,8 @@ type Event struct {
 	Copy bool
 	// Rest is set in what is kept of a batch after an erasure. Body is then a list of its records.
 	Rest []RecordType `json:",omitempty"`
+	// Moved says that another installation received it, and that PublishMoved stored it.
+	Moved bool
 }
 
 // A RecordType is what a flow may take one record of a batch as.
@@ -61,7 +63,7 @@ func (e Event) Hash() string {
 func (e Event) Input(position int) *pb.Input {
 	return &pb.Input{
 		Source: e.Source, EventId: e.ID, EventType: e.Type, EventSequence: e.Sequence,
-		Position: uint32(position), ReceivedAt: timestamppb.New(e.ReceivedAt), Delivery: e.Delivery,
+		Position: uint32(position), ReceivedAt: timestamppb.New(e.ReceivedAt), Delivery: e.Delivery, Moved: e.Moved,
 	}
 }
 
@@ -102,7 +104,14 @@ func (b *Bus) PublishCopy(ctx context.Context, e Event) error {
 }
 
 func (b *Bus) publishEvent(ctx context.Context, e Event, id, suffix string) (Stored, error) {
-	header := nats.Header{jetstream.MsgIDHeader: {id + suffix}, HeaderFormat: {fmt.Sprint(kv.Format)}}
+	msg := e.message()
+	msg.Header.Set(jetstream.MsgIDHeader, id+suffix)
+	at, err := b.publishInGroup(ctx, Events, id+suffix, msg)
+	return Stored{id, at.Sequence, at.Duplicate}, err
+}
+
+func (e Event) message() *nats.Msg {
+	header := nats.Header{HeaderFormat: {fmt.Sprint(kv.Format)}}
 	for name, value := range map[string]string{
 		HeaderPlatform: e.Platform, headerType: e.Type, headerDelivery: e.Delivery, headerContentType: e.ContentType,
 	} {
@@ -110,8 +119,7 @@ func (b *Bus) publishEvent(ctx context.Context, e Event, id, suffix string) (Sto
 			header.Set(name, strings.ReplaceAll(url.PathEscape(value), "%2F", "/"))
 		}
 	}
-	at, err := b.publishInGroup(ctx, Events, id+suffix, &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body})
-	return Stored{id, at.Sequence, at.Duplicate}, err
+	return &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body}
 }
 
 // Event reads a stored event. One that was trimmed gives jetstream.ErrMsgNotFound.
@@ -135,11 +143,15 @@ func EventOf(msg *jetstream.RawStreamMsg) Event {
 	}
 	tokens := strings.Split(msg.Subject, ".")
 	id, _, copied := strings.Cut(field(jetstream.MsgIDHeader), copyMark)
-	return Event{
+	e := Event{
 		Shop: tokens[2], Source: tokens[3], Platform: field(HeaderPlatform),
 		Type: field(headerType), Delivery: field(headerDelivery), ContentType: field(headerContentType), Body: msg.Data,
 		ID: id, Sequence: msg.Sequence, ReceivedAt: msg.Time, Copy: copied,
 	}
+	if o, moved := originOf(msg); moved {
+		e.ID, e.ReceivedAt, e.Copy, e.Moved = o.id, time.Unix(0, o.received), o.copy, true
+	}
+	return e
 }
 
 // PublishVerdict stores what became of an event.

@@ -10,10 +10,10 @@ import (
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
-// keptPrefix begins the keys in META of the events that are kept past retention. Each ends with its sequence.
-const keptPrefix = "event."
+// KeptPrefix begins the keys in META of the events that are kept past retention. Each ends with its sequence.
+const KeptPrefix = "event."
 
-func keptKey(sequence uint64) string { return keptPrefix + strconv.FormatUint(sequence, 10) }
+func keptKey(sequence uint64) string { return KeptPrefix + strconv.FormatUint(sequence, 10) }
 
 // KeepEvent copies an event out of EVENTS, which can only be trimmed from its start.
 func (b *Bus) KeepEvent(ctx context.Context, e Event) error {
@@ -63,9 +63,9 @@ func (b *Bus) KeptEvent(ctx context.Context, sequence uint64) (e Event, _ error)
 
 // KeptEvents lists the sequences of those copies.
 func (b *Bus) KeptEvents(ctx context.Context) (sequences []uint64, _ error) {
-	keys, err := b.Keys(ctx, Meta, keptPrefix+"*")
+	keys, err := b.Keys(ctx, Meta, KeptPrefix+"*")
 	for _, key := range keys {
-		if sequence, err := strconv.ParseUint(strings.TrimPrefix(key, keptPrefix), 10, 64); err == nil {
+		if sequence, err := strconv.ParseUint(strings.TrimPrefix(key, KeptPrefix), 10, 64); err == nil {
 			sequences = append(sequences, sequence)
 		}
 	}

@@ -83,7 +83,7 @@ func (l *Ledger) inform(ctx context.Context, a run.Arrival, s *snapshot, trimmin
 	if err != nil {
 		return run.Ignored, err
 	}
-	run.RestoredFinished(e.Run, s.restoreOf(a.RunIDs))
+	run.RestoredFinished(e.Run, s.restoreOf(a.Shop, a.RunIDs))
 	unstarted, again := e.Unstarted, run.Has(e.Run, a)
 	effect, changed := run.Inform(e.Run, a, l.Now())
 	if (unstarted || a.AtTarget && effect == run.Started) && !e.Unstarted {

@@ -28,6 +28,7 @@ const (
 type history struct {
 	bus      *bus.Bus
 	restores kv.Table[*pb.Restore]
+	moves    kv.Table[*pb.Moves]
 	marks    kv.Table[*pb.Trimmed]
 	pages    kv.Table[*pb.TrimmedPage]
 
@@ -40,6 +41,7 @@ type snapshot struct {
 	readAt time.Time
 	// restore is the last one, or nil.
 	restore *pb.Restore
+	moves   *pb.Moves
 	mark    *pb.Trimmed
 	// pages holds sorted fingerprints, by page number.
 	pages map[uint64][]uint64
@@ -73,9 +75,12 @@ func (h *history) read(ctx context.Context) (*snapshot, error) {
 
 func (h *history) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err error) {
 	next := &snapshot{readAt: time.Now(), pages: last.pages}
-	if next.restore, _, err = h.restores.Get(ctx, restoreKey); errors.Is(err, kv.ErrNotFound) {
+	if next.restore, _, err = h.restores.Get(ctx, RestoreKey); errors.Is(err, kv.ErrNotFound) {
 		next.restore = nil
 	} else if err != nil {
+		return nil, err
+	}
+	if next.moves, _, err = h.moves.Get(ctx, MovesKey); kv.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
 	if next.mark, _, err = h.marks.Get(ctx, trimmedKey); err != nil && !errors.Is(err, kv.ErrNotFound) {
@@ -95,11 +100,14 @@ func (l *Ledger) markUnseen(r *pb.Run, a run.Arrival, s *snapshot, trimming run.
 	if run.Finished(r) || r.Unstarted {
 		return
 	}
-	if restore := s.restoreOf(a.RunIDs); restore != nil {
+	if restore := s.restoreOf(a.Shop, a.RunIDs); restore != nil {
 		run.OpenedAfter(r, restore, a.CreatedAt, l.config.Get().NATS.DedupWindow.Duration)
 		if run.FromBackup(r, restore) && !restore.RunsChecked {
 			l.requireCheck(r, restore)
 		}
+	}
+	if move := s.moves.GetShops()[a.Shop]; move.GetUnpaused() && !move.Finished && run.Origin(r).Moved {
+		run.MovedUnpaused(r, move.Restore, l.Now())
 	}
 	trimming.Mark(r, a.CreatedAt)
 	if a.AtTarget {

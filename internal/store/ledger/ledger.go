@@ -85,6 +85,7 @@ func Open(ctx context.Context, b *bus.Bus, c *config.Live) (*Ledger, error) {
 	l := New(runs, b, c)
 	l.limits = func() bus.Limits { return b.Limits(c.Get().Server.MaxBody) }
 	l.history.bus, l.history.restores.Store, l.history.marks.Store, l.history.pages.Store = b, meta, meta, meta
+	l.history.moves.Store = meta
 	_, err = l.history.refresh(ctx, &snapshot{})
 	return l, err
 }

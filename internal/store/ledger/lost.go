@@ -21,12 +21,13 @@ func Spares(loss *pb.Restore, ids ...string) bool {
 	})
 }
 
-// restoreOf returns the last restore or loss that concerns some runs, or nil. It seldom needs their ids.
-func (s *snapshot) restoreOf(ids func() []string) *pb.Restore {
-	if s.restore.GetListsLost() && Spares(s.restore, ids()...) {
-		return s.restore.Earlier
+// restoreOf returns the last restore or loss that concerns some runs of a shop, or nil. It seldom needs their ids.
+func (s *snapshot) restoreOf(shop string, ids func() []string) *pb.Restore {
+	restore := s.restore
+	if restore.GetListsLost() && Spares(restore, ids()...) {
+		restore = restore.Earlier
 	}
-	return s.restore
+	return run.RestoreOfShop(restore, s.moves.GetShops()[shop])
 }
 
 // keepsEffectOf reports whether a record is admitted again after a loss that has not touched what it did.
@@ -53,7 +54,10 @@ func (l *Ledger) HistoryKeys(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := []string{restoreKey, trimmedKey}
+	keys := []string{RestoreKey, trimmedKey}
+	if len(s.moves.GetShops()) > 0 {
+		keys = append(keys, MovesKey)
+	}
 	for number := range s.pages {
 		keys = append(keys, pageKey(number))
 	}

@@ -19,7 +19,7 @@ func (l *Ledger) Share(ctx context.Context, r *pb.Run, u run.Unit) (run.Share, e
 	for id := run.OnceID(r, u); ; {
 		held, err := l.read(ctx, id)
 		if errors.Is(err, kv.ErrNotFound) {
-			once := run.NewOnce(past.restoreOf(func() []string { return []string{id} }))
+			once := run.NewOnce(past.restoreOf(r.Shop, func() []string { return []string{id} }))
 			held, err = Entry{Run: &pb.Run{Id: id, Shop: r.Shop, Flow: r.Flow, State: run.Held, Once: once}}, nil
 		}
 		if err != nil || held.Once.Written {

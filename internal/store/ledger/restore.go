@@ -10,11 +10,12 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-const restoreKey = "restore"
+// RestoreKey is where META keeps the last restore.
+const RestoreKey = "restore"
 
 // LastRestore returns the installation's last restore, or nil if it has had none.
 func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
-	restore, _, err := l.history.restores.Get(ctx, restoreKey)
+	restore, _, err := l.history.restores.Get(ctx, RestoreKey)
 	if errors.Is(err, kv.ErrNotFound) {
 		return nil, nil
 	}
@@ -23,7 +24,7 @@ func (l *Ledger) LastRestore(ctx context.Context) (*pb.Restore, error) {
 
 // SaveRestore tells every ledger that is opened from now on what it may have missed.
 func (l *Ledger) SaveRestore(ctx context.Context, restore *pb.Restore) error {
-	_, _, err := l.history.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+	_, _, err := l.history.restores.Change(ctx, RestoreKey, func(last *pb.Restore) bool {
 		run.AddRestore(last, restore)
 		return true
 	})
@@ -51,7 +52,7 @@ func (l *Ledger) requireCheck(r *pb.Run, restore *pb.Restore) {
 
 // MarkRunsChecked stores that no restored run is left to check against a platform's list.
 func (l *Ledger) MarkRunsChecked(ctx context.Context) error {
-	_, _, err := l.history.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+	_, _, err := l.history.restores.Change(ctx, RestoreKey, func(last *pb.Restore) bool {
 		last.RunsChecked = true
 		return last.Until != nil
 	})
@@ -61,14 +62,18 @@ func (l *Ledger) MarkRunsChecked(ctx context.Context) error {
 // MarkGapChecked ends the restores' doubt about new runs, and returns once every process has read the change.
 // It reports whether there has been a restore.
 func (l *Ledger) MarkGapChecked(ctx context.Context) (restored bool, err error) {
-	_, _, err = l.history.restores.Change(ctx, restoreKey, func(last *pb.Restore) bool {
+	_, _, err = l.history.restores.Change(ctx, RestoreKey, func(last *pb.Restore) bool {
 		if last.GapChecked = true; last.Earlier != nil {
 			last.Earlier.GapChecked = true
 		}
 		restored = last.Until != nil
 		return restored
 	})
-	if err != nil || !restored {
+	if err != nil {
+		return false, err
+	}
+	moved, err := l.markGapsOfMovesChecked(ctx)
+	if err != nil || !restored && !moved {
 		return false, err
 	}
 	return true, waitForSnapshots(ctx)

@@ -79,15 +79,20 @@ func (s *snapshot) hasTrimmed(id string) bool {
 
 // trimming looks for each form of the record's key.
 func (s *snapshot) trimming(a run.Arrival) (t run.Trimming) {
+	unlisted := s.mark.GetUnlistedReach()
+	if s.mark.GetLastPage() == 0 { // format 1 listed none
+		unlisted = s.mark.GetReach()
+	}
+	if forgotten := s.moves.GetShops()[a.Shop].GetForgottenUntil(); forgotten != nil {
+		unlisted = later(unlisted, forgotten.AsTime())
+	}
+	if unlisted != nil {
+		t.UnlistedReach = unlisted.AsTime()
+	}
 	if s.mark.GetReach() == nil {
 		return t
 	}
 	t.Reach = s.mark.Reach.AsTime()
-	if s.mark.LastPage == 0 { // format 1 listed none
-		t.UnlistedReach = t.Reach
-	} else if s.mark.UnlistedReach != nil {
-		t.UnlistedReach = s.mark.UnlistedReach.AsTime()
-	}
 	t.Listed = len(s.pages) > 0 && slices.ContainsFunc(a.RunIDs(), s.hasTrimmed)
 	return t
 }

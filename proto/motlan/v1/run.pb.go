@@ -695,7 +695,9 @@ type Run struct {
 	// Its personal data has gone with its event. A newer record clears this.
 	Expired bool `protobuf:"varint,82,opt,name=expired,proto3" json:"expired,omitempty"`
 	// Its buyer was erased. It only keeps the key taken, and no record changes it.
-	Erased        bool `protobuf:"varint,95,opt,name=erased,proto3" json:"erased,omitempty"`
+	Erased bool `protobuf:"varint,95,opt,name=erased,proto3" json:"erased,omitempty"`
+	// Its revision in the ledger of the installation that its shop was moved from.
+	MovedRevision uint64 `protobuf:"varint,110,opt,name=moved_revision,json=movedRevision,proto3" json:"moved_revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1085,6 +1087,13 @@ func (x *Run) GetErased() bool {
 		return x.Erased
 	}
 	return false
+}
+
+func (x *Run) GetMovedRevision() uint64 {
+	if x != nil {
+		return x.MovedRevision
+	}
+	return 0
 }
 
 // A Summary is what lists show of an order, and what a search finds it by.
@@ -1639,7 +1648,9 @@ type Input struct {
 	// A person edited it, so its event does not hold it.
 	Corrected bool `protobuf:"varint,18,opt,name=corrected,proto3" json:"corrected,omitempty"`
 	// It is a poll's item, which may next change long after its event has gone. So a finished run keeps the record.
-	Polled        bool `protobuf:"varint,19,opt,name=polled,proto3" json:"polled,omitempty"`
+	Polled bool `protobuf:"varint,19,opt,name=polled,proto3" json:"polled,omitempty"`
+	// Another installation received it, so its sequence does not show when it came.
+	Moved         bool `protobuf:"varint,30,opt,name=moved,proto3" json:"moved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1803,6 +1814,13 @@ func (x *Input) GetCorrected() bool {
 func (x *Input) GetPolled() bool {
 	if x != nil {
 		return x.Polled
+	}
+	return false
+}
+
+func (x *Input) GetMoved() bool {
+	if x != nil {
+		return x.Moved
 	}
 	return false
 }
@@ -3819,7 +3837,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xe1\x0e\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\x88\x0f\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -3878,7 +3896,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"masked_key\x18P \x01(\tR\tmaskedKey\x12-\n" +
 	"\areveals\x18Q \x03(\v2\x13.motlan.v1.DecisionR\areveals\x12\x18\n" +
 	"\aexpired\x18R \x01(\bR\aexpired\x12\x16\n" +
-	"\x06erased\x18_ \x01(\bR\x06erasedJ\x04\b\x17\x10\x18R\flater_chosen\"\x81\x01\n" +
+	"\x06erased\x18_ \x01(\bR\x06erased\x12%\n" +
+	"\x0emoved_revision\x18n \x01(\x04R\rmovedRevisionJ\x04\b\x17\x10\x18R\flater_chosen\"\x81\x01\n" +
 	"\aSummary\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\tR\x05total\x12\x1a\n" +
 	"\bcurrency\x18\x02 \x01(\tR\bcurrency\x12\x12\n" +
@@ -3921,7 +3940,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\aListing\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\tR\x04step\x12\x18\n" +
 	"\apresent\x18\x02 \x01(\bR\apresent\x122\n" +
-	"\x06covers\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x06covers\"\xce\x04\n" +
+	"\x06covers\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x06covers\"\xe4\x04\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x19\n" +
@@ -3946,7 +3965,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"unreadable\x12\x18\n" +
 	"\arepeats\x18\x11 \x01(\bR\arepeats\x12\x1c\n" +
 	"\tcorrected\x18\x12 \x01(\bR\tcorrected\x12\x16\n" +
-	"\x06polled\x18\x13 \x01(\bR\x06polled\"\xca\x02\n" +
+	"\x06polled\x18\x13 \x01(\bR\x06polled\x12\x14\n" +
+	"\x05moved\x18\x1e \x01(\bR\x05moved\"\xca\x02\n" +
 	"\x03Job\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\rR\x06ticket\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12 \n" +

@@ -1,0 +1,117 @@
+package move
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/gate"
+	"github.com/motlan/motlan/internal/retry"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/gatestore"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+const (
+	// lookEvery is how often a backup looks whether the calls in flight have ended, and maxCallWait for how long.
+	lookEvery   = 100 * time.Millisecond
+	maxCallWait = 10 * time.Minute
+)
+
+// gates holds the records of an installation's GATES, by key.
+type gates map[string]*pb.Gate
+
+func readGates(ctx context.Context, c *config.Config, shop *config.Shop, b *bus.Bus) (gates, error) {
+	store, err := gatestore.Open(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	found := gates{}
+	for _, to := range c.DestinationsOf(shop) {
+		if found[to.ID], _, err = store.Get(ctx, to.ID); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// unpaused names a destination of the shop that has not been paused from a time on, or returns "".
+func (all gates) unpaused(c *config.Config, shop *config.Shop, since time.Time) string {
+	for _, to := range c.DestinationsOf(shop) {
+		paused := func(r gate.Reason) bool { return r.Kind == gate.Paused && !r.Since.After(since) }
+		if g := all[to.ID]; g == nil || !slices.ContainsFunc(gate.Gate{Gate: g, To: to, Shop: shop.ID()}.Shut(since), paused) {
+			return to.Name
+		}
+	}
+	return ""
+}
+
+// busy reports whether a writer may begin or have a call to one of the shop's own destinations. A channel's leases
+// may be any shop's.
+func (all gates) busy(shop *config.Shop, now time.Time) bool {
+	inUse := func(l *pb.Lease) bool { return l.Slots > 0 && l.Until.AsTime().After(now) }
+	for id, g := range all {
+		if config.OwnerOf(id) == shop.ID() && slices.ContainsFunc(g.Leases, inUse) {
+			return true
+		}
+	}
+	return false
+}
+
+// awaitCalls reports whether the shop is paused, and then returns once its calls have ended.
+func awaitCalls(ctx context.Context, c *config.Config, shop *config.Shop, b *bus.Bus) (paused bool, _ error) {
+	if found, err := b.FindStreams(ctx); err != nil || found[bus.Gates.Stream()] == nil {
+		return false, err // the backup says what is wrong
+	}
+	b.MeasureSkew(ctx)
+	for deadline := time.Now().Add(maxCallWait); time.Now().Before(deadline); retry.Sleep(ctx, lookEvery) {
+		all, err := readGates(ctx, c, shop, b)
+		if err != nil || all.unpaused(c, shop, b.Now()) != "" {
+			return false, err
+		}
+		if !all.busy(shop, b.Now()) {
+			return true, nil
+		}
+	}
+	return false, errors.New("the shop is paused, but a writer still has a call in flight; back up when it has ended")
+}
+
+// wasPaused reports whether the old installation could write nothing for the shop once the backup had begun.
+func (m *mover) wasPaused() (bool, error) {
+	saved := gates{}
+	for entry, err := range m.entries(bus.Gates) {
+		if saved[entry.Key] = new(pb.Gate); err == nil {
+			err = kv.Unmarshal(entry.Value, saved[entry.Key])
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return saved.unpaused(m.config, m.shop, m.archive.TakenAt()) == "" && !saved.busy(m.shop, m.archive.TakenAt()), nil
+}
+
+// requirePause refuses a shop that is not paused here. One that a stopped installation has never served cannot have
+// been, so it is paused now.
+func (m *mover) requirePause(ctx context.Context, neverServed bool) error {
+	if m.bus.Embedded() && neverServed {
+		store, err := gatestore.Open(ctx, m.bus)
+		if err != nil {
+			return err
+		}
+		for _, to := range m.shop.Destinations {
+			if err := store.Pause(ctx, to, "motlan restore", "moved from another installation"); err != nil {
+				return err
+			}
+		}
+	}
+	here, err := readGates(ctx, m.config, m.shop, m.bus)
+	if name := here.unpaused(m.config, m.shop, m.bus.Now()); err == nil && name != "" {
+		return fmt.Errorf("%s can write to %s here, and might write an order again; run `motlan pause %[1]s` while this installation serves",
+			m.shop.Slug, name)
+	}
+	return err
+}

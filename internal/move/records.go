@@ -1,0 +1,129 @@
+package move
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// A merger returns what a key is to hold, from the archive's record and the one here, which may be nil. With nil it stays as it is.
+type merger func(saved entry, here []byte) ([]byte, error)
+
+// addRecords stores the shop's budgets and holds, its tokens, its polls' and reconciliations' state, and its names.
+func (m *mover) addRecords(ctx context.Context) error {
+	restore, err := m.ledger.LastRestore(ctx)
+	if err != nil {
+		return err
+	}
+	meta := func(saved entry, _ []byte) ([]byte, error) { return m.mergeMeta(saved, restore) }
+	for bucket, merge := range map[bus.Bucket]merger{bus.Gates: m.mergeGate, bus.Tokens: mergeToken, bus.Meta: meta} {
+		for saved, err := range m.entries(bucket) {
+			if err == nil {
+				err = m.change(ctx, bucket, saved.Key, func(here []byte) ([]byte, error) { return merge(saved, here) })
+			}
+			if err != nil {
+				return fmt.Errorf("cannot add to %s: %w", bucket, err)
+			}
+		}
+	}
+	return m.addNames(ctx)
+}
+
+// change is kv.Table.Change for a record of any type.
+func (m *mover) change(ctx context.Context, bucket bus.Bucket, key string, edit func(here []byte) ([]byte, error)) error {
+	store, err := m.bus.Store(ctx, bucket)
+	if err != nil {
+		return err
+	}
+	for {
+		here, err := store.Get(ctx, key)
+		if kv.IgnoreNotFound(err) != nil {
+			return err
+		}
+		data, err := edit(here.Value)
+		if err != nil || data == nil {
+			return err
+		}
+		if _, err = store.Swap(ctx, key, data, here.Revision); !errors.Is(err, kv.ErrConflict) {
+			return err
+		}
+	}
+}
+
+func decodeBoth(saved entry, here []byte, old, now kv.Record) error {
+	if here == nil {
+		return kv.Unmarshal(saved.Value, old)
+	}
+	return errors.Join(kv.Unmarshal(saved.Value, old), kv.Unmarshal(here, now))
+}
+
+// mergeGate takes what the destination has asked for and what was spent there. Pauses, leases and the breaker are this installation's.
+func (m *mover) mergeGate(saved entry, here []byte) ([]byte, error) {
+	var old, now pb.Gate
+	if err := decodeBoth(saved, here, &old, &now); err != nil || config.OwnerOf(saved.Key) != m.shop.ID() {
+		return nil, err
+	}
+	now.Spending, now.EarlierSpending = old.Spending, old.EarlierSpending
+	now.Hold, now.Holds, now.NoCredit = old.Hold, old.Holds, old.NoCredit
+	return kv.Marshal(&now)
+}
+
+// mergeToken keeps a refresh token that was replaced here, since the old one is then used up.
+func mergeToken(saved entry, here []byte) ([]byte, error) {
+	var old, now pb.Token
+	if err := decodeBoth(saved, here, &old, &now); err != nil || now.RefreshToken != "" {
+		return nil, err
+	}
+	old.LeasedUntil, old.Failure = nil, nil
+	return kv.Marshal(&old)
+}
+
+// mergeMeta takes the state of polls and reconciliations. restore is this installation's last.
+func (m *mover) mergeMeta(saved entry, restore *pb.Restore) ([]byte, error) {
+	source, isPoll := strings.CutPrefix(saved.Key, bus.PollKey(m.shop.ID(), ""))
+	if !isPoll && !strings.HasPrefix(saved.Key, "reconcile.") {
+		return nil, nil
+	}
+	if !isPoll || strings.Contains(source, ".") {
+		return saved.Value, nil
+	}
+	var state pb.PollState
+	if err := kv.Unmarshal(saved.Value, &state); err != nil {
+		return nil, err
+	}
+	// The backup may lack the items of a poll that ran meanwhile. The next one then starts over, and finds them.
+	if state.Holder != "" || saved.storedAt.After(m.archive.TakenAt()) || !proto.Equal(state.Restored, m.past.restore.GetUntil()) {
+		state.Restored, state.Cursor = m.move.BeganAt, state.FirstFrom
+	} else {
+		state.Restored = restore.GetUntil()
+	}
+	state.Holder, state.HeldUntil = "", nil
+	return kv.Marshal(&state)
+}
+
+// addLogs stores what is only for people to read.
+func (m *mover) addLogs(ctx context.Context) error {
+	for stream, add := range map[string]func(context.Context, *bus.Bus, *jetstream.RawStreamMsg) error{
+		bus.Rejected: intake.StoreMovedRejection,
+	} {
+		for msg, err := range m.archive.Messages(m.part, stream) {
+			if err == nil {
+				err = add(ctx, m.bus, msg)
+			}
+			if err != nil {
+				return fmt.Errorf("cannot add to %s: %w", stream, err)
+			}
+		}
+	}
+	return nil
+}

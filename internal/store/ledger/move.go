@@ -1,0 +1,124 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
+)
+
+// MovesKey is where META keeps the shops that have come from other installations.
+const MovesKey = "moves"
+
+// MoveOf returns a shop's move to this installation, or nil.
+func (l *Ledger) MoveOf(ctx context.Context, shop string) (*pb.Move, error) {
+	moves, _, err := l.history.moves.Get(ctx, MovesKey)
+	return moves.GetShops()[shop], kv.IgnoreNotFound(err)
+}
+
+// SaveMove stores a shop's move, and returns once every process has read it.
+func (l *Ledger) SaveMove(ctx context.Context, shop string, move *pb.Move) error {
+	_, _, err := l.history.moves.Change(ctx, MovesKey, func(moves *pb.Moves) bool {
+		if moves.Shops == nil {
+			moves.Shops = map[string]*pb.Move{}
+		}
+		moves.Shops[shop] = move
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	return waitForSnapshots(ctx)
+}
+
+func (l *Ledger) markGapsOfMovesChecked(ctx context.Context) (found bool, err error) {
+	_, _, err = l.history.moves.Change(ctx, MovesKey, func(moves *pb.Moves) bool {
+		for _, move := range moves.Shops {
+			for restore := move.Restore; restore != nil; restore = restore.Earlier {
+				restore.GapChecked, found = true, true
+			}
+		}
+		return found
+	})
+	return found, err
+}
+
+// CameWithItsRuns reports whether a move has stored what an event did, so that it must not be classified. After damage
+// to the ledger it is, like any other.
+func (l *Ledger) CameWithItsRuns(ctx context.Context, e bus.Event) (bool, error) {
+	if !e.Moved {
+		return false, nil
+	}
+	s, err := l.history.read(ctx)
+	if err != nil {
+		return false, err
+	}
+	return !run.IsReadmitted(run.Arrival{Input: e.Input(0)}, s.restore), nil
+}
+
+// Adopt stores a moved run in place of an early run of its key, or of an older revision of itself, and publishes its job
+// or its dead letter. Adopting it again changes nothing.
+func (l *Ledger) Adopt(ctx context.Context, moved *pb.Run) error {
+	for {
+		e, err := l.read(ctx, moved.Id)
+		if kv.IgnoreNotFound(err) != nil {
+			return err
+		}
+		// An early run has written only if a person resumed the shop during the move. Its write must not be forgotten.
+		if e.GetMovedRevision() < moved.MovedRevision && (e.Revision == 0 || e.MovedRevision != 0 || !run.MayHaveWritten(e.Run)) {
+			early := e.Run
+			e.Run = proto.CloneOf(moved)
+			run.Succeed(e.Run, early, l.Now())
+			if err = l.Save(ctx, &e); errors.Is(err, kv.ErrConflict) {
+				continue
+			} else if err != nil {
+				return err
+			}
+		}
+		return l.Publish(ctx, e.Run)
+	}
+}
+
+// MarkEarly gives a run that was opened before its shop's move the doubts that it would get if it were opened now.
+// a is its record.
+func (l *Ledger) MarkEarly(ctx context.Context, r *pb.Run, a run.Arrival) error {
+	s, err := l.history.read(ctx)
+	if err == nil {
+		l.markUnseen(r, a, s, s.trimming(a))
+	}
+	return err
+}
+
+// A Replica reads runs from the records of another ledger, which come in the order in which they were stored.
+// It keeps only parts, of which a ledger has few.
+type Replica struct {
+	kv.Store // only Get is called
+	records  map[string]kv.Entry
+}
+
+// Get implements kv.Store.
+func (c *Replica) Get(_ context.Context, key string) (kv.Entry, error) {
+	if entry, ok := c.records[key]; ok {
+		return entry, nil
+	}
+	return kv.Entry{}, kv.ErrNotFound
+}
+
+// Read returns the whole run that a record holds or heads, or nil for a part.
+func (c *Replica) Read(ctx context.Context, record kv.Entry) (*pb.Run, error) {
+	if c.records == nil {
+		c.records = map[string]kv.Entry{}
+	}
+	if c.records[record.Key] = record; strings.HasPrefix(record.Key, bus.PartsPrefix) {
+		return nil, nil
+	}
+	defer delete(c.records, record.Key)
+	e, err := New(c, nil, nil).read(ctx, strings.ReplaceAll(record.Key, ".", "_"))
+	return e.Run, err
+}

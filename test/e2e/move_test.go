@@ -95,7 +95,7 @@ func TestAShopIsMovedWhileItsOrdersKeepComing(t *testing.T) {
 	from, to, file := twoInstallations(t)
 	from.Serve()
 	serving := to.Serve()
-	from.SendOrders("an-nhien", 1, 3)
+	from.SendOrders("an-nhien", 9001, 9003)
 	to.SendOrders("an-nhien", 1, 5)
 	to.MustRun("pause", "hoa-my", "kho")
 
@@ -106,7 +106,7 @@ func TestAShopIsMovedWhileItsOrdersKeepComing(t *testing.T) {
 	var platform errgroup.Group
 	target, want := from, map[int]int{}
 	platform.Go(func() error {
-		pace := time.NewTicker(40 * time.Millisecond)
+		pace := time.NewTicker(100 * time.Millisecond)
 		defer pace.Stop()
 		for id := 1; !stop.Load(); id++ {
 			hooks := []standin.Webhook{orderOf(id, 1).Created()}

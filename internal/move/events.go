@@ -8,35 +8,10 @@ import (
 
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
-
-// maxFindings bounds a verdict, as the classifier does.
-const maxFindings = 1000
-
-// scan visits this installation's messages under a subject, oldest first.
-func (m *mover) scan(ctx context.Context, name, subject string, visit func(*jetstream.RawStreamMsg) error) (err error) {
-	stream, err := m.bus.JS.Stream(ctx, name)
-	if err != nil {
-		return err
-	}
-	// A bucket's key that changes moves to the end. An event that comes from now on needs no visit.
-	last, failure := stream.CachedInfo().State.LastSeq, error(nil)
-	err = bus.Scan(ctx, stream, subject, 1, func(msg *jetstream.RawStreamMsg) bool {
-		if name == bus.Events && msg.Sequence > last {
-			return false
-		}
-		failure = visit(msg)
-		return failure == nil
-	})
-	if failure != nil {
-		return failure
-	}
-	return err
-}
 
 func (m *mover) scanEvents(ctx context.Context, visit func(*jetstream.RawStreamMsg) error) error {
 	return m.scan(ctx, bus.Events, bus.EventSubject(m.shop.ID(), "*"), visit)
@@ -117,44 +92,4 @@ func (m *mover) addVerdict(ctx context.Context, msg *jetstream.RawStreamMsg) (er
 		}
 	}
 	return m.bus.PublishVerdict(ctx, e, v.Findings)
-}
-
-// admitEvents applies to the moved runs first what the old installation had not classified, and then all that has come
-// here, which it counts. An event that comes from now on finds the moved runs by itself.
-func (m *mover) admitEvents(ctx context.Context) (early int, _ error) {
-	err := m.scanEvents(ctx, func(msg *jetstream.RawStreamMsg) error {
-		if bus.OldSequence(msg) <= m.archive.Classified() {
-			return nil
-		}
-		return m.admit(ctx, bus.EventOf(msg))
-	})
-	if err != nil {
-		return 0, err
-	}
-	err = m.scanEvents(ctx, func(msg *jetstream.RawStreamMsg) error {
-		if bus.OldSequence(msg) != 0 {
-			return nil
-		}
-		early++
-		return m.admit(ctx, bus.EventOf(msg))
-	})
-	return early, err
-}
-
-// admit stores a verdict in any case, since the event may have had another effect before the runs came.
-func (m *mover) admit(ctx context.Context, e bus.Event) error {
-	plan := intake.RouteOf(m.config, m.bus, e).Plan()
-	var findings []*pb.Finding
-	for _, a := range plan.Entries {
-		finding, err := intake.Admit(ctx, m.ledger, a)
-		if err != nil {
-			return err
-		}
-		findings = append(findings, finding)
-	}
-	findings = append(findings, plan.Ignored...)
-	if err := m.bus.PublishVerdict(ctx, e, findings[:min(len(findings), maxFindings)]); err != nil {
-		m.log.Warn().Err(err).Str("event", e.ID).Msg("the event is applied, but `motlan events` may not say how")
-	}
-	return ctx.Err()
 }

@@ -18,8 +18,8 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// adoptionWidth is how many runs are stored at once.
-const adoptionWidth = 16
+// width is how many runs are stored, or events admitted, at once.
+const width = 16
 
 // scanRuns visits what this installation's ledger has for the shop. A run in parts comes as its head.
 func (m *mover) scanRuns(ctx context.Context, visit func(*pb.Run) error) error {
@@ -49,7 +49,7 @@ func (m *mover) requireNoWrites(ctx context.Context) error {
 // addRuns adopts every run, held record and value of `once`.
 func (m *mover) addRuns(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(adoptionWidth)
+	group.SetLimit(width)
 	var old ledger.Replica
 	unreadable := map[string]error{} // a head has lost its parts if the run changed during the backup, and then it comes again
 	for record, err := range m.entries(bus.Runs) {

@@ -105,9 +105,9 @@ func TestAShopIsMovedWhileItsOrdersKeepComing(t *testing.T) {
 	var stop atomic.Bool
 	var platform errgroup.Group
 	target, want := from, map[int]int{}
+	pace := time.NewTicker(50 * time.Millisecond)
+	t.Cleanup(pace.Stop)
 	platform.Go(func() error {
-		pace := time.NewTicker(100 * time.Millisecond)
-		defer pace.Stop()
 		for id := 1; !stop.Load(); id++ {
 			hooks := []standin.Webhook{orderOf(id, 1).Created()}
 			want[id] = 1
@@ -147,10 +147,12 @@ func TestAShopIsMovedWhileItsOrdersKeepComing(t *testing.T) {
 	route.Unlock()
 	to.Send(orderOf(3, 1).Created()) // it opens a run there, although it has been written
 	letPass(9)
+	pace.Reset(500 * time.Millisecond) // or a slow machine would have ever more to move
 	require.NotContains(t, from.MustRun("backup", file, "--shop", "hoa-my"), "not paused")
 	require.NotContains(t, to.MustRun("restore", file, "--shop", "hoa-my"), "doubt")
 	to.MustRun("resume", "hoa-my", "kho")
 	require.Contains(t, to.MustRun("restore", file, "--shop", "hoa-my"), "already")
+	pace.Reset(50 * time.Millisecond)
 	letPass(9)
 	stop.Store(true)
 	require.NoError(t, platform.Wait())

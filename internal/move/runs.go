@@ -94,7 +94,7 @@ func (m *mover) markEarlyRuns(ctx context.Context) error {
 	}
 	return m.scanRuns(ctx, func(early *pb.Run) error {
 		f, known := flow.Of(m.config, early)
-		if !known || early.MovedRevision != 0 || early.State == run.Held || run.Origin(early).GetMoved() {
+		if !known || early.MovedRevision != 0 || early.State == run.Held || run.Finished(early) || run.Origin(early).GetMoved() {
 			return nil
 		}
 		_, err := m.ledger.Change(ctx, early.Id, func(r *pb.Run) error {

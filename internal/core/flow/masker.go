@@ -21,7 +21,7 @@ func Masker(c *config.Config, flows []Flow, values ...any) *mask.Masker {
 		choice.Wording = append(append(choice.Wording, f.Privacy.Wording...), expr.Encode(f.Shop.Vars.Value), f.Shop.Slug, f.Name)
 		for _, value := range values {
 			choice.Hidden = append(choice.Hidden, f.picked(f.Mask, value)...)
-			choice.Shown = append(choice.Shown, f.picked(f.Show, value)...)
+			choice.Shown = append(append(choice.Shown, f.picked(f.Show, value)...), f.problemMark(value)...)
 			for _, origin := range f.origins(slices.Concat(f.Privacy.KeyFields, f.Privacy.LabelFields), value) {
 				if origin.NamesOrder() {
 					choice.Shown = append(choice.Shown, origin.Value)

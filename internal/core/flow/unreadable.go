@@ -40,6 +40,14 @@ func (p Problem) Mark(item map[string]any, at, field string) {
 	}
 }
 
+// problemMark returns what Mark has noted in an item. Those are Motlan's own words, and a person needs them to find the cell.
+func (f Flow) problemMark(record any) []any {
+	if mark := expr.At(record, config.UnreadableField); mark != nil && f.unreadable(record) != nil {
+		return []any{mark}
+	}
+	return nil
+}
+
 // unreadable returns the refusal of an item that Mark has marked, or nil.
 func (f Flow) unreadable(record any) *run.Refusal {
 	text := func(name string) string { return expr.Text(expr.At(record, config.UnreadableField, name)) }

@@ -9,6 +9,7 @@ import (
 func TestApprovingAndPuttingRightFromATerminal(t *testing.T) {
 	c := openTerminal(t)
 	c.reconfigure("steps: [", `steps: [{name: boss, approve: {text: 'Sell \(.quantity)?'}}, `)
+	c.reconfigure("key: .id", "key: .id\n    show: [.colour]")
 	c.order(1, `,"quantity":2`)
 	c.order(2, `,"quantity":3`)
 	c.await("2 approval", "inbox")

@@ -65,7 +65,7 @@ func TestAFileThatIsBeingWrittenIsReadOnceItIsWhole(t *testing.T) {
 	polled := make(chan rig.Answer)
 	go func() { polled <- s.Call(http.MethodPost, "/shops/hoa-my/sources/stock/poll", "{}") }()
 	s.Await("the poll to begin", func() bool { return len(process.Logged("firing a source")) > 0 })
-	s.MustRun("status")
+	s.Get("/status") // no command: its start could outlast the time for which a half-written row is awaited
 	_, err = writing.WriteString("5\n")
 	require.NoError(t, err)
 	require.NoError(t, writing.Close())

@@ -24,7 +24,7 @@ func addCompletion(g *globals, cmd *cobra.Command) {
 			return g.complete(flag, shop)
 		})
 	}
-	places := strings.Fields(strings.ToLower(cmd.Use))[1:]
+	places := strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(strings.ToLower(cmd.Use)))[1:]
 	if len(places) == 0 || cmd.ValidArgs != nil {
 		return
 	}

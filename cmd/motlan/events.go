@@ -63,7 +63,11 @@ func reverifyCommand(g *globals) *cobra.Command {
 		Use: "reverify SHOP SOURCE", Short: "Admit the rejected requests that the current secrets verify",
 		Args: cobra.ExactArgs(2),
 	}
+	discard := cmd.Flags().Bool("discard", false, "remove them for good, and admit none")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
+		if *discard {
+			return printer(r, display.Discarded)(r.DiscardRejected(r.Context(), args[0], args[1]))
+		}
 		return printer(r, display.Reverified)(r.Reverify(r.Context(), args[0], args[1]))
 	})
 }

@@ -50,6 +50,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(&g),
 		statusCommand(&g),
 		alertsCommand(&g),
+		historyCommand(&g),
 		inboxCommand(&g),
 		runsCommand(&g),
 		showCommand(&g),

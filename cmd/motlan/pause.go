@@ -14,10 +14,13 @@ import (
 func pauseCommand(g *globals) *cobra.Command {
 	var pause api.Remark
 	cmd := &cobra.Command{
-		Use: "pause SHOP DESTINATION", Short: "Stop calling a destination; its runs wait", Args: cobra.ExactArgs(2),
+		Use: "pause SHOP [DESTINATION]", Short: "Stop a shop's calls, or those to one destination; its runs wait", Args: cobra.RangeArgs(1, 2),
 	}
 	cmd.Flags().StringVar(&pause.Note, "note", "", "why")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
+		if len(args) == 1 {
+			return printer(r, display.ShopGates)(r.PauseShop(r.Context(), args[0], pause))
+		}
 		return destinationPrinter(r, args[0])(r.Pause(r.Context(), args[0], args[1], pause))
 	})
 }
@@ -25,28 +28,31 @@ func pauseCommand(g *globals) *cobra.Command {
 func resumeCommand(g *globals) *cobra.Command {
 	var all bool
 	var request api.ResumeAll
-	cmd := &cobra.Command{Use: "resume SHOP DESTINATION", Short: "End a pause"}
+	cmd := &cobra.Command{Use: "resume SHOP [DESTINATION]", Short: "End a shop's pauses, or that of one destination"}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if request.GapChecked && !all {
 			return errors.New("--gap-checked is for the whole installation; use it as `motlan resume --all --gap-checked`")
 		}
-		return argsOrAll(2, &all)(cmd, args)
+		return argsOrAll(cobra.RangeArgs(1, 2), &all)(cmd, args)
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "in place of SHOP DESTINATION: end every pause")
+	cmd.Flags().BoolVar(&all, "all", false, "in place of SHOP: end every pause")
 	cmd.Flags().BoolVar(&request.GapChecked, "gap-checked", false, "with --all: also end a restore's doubt about new runs")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
 		if all {
 			return printer(r, display.Resumed)(r.ResumeAll(r.Context(), request))
 		}
+		if len(args) == 1 {
+			return printer(r, display.ShopGates)(r.ResumeShop(r.Context(), args[0]))
+		}
 		return destinationPrinter(r, args[0])(r.Resume(r.Context(), args[0], args[1]))
 	})
 }
 
-// argsOrAll requires n arguments, or else the flag --all and none.
-func argsOrAll(n int, all *bool) cobra.PositionalArgs {
+// argsOrAll requires the usual arguments, or else the flag --all and none.
+func argsOrAll(usual cobra.PositionalArgs, all *bool) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if !*all {
-			return cobra.ExactArgs(n)(cmd, args)
+			return usual(cmd, args)
 		}
 		if len(args) > 0 {
 			return fmt.Errorf("--all takes no name; use `%s --all`, or leave --all out", cmd.CommandPath())

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/motlan/motlan/internal/api"
@@ -11,9 +8,11 @@ import (
 )
 
 func statusCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Count runs, and say which destinations are shut and why", Args: cobra.NoArgs}
+	var q api.StatusQuery
+	cmd := &cobra.Command{Use: "status", Short: "Say which shops are in trouble, worst first, or how one shop is doing", Args: cobra.NoArgs}
+	cmd.Flags().StringVar(&q.Shop, "shop", "", "only this shop, with its runs and destinations")
 	return remoteCommand(g, cmd, func(r *remote, _ []string) error {
-		return printer(r, display.Status)(r.Status(r.Context()))
+		return printer(r, display.Status)(r.StatusOf(r.Context(), q))
 	})
 }
 
@@ -27,15 +26,9 @@ func alertsCommand(g *globals) *cobra.Command {
 func reloadCommand(g *globals) *cobra.Command {
 	var reload api.Reload
 	cmd := &cobra.Command{Use: "reload", Short: "Make the running services read the config again", Args: cobra.NoArgs}
-	cmd.Flags().BoolVar(&reload.Force, "force", false, "reload although a rename or a new key would forget what was done")
+	cmd.Flags().BoolVar(&reload.Force, "force", false, "reload although a rename or a new key would forget what was done, or a removed shop has unfinished runs")
 	return remoteCommand(g, cmd, func(r *remote, _ []string) error {
-		return printer(r, func(out io.Writer, done api.Reloaded) {
-			fmt.Fprintf(out, "reloaded: %d shop(s), %d flow(s)\n", done.Shops, done.Flows)
-			for _, name := range done.Lagging {
-				fmt.Fprintf(out, "! %s still has the old config. "+
-					"If it is cut off from NATS, it catches up before it acts; if not, see its log.\n", name)
-			}
-		})(r.Reload(r.Context(), reload))
+		return printer(r, display.Reloaded)(r.Reload(r.Context(), reload))
 	})
 }
 

@@ -49,7 +49,7 @@ func userCommand(g *globals) *cobra.Command {
 
 func enableCommand(g *globals) *cobra.Command {
 	var all bool
-	cmd := &cobra.Command{Use: "enable NAME", Short: "Let a disabled user sign in again", Args: argsOrAll(1, &all)}
+	cmd := &cobra.Command{Use: "enable NAME", Short: "Let a disabled user sign in again", Args: argsOrAll(cobra.ExactArgs(1), &all)}
 	cmd.Flags().BoolVar(&all, "all", false, "in place of NAME: every user that a restore disabled")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
 		if all {

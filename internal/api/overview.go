@@ -15,7 +15,8 @@ type InboxQuery struct {
 
 // An Inbox is the runs that need a person, each under one cause. The cause with the oldest run comes first.
 type Inbox struct {
-	Causes []Cause `json:"causes" nullable:"false"`
+	Troubles []Trouble `json:"troubles" nullable:"false" doc:"The worst first. Left empty if a flow or a class is asked for"`
+	Causes   []Cause   `json:"causes" nullable:"false"`
 	Freshness
 }
 
@@ -32,7 +33,8 @@ type Cause struct {
 
 // An ActivityQuery picks one shop. An empty Shop picks all.
 type ActivityQuery struct {
-	Shop string `query:"shop"`
+	Shop      string `query:"shop"`
+	OnlyHours bool   `query:"only_hours" doc:"Leave the sources out"`
 }
 
 // Activity is what has come in lately.

@@ -78,6 +78,7 @@ type RunList struct {
 // A RunDetail is a run as the ledger has it. Records and results are masked.
 type RunDetail struct {
 	Run
+	Configs     []string        `json:"configs,omitempty" doc:"The ids of the configs that it was opened and run under, oldest first. The history explains each"`
 	Record      json.RawMessage `json:"record,omitempty" doc:"The newest, which a replay would use"`
 	FirstRecord json.RawMessage `json:"first_record,omitempty" doc:"What the run died on or has sent, while a newer record waits"`
 	Superseded  bool            `json:"superseded,omitempty" doc:"record is as it arrived, and a person's correction, which was not kept whole, was used in its place"`

@@ -8,7 +8,8 @@ import (
 // Status is the state of the whole installation.
 type Status struct {
 	Figures
-	Shops []ShopStatus `json:"shops" nullable:"false"`
+	Shops    []ShopStatus `json:"shops" nullable:"false"`
+	Troubles []Trouble    `json:"troubles,omitempty" doc:"Those of the whole installation"`
 	Freshness
 }
 
@@ -25,6 +26,12 @@ type ShopStatus struct {
 	Shop string `json:"shop"`
 	Figures
 	Destinations []DestinationStatus `json:"destinations" nullable:"false"`
+	Troubles     []Trouble           `json:"troubles" nullable:"false" doc:"The worst first"`
+	OrdersToday  int                 `json:"orders_today" doc:"Since the shop's midnight. Runs with one key are one order"`
+	Waiting      int                 `json:"waiting" doc:"Runs that are queued or backing off"`
+	LastHeard    time.Time           `json:"last_heard,omitzero" doc:"When its newest event that is still kept arrived"`
+	Paused       bool                `json:"paused,omitempty" doc:"The whole shop is"`
+	Removed      bool                `json:"removed,omitempty" doc:"It is no longer in the config, and has left runs"`
 }
 
 // DestinationStatus is the state of a destination that a shop's steps call.
@@ -54,6 +61,16 @@ type Shut struct {
 
 // Status reads the state of the installation.
 func (c Client) Status(ctx context.Context) (Status, error) { return get[Status](ctx, c, "/status") }
+
+// A StatusQuery picks one shop. An empty Shop picks all.
+type StatusQuery struct {
+	Shop string `query:"shop"`
+}
+
+// StatusOf is Status for some of the installation.
+func (c Client) StatusOf(ctx context.Context, q StatusQuery) (Status, error) {
+	return get[Status](ctx, c, "/status"+queryOf(q))
+}
 
 // Pause stops the calls to a destination.
 func (c Client) Pause(ctx context.Context, shop, destination string, p Remark) (DestinationStatus, error) {
@@ -90,14 +107,17 @@ func (c Client) ResumeAll(ctx context.Context, request ResumeAll) (Resumed, erro
 
 // Reload reads the config again.
 type Reload struct {
-	Force bool `json:"force,omitempty" doc:"Accept a rename or a changed key, forgetting what was done under the old one"`
+	Force bool `json:"force,omitempty" doc:"Accept a rename or a changed key, forgetting what was done under the old one, or the removal of a shop with unfinished runs"`
 }
 
 // Reloaded says that the config was put in force.
 type Reloaded struct {
-	Shops   int      `json:"shops"`
-	Flows   int      `json:"flows"`
-	Lagging []string `json:"lagging,omitempty" doc:"The processes that still have the old config: they are cut off, or have refused theirs."`
+	Shops            int            `json:"shops"`
+	Flows            int            `json:"flows"`
+	Config           string         `json:"config" doc:"Its id, which runs and the history give"`
+	Changes          []ConfigChange `json:"changes" nullable:"false"`
+	UsersWithoutShop []string       `json:"users_without_shop,omitempty" doc:"Enabled users, none of whose shops is in the config"`
+	Lagging          []string       `json:"lagging,omitempty" doc:"The processes that still have the old config: they are cut off, or have refused theirs."`
 }
 
 // Reload makes every process read its config again.

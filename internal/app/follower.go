@@ -64,9 +64,7 @@ func (p *process) followReloads(ctx context.Context) error {
 			}
 		}
 		if p.hungUp {
-			p.reloading.Lock()
-			err := p.reload(ctx, false) // logged there
-			p.reloading.Unlock()
+			err := p.reloadOnSignal(ctx) // logged there
 			p.hungUp = err != nil && (ctx.Err() != nil || p.bus.Working().Err() != nil || bus.Unavailable(err))
 		}
 		p.announce()
@@ -91,7 +89,7 @@ func (p *process) catchUp(ctx context.Context) error {
 	if err != nil || last.Revision == 0 || last.Revision == presence.Reload || last.Revision == presence.Refused {
 		return err
 	}
-	switch err := p.reload(ctx, false); {
+	switch err := p.reload(ctx, asked{}); {
 	case err == nil:
 		presence.Reload = last.Revision
 	case bus.Unavailable(err):

@@ -51,7 +51,7 @@ func (p *process) candidate(ctx context.Context) (none console.Candidate, _ erro
 	after, refusal := rename.Check(c, before)
 	after.DateTriggers(before, p.bus.Now())
 	rename.AddHistory(c, after)
-	return console.Candidate{Config: c, Refusal: errors.Join(rename.CheckReturns(c, before), refusal)}, nil
+	return console.Candidate{Config: c, Refusal: errors.Join(rename.CheckReturns(c, before), refusal, p.checkRemovals(ctx, c))}, nil
 }
 
 // removedShop returns the stored name of the removed shop that last had a name, or "".
@@ -114,8 +114,8 @@ func (p *process) checkAndStoreNames(ctx context.Context, meta kv.Store, c *conf
 	return nil
 }
 
-// keepPauses pauses each destination that was paused under another name. Every process that may call one does so
-// before it puts c in force; the others may not touch the gates.
+// keepPauses pauses each destination that was paused under another name, or whose shop is. Every process that may
+// call one does so before it puts c in force; the others may not touch the gates.
 func (p *process) keepPauses(ctx context.Context, c *config.Config, names rename.Names) error {
 	if !p.runs("writer") && !p.runs("watchdog") && !p.runs("console") {
 		return nil
@@ -123,6 +123,11 @@ func (p *process) keepPauses(ctx context.Context, c *config.Config, names rename
 	gates, err := gatestore.Open(ctx, p.bus)
 	if err != nil {
 		return err
+	}
+	for _, shop := range c.Shops {
+		if err := gates.KeepShopPaused(ctx, c, shop); err != nil {
+			return err
+		}
 	}
 	for id, to := range c.AllDestinations() {
 		for _, oldID := range names.Destinations[id].Replaces {

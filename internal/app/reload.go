@@ -8,6 +8,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/history"
 )
 
 const (
@@ -35,7 +36,7 @@ func (p *process) reloadAll(ctx context.Context, others *bus.Roster, force bool)
 func (p *process) reloadFirst(ctx context.Context, force bool) (request bus.Reload, err error) {
 	p.reloading.Lock()
 	defer p.reloading.Unlock()
-	if err := p.reload(ctx, force); err != nil {
+	if err := p.reload(ctx, asked{force: force, first: true}); err != nil {
 		return request, err
 	}
 	if request, err = p.bus.StoreReload(ctx); err != nil {
@@ -45,15 +46,35 @@ func (p *process) reloadFirst(ctx context.Context, force bool) (request bus.Relo
 	return request, p.bus.SignalReload()
 }
 
+// reloadOnSignal reloads this process alone. The console keeps the history, so only its process is listed there.
+func (p *process) reloadOnSignal(ctx context.Context) error {
+	p.reloading.Lock()
+	defer p.reloading.Unlock()
+	before := p.live.Get()
+	if err := p.reload(ctx, asked{first: true}); err != nil || !p.runs("console") {
+		return err
+	}
+	if err := history.Add(ctx, p.bus, history.Reloads, history.Reloaded("sighup", before, p.live.Get())); err != nil {
+		p.Log.Error().Err(err).Msg("the reload is missing from the history")
+	}
+	return nil
+}
+
+// asked says how a reload was asked for. One that is not first follows another process, which has accepted the config.
+type asked struct{ force, first bool }
+
 // reload needs p.reloading.
-func (p *process) reload(ctx context.Context, force bool) error {
+func (p *process) reload(ctx context.Context, how asked) error {
 	old := p.live.Get()
 	c, err := p.load()
+	if err == nil && how.first && !how.force {
+		err = p.checkRemovals(ctx, c)
+	}
 	if err == nil {
 		if keepFixed(c, old) {
 			p.Log.Warn().Msg("a change to addresses, data_dir, admin_token or nats needs a restart")
 		}
-		err = p.acceptConfig(ctx, c, force)
+		err = p.acceptConfig(ctx, c, how.force)
 	}
 	if err != nil {
 		p.Log.Error().Err(err).Msg("reload refused; the old config stays in force")

@@ -46,6 +46,7 @@ type Config struct {
 	places   decode.Places // where each field was written
 	catalog  Catalog
 	document decode.Document
+	id       string
 }
 
 // Server says where a process listens and keeps its files.

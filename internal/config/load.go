@@ -36,7 +36,7 @@ func Load(path string, catalog Catalog) (*Config, error) {
 	l := newLoader(catalog, filepath.Dir(path))
 	c := l.config
 	if l.File(path, c, l.expandConnectors) {
-		c.document = l.Document
+		c.document, c.id = l.Document, idOf(l.Document)
 		l.complete()
 		l.check()
 	}

@@ -63,7 +63,13 @@ func (p picker) part(subject string, data []byte) ([]byte, bool, error) {
 }
 
 // channel keeps what shows whether the shop could write there.
-func (p picker) channel(g *pb.Gate) *pb.Gate { return &pb.Gate{Pauses: g.Pauses} }
+func (p picker) channel(g *pb.Gate) *pb.Gate {
+	kept := &pb.Gate{Pauses: g.Pauses}
+	if own := g.ShopPauses[p.shop]; own != nil {
+		kept.ShopPauses = map[string]*pb.ShopPauses{p.shop: own}
+	}
+	return kept
+}
 
 func (p picker) meta(key string, data []byte) (_ []byte, found bool, err error) {
 	switch tokens := strings.Split(key, "."); {

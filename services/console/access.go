@@ -23,14 +23,16 @@ type person struct {
 // List one only if its path names the run or the shop, or if it limits its answer to the shops that the caller sees.
 var minRole = map[string]pb.Role{
 	"get-me": user.Viewer, "get-status": user.Viewer, "get-activity": user.Viewer, "list-alerts": user.Viewer,
+	"get-shop": user.Viewer, "list-history": user.Viewer,
 	"get-inbox": user.Viewer, "list-runs": user.Viewer, "search-runs": user.Viewer, "get-run": user.Viewer,
 	"list-events": user.Viewer, "get-event": user.Viewer, "list-reconciliations": user.Viewer,
 
 	"replay-run": user.Operator, "confirm-run": user.Operator, "dismiss-run": user.Operator,
 	"assign-run": user.Operator, "reveal-run": user.Operator, "replay-runs": user.Operator, "dismiss-runs": user.Operator,
 	"approve-run": user.Operator, "reject-run": user.Operator,
-	"pause": user.Operator, "resume": user.Operator,
-	"reverify": user.Operator, "rerun": user.Operator, "reconcile": user.Operator, "poll": user.Operator,
+	"pause": user.Operator, "resume": user.Operator, "pause-shop": user.Operator, "resume-shop": user.Operator,
+	"discard-rejected": user.Operator,
+	"reverify":         user.Operator, "rerun": user.Operator, "reconcile": user.Operator, "poll": user.Operator,
 }
 
 // A call is an operation, with the run or the shop that its path names.
@@ -77,6 +79,19 @@ func (p person) shops(c *config.Config) (shops []*config.Shop) {
 // All shops share a channel, so that needs access to every shop.
 func (p person) controls(c *config.Config, to *config.Destination) bool {
 	return p.SeesAll() || c.Channels[to.Name] != to
+}
+
+// among is the ids of the shops that p may see, narrowed to one if shop is not empty. It is nil for every shop.
+func (p person) among(shop string) []string {
+	switch {
+	case shop != "" && p.Sees(shop):
+		return []string{shop}
+	case shop != "":
+		return []string{}
+	case p.SeesAll():
+		return nil
+	}
+	return append([]string{}, p.Shops...)
 }
 
 // fetchVisible limits a query to the shops that p may see. shop is a shop's id, or empty for all shops.

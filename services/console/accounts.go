@@ -13,9 +13,12 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/store/datadir"
+	"github.com/motlan/motlan/internal/store/history"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/console/user"
 )
+
+var usersTopic = history.Topic{Shop: history.Installation, Kind: history.User}
 
 // accounts finds who is calling, and holds the API's operations on users.
 type accounts struct {
@@ -39,7 +42,7 @@ func (a *accounts) addUser(ctx context.Context, in *onAll[api.NewUser]) (api.Use
 		return api.User{}, err
 	}
 	u, err := a.users.Add(ctx, request.Name, grant)
-	if _, err := a.changedUser(in.who, "added a user", u, err); err != nil {
+	if _, err := a.changedUser(ctx, in.who, "add_user", "added a user", u, err); err != nil {
 		return api.User{}, err
 	}
 	return a.userLink(ctx, &onUser[api.NewLink]{Caller: in.Caller, Name: u.Name})
@@ -51,23 +54,24 @@ func (a *accounts) setUser(ctx context.Context, in *onUser[api.Grant]) (api.User
 		return api.User{}, err
 	}
 	u, err := a.users.Set(ctx, in.Name, grant)
-	return a.changedUser(in.who, "set a user's role and shops", u, err)
+	return a.changedUser(ctx, in.who, "set_user", "set a user's role and shops", u, err)
 }
 
 func (a *accounts) disableUser(ctx context.Context, in *onUser[api.Remark]) (api.User, error) {
 	u, err := a.users.Disable(ctx, in.Name)
-	return a.changedUser(in.who, "disabled a user", u, err)
+	return a.changedUser(ctx, in.who, "disable_user", "disabled a user", u, err)
 }
 
 func (a *accounts) enableUser(ctx context.Context, in *onUser[api.Remark]) (api.User, error) {
 	u, err := a.users.Enable(ctx, in.Name)
-	return a.changedUser(in.who, "enabled a user", u, err)
+	return a.changedUser(ctx, in.who, "enable_user", "enabled a user", u, err)
 }
 
 func (a *accounts) enableUsers(ctx context.Context, in *onAll[api.Remark]) (api.UserList, error) {
 	enabled, err := a.users.EnableRestored(ctx)
 	for _, u := range enabled {
 		a.Log.Info().Str("user", u.Name).Str("by", in.who.Name).Msg("enabled a user")
+		a.remember(ctx, in.who, usersTopic, &pb.HistoryEntry{Action: "enable_user", About: u.Name})
 	}
 	if err != nil {
 		return api.UserList{}, err
@@ -77,14 +81,14 @@ func (a *accounts) enableUsers(ctx context.Context, in *onAll[api.Remark]) (api.
 
 func (a *accounts) userToken(ctx context.Context, in *onUser[api.Remark]) (api.User, error) {
 	u, token, err := a.users.NewToken(ctx, in.Name)
-	shown, err := a.changedUser(in.who, "made a user's token", u, err)
+	shown, err := a.changedUser(ctx, in.who, "token_user", "made a user's token", u, err)
 	shown.Token = token
 	return shown, err
 }
 
 func (a *accounts) userLink(ctx context.Context, in *onUser[api.NewLink]) (api.User, error) {
 	u, code, err := a.users.NewLink(ctx, in.Name, orZero(in.Body).SignIn)
-	shown, err := a.changedUser(in.who, "made a user's one-time link", u, err)
+	shown, err := a.changedUser(ctx, in.who, "link_user", "made a user's one-time link", u, err)
 	shown.Link = a.linkTo(code)
 	return shown, err
 }
@@ -93,8 +97,8 @@ func (a *accounts) linkTo(code string) string {
 	return a.Config.Get().Server.ConsoleOrigin(a.Listener.Addr().String()) + "/welcome/" + code
 }
 
-// changedUser turns the outcome of a change into its answer, and logs who made it.
-func (a *accounts) changedUser(who person, did string, u *pb.User, err error) (api.User, error) {
+// changedUser turns the outcome of a change into its answer, and records who made it.
+func (a *accounts) changedUser(ctx context.Context, who person, action, did string, u *pb.User, err error) (api.User, error) {
 	switch refused, isRefusal := errors.AsType[user.Refusal](err); {
 	case refused == user.ErrNoUser:
 		return api.User{}, notFound(refused.Phrase)
@@ -106,6 +110,7 @@ func (a *accounts) changedUser(who person, did string, u *pb.User, err error) (a
 		return api.User{}, err
 	}
 	a.Log.Info().Str("user", u.Name).Str("by", who.Name).Msg(did)
+	a.remember(ctx, who, usersTopic, &pb.HistoryEntry{Action: action, About: u.Name})
 	return apiUser(a.Config.Get(), u), nil
 }
 

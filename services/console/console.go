@@ -20,6 +20,7 @@ import (
 	"github.com/motlan/motlan/internal/monitor/metrics"
 	"github.com/motlan/motlan/internal/poll"
 	"github.com/motlan/motlan/internal/reconcile"
+	"github.com/motlan/motlan/internal/store/history"
 	"github.com/motlan/motlan/services/console/user"
 )
 
@@ -95,9 +96,12 @@ func open(ctx context.Context, o Options) (http.Handler, error) {
 		return nil, err
 	}
 	people := &accounts{Options: o, users: users}
-	ops := &operations{Options: o, reconciler: reconciler, poller: poller}
+	ops := &operations{Options: o, users: users, reconciler: reconciler, poller: poller}
 	if err := people.writeFirstSignIn(ctx); err != nil && ctx.Err() == nil {
 		o.Log.Warn().Err(err).Msg("cannot offer the first sign-in; run `motlan user link admin`")
+	}
+	if err := history.AddStart(ctx, o.Bus, o.Config.Get()); err != nil && ctx.Err() == nil {
+		o.Log.Warn().Err(err).Msg("this start is missing from the history")
 	}
 	sessions, err := user.OpenSessions(ctx, o.Bus)
 	return newHandler(ops, people, sessions), err

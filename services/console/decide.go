@@ -15,6 +15,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/history"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -47,6 +48,8 @@ func (o *operations) decide(
 	if acts := run.Acts(e.Run); len(acts) > 0 {
 		o.Log.Info().Str("shop", e.Shop).Str("flow", e.Flow).Str("run", id).
 			Str("action", acts[len(acts)-1].Action.Name()).Str("by", who.Name).Msg("a person decided")
+		o.remember(ctx, who, history.Topic{Shop: e.Shop, Kind: history.Decision},
+			&pb.HistoryEntry{Action: acts[len(acts)-1].Action.Name(), Run: id})
 	}
 	return e, nil
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/motlan/motlan/internal/erase"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/backup"
+	"github.com/motlan/motlan/internal/store/history"
 	"github.com/motlan/motlan/internal/store/index"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // A Wiper takes erased data out of the embedded store's files.
@@ -56,6 +58,7 @@ func (o *operations) erase(ctx context.Context, in *eraseRequest) (none api.Eras
 		return answer, err
 	}
 	o.Log.Info().Str("shop", in.Shop).Str("by", in.who.Name).Bool("all", asked.All).Int("runs", taken.Runs).Msg("erased on request")
+	o.remember(ctx, in.who, history.Topic{Shop: request.Shop, Kind: history.Decision}, &pb.HistoryEntry{Action: "erase", Count: uint32(taken.Runs)})
 	if answer.Wiping = o.Wiper != nil; answer.Wiping {
 		return answer, o.Wiper.Request()
 	}

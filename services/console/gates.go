@@ -11,22 +11,24 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/gate"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/history"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 func (o *operations) pause(ctx context.Context, in *onShop[api.Remark]) (api.DestinationStatus, error) {
-	return o.changeGate(ctx, in, "paused", func(to *config.Destination) error {
-		return o.Gates.Pause(ctx, to, in.who.Name, orZero(in.Body).Note)
+	return o.changeGate(ctx, in, "pause", "paused", func(to *config.Destination) error {
+		return o.Gates.Pause(ctx, to, in.who.Name, maskedNote(o.Config.Get(), orZero(in.Body)))
 	})
 }
 
 func (o *operations) resume(ctx context.Context, in *onShop[api.Remark]) (api.DestinationStatus, error) {
-	return o.changeGate(ctx, in, "resumed", func(to *config.Destination) error {
+	return o.changeGate(ctx, in, "resume", "resumed", func(to *config.Destination) error {
 		return o.Gates.Resume(ctx, to)
 	})
 }
 
 func (o *operations) changeGate(
-	ctx context.Context, in *onShop[api.Remark], verb string, change func(*config.Destination) error,
+	ctx context.Context, in *onShop[api.Remark], action, verb string, change func(*config.Destination) error,
 ) (none api.DestinationStatus, _ error) {
 	c := o.Config.Get()
 	shop, err := findShop(c, in.Shop)
@@ -49,6 +51,11 @@ func (o *operations) changeGate(
 		return none, err
 	}
 	o.Log.Info().Str("shop", shop.Slug).Str("destination", in.Name).Str("by", in.who.Name).Msg(verb)
+	topic := history.Topic{Shop: shop.ID(), Kind: history.Pause}
+	if c.Channels[to.Name] == to {
+		topic.Shop = history.Installation
+	}
+	o.remember(ctx, in.who, topic, &pb.HistoryEntry{Action: action, About: to.Name, Note: maskedNote(c, orZero(in.Body))})
 	o.catchUp(ctx)
 	all, err := o.counts(ctx)
 	if err != nil {
@@ -56,6 +63,9 @@ func (o *operations) changeGate(
 	}
 	return destinationStatus(in.who, c, to, all.of(shop.ID()))
 }
+
+// maskedNote masks a note that is about no one record.
+func maskedNote(c *config.Config, r api.Remark) string { return flow.Masker(c, nil).Text(r.Note) }
 
 // shownDestinations lists the shop's own destinations and the channels that its steps call.
 func shownDestinations(c *config.Config, shop *config.Shop) []*config.Destination {

@@ -106,5 +106,5 @@ func TestReloadPassesOnForceAndTheRefusal(t *testing.T) {
 	requireRefusal(t, err, http.StatusUnprocessableEntity, "motlan.yaml:7")
 	done, err := f.Client.Reload(t.Context(), api.Reload{Force: true})
 	require.NoError(t, err)
-	require.Equal(t, api.Reloaded{Shops: 2, Flows: 1}, done)
+	require.Equal(t, api.Reloaded{Shops: 2, Flows: 1, Config: f.Config.Get().ID(), Changes: []api.ConfigChange{}}, done)
 }

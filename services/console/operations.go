@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/poll"
 	"github.com/motlan/motlan/internal/reconcile"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 // catchUpWait is how long a list waits for the index before it answers with what there is.
@@ -20,6 +20,9 @@ type operations struct {
 	Options
 	reconciler *reconcile.Reconciler
 	poller     *poll.Poller
+	users      *user.Directory
+	// reloading lets each reload name its own changes.
+	reloading sync.Mutex
 	// keyless lets one replay of a keyless run proceed at a time, since it spans several runs.
 	keyless sync.Mutex
 	// planning is held while a plan is made.
@@ -47,14 +50,3 @@ func filtered[T any](list []T, wanted func(T) bool) (kept []T) {
 
 // matches reports whether a value passes one field of a filter. A zero field passes every value.
 func matches[T comparable](field, value T) bool { return field == *new(T) || field == value }
-
-func (o *operations) reload(ctx context.Context, in *onAll[api.Reload]) (api.Reloaded, error) {
-	r := orZero(in.Body)
-	lagging, err := o.Reload(ctx, r.Force)
-	if err != nil {
-		return api.Reloaded{}, invalid(phrase.New("refusal.reload_failed", "Problems", err))
-	}
-	o.Log.Info().Str("by", in.who.Name).Bool("force", r.Force).Msg("reloaded on request")
-	c := o.Config.Get()
-	return api.Reloaded{Shops: len(c.Shops), Flows: len(c.Flows), Lagging: lagging}, nil
-}

@@ -102,7 +102,7 @@ func (o *operations) addGate(ctx context.Context, who person, f flow.Flow, v *ru
 	now := o.Bus.Now()
 	out.Shut = shutReasons(who, f.Config, to, g.For(f.Shop.ID()).Shut(now))
 	if !slices.ContainsFunc(out.Shut, func(s api.Shut) bool { return s.Until.IsZero() }) { // a pause has no end
-		out.GivesUpAt = now.Add(max(to.MaxWait.Duration-g.Waited(v.Job.Since.AsTime(), now), 0))
+		out.GivesUpAt = now.Add(max(to.MaxWait.Duration-g.For(f.Shop.ID()).Waited(v.Job.Since.AsTime(), now), 0))
 	}
 	return nil
 }

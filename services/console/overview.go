@@ -27,6 +27,9 @@ func (o *operations) inbox(ctx context.Context, q *inboxQuery) (api.Inbox, error
 	}
 	inbox := api.Inbox{Causes: []api.Cause{}, Freshness: o.catchUp(ctx)}
 	causes, err := o.Index.Causes(ctx)
+	if inbox.Troubles = []api.Trouble{}; err == nil && q.Flow == "" && q.Class == "" {
+		inbox.Troubles, err = o.inboxTroubles(ctx, q.who, q.Shop, causes)
+	}
 	causes = filtered(causes, func(cause index.Cause) bool {
 		return q.who.Sees(cause.Shop) && matches(filter.Shop, cause.Shop) && matches(filter.Flow, cause.Flow) &&
 			matches(filter.Class, cause.Class) && matches(filter.Needs, cause.Needs)
@@ -60,19 +63,12 @@ const activityWindow = 31 * 24 * time.Hour
 
 func (o *operations) activity(ctx context.Context, q *activityQuery) (api.Activity, error) {
 	c, out := o.Config.Get(), api.Activity{Hours: []api.Hour{}, Sources: []api.Heard{}}
-	hours, err := fetchVisible(q.who, shopID(c, q.Shop), func(shop string) ([]index.Hour, error) {
-		return o.Index.Hours(ctx, shop, o.Bus.Now().Add(-activityWindow))
-	})
-	if err != nil {
-		return out, err
-	}
-	slices.SortFunc(hours, func(a, b index.Hour) int { return a.Start.Compare(b.Start.Time) })
+	hours, err := o.Index.Hours(ctx, q.who.among(shopID(c, q.Shop)), o.Bus.Now().Add(-activityWindow))
 	for _, hour := range hours {
-		if n := len(out.Hours); n == 0 || !out.Hours[n-1].Start.Equal(hour.Start.Time) {
-			out.Hours = append(out.Hours, api.Hour{Start: hour.Start.Time})
-		}
-		sum := &out.Hours[len(out.Hours)-1]
-		sum.Runs, sum.Manual = sum.Runs+hour.Runs, sum.Manual+hour.Manual
+		out.Hours = append(out.Hours, api.Hour{Start: hour.Start.Time, Runs: hour.Runs, Manual: hour.Manual})
+	}
+	if err != nil || q.OnlyHours {
+		return out, err
 	}
 	for _, shop := range q.who.shops(c) {
 		if !matches(q.Shop, shop.Slug) {

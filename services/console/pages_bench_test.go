@@ -14,7 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/history"
 	"github.com/motlan/motlan/internal/store/index"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 var (
@@ -60,6 +62,14 @@ func fillIndex(f *fixture) {
 	require.NoError(f, db.Close())
 }
 
+// fillHistory gives the first shop one old entry, behind 20 of each other shop.
+func fillHistory(f *fixture, shops []string) {
+	for i := range 1 + 20*(len(shops)-1) {
+		topic := history.Topic{Shop: shops[(i+19)/20], Kind: history.Pause}
+		require.NoError(f, history.Add(f.Context(), f.Bus, topic, &pb.HistoryEntry{Action: "pause", By: "Lan", About: "kho"}))
+	}
+}
+
 // BenchmarkPages times whole pages over HTTP, for an admin and for an operator who is given each shop by name.
 func BenchmarkPages(b *testing.B) {
 	shops, more := []string{"hoa", "mai"}, ""
@@ -74,6 +84,7 @@ func BenchmarkPages(b *testing.B) {
 	dead, doubted := f.call(f.sell("hoa", 2), refusedFor("no product KEM-99")), f.call(f.sell("hoa", 3), lost)
 	f.status()
 	fillIndex(f)
+	fillHistory(f, shops)
 	waiting := f.order(4) // the index makes the new runs searchable with its next batch
 	for f.Index.CatchUp(b.Context()) != nil {
 		require.NoError(b, b.Context().Err())
@@ -82,6 +93,11 @@ func BenchmarkPages(b *testing.B) {
 
 	for _, page := range []struct{ name, path, shows string }{
 		{"overview", "/", "Waiting for a person"},
+		{"shop", "/shops/hoa", "/hooks/hoa/web"},
+		{"history", "/history", "paused"},
+		{"history-shop", "/history?shop=hoa", "paused"},
+		{"history-config", "/history?config=" + f.Config.Get().ID(), "started"},
+		{"users", "/users", "Lan"},
 		{"inbox", "/inbox", "#DH1000097"},
 		{"cause", "/inbox?shop=hoa&flow=slip&class=unknown", "Is the slip"},
 		{"preview", "/inbox/replay?shop=hoa&flow=slip&class=business", "again?"},
@@ -111,6 +127,9 @@ func BenchmarkPages(b *testing.B) {
 		{"rejected", "/rejected", "Nothing was rejected"},
 	} {
 		for name, v := range visitors {
+			if page.name == "users" && name != "admin" {
+				continue
+			}
 			b.Run(page.name+"/"+name, func(b *testing.B) {
 				var slowest time.Duration
 				for b.Loop() {

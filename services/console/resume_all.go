@@ -3,10 +3,12 @@ package console
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/history"
 	"github.com/motlan/motlan/internal/store/kv"
 	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -29,7 +31,7 @@ func (o *operations) resumeAll(ctx context.Context, in *onAll[api.ResumeAll]) (r
 			if err != nil {
 				return result, err
 			}
-			if g.IsPaused() {
+			if g.For(shop.ID()).IsPaused() {
 				paused = append(paused, to)
 				result.Resumed = append(result.Resumed, api.ShopDestination{Shop: shop.Slug, Destination: to.Name})
 			}
@@ -40,9 +42,29 @@ func (o *operations) resumeAll(ctx context.Context, in *onAll[api.ResumeAll]) (r
 			return result, err
 		}
 	}
+	for _, shop := range in.who.shops(c) {
+		if err := o.resumeIfPaused(ctx, in.who, c, shop, result.Resumed); err != nil {
+			return result, err
+		}
+	}
+	o.remember(ctx, in.who, history.Topic{Shop: history.Installation, Kind: history.Pause},
+		&pb.HistoryEntry{Action: "resume_all", Note: maskedNote(c, request.Remark)})
 	o.Log.Info().Int("destinations", len(paused)).Bool("gap_checked", result.GapChecked).Str("by", in.who.Name).
-		Str("note", request.Note).Msg("resumed all")
+		Str("note", maskedNote(c, request.Remark)).Msg("resumed all")
 	return result, nil
+}
+
+// resumeIfPaused ends the pause of a whole shop, and tells its history if that or one of resumed was the shop's.
+func (o *operations) resumeIfPaused(ctx context.Context, who person, c *config.Config, shop *config.Shop, resumed []api.ShopDestination) error {
+	paused, err := o.Gates.ShopIsPaused(ctx, shop.ID())
+	if err != nil || !paused && !slices.ContainsFunc(resumed, func(d api.ShopDestination) bool { return d.Shop == shop.Slug }) {
+		return err
+	}
+	if err := o.Gates.ResumeShop(ctx, c, shop); err != nil {
+		return err
+	}
+	o.remember(ctx, who, history.Topic{Shop: shop.ID(), Kind: history.Pause}, &pb.HistoryEntry{Action: "resume_shop"})
+	return nil
 }
 
 // endGapDoubt covers the runs still to come, and those that have begun since the restore.

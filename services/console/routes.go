@@ -6,6 +6,8 @@ func (o *operations) routes(r router) {
 	route(r, "search-runs", "POST /runs/search", "List runs, with a query that stays out of the URL", o.searchRuns)
 	route(r, "get-run", "GET /runs/{id}", "Read a run with its record, steps and decisions", o.run)
 	route(r, "get-status", "GET /status", "Count runs, and say which destinations are shut", o.status)
+	route(r, "get-shop", "GET /shops/{shop}", "Read a shop's state, webhook URLs, flows and destinations", o.shop)
+	route(r, "list-history", "GET /history", "List reloads, pauses, decisions and changes to users, newest first", o.history)
 	route(r, "list-alerts", "GET /alerts", "List the alerts that are firing, oldest first", o.alerts)
 	route(r, "list-losses", "GET /losses", "List what the store was found to have lost, oldest first", o.losses)
 	route(r, "get-inbox", "GET /inbox", "Group the runs that need a person by cause, oldest first", o.inbox)
@@ -27,11 +29,14 @@ func (o *operations) routes(r router) {
 	route(r, "try-event", "POST /events/{id}/try", "Show what a flow of the config on disk would send for an event", o.try)
 	route(r, "reverify", "POST /shops/{shop}/sources/{name}/reverify",
 		"Admit the rejected requests that the present secrets verify", o.reverify)
+	route(r, "discard-rejected", "POST /shops/{shop}/sources/{name}/discard", "Remove the rejected requests for good", o.discardRejected)
 	route(r, "poll", "POST /shops/{shop}/sources/{name}/poll", "Fire a schedule or a poll now", o.poll)
 	route(r, "rerun", "POST /shops/{shop}/flows/{name}/rerun", "Run stored events through a flow", o.rerun)
 
 	route(r, "pause", "POST /shops/{shop}/destinations/{name}/pause", "Stop calling a destination", o.pause)
 	route(r, "resume", "POST /shops/{shop}/destinations/{name}/resume", "End a pause", o.resume)
+	route(r, "pause-shop", "POST /shops/{shop}/pause", "Stop all of a shop's calls", o.pauseShop)
+	route(r, "resume-shop", "POST /shops/{shop}/resume", "End every pause of a shop", o.resumeShop)
 	route(r, "resume-all", "POST /resume", "End every pause", o.resumeAll)
 	route(r, "reconcile", "POST /shops/{shop}/flows/{flow}/reconcile", "Reconcile a flow now", o.reconcile)
 	route(r, "list-reconciliations", "GET /shops/{shop}/flows/{flow}/reconcile", "Read its last reports", o.reconciliations)

@@ -81,6 +81,7 @@ func (v *runView) detail() api.RunDetail {
 		Run: v.summary(), Record: v.shownRecord(record), Superseded: superseded,
 		Keyless: v.Keyless, Cancelled: v.Cancelled, Rejected: v.Rejected, Differences: v.differences(),
 		Versions: describeVersions(v.Run, v.versions()), Steps: v.steps(), Decisions: []api.Decision{},
+		Configs: v.Configs,
 	}
 	if v.Later != nil {
 		record = flow.Stored(v.Later.Record)

@@ -38,6 +38,10 @@ func (o *operations) pageOfRuns(
 // visibleRuns merges the lists of the shops that who sees. Once it has enough, it asks each further shop only for the
 // runs that would take a place among them.
 func (o *operations) visibleRuns(ctx context.Context, who person, filter index.RunFilter) (rows []index.Run, _ error) {
+	if filter.Shop == "" && o.hasGoodShare(ctx, who) {
+		filter.Among = who.among("")
+		return o.Index.Runs(ctx, filter)
+	}
 	_, err := fetchVisible(who, filter.Shop, func(shop string) ([]index.Run, error) {
 		filter.Shop = shop
 		more, err := o.Index.Runs(ctx, filter)
@@ -60,6 +64,22 @@ func (o *operations) visibleRuns(ctx context.Context, who person, filter index.R
 		return nil, err
 	})
 	return rows, err
+}
+
+// hasGoodShare reports whether so many of all runs are who's that passing over the others beats a query for each shop.
+func (o *operations) hasGoodShare(ctx context.Context, who person) bool {
+	const fewShops, share = 8, 10
+	if who.SeesAll() || len(who.Shops) <= fewShops {
+		return false
+	}
+	totals, _ := o.Index.Totals(ctx) // the query that follows fails likewise
+	var own, all int
+	for _, total := range totals {
+		if all += total.Runs; who.Sees(total.Shop) {
+			own += total.Runs
+		}
+	}
+	return own*share >= all
 }
 
 func pageSize(p api.Page) int { return min(cmp.Or(max(p.Limit, 0), api.DefaultLimit), api.MaxLimit) }

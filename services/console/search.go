@@ -10,7 +10,9 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/contact"
 	"github.com/motlan/motlan/internal/phrase"
+	"github.com/motlan/motlan/internal/store/history"
 	"github.com/motlan/motlan/internal/store/index"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/console/user"
 )
 
@@ -34,7 +36,7 @@ func (o *operations) runs(ctx context.Context, q *runQuery) (list api.RunList, _
 	list.Freshness = o.catchUp(ctx)
 	list.Runs, list.Next, err = o.pageOfRuns(ctx, q.who, filter, pageSize(q.Page))
 	if list.ByBuyer == api.BuyerRecorded {
-		o.recordSearch(q.who, list.Runs)
+		o.recordSearch(ctx, q.who, list.Runs)
 	}
 	return list, err
 }
@@ -57,10 +59,17 @@ func searchFor(who person, q api.RunQuery) (_ index.Search, byBuyer string) {
 }
 
 // recordSearch names the buyer only by the runs that were found.
-func (o *operations) recordSearch(who person, found []api.Run) {
-	ids := make([]string, len(found))
+func (o *operations) recordSearch(ctx context.Context, who person, found []api.Run) {
+	ids, byShop := make([]string, len(found)), map[string]uint32{}
 	for i, r := range found {
 		ids[i] = r.ID
+		byShop[shopID(o.Config.Get(), r.Shop)]++
+	}
+	if len(found) == 0 {
+		byShop[history.Installation] = 0
+	}
+	for shop, count := range byShop {
+		o.remember(ctx, who, history.Topic{Shop: shop, Kind: history.Search}, &pb.HistoryEntry{Action: "search", Count: count})
 	}
 	o.Log.Info().Str("by", who.Name).Strs("runs", ids).Msg("a person searched by buyer")
 }

@@ -23,6 +23,7 @@ func (a *attempt) record(ctx context.Context, end run.AttemptEnd) error {
 	}
 	end.Exchange = a.exchange(end)
 	store := func() error {
+		run.UseConfig(a.entry.Run, a.flow.Config.ID())
 		made := run.Record(a.entry.Run, a.plan, a.policy, end, a.Ledger.Now())
 		if made == nil {
 			return nil

@@ -17,12 +17,14 @@ var staff atomic.Int32
 
 // doJob has an operator of all the agency's shops do a job on each screen, and logs its clicks and the heights of its
 // pages. nth is the screen's index, for a job that needs an order of its own on each.
-func doJob(t *testing.T, job func(b *tab, nth int)) {
+func doJob(t *testing.T, job func(b *tab, nth int)) { doJobAs(t, "operator", job) }
+
+func doJobAs(t *testing.T, role string, job func(b *tab, nth int)) {
 	t.Parallel()
 	for nth, s := range screens {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			b := atAgency(t, "operator", "*")
+			b := atAgency(t, role, "*")
 			b.do(chromedp.EmulateViewport(s.width, s.height))
 			b.clicks, b.heights = 0, nil
 			job(b, nth)

@@ -27,7 +27,7 @@ const flaws = `[
 	document.documentElement.scrollWidth > innerWidth && "scrolls sideways",
 	[...document.querySelectorAll("input:not([type=hidden]), textarea")]
 		.some(e => !e.labels.length && !e.ariaLabel) && "no label",
-	/<no value>|\b(act|class|state|step|gate|run|effect|outcome|decision|change|wait|needs|approval|correction|difference|timeline|done)\.[a-z]/.exec(document.body.innerText)?.[0],
+	/<no value>|\b(act|class|state|step|gate|run|effect|outcome|decision|change|wait|needs|approval|correction|difference|timeline|done|round|trouble|shop|history|users)\.[a-z]/.exec(document.body.innerText)?.[0],
 ].filter(Boolean)`
 
 func TestEveryPageFitsBothScreensInBothLanguages(t *testing.T) {
@@ -36,7 +36,7 @@ func TestEveryPageFitsBothScreensInBothLanguages(t *testing.T) {
 	b.choosePassword()
 	pages := map[string]string{
 		"overview": "/", "inbox": "/inbox", "runs": "/runs", "events": "/events", "rejected": "/rejected",
-		"reconciliation": "/reconciliation",
+		"reconciliation": "/reconciliation", "shop": "/shops/hoa-my", "history": "/history",
 	}
 	b.look("empty", pages)
 

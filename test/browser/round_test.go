@@ -44,10 +44,11 @@ func TestTheMorningRound(t *testing.T) {
 			b.sees("Xong hết rồi")
 
 			b.press("Tổng quan")
+			b.load(chromedp.Click(chromedp.CSS("a.shop")))
 			b.press("Tạm dừng")
 			b.site.Send(standin.NewOrder(1003).Created())
 			b.site.AwaitRuns("key=1003", 1)
-			b.visit("/")
+			b.press("Cần xử lý")
 			b.sees("1 đơn đang chờ")
 			require.Empty(t, b.site.Warehouse.Slips("slips", "1003"))
 			b.press("Chạy tiếp")

@@ -104,7 +104,7 @@ func TestMailLogsInWithOAuth2OncePasswordsAreOff(t *testing.T) {
 	require.Equal(t, []int{2, 2}, []int{int(provider.letters.Load()), tokens})
 
 	site.Configure(oauth2, "shops: {hoa-my: {notify: [mail]}}")
-	out := site.MustRun("doctor", "--listen", process.Hooks)
+	out := site.MustRun("doctor", "--chats", "--listen", process.Hooks)
 	require.Regexp(t, `✓ login +hoa-my/mail\n.*✓ alert +hoa-my/mail`, out)
 	require.EqualValues(t, 3, provider.letters.Load(), "a notice logs in too")
 }

@@ -73,7 +73,7 @@ func TestARemovedShopsNameIsOnlyForItsReturn(t *testing.T) {
 	site := rig.New(t, rig.Shop)
 	site.Serve()
 	site.SendOrders("hoa-my", 1, 1)
-	site.RequireOnce(1, 1)
+	site.AwaitState("1", "done")
 	reloadWith(t, site, "shops: {hoa-my: null}")
 
 	site.Configure()

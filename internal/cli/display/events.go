@@ -105,3 +105,8 @@ func Rerun(out io.Writer, r api.RerunResult, dryRun bool) {
 	printf(out, "%d of those were dead from the start; besides them %d cancelled, %d with a run already, %d ignored",
 		r.Dead, r.Cancelled, r.Existing, r.Ignored)
 }
+
+// Discarded prints what `motlan reverify --discard` did.
+func Discarded(out io.Writer, d api.Discarded) {
+	printf(out, "Discarded %d rejected request(s).", d.Discarded)
+}

@@ -15,8 +15,9 @@ const maxListed = 50
 
 // Inbox prints the runs that need a person, by cause.
 func Inbox(out io.Writer, box api.Inbox) {
+	printTroubles(out, box.Troubles)
 	for i, cause := range box.Causes {
-		if i > 0 {
+		if i > 0 || len(box.Troubles) > 0 {
 			printf(out, "")
 		}
 		printf(out, "%s/%s: %d %s", cause.Shop, cause.Flow, cause.Count, cause.Class)
@@ -29,7 +30,9 @@ func Inbox(out io.Writer, box api.Inbox) {
 			printf(out, "  and %d more: motlan runs --shop %s --flow %s --class %s", more, cause.Shop, cause.Flow, cause.Class)
 		}
 	}
-	if len(box.Causes) == 0 {
+	if len(box.Causes) == 0 && len(box.Troubles) > 0 {
+		heading(out, "No single run is in the inbox, but all is not clear.")
+	} else if len(box.Causes) == 0 {
 		printf(out, "No run needs a person.")
 	} else {
 		heading(out, "`motlan show RUN` says what to do about one.")

@@ -52,7 +52,7 @@ func Run(out io.Writer, r api.RunDetail) {
 		{"Held by", heldBy(r)}, {"Gives up", localTime(r.GivesUpAt)}, {"Check first", suspects(r)},
 		{"Waits for", wait(r.Run)}, {"Question", r.Question}, {"Approvers", strings.Join(r.Approvers, ", ")},
 		{"Reason", r.Reason}, {"Owner", r.Owner}, {"Event", r.Event}, {"Created", localTime(r.CreatedAt)},
-		{"Next try", nextTry}, {"Died", localTime(r.DiedAt)}, {"Finished", localTime(r.FinishedAt)},
+		{"Config", strings.Join(r.Configs, ", ")}, {"Next try", nextTry}, {"Died", localTime(r.DiedAt)}, {"Finished", localTime(r.FinishedAt)},
 	} {
 		t.addIfSet(fact[0], fact[1])
 	}

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -12,34 +13,33 @@ import (
 	"github.com/motlan/motlan/internal/api"
 )
 
-// Status prints the shops' figures and their destinations' gates.
+// Status prints one shop's figures and gates, or of several shops the round.
 func Status(out io.Writer, s api.Status) {
-	shops := table{{"SHOP", "NEW", "RUNNING", "WAITING", "DONE", "DEAD", "CLOSED", "NEEDED A PERSON (24H)", "LONGEST WAIT"}}
-	destinations := table{destinationHeader}
-	for _, shop := range s.Shops {
-		shops.add(shopRow(shop.Shop, shop.Figures)...)
-		for _, d := range shop.Destinations {
-			destinations.add(destinationRow(shop.Shop, d)...)
-		}
+	if len(s.Shops) == 1 {
+		printShop(out, s.Shops[0])
+	} else {
+		printRound(out, s)
 	}
-	if len(s.Shops) != 1 {
-		shops.add(shopRow("(all)", s.Figures)...)
-	}
-	shops.print(out)
-	fmt.Fprintln(out)
-	destinations.print(out)
+	printTroubles(out, s.Troubles)
 	if s.AwaitingPerson > 0 {
 		heading(out, fmt.Sprintf("%d run(s) wait for a person: motlan inbox", s.AwaitingPerson))
 	}
 	warnIfStale(out, s.Freshness)
 }
 
-func shopRow(name string, f api.Figures) []string {
-	row := []string{name}
+func printShop(out io.Writer, shop api.ShopStatus) {
+	row := []string{shop.Shop}
 	for _, state := range []string{"new", "running", "waiting", "done", "dead", "closed"} {
-		row = append(row, strconv.Itoa(f.Runs[state]))
+		row = append(row, strconv.Itoa(shop.Runs[state]))
 	}
-	return append(row, fmt.Sprintf("%.1f%%", 100*f.ManualRate), duration(f.LongestWaitSeconds))
+	table{
+		{"SHOP", "NEW", "RUNNING", "WAITING", "DONE", "DEAD", "CLOSED", "NEEDED A PERSON (24H)", "LONGEST WAIT"},
+		append(row, fmt.Sprintf("%.1f%%", 100*shop.ManualRate), duration(shop.LongestWaitSeconds)),
+	}.print(out)
+	fmt.Fprintln(out)
+	ShopGates(out, shop)
+	heading(out, fmt.Sprintf("Orders today: %d. Last heard: %s.", shop.OrdersToday, cmp.Or(localTime(shop.LastHeard), "never")))
+	printTroubles(out, shop.Troubles)
 }
 
 // Destination prints one destination's gate.

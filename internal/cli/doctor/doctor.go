@@ -1,10 +1,9 @@
 // Package doctor checks that the services are up, that each destination can be reached, and that the config's
 // logins and alert channels work.
-// It runs no step. The only message that it sends is one test alert to each `notify` channel.
+// It runs no step. The only message that it sends is one test alert to each `notify` channel in its Scope.
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/cli/sample"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
@@ -34,11 +32,27 @@ const (
 	testMessage    = "Motlan: đây là cảnh báo thử, không cần làm gì. This is a test alert; nothing needs doing."
 )
 
+// A Scope says how much is checked.
+type Scope struct {
+	// Shop, if set, is the only one whose sources, destinations and channels are checked.
+	Shop *config.Shop
+	// Chats also sends the test alert to where shops are told. Those are clients' chats, so it must be asked for.
+	Chats bool
+}
+
+func (s Scope) shops(c *config.Config) []*config.Shop {
+	if s.Shop != nil {
+		return []*config.Shop{s.Shop}
+	}
+	return config.InOrder(c.Shops)
+}
+
 // Run runs every check. pingConsole makes one request to the running console, and returns its error.
-func Run(ctx context.Context, c *config.Config, pingConsole func(context.Context) error) Result {
+func Run(ctx context.Context, c *config.Config, scope Scope, pingConsole func(context.Context) error) Result {
 	client := drivers.NewClient(nil, time.Now) // a test login stores no token
 	defer client.Close()
-	result := Result{Webhooks: webhooks(c), Checks: slices.Concat(serviceChecks(c, pingConsole), destinationChecks(c, client), pollChecks(c, client))}
+	result := Result{Webhooks: webhooks(c, scope)}
+	result.Checks = slices.Concat(serviceChecks(c, pingConsole), destinationChecks(c, scope, client), pollChecks(c, scope, client))
 	result.hasPublicURL = c.Server.PublicURL != ""
 	var group errgroup.Group
 	group.SetLimit(maxParallel)
@@ -59,17 +73,14 @@ func Run(ctx context.Context, c *config.Config, pingConsole func(context.Context
 	return result
 }
 
-func webhooks(c *config.Config) []Webhook {
+func webhooks(c *config.Config, scope Scope) []Webhook {
 	hooks := []Webhook{}
-	for _, shop := range config.InOrder(c.Shops) {
+	for _, shop := range scope.shops(c) {
 		for _, source := range config.InOrder(shop.Sources) {
 			if source.Descriptor.NoWebhook {
 				continue
 			}
-			url := sample.URL(cmp.Or(c.Server.PublicURL, c.Server.Listen), shop.Slug, source.Name)
-			if source.Query != "" {
-				url += "?" + source.Query + "=SECRET"
-			}
+			url := api.WebhookURL(c.Server, shop, source)
 			hooks = append(hooks, Webhook{shop.Slug, source.Name, source.Platform, url, advice(source)})
 		}
 	}
@@ -118,20 +129,38 @@ func readinessCheck(address, hint string) func(context.Context) error {
 	}
 }
 
-func destinationChecks(c *config.Config, client *destination.Client) (checks []Check) {
-	getsAlerts := map[*config.Destination]bool{}
-	for _, name := range c.Watchdog.Notify {
-		getsAlerts[c.Channels[name]] = true
-	}
-	bySubject := maps.Collect(maps.All(c.Channels))
-	for _, shop := range c.Shops {
+// destinations names those that are checked, and says of each `notify` channel whether it is sent the test alert.
+func (s Scope) destinations(c *config.Config) (bySubject map[string]*config.Destination, getsAlerts map[*config.Destination]bool) {
+	bySubject, getsAlerts = map[string]*config.Destination{}, map[*config.Destination]bool{}
+	for _, shop := range s.shops(c) {
+		used := c.DestinationsOf(shop)
 		for _, name := range shop.Notify {
-			getsAlerts[c.Destination(shop, name)] = true
+			used = append(used, c.Destination(shop, name))
+			getsAlerts[c.Destination(shop, name)] = s.Chats || s.Shop != nil
+		}
+		if shop.Mail != "" {
+			used = append(used, c.Destination(shop, shop.Mail))
+		}
+		for _, to := range used {
+			if c.Channels[to.Name] == to {
+				bySubject[to.Name] = to
+			}
 		}
 		for name, to := range shop.Destinations {
 			bySubject[shop.Slug+"/"+name] = to
 		}
 	}
+	if s.Shop == nil {
+		maps.Copy(bySubject, c.Channels)
+		for _, name := range c.Watchdog.Notify {
+			getsAlerts[c.Channels[name]] = true
+		}
+	}
+	return bySubject, getsAlerts
+}
+
+func destinationChecks(c *config.Config, scope Scope, client *destination.Client) (checks []Check) {
+	bySubject, getsAlerts := scope.destinations(c)
 	for _, subject := range slices.Sorted(maps.Keys(bySubject)) {
 		to := bySubject[subject]
 		if to.Refreshes() {
@@ -145,7 +174,12 @@ func destinationChecks(c *config.Config, client *destination.Client) (checks []C
 				return nil
 			}})
 		}
-		if getsAlerts[to] {
+		sent, isChat := getsAlerts[to]
+		if isChat && !sent {
+			why := phrase.New("doctor.chat_not_tried").In(phrase.Locale(os.Getenv))
+			checks = append(checks, Check{Kind: "alert", Subject: subject, Skipped: true, Reason: why})
+		}
+		if sent {
 			checks = append(checks, Check{Kind: "alert", Subject: subject, run: alertCheck(client, to)})
 		} else if to.Refreshes() || !destination.LoginConnects(to) {
 			checks = append(checks, Check{Kind: "connect", Subject: subject, run: connectCheck(client, to)})

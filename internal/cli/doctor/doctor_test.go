@@ -41,7 +41,7 @@ shops:
 	client := drivers.NewClient(nil, time.Now)
 	defer client.Close()
 	passed := map[string]bool{}
-	for _, check := range slices.Concat(destinationChecks(c, client), pollChecks(c, client)) {
+	for _, check := range slices.Concat(destinationChecks(c, Scope{}, client), pollChecks(c, Scope{}, client)) {
 		passed[check.Kind+" "+check.Subject] = check.run(t.Context()) == nil
 	}
 	require.Equal(t, map[string]bool{

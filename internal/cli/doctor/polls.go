@@ -15,11 +15,11 @@ import (
 )
 
 // pollChecks read each polled file to its end, and make every other poll's first call. They store nothing.
-func pollChecks(c *config.Config, client *destination.Client) (checks []Check) {
+func pollChecks(c *config.Config, scope Scope, client *destination.Client) (checks []Check) {
 	for _, s := range poll.Sources(c) {
 		check := Check{Kind: "poll", Subject: s.Shop.Slug + "/" + s.Name}
 		switch {
-		case !s.Descriptor.Polls:
+		case !s.Descriptor.Polls, scope.Shop != nil && s.Shop != scope.Shop:
 			continue
 		case s.File != "":
 			check.Kind, check.run = "file", func(context.Context) error {

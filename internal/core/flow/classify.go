@@ -39,6 +39,9 @@ func (f Flow) arrival(input *pb.Input) run.Arrival {
 		Source: input.Source, EventId: input.EventId, EventType: input.EventType, EventSequence: input.EventSequence,
 		Position: input.Position, ReceivedAt: input.ReceivedAt, Delivery: input.Delivery, Moved: input.Moved,
 	}}
+	if f.Config != nil { // the stand-in for a missing shop's flow has none
+		a.Config = f.Config.ID()
+	}
 	return a
 }
 

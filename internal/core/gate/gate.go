@@ -4,7 +4,6 @@
 package gate
 
 import (
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -12,8 +11,6 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
-
-const keptPauses = 50
 
 // The kinds of Reason.
 const (
@@ -27,7 +24,7 @@ const (
 type Gate struct {
 	*pb.Gate
 	To *config.Destination
-	// Shop is whose view this is. It matters only at a channel, where each shop has its own breaker.
+	// Shop is whose view this is. It matters only at a channel, where each shop has its own breaker and pause.
 	Shop string
 }
 
@@ -48,8 +45,8 @@ type Reason struct {
 // Shut lists why calls do not flow freely; it is empty for an open gate.
 func (g Gate) Shut(now time.Time) []Reason {
 	var reasons []Reason
-	if pause := g.pause(); pause != nil {
-		reasons = append(reasons, Reason{Kind: Paused, Since: pause.From.AsTime(), By: pause.By, Note: pause.Note})
+	if pause, paused := g.PauseInForce(); paused {
+		reasons = append(reasons, pause)
 	}
 	if g.Hold != nil && now.Before(g.Hold.Until.AsTime()) {
 		reasons = append(reasons, Reason{Kind: Held, Since: g.Hold.Since.AsTime(), Until: g.Hold.Until.AsTime()})
@@ -83,43 +80,6 @@ func (g Gate) NeedsProbe() bool { return g.Hold != nil || g.BreakerIsOpen() }
 // BreakerIsOpen reports whether the breaker lets only probes through.
 func (g Gate) BreakerIsOpen() bool { return g.breaker().GetOpen() != nil && !g.To.Breaker.Off }
 
-// IsPaused reports whether a person has paused the destination.
-func (g Gate) IsPaused() bool { return g.pause() != nil }
-
-func (g Gate) pause() *pb.Pause {
-	if n := len(g.Pauses); n > 0 && g.Pauses[n-1].To == nil {
-		return g.Pauses[n-1]
-	}
-	return nil
-}
-
-// Pause shuts the gate until Resume, and reports whether it was not paused already.
-func (g Gate) Pause(by, note string, now time.Time) bool {
-	if g.pause() != nil {
-		return false
-	}
-	g.Pauses = append(g.Pauses, &pb.Pause{From: timestamppb.New(now), By: by, Note: note})
-	g.Pauses = slices.Delete(g.Pauses, 0, max(len(g.Pauses)-keptPauses, 0))
-	return true
-}
-
-// InheritPause copies the pause of old, which must be paused, and reports whether it did.
-// Each pause is copied only once, so a later Resume stays in force.
-func (g Gate) InheritPause(old Gate, now time.Time) bool {
-	pause := old.pause()
-	inherited := slices.ContainsFunc(g.Pauses, func(own *pb.Pause) bool { return !own.From.AsTime().Before(pause.From.AsTime()) })
-	return !inherited && g.Pause(pause.By, pause.Note, now)
-}
-
-// Resume ends a pause, and reports whether there was one.
-func (g Gate) Resume(now time.Time) bool {
-	pause := g.pause()
-	if pause != nil {
-		pause.To = timestamppb.New(now)
-	}
-	return pause != nil
-}
-
 // ProbeNow ends the breaker's cooldown or a wait for credit, and reports whether there was one. Any other hold
 // stays: the destination itself asked for that.
 func (g Gate) ProbeNow(now time.Time) bool {
@@ -132,17 +92,4 @@ func (g Gate) ProbeNow(now time.Time) bool {
 		g.Hold.Until = timestamppb.New(now)
 	}
 	return cooling || unpaid
-}
-
-// Waited is the time from since to now that was not under a person's pause.
-func (g Gate) Waited(since, now time.Time) time.Duration {
-	waited := now.Sub(since)
-	for _, pause := range g.Pauses {
-		end := now
-		if pause.To != nil {
-			end = pause.To.AsTime()
-		}
-		waited -= max(min(end.Sub(since), end.Sub(pause.From.AsTime())), 0)
-	}
-	return waited
 }

@@ -25,6 +25,7 @@ const (
 // An Arrival is one record as one flow sees it.
 type Arrival struct {
 	Shop, Flow string
+	Config     string // the id of the one that it was classified under
 	Plan       Plan
 	Key        Key // zero when the record has none and starts nothing
 	// OldKeys are looked for, in order, before a run is opened under Key.
@@ -100,6 +101,7 @@ func Open(a Arrival, now time.Time) (*pb.Run, pb.Effect) {
 		CreatedAt: timestamppb.New(now), State: Held, Unstarted: true, Revision: 1, Input: proto.CloneOf(a.Input),
 		Summary: a.Summary,
 	}
+	UseConfig(r, a.Config)
 	if a.Callback != nil {
 		effect, _ := callBack(r, a, now)
 		return r, effect

@@ -54,7 +54,7 @@ func eachBacklog(ctx context.Context, p *Pass, e *evaluation, rule func(*evaluat
 		if err != nil {
 			return err
 		}
-		rule(e, shop, g, backlog.Runs, backlog.Since.Time)
+		rule(e, shop, g.For(shop.ID()), backlog.Runs, backlog.Since.Time)
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func openedSince(ctx context.Context, runs *index.Index, shop string, from time.
 			return sum, err
 		}
 	}
-	hours, err := runs.Hours(ctx, shop, whole)
+	hours, err := runs.Hours(ctx, []string{shop}, whole)
 	for _, hour := range hours {
 		sum.Runs, sum.Manual = sum.Runs+hour.Runs, sum.Manual+hour.Manual
 	}

@@ -47,12 +47,10 @@ page:
   overview:
     awaiting: Waiting for a person
     open_inbox: Open the inbox
-    nothing_waits: Nothing needs you
     manual: Needed a person
     manual_of: of the last 24 hours' orders
     wait: Longest wait
     wait_of: of the orders under way
-    no_alerts: No alert is firing.
     sources: Where orders come from
     destinations: Where orders go
     never: Nothing received yet

@@ -47,12 +47,10 @@ page:
   overview:
     awaiting: Đơn chờ người xử lý
     open_inbox: Xử lý ngay
-    nothing_waits: Không có gì cần bạn làm
     manual: Tỷ lệ xử lý tay
     manual_of: trên số đơn 24 giờ qua
     wait: Chờ lâu nhất
     wait_of: trong các đơn đang chạy
-    no_alerts: Không có cảnh báo nào.
     sources: Nơi gửi đơn về
     destinations: Nơi nhận đơn
     never: Chưa nhận được gì

@@ -15,12 +15,20 @@ const (
 	Trials      = "TRIALS"
 	// Rejected holds the requests that failed verification.
 	Rejected = "REJECTED"
+	// History says who did what.
+	History = "HISTORY"
 	// Restoring is empty, and exists from the first change of a restore to its last.
 	Restoring = "RESTORING"
 )
 
 // RejectedSubject is where a source's rejected requests are stored.
 func RejectedSubject(shop, source string) string { return "motlan.rejected." + shop + "." + source }
+
+// KeptHistory is how many entries History keeps of each kind for each shop.
+const KeptHistory = 1000
+
+// HistorySubject is where a shop's entries of one kind are stored.
+func HistorySubject(shop, kind string) string { return "motlan.history." + shop + "." + kind }
 
 // Streams lists what each stream needs, without the settings that WithDefaults adds. The buckets come last.
 func (b *Bus) Streams() []jetstream.StreamConfig {
@@ -32,6 +40,7 @@ func (b *Bus) Streams() []jetstream.StreamConfig {
 		{Name: DeadLetters, Subjects: []string{"motlan.dead.*.*", advisorySubjects}},
 		noticesStream(),
 		{Name: Rejected, Subjects: []string{RejectedSubject("*", "*")}, MaxMsgsPerSubject: 10_000, MaxAge: 7 * 24 * time.Hour},
+		{Name: History, Subjects: []string{HistorySubject("*", "*")}, MaxMsgsPerSubject: KeptHistory},
 		{Name: Trials, Subjects: []string{"motlan.trials.*"}, MaxAge: 7 * 24 * time.Hour},
 	}
 	for _, bucket := range buckets {

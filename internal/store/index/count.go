@@ -102,11 +102,11 @@ type Hour struct {
 	Runs, Manual int
 }
 
-// Hours lists a shop's busy hours since a time. With no shop it adds up all.
-func (x *Index) Hours(ctx context.Context, shop string, since time.Time) ([]Hour, error) {
+// Hours adds up the busy hours of some shops since a time, or with nil those of all.
+func (x *Index) Hours(ctx context.Context, shops []string, since time.Time) ([]Hour, error) {
 	var c conditions
 	c.add("start >= ?", nanos(since))
-	equal(&c, "shop", shop)
+	c.among(shops)
 	return collect[Hour](ctx, x, "SELECT start, sum(runs) AS runs, sum(manual) AS manual FROM hours"+c.where()+
 		" GROUP BY start HAVING sum(runs) > 0", c.args...)
 }

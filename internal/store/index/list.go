@@ -13,8 +13,10 @@ import (
 // A RunFilter picks runs. A zero field picks all.
 type RunFilter struct {
 	Shop, Flow, Key string
-	State           pb.State
-	Class           pb.Class
+	// Among, if not nil, leaves out the runs of other shops. It is quick only if these have a good share of all.
+	Among []string
+	State pb.State
+	Class pb.Class
 	// Needs picks the runs that the inbox lists under run.NeedsApproval or run.NeedsChanged, so no dead one.
 	Needs  string
 	Search Search
@@ -45,6 +47,7 @@ func (f RunFilter) query(key termKey) (string, []any) {
 		f.State = run.Dead
 	}
 	equal(&c, "shop", f.Shop)
+	c.among(f.Among)
 	equal(&c, "flow", f.Flow)
 	equal(&c, "composed_key", norm.NFC.String(f.Key))
 	if f.State == run.Dead {

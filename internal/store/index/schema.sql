@@ -56,7 +56,7 @@ CREATE TABLE runs (
 ) STRICT;
 
 CREATE INDEX runs_by_time ON runs (created_at);
-CREATE INDEX runs_by_shop ON runs (shop, created_at, state, manual, took);
+CREATE INDEX runs_by_shop ON runs (shop, created_at, state, manual, took, key);
 CREATE INDEX runs_by_state ON runs (state, created_at);
 CREATE INDEX runs_by_key ON runs (composed_key);
 CREATE INDEX runs_by_event ON runs (event_sequence, search);

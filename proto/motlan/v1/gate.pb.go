@@ -27,6 +27,8 @@ type Gate struct {
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	// The newest pauses, oldest first. One without an end is in force.
 	Pauses []*Pause `protobuf:"bytes,2,rep,name=pauses,proto3" json:"pauses,omitempty"`
+	// At a channel, the pauses of single shops, by id.
+	ShopPauses map[string]*ShopPauses `protobuf:"bytes,21,rep,name=shop_pauses,json=shopPauses,proto3" json:"shop_pauses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Set from a 429 until a call gets through. After its end, calls go one at a time.
 	Hold *Closure `protobuf:"bytes,3,opt,name=hold,proto3" json:"hold,omitempty"`
 	// A shop's own destination has one, under "". A channel has one for each shop that has called it lately, by id.
@@ -90,6 +92,13 @@ func (x *Gate) GetFormat() uint32 {
 func (x *Gate) GetPauses() []*Pause {
 	if x != nil {
 		return x.Pauses
+	}
+	return nil
+}
+
+func (x *Gate) GetShopPauses() map[string]*ShopPauses {
+	if x != nil {
+		return x.ShopPauses
 	}
 	return nil
 }
@@ -320,6 +329,50 @@ func (x *Pause) GetNote() string {
 	return ""
 }
 
+type ShopPauses struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pauses        []*Pause               `protobuf:"bytes,1,rep,name=pauses,proto3" json:"pauses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ShopPauses) Reset() {
+	*x = ShopPauses{}
+	mi := &file_motlan_v1_gate_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ShopPauses) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ShopPauses) ProtoMessage() {}
+
+func (x *ShopPauses) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_gate_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ShopPauses.ProtoReflect.Descriptor instead.
+func (*ShopPauses) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ShopPauses) GetPauses() []*Pause {
+	if x != nil {
+		return x.Pauses
+	}
+	return nil
+}
+
 type Closure struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Since         *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=since,proto3" json:"since,omitempty"`
@@ -330,7 +383,7 @@ type Closure struct {
 
 func (x *Closure) Reset() {
 	*x = Closure{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[3]
+	mi := &file_motlan_v1_gate_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -342,7 +395,7 @@ func (x *Closure) String() string {
 func (*Closure) ProtoMessage() {}
 
 func (x *Closure) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[3]
+	mi := &file_motlan_v1_gate_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -355,7 +408,7 @@ func (x *Closure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Closure.ProtoReflect.Descriptor instead.
 func (*Closure) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{3}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Closure) GetSince() *timestamppb.Timestamp {
@@ -383,7 +436,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[4]
+	mi := &file_motlan_v1_gate_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -395,7 +448,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[4]
+	mi := &file_motlan_v1_gate_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -408,7 +461,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{4}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Sample) GetStarted() *timestamppb.Timestamp {
@@ -437,7 +490,7 @@ type Spending struct {
 
 func (x *Spending) Reset() {
 	*x = Spending{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[5]
+	mi := &file_motlan_v1_gate_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -449,7 +502,7 @@ func (x *Spending) String() string {
 func (*Spending) ProtoMessage() {}
 
 func (x *Spending) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[5]
+	mi := &file_motlan_v1_gate_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -462,7 +515,7 @@ func (x *Spending) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spending.ProtoReflect.Descriptor instead.
 func (*Spending) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{5}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Spending) GetDay() string {
@@ -503,7 +556,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_motlan_v1_gate_proto_msgTypes[6]
+	mi := &file_motlan_v1_gate_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -515,7 +568,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_gate_proto_msgTypes[6]
+	mi := &file_motlan_v1_gate_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -528,7 +581,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{6}
+	return file_motlan_v1_gate_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Lease) GetWriter() string {
@@ -570,10 +623,12 @@ var File_motlan_v1_gate_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_gate_proto_rawDesc = "" +
 	"\n" +
-	"\x14motlan/v1/gate.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfa\x04\n" +
+	"\x14motlan/v1/gate.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x92\x06\n" +
 	"\x04Gate\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12(\n" +
-	"\x06pauses\x18\x02 \x03(\v2\x10.motlan.v1.PauseR\x06pauses\x12&\n" +
+	"\x06pauses\x18\x02 \x03(\v2\x10.motlan.v1.PauseR\x06pauses\x12@\n" +
+	"\vshop_pauses\x18\x15 \x03(\v2\x1f.motlan.v1.Gate.ShopPausesEntryR\n" +
+	"shopPauses\x12&\n" +
 	"\x04hold\x18\x03 \x01(\v2\x12.motlan.v1.ClosureR\x04hold\x129\n" +
 	"\bbreakers\x18\x14 \x03(\v2\x1d.motlan.v1.Gate.BreakersEntryR\bbreakers\x12/\n" +
 	"\bspending\x18\x06 \x01(\v2\x13.motlan.v1.SpendingR\bspending\x127\n" +
@@ -585,7 +640,10 @@ const file_motlan_v1_gate_proto_rawDesc = "" +
 	"\abreaker\x18\x04 \x01(\v2\x12.motlan.v1.ClosureR\abreaker\x12\x14\n" +
 	"\x05trips\x18\n" +
 	" \x01(\rR\x05trips\x12%\n" +
-	"\x0ewrites_failing\x18\f \x01(\bR\rwritesFailing\x1aO\n" +
+	"\x0ewrites_failing\x18\f \x01(\bR\rwritesFailing\x1aT\n" +
+	"\x0fShopPausesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.motlan.v1.ShopPausesR\x05value:\x028\x01\x1aO\n" +
 	"\rBreakersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
 	"\x05value\x18\x02 \x01(\v2\x12.motlan.v1.BreakerR\x05value:\x028\x01J\x04\b\x05\x10\x06J\x04\b\v\x10\f\"\xd4\x01\n" +
@@ -599,7 +657,10 @@ const file_motlan_v1_gate_proto_rawDesc = "" +
 	"\x04from\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x12*\n" +
 	"\x02to\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02to\x12\x0e\n" +
 	"\x02by\x18\x03 \x01(\tR\x02by\x12\x12\n" +
-	"\x04note\x18\x04 \x01(\tR\x04note\"m\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note\"6\n" +
+	"\n" +
+	"ShopPauses\x12(\n" +
+	"\x06pauses\x18\x01 \x03(\v2\x10.motlan.v1.PauseR\x06pauses\"m\n" +
 	"\aClosure\x120\n" +
 	"\x05since\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"V\n" +
@@ -629,42 +690,47 @@ func file_motlan_v1_gate_proto_rawDescGZIP() []byte {
 	return file_motlan_v1_gate_proto_rawDescData
 }
 
-var file_motlan_v1_gate_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_motlan_v1_gate_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_motlan_v1_gate_proto_goTypes = []any{
 	(*Gate)(nil),                  // 0: motlan.v1.Gate
 	(*Breaker)(nil),               // 1: motlan.v1.Breaker
 	(*Pause)(nil),                 // 2: motlan.v1.Pause
-	(*Closure)(nil),               // 3: motlan.v1.Closure
-	(*Sample)(nil),                // 4: motlan.v1.Sample
-	(*Spending)(nil),              // 5: motlan.v1.Spending
-	(*Lease)(nil),                 // 6: motlan.v1.Lease
-	nil,                           // 7: motlan.v1.Gate.BreakersEntry
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*ShopPauses)(nil),            // 3: motlan.v1.ShopPauses
+	(*Closure)(nil),               // 4: motlan.v1.Closure
+	(*Sample)(nil),                // 5: motlan.v1.Sample
+	(*Spending)(nil),              // 6: motlan.v1.Spending
+	(*Lease)(nil),                 // 7: motlan.v1.Lease
+	nil,                           // 8: motlan.v1.Gate.ShopPausesEntry
+	nil,                           // 9: motlan.v1.Gate.BreakersEntry
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
 }
 var file_motlan_v1_gate_proto_depIdxs = []int32{
 	2,  // 0: motlan.v1.Gate.pauses:type_name -> motlan.v1.Pause
-	3,  // 1: motlan.v1.Gate.hold:type_name -> motlan.v1.Closure
-	7,  // 2: motlan.v1.Gate.breakers:type_name -> motlan.v1.Gate.BreakersEntry
-	5,  // 3: motlan.v1.Gate.spending:type_name -> motlan.v1.Spending
-	8,  // 4: motlan.v1.Gate.next_call:type_name -> google.protobuf.Timestamp
-	6,  // 5: motlan.v1.Gate.leases:type_name -> motlan.v1.Lease
-	5,  // 6: motlan.v1.Gate.earlier_spending:type_name -> motlan.v1.Spending
-	3,  // 7: motlan.v1.Gate.breaker:type_name -> motlan.v1.Closure
-	3,  // 8: motlan.v1.Breaker.open:type_name -> motlan.v1.Closure
-	4,  // 9: motlan.v1.Breaker.samples:type_name -> motlan.v1.Sample
-	8,  // 10: motlan.v1.Breaker.closed_at:type_name -> google.protobuf.Timestamp
-	8,  // 11: motlan.v1.Pause.from:type_name -> google.protobuf.Timestamp
-	8,  // 12: motlan.v1.Pause.to:type_name -> google.protobuf.Timestamp
-	8,  // 13: motlan.v1.Closure.since:type_name -> google.protobuf.Timestamp
-	8,  // 14: motlan.v1.Closure.until:type_name -> google.protobuf.Timestamp
-	8,  // 15: motlan.v1.Sample.started:type_name -> google.protobuf.Timestamp
-	8,  // 16: motlan.v1.Lease.until:type_name -> google.protobuf.Timestamp
-	1,  // 17: motlan.v1.Gate.BreakersEntry.value:type_name -> motlan.v1.Breaker
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	8,  // 1: motlan.v1.Gate.shop_pauses:type_name -> motlan.v1.Gate.ShopPausesEntry
+	4,  // 2: motlan.v1.Gate.hold:type_name -> motlan.v1.Closure
+	9,  // 3: motlan.v1.Gate.breakers:type_name -> motlan.v1.Gate.BreakersEntry
+	6,  // 4: motlan.v1.Gate.spending:type_name -> motlan.v1.Spending
+	10, // 5: motlan.v1.Gate.next_call:type_name -> google.protobuf.Timestamp
+	7,  // 6: motlan.v1.Gate.leases:type_name -> motlan.v1.Lease
+	6,  // 7: motlan.v1.Gate.earlier_spending:type_name -> motlan.v1.Spending
+	4,  // 8: motlan.v1.Gate.breaker:type_name -> motlan.v1.Closure
+	4,  // 9: motlan.v1.Breaker.open:type_name -> motlan.v1.Closure
+	5,  // 10: motlan.v1.Breaker.samples:type_name -> motlan.v1.Sample
+	10, // 11: motlan.v1.Breaker.closed_at:type_name -> google.protobuf.Timestamp
+	10, // 12: motlan.v1.Pause.from:type_name -> google.protobuf.Timestamp
+	10, // 13: motlan.v1.Pause.to:type_name -> google.protobuf.Timestamp
+	2,  // 14: motlan.v1.ShopPauses.pauses:type_name -> motlan.v1.Pause
+	10, // 15: motlan.v1.Closure.since:type_name -> google.protobuf.Timestamp
+	10, // 16: motlan.v1.Closure.until:type_name -> google.protobuf.Timestamp
+	10, // 17: motlan.v1.Sample.started:type_name -> google.protobuf.Timestamp
+	10, // 18: motlan.v1.Lease.until:type_name -> google.protobuf.Timestamp
+	3,  // 19: motlan.v1.Gate.ShopPausesEntry.value:type_name -> motlan.v1.ShopPauses
+	1,  // 20: motlan.v1.Gate.BreakersEntry.value:type_name -> motlan.v1.Breaker
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_gate_proto_init() }
@@ -678,7 +744,7 @@ func file_motlan_v1_gate_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_gate_proto_rawDesc), len(file_motlan_v1_gate_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -690,6 +690,8 @@ type Run struct {
 	Summary *Summary `protobuf:"bytes,70,opt,name=summary,proto3" json:"summary,omitempty"`
 	// The key as people see it, if that is not the key itself.
 	MaskedKey string `protobuf:"bytes,80,opt,name=masked_key,json=maskedKey,proto3" json:"masked_key,omitempty"`
+	// The ids of the configs under which it was opened and its calls were made, oldest first.
+	Configs []string `protobuf:"bytes,120,rep,name=configs,proto3" json:"configs,omitempty"`
 	// Who has seen its personal data. Before format 4 these are among the decisions.
 	Reveals []*Decision `protobuf:"bytes,81,rep,name=reveals,proto3" json:"reveals,omitempty"`
 	// Its personal data has gone with its event. A newer record clears this.
@@ -1066,6 +1068,13 @@ func (x *Run) GetMaskedKey() string {
 		return x.MaskedKey
 	}
 	return ""
+}
+
+func (x *Run) GetConfigs() []string {
+	if x != nil {
+		return x.Configs
+	}
+	return nil
 }
 
 func (x *Run) GetReveals() []*Decision {
@@ -3837,7 +3846,7 @@ var File_motlan_v1_run_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\x88\x0f\n" +
+	"\x13motlan/v1/run.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\"\xa2\x0f\n" +
 	"\x03Run\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -3893,7 +3902,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x05parts\x18< \x01(\v2\x10.motlan.v1.PartsR\x05parts\x12,\n" +
 	"\asummary\x18F \x01(\v2\x12.motlan.v1.SummaryR\asummary\x12\x1d\n" +
 	"\n" +
-	"masked_key\x18P \x01(\tR\tmaskedKey\x12-\n" +
+	"masked_key\x18P \x01(\tR\tmaskedKey\x12\x18\n" +
+	"\aconfigs\x18x \x03(\tR\aconfigs\x12-\n" +
 	"\areveals\x18Q \x03(\v2\x13.motlan.v1.DecisionR\areveals\x12\x18\n" +
 	"\aexpired\x18R \x01(\bR\aexpired\x12\x16\n" +
 	"\x06erased\x18_ \x01(\bR\x06erased\x12%\n" +

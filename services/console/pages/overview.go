@@ -2,7 +2,6 @@ package pages
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
@@ -11,45 +10,41 @@ import (
 
 type summary struct {
 	api.Status
-	Alerts  []api.Alert
-	Sources []api.Heard
-	Charts  []chart
+	Troubled, Healthy []api.ShopStatus
+	// HealthyToday counts the orders of the healthy shops.
+	HealthyToday int
+	Charts       []chart
 }
 
 func overview(v *visit) error {
-	status, statusErr := v.client.Status(v.ctx())
-	alerts, alertsErr := v.client.Alerts(v.ctx())
-	activity, activityErr := v.client.Activity(v.ctx(), api.ActivityQuery{Shop: v.Shop})
-	if err := errors.Join(statusErr, alertsErr, activityErr); err != nil {
+	status, statusErr := v.client.StatusOf(v.ctx(), api.StatusQuery{Shop: v.Shop})
+	activity, activityErr := v.client.Activity(v.ctx(), api.ActivityQuery{Shop: v.Shop, OnlyHours: true})
+	if err := errors.Join(statusErr, activityErr); err != nil {
 		return err
-	}
-	if v.Shop != "" {
-		i := slices.IndexFunc(status.Shops, func(s api.ShopStatus) bool { return s.Shop == v.Shop })
-		if i < 0 {
-			return errNotFound
-		}
-		status.Figures, status.Shops = status.Shops[i].Figures, status.Shops[i:i+1]
-		alerts.Alerts = slices.DeleteFunc(alerts.Alerts, func(a api.Alert) bool { return a.Shop != v.Shop && a.Shop != "" })
 	}
 	now := time.Now().In(v.zone(v.Shop))
-	return v.render("overview", summary{status, alerts.Alerts, activity.Sources, []chart{
+	s := summary{Status: status, Charts: []chart{
 		v.plot(v.T("chart.day"), activity.Hours, lastHours(now), phrase.Clock),
 		v.plot(v.T("chart.month"), activity.Hours, lastDays(now), phrase.Day),
-	}})
+	}}
+	s.Troubled, s.Healthy = status.Triage()
+	for _, shop := range s.Healthy {
+		s.HealthyToday += shop.OrdersToday
+	}
+	return v.render("overview", s)
 }
 
-func pause(v *visit) error {
-	to, err := v.client.Pause(v.ctx(), v.r.PathValue("shop"), v.r.PathValue("name"), api.Remark{Note: v.Param("note")})
-	if err != nil {
-		return err
+// WhatIsWrong words the worst thing about a shop. It is empty for a healthy one.
+func (v *visit) WhatIsWrong(shop api.ShopStatus) string {
+	switch {
+	case len(shop.Troubles) > 0:
+		return shop.Troubles[0].Title
+	case shop.Removed:
+		return v.T("round.removed")
+	case shop.AwaitingPerson > 0:
+		return v.T("round.needs_person")
+	case shop.LastHeard.IsZero():
+		return v.T("overview.never")
 	}
-	return v.redirect(v.Back(), v.T("done.pause", "To", to.Name))
-}
-
-func resume(v *visit) error {
-	to, err := v.client.Resume(v.ctx(), v.r.PathValue("shop"), v.r.PathValue("name"))
-	if err != nil {
-		return err
-	}
-	return v.redirect(v.Back(), v.T("done.resume", "To", to.Name))
+	return ""
 }

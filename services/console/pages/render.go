@@ -23,13 +23,12 @@ var templates = func() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"styleVersion": func() uint32 { return crc32.ChecksumIEEE(style) },
 		"dotted":       func(path []string) string { return strings.Join(path, ".") },
+		"hasSuffix":    strings.HasSuffix,
 		"join":         strings.Join,
 		"item":         itemName,
 		"plainText":    plainText,
 		"lastCall":     lastCall,
 		"order":        orderName,
-		"firstLine":    func(text string) string { first, _, _ := strings.Cut(text, "\n"); return first },
-		"otherLines":   func(text string) string { _, rest, _ := strings.Cut(text, "\n"); return rest },
 	}).ParseFS(files, "templates/_*.html"))
 	names, _ := fs.Glob(files, "templates/[a-z]*.html")
 	parsed := map[string]*template.Template{}

@@ -58,7 +58,7 @@ func (r *round) repairRoute(ctx context.Context, to *config.Destination, runs []
 		return
 	}
 	for _, a := range runs {
-		switch {
+		switch g := g.For(a.Shop); {
 		case r.now.Sub(a.JobSince.Time) >= to.MaxWait.Duration && g.Waited(a.JobSince.Time, r.now) >= to.MaxWait.Duration:
 			r.repair(ctx, a, "a run has waited max_wait", func(waiting *pb.Run) bool { return r.expire(waiting, g) })
 		case !lane.Unlisted && !lane.Queued[a.ID] && a.UpdatedAt.Before(r.ago(publishGrace)):

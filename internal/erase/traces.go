@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -31,14 +32,20 @@ func (e *erasure) eraseDeadLetters(ctx context.Context) error {
 }
 
 func (e *erasure) takesNotice(n *pb.Notice) bool {
-	if slices.ContainsFunc(runIDs.FindAllString(n.Id+" "+n.Link+" "+n.Message, -1), e.takesRun) {
+	var texts []string
+	for _, value := range n.ProtoReflect().Range {
+		if text, isText := value.Interface().(string); isText {
+			texts = append(texts, text)
+		}
+	}
+	if slices.ContainsFunc(runIDs.FindAllString(strings.Join(texts, " "), -1), e.takesRun) {
 		return true
 	}
 	own := n.Shop == e.Shop
 	if shop := e.Config.ShopByID(e.Shop); shop != nil {
 		own = own || n.Shop == shop.Slug
 	}
-	return own && (e.All || e.Buyer.In(n.Subject) || e.Buyer.In(n.Message))
+	return own && (e.All || slices.ContainsFunc(texts, e.Buyer.In))
 }
 
 func (e *erasure) eraseNotices(ctx context.Context) error {

@@ -102,10 +102,8 @@ func (m *mover) requirePause(ctx context.Context, neverServed bool) error {
 		if err != nil {
 			return err
 		}
-		for _, to := range m.shop.Destinations {
-			if err := store.Pause(ctx, to, "motlan restore", "moved from another installation"); err != nil {
-				return err
-			}
+		if err := store.PauseShop(ctx, m.config, m.shop, "motlan restore", "moved from another installation"); err != nil {
+			return err
 		}
 	}
 	here, err := readGates(ctx, m.config, m.shop, m.bus)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
@@ -115,6 +116,7 @@ func (m *mover) mergeMeta(saved entry, restore *pb.Restore) ([]byte, error) {
 func (m *mover) addLogs(ctx context.Context) error {
 	for stream, add := range map[string]func(context.Context, *bus.Bus, *jetstream.RawStreamMsg) error{
 		bus.Rejected: intake.StoreMovedRejection,
+		bus.History:  addHistory,
 	} {
 		for msg, err := range m.archive.Messages(m.part, stream) {
 			if err == nil {
@@ -126,4 +128,11 @@ func (m *mover) addLogs(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// addHistory gives the entry an id, so that a restore that is run again soon does not store it twice.
+func addHistory(ctx context.Context, b *bus.Bus, saved *jetstream.RawStreamMsg) error {
+	header := nats.Header{jetstream.MsgIDHeader: {fmt.Sprint(saved.Subject, ".", saved.Sequence)}}
+	_, err := b.Publish(ctx, &nats.Msg{Subject: saved.Subject, Header: header, Data: saved.Data})
+	return err
 }

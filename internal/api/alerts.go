@@ -16,11 +16,12 @@ type AlertList struct {
 
 // Alert is something that is wrong now.
 type Alert struct {
-	Kind    string    `json:"kind"`
-	Shop    string    `json:"shop" doc:"Empty when the whole installation is concerned"`
-	About   string    `json:"about,omitempty" doc:"The source, destination or flow"`
-	Message string    `json:"message" doc:"In the shop's language: what is wrong on the first line, then what to do"`
-	Since   time.Time `json:"since" doc:"When it fired"`
+	Kind     string    `json:"kind"`
+	Shop     string    `json:"shop" doc:"Empty when the whole installation is concerned"`
+	About    string    `json:"about,omitempty" doc:"The source, destination or flow"`
+	Message  string    `json:"message" doc:"What is wrong on the first line, then what to do on the pages. In the language of Accept-Language, or else the shop's"`
+	Commands string    `json:"commands,omitempty" doc:"What to do at the command line, if that is something else"`
+	Since    time.Time `json:"since" doc:"When it fired"`
 }
 
 // TransformSchema gives the OpenAPI document the kinds of alert.

@@ -12,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/monitor"
+	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/store/index"
 )
 
@@ -200,8 +201,10 @@ func (o *operations) alerts(ctx context.Context, in *Caller) (api.AlertList, err
 		if !in.who.Sees(a.Shop) {
 			continue
 		}
+		wording := notice.For(c, c.ShopByID(a.Shop)).Read(a, languageOf(ctx))
 		list.Alerts = append(list.Alerts, api.Alert{
-			Kind: a.Kind, Shop: flow.ShopName(c, a.Shop), About: a.About, Message: a.Title + "\n" + a.Message, Since: a.Since.AsTime(),
+			Kind: a.Kind, Shop: flow.ShopName(c, a.Shop), About: a.About, Since: a.Since.AsTime(),
+			Message: wording.Title + "\n" + wording.Text, Commands: wording.Commands,
 		})
 	}
 	return list, err

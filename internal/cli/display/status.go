@@ -110,6 +110,9 @@ func Alerts(out io.Writer, list api.AlertList) {
 			fmt.Fprintln(out)
 		}
 		printf(out, "%s, since %s", joinNonEmpty(" in ", a.Kind, a.Shop), localTime(a.Since))
+		if lastLine := strings.LastIndex(a.Message, "\n"); a.Commands != "" { // that one names buttons
+			a.Message = a.Message[:lastLine+1] + a.Commands
+		}
 		fmt.Fprintln(out, "  "+strings.ReplaceAll(Lines(a.Message), "\n", "\n  "))
 	}
 }

@@ -62,4 +62,6 @@ type Finding struct {
 	Limit time.Duration
 	// Detail must hold nothing secret or personal.
 	Detail phrase.Phrase
+	// Reconciliation, if it is set, is worded in place of Detail.
+	Reconciliation *Reconciliation
 }

@@ -16,8 +16,8 @@ import (
 const (
 	// MaxNamed is how many orders one message names.
 	MaxNamed = 5
-	// maxCauses limits the notices when every reason differs, for example because it quotes a product's name.
-	maxCauses = 5
+	// MaxCauses limits the notices when every reason differs, for example because it quotes a product's name.
+	MaxCauses = 5
 	// maxCounted is how many deaths a cause remembers: far more than all watchdogs can hold at once.
 	maxCounted = 64
 	// forgetAfter is how long a cause must not recur, after its pause, to count as new again.
@@ -28,6 +28,15 @@ var numbered = regexp.MustCompile(`[\pL\pN_-]*\pN[\pL\pN_-]*`)
 
 // withoutNumbers hides each word that has a digit, such as an order's code, so that it does not make a new cause.
 func withoutNumbers(value string) string { return numbered.ReplaceAllString(value, "#") }
+
+// Pattern is the same for reasons that have one cause. Of a reply with a message for people only that counts, since
+// the rest may repeat the request.
+func Pattern(reason phrase.Phrase) string {
+	if said := reason.Value(run.Said); said != "" {
+		return reason.ID() + " " + withoutNumbers(said)
+	}
+	return reason.Map(withoutNumbers).Key()
+}
 
 // A Group is dead letters of one cause, to be told in one message.
 type Group struct {
@@ -44,7 +53,7 @@ func Count(memo *pb.Memo, death *pb.Mention) bool {
 	if slices.ContainsFunc(memo.Causes, func(c *pb.Cause) bool { return slices.Contains(c.Counted, id) }) {
 		return false
 	}
-	cause := causeOf(memo, phrase.From(death).Map(withoutNumbers).Key())
+	cause := causeOf(memo, Pattern(phrase.From(death)))
 	cause.Counted = append(cause.Counted[max(len(cause.Counted)+1-maxCounted, 0):], id)
 	if cause.Untold++; len(cause.Mentions) < MaxNamed {
 		cause.Mentions = append(cause.Mentions, death)
@@ -58,7 +67,7 @@ func causeOf(memo *pb.Memo, pattern string) *pb.Cause {
 			return cause
 		}
 	}
-	if pattern != "" && len(memo.Causes) >= maxCauses {
+	if pattern != "" && len(memo.Causes) >= MaxCauses {
 		return causeOf(memo, "") // the cause for all other reasons
 	}
 	memo.Causes = append(memo.Causes, &pb.Cause{Pattern: pattern})

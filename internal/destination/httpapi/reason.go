@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -27,15 +26,31 @@ func (res *Response) Reason(why phrase.Phrase, body any, secrets []string) phras
 
 // said finds the message for people in an error's body.
 func said(body any) string {
-	fields, isObject := body.(map[string]any)
-	if !isObject {
-		return ""
-	}
-	for _, name := range []string{"message", "errormessage", "error", "responsestatus"} {
+	fields, _ := body.(map[string]any)
+	for _, name := range []string{"message", "errormessage", "error", "responsestatus", "errors", "msg", "detail"} {
 		value, _ := fieldNamed(fields, name)
-		if text, _ := value.(string); cmp.Or(text, said(value)) != "" {
-			return cmp.Or(text, said(value))
+		if text := messageIn(value); text != "" {
+			return text
 		}
+	}
+	return ""
+}
+
+// messageIn reads a field that holds a message, an object with one, or a list of either.
+func messageIn(value any) string {
+	switch value := value.(type) {
+	case string:
+		return value
+	case []any:
+		var messages []string
+		for _, item := range value {
+			if text := messageIn(item); text != "" {
+				messages = append(messages, text)
+			}
+		}
+		return strings.Join(messages, "; ")
+	case map[string]any:
+		return said(value)
 	}
 	return ""
 }

@@ -21,7 +21,7 @@ func Fire(c *config.Config, m *pb.Memo, f alert.Finding, now time.Time) bool {
 		return true
 	}
 	m.Alert.Since = before.Since
-	return m.Alert.Title != before.Title || m.Alert.Message != before.Message
+	return m.Alert.Title != before.Title || m.Alert.Message != before.Message || before.Wordings == nil
 }
 
 // Resolve ends an alert, with no notice if its shop was removed. It reports whether m changed.

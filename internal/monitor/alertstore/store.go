@@ -6,6 +6,7 @@
 package alertstore
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -137,7 +138,7 @@ func (s *Store) flush(ctx context.Context, e *Entry) error {
 // Publish queues a notice for its channels, or logs it if it has none. A second notice with its id is dropped.
 func (s *Store) Publish(ctx context.Context, n *pb.Notice) error {
 	if len(n.Channels) == 0 {
-		s.log.Warn().Str("kind", n.Kind).Str("state", n.State).Str("shop", n.Shop).Str("notice", n.Message).
+		s.log.Warn().Str("kind", n.Kind).Str("state", n.State).Str("shop", n.Shop).Str("notice", cmp.Or(n.Technical, n.Message)).
 			Msg("nobody to tell; add a channel under notify")
 	}
 	if err := s.bus.PublishNotice(ctx, n); err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/monitor/alertstore"
 	"github.com/motlan/motlan/internal/monitor/notice"
-	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -36,7 +35,7 @@ func keepReconciled(_ context.Context, p *Pass, e *evaluation) error {
 // and leaves a line for the next digest.
 func RecordReconciliation(ctx context.Context, s *alertstore.Store, f flow.Flow, result alert.Reconciliation, now time.Time) error {
 	author := notice.For(f.Config, f.Shop)
-	finding := alert.Finding{Topic: reconcileTopic(f), Detail: phrase.Verbatim(author.Discrepancies(result))}
+	finding := alert.Finding{Topic: reconcileTopic(f), Reconciliation: &result}
 	return s.Update(ctx, finding.Key(), func(m *pb.Memo) bool {
 		m.At, m.Line = timestamppb.New(now), author.ReconciliationLine(f.Name, result)
 		firing := m.Alert != nil

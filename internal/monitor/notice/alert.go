@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -15,29 +16,64 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// Alert puts a finding into words. It fires from now.
+// Alert puts a finding into words, in every language. It fires from now.
 func (a Author) Alert(f alert.Finding, now time.Time) *pb.Alert {
+	firing := &pb.Alert{
+		Kind: f.Kind.Name, Shop: f.ShopID(), About: f.About, Since: timestamppb.New(now), Link: a.overviewLink(),
+		Wordings: map[string]*pb.Wording{},
+	}
+	if f.Kind.LinksToInbox {
+		firing.Link = a.deadLink(url.Values{})
+	}
+	for _, language := range []phrase.Language{phrase.English, phrase.Vietnamese} {
+		wording, technical := Author{a.config, a.shop, language, a.zone}.word(f)
+		if firing.Wordings[string(language)] = wording; language == a.language {
+			firing.Title, firing.Message = wording.Title, technical
+		}
+	}
+	return firing
+}
+
+// word also returns the text for technical channels. An alert that no button helps with has only that one.
+func (a Author) word(f alert.Finding) (_ *pb.Wording, technical string) {
 	id := "alert." + f.Kind.Name
 	if f.Variant != "" {
 		id += "_" + f.Variant
 	}
 	v := values{
-		About: f.About, Time: a.time(f.Since), Span: a.language.Span(f.Limit), Count: f.Count, Total: f.Total, Detail: a.translate(f.Detail),
+		About: f.About, Flow: a.config.FlowTitle(f.About), To: a.destination(f.About),
+		Time: a.time(f.Since), Span: a.language.Span(f.Limit), Count: f.Count, Total: f.Total, Detail: a.translate(f.Detail),
 		Share: a.language.Percent(f.Share),
 	}
-	link := a.overviewLink()
-	if f.Kind.LinksToInbox {
-		link = a.deadLink(url.Values{})
+	if f.Reconciliation != nil {
+		v.Detail = a.discrepancies(*f.Reconciliation)
 	}
-	return &pb.Alert{
-		Kind: f.Kind.Name, Shop: f.ShopID(), About: f.About, Since: timestamppb.New(now),
-		Title: a.text(id+".title", v), Message: a.text(id+".text", v), Link: link,
+	facts, fix := a.text(id+".text", v), a.text(id+".fix", v)
+	wording := &pb.Wording{Title: a.text(id+".title", v), Text: facts + "\n" + fix}
+	technical = wording.Text
+	if advice := a.optional("plain."+id, v); advice != "" {
+		wording.Text, wording.Commands = facts+"\n"+advice, fix
 	}
+	return wording, technical
 }
 
-// Firing tells that an alert has begun.
+// Read returns an alert in a language, which may be given as in Accept-Language. With none it is in the author's.
+func (a Author) Read(firing *pb.Alert, language string) *pb.Wording {
+	language = cmp.Or(language, string(a.language))
+	tag := phrase.English
+	if strings.HasPrefix(language, phrase.Vietnamese) {
+		tag = phrase.Vietnamese
+	}
+	return cmp.Or(firing.Wordings[tag], &pb.Wording{Title: firing.Title, Text: firing.Message})
+}
+
+// Firing tells that an alert has begun. One about the whole installation is for whoever runs it, on any channel.
 func (a Author) Firing(kind alert.Kind, firing *pb.Alert) *pb.Notice {
-	return a.notice(kind.Name, kind.Audience, firing.Link, firing.Title, firing.Message)
+	n := a.notice(kind.Name, kind.Audience, firing.Link, firing.Title, firing.Message)
+	if a.shop == nil {
+		return n
+	}
+	return plainly(n, a.Read(firing, "").Text)
 }
 
 // Resolved tells that an alert is over.
@@ -57,7 +93,10 @@ func (a Author) Undelivered(stuck *pb.Notice, channel *config.Destination, reaso
 	n := proto.CloneOf(stuck)
 	n.Id, n.Channels, n.CreatorOf = stuck.Id+UndeliveredSuffix, alert.Fallbacks(a.config, a.shop, channel.ID), nil
 	n.Audience = uint32(alert.Technical)
-	n.Message = a.text("undelivered", values{About: channel.Name, Reason: a.translate(reason)}) + "\n\n" + stuck.Message
+	preface := func(why string) string {
+		return a.text("undelivered", values{About: channel.Title(), Reason: why}) + "\n\n"
+	}
+	n.Message, n.Technical = preface(ownWords(reason))+stuck.Message, preface(a.translate(reason))+cmp.Or(stuck.Technical, stuck.Message)
 	return n
 }
 

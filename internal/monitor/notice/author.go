@@ -3,6 +3,7 @@ package notice
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,8 +45,10 @@ func For(c *config.Config, shop *config.Shop) Author {
 // values fill the holes of a text.
 type values struct {
 	// Shop and ShopName are filled in by text.
-	Shop, ShopName                   string
-	Flow, Step, Class, Run, Order    string
+	Shop, ShopName string
+	// Flow and To are what people call a flow and a destination. Commands take FlowKey and About.
+	Flow, To, FlowKey                string
+	Step, Class, Run, Order          string
 	About, Reason, Owner, Title      string
 	Time, Span, Share, Detail, Money string
 	Count, Total, More               int
@@ -54,10 +57,19 @@ type values struct {
 }
 
 func (a Author) text(id string, v values) string {
+	return cmp.Or(a.optional(id, v), id) // a class that a newer Motlan wrote has no text
+}
+
+// optional is empty if there is no such text.
+func (a Author) optional(id string, v values) string {
 	if a.shop != nil {
 		v.Shop, v.ShopName = a.shop.Slug, a.shop.Name
 	}
-	return cmp.Or(a.language.Fill("notice."+id, v, v.Count), id) // a class that a newer Motlan wrote has no text
+	return a.language.Fill("notice."+id, v, v.Count)
+}
+
+func (a Author) destination(key string) string {
+	return a.config.DestinationTitle(cmp.Or(a.shop, &config.Shop{}).Slug, key)
 }
 
 func (a Author) time(at time.Time) string { return a.language.Time(at.In(a.zone), phrase.InSentence) }
@@ -77,6 +89,20 @@ func (a Author) notice(kind string, to alert.Audience, link, title string, lines
 	}
 	n.Message = strings.Join(append([]string{n.Subject}, lines...), "\n")
 	return n
+}
+
+// plainly makes n's message the one for technical channels, and gives all others these lines under its subject.
+func plainly(n *pb.Notice, lines ...string) *pb.Notice {
+	n.Technical, n.Message = n.Message, strings.Join(append([]string{n.Subject}, lines...), "\n")
+	return n
+}
+
+// MessageFor is what a channel is sent of a notice. Only those under watchdog.notify get commands.
+func MessageFor(c *config.Config, to *config.Destination, n *pb.Notice) string {
+	if slices.ContainsFunc(c.Watchdog.Notify, func(name string) bool { return c.Channels[name].ID == to.ID }) {
+		return cmp.Or(n.Technical, n.Message)
+	}
+	return n.Message
 }
 
 func (a Author) link(path string) string {

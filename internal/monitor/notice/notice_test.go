@@ -24,16 +24,18 @@ func load(t *testing.T) (*config.Config, Author) {
 	c := configtest.Load(t, `
 version: 1
 server: {admin: ":8081"}
+channels: {it: {type: webhook, url: "http://127.0.0.1:1"}, packing: {type: webhook, url: "http://127.0.0.1:1"}}
+watchdog: {notify: [it]}
 shops:
   hoa-my:
     renamed_from: hoa
     name: Hoa Mỹ
     owner: Lan
     sources: {web: {platform: token, secrets: [source-secret]}}
-    destinations: {kho: {type: http, url: "http://127.0.0.1:1"}}
+    destinations: {kho: {name: Kho Hà Nội, type: http, url: "http://127.0.0.1:1"}}
     flows: [slip]
 flows:
-  slip: {on: {source: web}, key: .id, steps: [{name: write, to: kho, path: /slips}]}
+  slip: {name: Phiếu xuất, on: {source: web}, key: .id, steps: [{name: write, to: kho, path: /slips}]}
 `)
 	return c, For(c, c.Shops["hoa-my"])
 }
@@ -70,14 +72,18 @@ func TestADeadLetterInVietnamese(t *testing.T) {
 	run.Kill(r, run.ClassUnknown, phrase.Verbatim("HTTP 504 {{.Shop}}"), morning)
 	n := author.DeadLetters(alert.Group{Count: 1, First: []*pb.Mention{Mention(c, r)}})
 	require.Equal(t, `[Hoa Mỹ] Đơn #1007 *** cần người xử lý: chưa rõ đã ghi được hay chưa
-Luồng: slip, bước write
+Luồng: Phiếu xuất, bước write
 Lúc: 09:05 ngày 01/03/2027
 Lỗi: HTTP 504 {{.Shop}}
 Số lần đã thử: 2
 Người phụ trách: Lan
 Cần làm: tìm đơn này trong hệ thống nhận trước, đừng vội nhập lại.
 Nếu đã có: motlan confirm ID --note "đã có"
-Nếu chưa có: motlan replay ID --not-done --note "chưa có"`, n.Message)
+Nếu chưa có: motlan replay ID --not-done --note "chưa có"`, n.Technical)
+	require.Equal(t, `[Hoa Mỹ] Đơn #1007 *** cần người xử lý: chưa rõ đã ghi được hay chưa
+Luồng: Phiếu xuất
+Người phụ trách: Lan
+Cần làm: tìm đơn này trong Kho Hà Nội trước, đừng vội nhập lại. Sau đó mở liên kết để trả lời đã có hay chưa.`, n.Message)
 	require.Equal(t, "hoa-my", n.Shop)
 	require.Equal(t, "http://localhost:8081/runs/ID", n.Link)
 }
@@ -95,5 +101,40 @@ Chờ lâu nhất: 1 giờ 2 phút
 Đang chờ người xử lý: 2 đơn, đơn cũ nhất từ 09:05 ngày 01/03/2027
 Chi phí: 82.000 (410 lần gọi)
 AI trả lời sai mẫu trong 7 ngày qua: 1 trên 50 đơn (2%)
-Đối soát luồng slip: đã kiểm tra 130 đơn. Đã ghi nhưng không thấy trong hệ thống nhận: ***, 9.`, n.Message)
+Đối soát luồng Phiếu xuất: đã kiểm tra 130 đơn. Đã ghi nhưng không thấy trong hệ thống nhận: ***, 9.`, n.Message)
+}
+
+func TestAShopGetsTheDestinationsWordsAndOnlyTechnicalChannelsGetCommands(t *testing.T) {
+	c, author := load(t)
+	answered := func(body, said string) phrase.Phrase {
+		return phrase.New("reply.answered", "Status", 422, "Body", body, run.Said, said)
+	}
+	for want, reason := range map[string]phrase.Phrase{
+		"Kho Hà Nội báo: “Hết hàng”":                    answered(`{"error":"Hết hàng"}`, "Hết hàng"),
+		"Kho Hà Nội báo: “Sai mã kho”":                  answered("Sai mã kho", ""),
+		"Kho Hà Nội từ chối, nhưng không nói rõ lý do.": answered(`{"code":17}`, ""),
+		"\nThiếu mã hàng\n":                             phrase.Verbatim("Thiếu mã hàng"),
+	} {
+		r := &pb.Run{Id: "ID", Shop: "hoa", Flow: "slip", Key: "7", Job: &pb.Job{Step: "write"}}
+		run.Kill(r, run.ClassBusiness, reason, morning)
+		n := author.DeadLetters(alert.Group{Count: 1, First: []*pb.Mention{Mention(c, r)}})
+		toShop := MessageFor(c, c.Channels["packing"], n)
+		require.Contains(t, toShop, want)
+		require.NotRegexp(t, `motlan |[{}]|ID|http`, toShop)
+		require.Contains(t, MessageFor(c, c.Channels["it"], n), "motlan replay ID")
+	}
+}
+
+func TestAnAlertIsReadInEitherLanguage(t *testing.T) {
+	c, author := load(t)
+	kind := alert.Kind{Name: "paused", Audience: alert.Everyone}
+	firing := author.Alert(alert.Finding{Topic: alert.Topic{Kind: kind, Shop: c.Shops["hoa-my"], About: "kho"}, Since: morning}, morning)
+	english := author.Read(firing, "en-GB")
+	require.Equal(t, "Destination Kho Hà Nội is still paused, and orders wait", english.Title)
+	require.Contains(t, english.Text, "press “Resume”")
+	require.Contains(t, english.Commands, "motlan resume hoa-my kho")
+	n := author.Firing(kind, firing)
+	require.Contains(t, n.Message, author.Read(firing, "vi").Text)
+	require.NotContains(t, n.Message, "motlan")
+	require.Contains(t, n.Technical, "motlan resume hoa-my kho")
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 )
 
-// Discrepancies says what a reconciliation found wrong, a line for each kind of difference.
-func (a Author) Discrepancies(r alert.Reconciliation) string {
+// discrepancies says what a reconciliation found wrong, a line for each kind of difference.
+func (a Author) discrepancies(r alert.Reconciliation) string {
 	masker := mask.New(a.config.Secrets, nil, nil)
 	var lines []string
 	add := func(id string, keys []string) {
@@ -31,11 +31,11 @@ func (a Author) Discrepancies(r alert.Reconciliation) string {
 
 // ReconciliationLine is what the digest says of a reconciliation.
 func (a Author) ReconciliationLine(flow string, r alert.Reconciliation) string {
-	detail := strings.ReplaceAll(a.Discrepancies(r), "\n", " ")
-	return a.text("reconciled.line", values{Flow: flow, Count: r.Checked, Detail: detail})
+	detail := strings.ReplaceAll(a.discrepancies(r), "\n", " ")
+	return a.text("reconciled.line", values{Flow: a.config.FlowTitle(flow), Count: r.Checked, Detail: detail})
 }
 
 // NotReconciled is what the digest says of a reconciliation that has not run.
 func (a Author) NotReconciled(flow string) string {
-	return a.text("reconciled.never", values{Flow: flow})
+	return a.text("reconciled.never", values{Flow: a.config.FlowTitle(flow)})
 }

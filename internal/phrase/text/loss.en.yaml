@@ -34,6 +34,7 @@ notice:
       title: Motlan's scheduled backup has failed
       text: |
         {{.Detail}}
+      fix: |
         What to do: make room, or set backup.dir to a folder on another disk and run motlan reload. The older backups are kept, and Motlan tries again within an hour.
 page:
   settle:

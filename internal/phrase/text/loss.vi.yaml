@@ -34,6 +34,7 @@ notice:
       title: Motlan không sao lưu định kỳ được
       text: |
         {{.Detail}}
+      fix: |
         Cần làm: dọn thêm chỗ trống, hoặc đặt backup.dir vào một thư mục ở ổ khác rồi chạy motlan reload. Các bản sao lưu cũ vẫn còn, và Motlan sẽ thử lại trong vòng một giờ.
 page:
   settle:

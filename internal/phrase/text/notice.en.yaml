@@ -49,7 +49,7 @@ notice:
       For a wait, to wait again: motlan replay {{.Run}} --note "wait again"
       Or to give it up: motlan dismiss {{.Run}} --note "why"
     group: |
-      That is for the first order. To list them all: motlan runs --shop {{.Shop}} --flow {{.Flow}} --state dead --class {{.Class}}
+      That is for the first order. To list them all: motlan runs --shop {{.Shop}} --flow {{.FlowKey}} --state dead --class {{.Class}}
     creator: |
       What to do: you get this because you made the order. Please correct it, and ask {{or .Owner "the shop's manager"}} to run it again.
 
@@ -93,7 +93,7 @@ notice:
       What to do: nothing, if this is a new installation.
       If it is not, Motlan no longer knows what it has written, and an order that is sent again would be written twice. Stop Motlan and correct server.data_dir or nats.url, or move the new data aside and run: motlan restore FILE
 
-  undelivered: "The message below could not be sent to {{.About}} ({{.Reason}}). Please pass it on, and check that channel."
+  undelivered: "The message below could not be sent to {{.About}}{{if .Reason}} ({{.Reason}}){{end}}. Please pass it on, and check that channel."
   resolved:
     title: "Resolved: {{.Title}}"
     text: "The alert began at {{.Time}} and lasted {{.Span}}."
@@ -103,88 +103,105 @@ notice:
       title: "Source {{.About}} has gone silent"
       text: |
         Nothing has come since {{.Time}}, which is over {{.Span}} of business hours.
+      fix: |
         What to do: if the platform has newer orders, check that its webhook is still on and points at /hooks/{{.Shop}}/{{.About}}.
     ignored:
-      title: "Flow {{.About}} takes none of the events that come"
+      title: "Flow {{.Flow}} takes none of the events that come"
       text: |
         Source {{.Detail}} has been sending since {{.Time}}, for over {{.Span}} of business hours, and no event has started the flow.
+      fix: |
         What to do: `motlan events` says why each was ignored. Correct the flow's `on` or `when`, reload, and start what was missed with `motlan events rerun`. If the flow seldom starts, give it `rare: true`.
     dead_letters:
       title: Many orders are waiting for a person
       text: |
         Dead letters: {{.Count}}. None of them moves until someone decides on it.
+      fix: |
         What to do: list them with motlan runs --shop {{.Shop}} --state dead, then replay, confirm or dismiss each.
     oldest:
       title: An order has waited too long for a person
       text: |
         The oldest dead letter is from {{.Time}}, which is over {{.Span}} ago.
+      fix: |
         What to do: list them with motlan runs --shop {{.Shop}} --state dead, then replay, confirm or dismiss each.
     error_rate:
       title: Too many of today's orders need a person
       text: |
         {{.Count}} of {{.Total}} so far ({{.Share}}).
+      fix: |
         What to do: look for a common cause with motlan runs --shop {{.Shop}} --state dead
     breaker:
-      title: "Destination {{.About}} keeps failing"
+      title: "Destination {{.To}} keeps failing"
       text: |
         Motlan has held its calls since {{.Time}}, and tries one now and then. Orders wait, and go on by themselves once it answers.
+      fix: |
         What to do: check that {{.About}} is up and that its credentials are right. For the last errors: motlan runs {{if .Shop}}--shop {{.Shop}} {{end}}--state waiting
     budget:
-      title: "Destination {{.About}} has used up today's budget"
+      title: "Destination {{.To}} has used up today's budget"
       text: |
         Calls today: {{.Count}}. Further orders wait until midnight.
+      fix: |
         What to do: if they cannot wait, raise its budget in motlan.yaml and run motlan reload.
     credit:
-      title: "Destination {{.About}} has no credit left"
+      title: "Destination {{.To}} has no credit left"
       text: |
         Its account has been refused since {{.Time}}. Orders wait, up to its max_wait, and go on by themselves once it answers.
+      fix: |
         What to do: top up the account, or raise its spending limit, at the provider.
     signatures:
       title: "Source {{.About}} gets webhooks with a wrong signature"
       text: |
         Refused within the last hour: {{.Count}}. If they are real orders, none of them has run.
+      fix: |
         What to do: compare the source's secret with the platform's. Once it is right, run motlan reload, then admit them with motlan reverify {{.Shop}} {{.About}}
     backlog:
-      title: "Orders are piling up for {{.About}}"
+      title: "Orders are piling up for {{.To}}"
       text: |
         Waiting: {{.Count}}, the oldest since {{.Time}}, which is over {{.Span}}.
+      fix: |
         What to do: run motlan status to see whether {{.About}} is shut, and check that a writer is running.
     backlog_events:
       title: Webhooks are stored but not processed
       text: |
         The oldest has waited since {{.Time}}, which is over {{.Span}}. Nothing is lost.
+      fix: |
         What to do: check that a classifier is running, and read its log.
     storage:
       title: Motlan's store is filling up
       text: |
         {{.Share}} of the room is taken (the limit: {{.Detail}}). At 80% new webhooks are turned away.
+      fix: |
         What to do: raise that limit, or shorten retention in motlan.yaml and run motlan reload.
     storage_full:
       title: Motlan's store is full, and webhooks are turned away
       text: |
         {{.Share}} of the room is taken (the limit: {{.Detail}}). Accepted orders still finish; new ones get 503.
+      fix: |
         What to do: raise that limit now, or shorten retention in motlan.yaml and run motlan reload.
     bus:
       title: Motlan cannot reach NATS
       text: |
         Since {{.Time}} no webhook is accepted and nothing is written. What was accepted before is safe.
+      fix: |
         What to do: check the NATS servers, their disks and the network. Motlan goes on by itself once they are back.
     poll:
       title: "The source {{.About}} cannot be read"
       text: |
         Error: {{.Detail}}
+      fix: |
         What to do: correct the cause, then run: motlan poll {{.Shop}} {{.About}}
         Motlan also keeps trying by itself.
     reconcile:
-      title: "The reconciliation of {{.About}} is not clean"
+      title: "The reconciliation of {{.Flow}} is not clean"
       text: |
         {{.Detail}}
+      fix: |
         What to do: orders that never came wait under motlan runs --shop {{.Shop}} --class missed unless backfill is on. Correct the others by hand in the destination.
         If not everything could be read, have the cause corrected, then run: motlan reconcile {{.Shop}} {{.About}}
     watchdog:
       title: "One of Motlan's own tasks keeps failing: {{.About}}"
       text: |
         Every try since {{.Time}} has failed: {{.Detail}}
+      fix: |
         What to do: read the watchdog's log, and check NATS and the disk. Motlan tries again by itself.
 
   escalation:

@@ -49,7 +49,7 @@ notice:
       Với bước chờ, muốn chờ tiếp: motlan replay {{.Run}} --note "chờ tiếp"
       Hoặc muốn bỏ đơn này: motlan dismiss {{.Run}} --note "lý do"
     group: |
-      Lệnh trên dành cho đơn đầu tiên. Xem tất cả: motlan runs --shop {{.Shop}} --flow {{.Flow}} --state dead --class {{.Class}}
+      Lệnh trên dành cho đơn đầu tiên. Xem tất cả: motlan runs --shop {{.Shop}} --flow {{.FlowKey}} --state dead --class {{.Class}}
     creator: |
       Cần làm: bạn nhận thư này vì là người tạo đơn. Vui lòng sửa lại đơn, rồi báo {{or .Owner "quản lý cửa hàng"}} cho chạy lại.
 
@@ -93,7 +93,7 @@ notice:
       Cần làm: không cần làm gì nếu đây là lần cài đặt mới.
       Nếu không phải, Motlan không còn biết đã ghi những đơn nào, nên đơn được gửi lại sẽ bị ghi hai lần. Hãy dừng Motlan rồi sửa server.data_dir hoặc nats.url, hoặc chuyển dữ liệu mới đi nơi khác rồi chạy: motlan restore FILE
 
-  undelivered: "Không gửi được tin dưới đây đến {{.About}} ({{.Reason}}). Vui lòng chuyển giúp và kiểm tra lại kênh đó."
+  undelivered: "Không gửi được tin dưới đây đến {{.About}}{{if .Reason}} ({{.Reason}}){{end}}. Vui lòng chuyển giúp và kiểm tra lại kênh đó."
   resolved:
     title: "Đã hết cảnh báo: {{.Title}}"
     text: "Cảnh báo bắt đầu lúc {{.Time}} và kéo dài {{.Span}}."
@@ -103,88 +103,105 @@ notice:
       title: "Nguồn {{.About}} không gửi gì về"
       text: |
         Từ {{.Time}} đến giờ chưa nhận được gì, tính theo giờ mở cửa là đã quá {{.Span}}.
+      fix: |
         Cần làm: nếu trên nền tảng vẫn có đơn mới, hãy kiểm tra webhook còn bật và còn trỏ đến /hooks/{{.Shop}}/{{.About}} không.
     ignored:
-      title: "Luồng {{.About}} bỏ qua mọi sự kiện gửi về"
+      title: "Luồng {{.Flow}} bỏ qua mọi sự kiện gửi về"
       text: |
         Nguồn {{.Detail}} vẫn gửi về từ {{.Time}}, tính theo giờ mở cửa là đã quá {{.Span}}, nhưng chưa sự kiện nào làm luồng chạy.
+      fix: |
         Cần làm: `motlan events` cho biết vì sao từng sự kiện bị bỏ qua. Hãy sửa `on` hoặc `when` của luồng, nạp lại, rồi chạy bù bằng `motlan events rerun`. Nếu luồng vốn ít khi chạy, hãy thêm `rare: true`.
     dead_letters:
       title: Nhiều đơn đang chờ người xử lý
       text: |
         Đang có {{.Count}} đơn bị dừng. Các đơn này chỉ chạy tiếp khi có người quyết định.
+      fix: |
         Cần làm: xem danh sách bằng motlan runs --shop {{.Shop}} --state dead, rồi cho chạy lại, xác nhận hoặc bỏ từng đơn.
     oldest:
       title: Có đơn chờ người xử lý đã quá lâu
       text: |
         Đơn cũ nhất bị dừng từ {{.Time}}, đến nay đã quá {{.Span}}.
+      fix: |
         Cần làm: xem danh sách bằng motlan runs --shop {{.Shop}} --state dead, rồi cho chạy lại, xác nhận hoặc bỏ từng đơn.
     error_rate:
       title: Hôm nay tỷ lệ đơn lỗi cao bất thường
       text: |
         {{.Count}} trên {{.Total}} đơn ({{.Share}}) cần người xử lý.
+      fix: |
         Cần làm: tìm nguyên nhân chung bằng motlan runs --shop {{.Shop}} --state dead
     breaker:
-      title: "Hệ thống {{.About}} lỗi liên tục"
+      title: "Hệ thống {{.To}} lỗi liên tục"
       text: |
         Motlan tạm ngừng gọi từ {{.Time}}, thỉnh thoảng mới thử lại một lần. Các đơn vẫn được giữ và sẽ tự chạy tiếp khi hệ thống hoạt động lại.
+      fix: |
         Cần làm: kiểm tra {{.About}} còn chạy không và thông tin đăng nhập còn đúng không. Xem lỗi gần nhất: motlan runs {{if .Shop}}--shop {{.Shop}} {{end}}--state waiting
     budget:
-      title: "Hệ thống {{.About}} đã hết hạn mức hôm nay"
+      title: "Hệ thống {{.To}} đã hết hạn mức hôm nay"
       text: |
         Hôm nay đã gọi {{.Count}} lần. Các đơn còn lại sẽ chờ đến nửa đêm.
+      fix: |
         Cần làm: nếu không chờ được, hãy tăng budget trong motlan.yaml rồi chạy motlan reload.
     credit:
-      title: "Tài khoản của hệ thống {{.About}} đã hết tiền"
+      title: "Tài khoản của hệ thống {{.To}} đã hết tiền"
       text: |
         Tài khoản bị từ chối từ {{.Time}}. Các đơn sẽ chờ, lâu nhất bằng max_wait, và tự chạy tiếp khi hệ thống trả lời lại.
+      fix: |
         Cần làm: nạp thêm tiền hoặc nâng hạn mức chi tiêu ở nhà cung cấp.
     signatures:
       title: "Nguồn {{.About}} nhận nhiều webhook sai chữ ký"
       text: |
         Trong một giờ qua đã từ chối {{.Count}} webhook. Nếu đó là đơn thật thì chưa đơn nào được xử lý.
+      fix: |
         Cần làm: so lại secret của nguồn với secret trên nền tảng. Sửa xong thì chạy motlan reload, rồi nhận lại các webhook đó bằng motlan reverify {{.Shop}} {{.About}}
     backlog:
-      title: "Đơn đang dồn lại ở {{.About}}"
+      title: "Đơn đang dồn lại ở {{.To}}"
       text: |
         Có {{.Count}} đơn đang chờ, đơn lâu nhất từ {{.Time}}, đến nay đã quá {{.Span}}.
+      fix: |
         Cần làm: chạy motlan status để xem {{.About}} có đang bị tạm ngừng không, và kiểm tra writer còn chạy không.
     backlog_events:
       title: Webhook đã lưu nhưng chưa được xử lý
       text: |
         Webhook lâu nhất chờ từ {{.Time}}, đến nay đã quá {{.Span}}. Chưa mất dữ liệu nào.
+      fix: |
         Cần làm: kiểm tra classifier còn chạy không và đọc log của nó.
     storage:
       title: Chỗ lưu trữ của Motlan sắp đầy
       text: |
         Đã dùng {{.Share}} dung lượng (giới hạn: {{.Detail}}). Đến 80% thì Motlan ngừng nhận webhook mới.
+      fix: |
         Cần làm: nâng giới hạn đó, hoặc giảm retention trong motlan.yaml rồi chạy motlan reload.
     storage_full:
       title: Chỗ lưu trữ của Motlan đã đầy, webhook mới bị từ chối
       text: |
         Đã dùng {{.Share}} dung lượng (giới hạn: {{.Detail}}). Đơn đã nhận vẫn chạy tiếp, còn webhook mới bị trả mã 503.
+      fix: |
         Cần làm: nâng giới hạn đó ngay, hoặc giảm retention trong motlan.yaml rồi chạy motlan reload.
     bus:
       title: Motlan mất kết nối với NATS
       text: |
         Từ {{.Time}} Motlan không nhận được webhook và không ghi được gì. Những đơn đã nhận trước đó vẫn an toàn.
+      fix: |
         Cần làm: kiểm tra máy chủ NATS, ổ đĩa và mạng. Khi kết nối lại được, Motlan sẽ tự chạy tiếp.
     poll:
       title: "Không đọc được nguồn {{.About}}"
       text: |
         Lỗi: {{.Detail}}
+      fix: |
         Cần làm: khắc phục nguyên nhân rồi chạy: motlan poll {{.Shop}} {{.About}}
         Motlan cũng sẽ tự thử lại.
     reconcile:
-      title: "Đối soát luồng {{.About}} chưa khớp"
+      title: "Đối soát luồng {{.Flow}} chưa khớp"
       text: |
         {{.Detail}}
+      fix: |
         Cần làm: nếu không bật backfill, đơn bị sót nằm ở motlan runs --shop {{.Shop}} --class missed. Các đơn còn lại cần sửa tay trong hệ thống nhận.
         Nếu chưa đọc được hết dữ liệu, hãy nhờ bên kỹ thuật khắc phục rồi chạy: motlan reconcile {{.Shop}} {{.About}}
     watchdog:
       title: "Một việc định kỳ của Motlan lỗi liên tục: {{.About}}"
       text: |
         Từ {{.Time}} lần nào chạy cũng lỗi: {{.Detail}}
+      fix: |
         Cần làm: đọc log của watchdog, kiểm tra NATS và ổ đĩa. Motlan vẫn tự thử lại.
 
   escalation:

@@ -13,21 +13,25 @@ notice:
       text: |
         Since {{.Time}}: {{.Detail}}.
         Accepted orders wait. A webhook that cannot be stored gets 503.
+      fix: |
         What to do: remove the cause, and Motlan goes on by itself. Then run motlan reconcile, since some platforms do not send again.
     paused:
-      title: "Destination {{.About}} is still paused, and orders wait"
+      title: "Destination {{.To}} is still paused, and orders wait"
       text: |
         It has been paused since {{.Time}}. Waiting: {{.Count}}, some for over {{.Span}}.
+      fix: |
         What to do: when they may go on, run motlan resume {{.Shop}} {{.About}}
     too_large:
       title: "Source {{.About}} sends webhooks that are too large"
       text: |
         At {{.Time}} a signed webhook was over {{.Detail}}, and was refused with 413. Its orders have not run.
+      fix: |
         What to do: raise server.max_body, or have the sender make smaller batches. Run motlan reload, then have them sent again, or run motlan reconcile.
     wrong_url:
       title: "Webhooks for source {{.About}} come to a wrong URL"
       text: |
         At {{.Time}} a webhook signed with its secret came to a URL that names no source, and was refused with 404. Its orders have not run.
+      fix: |
         What to do: at the platform, end the URL with /hooks/{{.Shop}}/{{.About}}. Then have them sent again, or run motlan reconcile.
 doctor:
   cannot_connect: "cannot connect: {{.Cause}}; check its address, and that it is up"

@@ -13,21 +13,25 @@ notice:
       text: |
         Từ {{.Time}}: {{.Detail}}.
         Đơn đã nhận vẫn đang chờ. Webhook nào không lưu được sẽ bị trả mã 503.
+      fix: |
         Cần làm: xử lý nguyên nhân, Motlan sẽ tự chạy tiếp. Sau đó chạy motlan reconcile, vì có nền tảng không gửi lại.
     paused:
-      title: "{{.About}} vẫn đang tạm dừng, đơn đang phải chờ"
+      title: "{{.To}} vẫn đang tạm dừng, đơn đang phải chờ"
       text: |
         Đã tạm dừng từ {{.Time}}. Có {{.Count}} đơn đang chờ, có đơn đã chờ quá {{.Span}}.
+      fix: |
         Cần làm: khi nào cho chạy tiếp được, hãy chạy motlan resume {{.Shop}} {{.About}}
     too_large:
       title: "Nguồn {{.About}} gửi webhook quá lớn"
       text: |
         Lúc {{.Time}} có một webhook đúng chữ ký nhưng lớn hơn {{.Detail}} nên bị từ chối với mã 413. Các đơn trong đó chưa được xử lý.
+      fix: |
         Cần làm: tăng server.max_body, hoặc bảo bên gửi chia lô nhỏ hơn. Chạy motlan reload, rồi cho gửi lại hoặc chạy motlan reconcile.
     wrong_url:
       title: "Webhook của nguồn {{.About}} đang gửi sai URL"
       text: |
         Lúc {{.Time}} có một webhook ký bằng secret của nguồn này nhưng gửi tới URL không ứng với nguồn nào nên bị từ chối với mã 404. Các đơn trong đó chưa được xử lý.
+      fix: |
         Cần làm: trên nền tảng, sửa URL để kết thúc bằng /hooks/{{.Shop}}/{{.About}}. Sau đó cho gửi lại hoặc chạy motlan reconcile.
 doctor:
   cannot_connect: "không kết nối được: {{.Cause}}; hãy kiểm tra địa chỉ, và xem hệ thống đó có đang chạy không"

@@ -37,7 +37,9 @@ type Memo struct {
 	// Everything up to here is dealt with.
 	Through *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=through,proto3" json:"through,omitempty"`
 	// A line for the digest.
-	Line          string `protobuf:"bytes,7,opt,name=line,proto3" json:"line,omitempty"`
+	Line string `protobuf:"bytes,7,opt,name=line,proto3" json:"line,omitempty"`
+	// What a shop's monthly report needs and no run holds.
+	Tally         *Tally `protobuf:"bytes,20,opt,name=tally,proto3" json:"tally,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,24 +123,277 @@ func (x *Memo) GetLine() string {
 	return ""
 }
 
+func (x *Memo) GetTally() *Tally {
+	if x != nil {
+		return x.Tally
+	}
+	return nil
+}
+
+// A Tally keeps what a shop's gates remember only for a day or two.
+type Tally struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When the watchdog first saw the shop. Nothing is known of the time before.
+	Since *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=since,proto3" json:"since,omitempty"`
+	// By the key of each of the shop's own destinations that has a cost.
+	Costs map[string]*Costs `protobuf:"bytes,2,rep,name=costs,proto3" json:"costs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Oldest first.
+	Outages []*Outage `protobuf:"bytes,3,rep,name=outages,proto3" json:"outages,omitempty"`
+	// When the newest outage that was dropped for lack of room ended.
+	OutagesDropped *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=outages_dropped,json=outagesDropped,proto3" json:"outages_dropped,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Tally) Reset() {
+	*x = Tally{}
+	mi := &file_motlan_v1_alert_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tally) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tally) ProtoMessage() {}
+
+func (x *Tally) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_alert_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tally.ProtoReflect.Descriptor instead.
+func (*Tally) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Tally) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *Tally) GetCosts() map[string]*Costs {
+	if x != nil {
+		return x.Costs
+	}
+	return nil
+}
+
+func (x *Tally) GetOutages() []*Outage {
+	if x != nil {
+		return x.Outages
+	}
+	return nil
+}
+
+func (x *Tally) GetOutagesDropped() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OutagesDropped
+	}
+	return nil
+}
+
+type Costs struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last local day that `months` includes.
+	Through string `protobuf:"bytes,1,opt,name=through,proto3" json:"through,omitempty"`
+	// Each has a month, such as 2027-03, as its day.
+	Months        []*Spending `protobuf:"bytes,2,rep,name=months,proto3" json:"months,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Costs) Reset() {
+	*x = Costs{}
+	mi := &file_motlan_v1_alert_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Costs) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Costs) ProtoMessage() {}
+
+func (x *Costs) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_alert_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Costs.ProtoReflect.Descriptor instead.
+func (*Costs) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Costs) GetThrough() string {
+	if x != nil {
+		return x.Through
+	}
+	return ""
+}
+
+func (x *Costs) GetMonths() []*Spending {
+	if x != nil {
+		return x.Months
+	}
+	return nil
+}
+
+// An Outage is a time in which a destination kept failing, or asked Motlan to wait.
+type Outage struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Destination string                 `protobuf:"bytes,1,opt,name=destination,proto3" json:"destination,omitempty"`
+	Since       *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
+	// Unset while it lasts.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Outage) Reset() {
+	*x = Outage{}
+	mi := &file_motlan_v1_alert_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Outage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Outage) ProtoMessage() {}
+
+func (x *Outage) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_alert_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Outage.ProtoReflect.Descriptor instead.
+func (*Outage) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Outage) GetDestination() string {
+	if x != nil {
+		return x.Destination
+	}
+	return ""
+}
+
+func (x *Outage) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *Outage) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+// Copies counts the webhooks that repeated what a shop had already sent: the record "copies.{shop}" of the META bucket.
+type Copies struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	// By the shop's month, such as 2027-03.
+	Months        map[string]uint64 `protobuf:"bytes,2,rep,name=months,proto3" json:"months,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Copies) Reset() {
+	*x = Copies{}
+	mi := &file_motlan_v1_alert_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Copies) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Copies) ProtoMessage() {}
+
+func (x *Copies) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_alert_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Copies.ProtoReflect.Descriptor instead.
+func (*Copies) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Copies) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *Copies) GetMonths() map[string]uint64 {
+	if x != nil {
+		return x.Months
+	}
+	return nil
+}
+
 type Alert struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The shop's stored name; empty when the whole installation is concerned.
 	Shop string `protobuf:"bytes,2,opt,name=shop,proto3" json:"shop,omitempty"`
 	// The source, destination, flow or service.
-	About         string                 `protobuf:"bytes,3,opt,name=about,proto3" json:"about,omitempty"`
-	Title         string                 `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
-	Message       string                 `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
-	Link          string                 `protobuf:"bytes,6,opt,name=link,proto3" json:"link,omitempty"`
-	Since         *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
+	About string `protobuf:"bytes,3,opt,name=about,proto3" json:"about,omitempty"`
+	// These two are for the technical channels, in the shop's language.
+	Title   string                 `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
+	Message string                 `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
+	Link    string                 `protobuf:"bytes,6,opt,name=link,proto3" json:"link,omitempty"`
+	Since   *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
+	// By language. Unset before format 4.
+	Wordings      map[string]*Wording `protobuf:"bytes,20,rep,name=wordings,proto3" json:"wordings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Alert) Reset() {
 	*x = Alert{}
-	mi := &file_motlan_v1_alert_proto_msgTypes[1]
+	mi := &file_motlan_v1_alert_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -150,7 +405,7 @@ func (x *Alert) String() string {
 func (*Alert) ProtoMessage() {}
 
 func (x *Alert) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_alert_proto_msgTypes[1]
+	mi := &file_motlan_v1_alert_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -163,7 +418,7 @@ func (x *Alert) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alert.ProtoReflect.Descriptor instead.
 func (*Alert) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{1}
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Alert) GetKind() string {
@@ -215,6 +470,76 @@ func (x *Alert) GetSince() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Alert) GetWordings() map[string]*Wording {
+	if x != nil {
+		return x.Wordings
+	}
+	return nil
+}
+
+// A Wording is an alert in one language.
+type Wording struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	// What is wrong, and then what to do on the pages.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// What to do at the command line, if that is something else.
+	Commands      string `protobuf:"bytes,3,opt,name=commands,proto3" json:"commands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wording) Reset() {
+	*x = Wording{}
+	mi := &file_motlan_v1_alert_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wording) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wording) ProtoMessage() {}
+
+func (x *Wording) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_alert_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wording.ProtoReflect.Descriptor instead.
+func (*Wording) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Wording) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Wording) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Wording) GetCommands() string {
+	if x != nil {
+		return x.Commands
+	}
+	return ""
+}
+
 // A Cause gathers dead letters that one message can describe.
 type Cause struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -234,7 +559,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_motlan_v1_alert_proto_msgTypes[2]
+	mi := &file_motlan_v1_alert_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -246,7 +571,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_alert_proto_msgTypes[2]
+	mi := &file_motlan_v1_alert_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -259,7 +584,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{2}
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Cause) GetPattern() string {
@@ -319,15 +644,17 @@ type Mention struct {
 	Tries  uint32                 `protobuf:"varint,10,opt,name=tries,proto3" json:"tries,omitempty"`
 	At     *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=at,proto3" json:"at,omitempty"`
 	// The notice is for the record's creator.
-	ForCreator    bool    `protobuf:"varint,12,opt,name=for_creator,json=forCreator,proto3" json:"for_creator,omitempty"`
-	Phrase        *Phrase `protobuf:"bytes,13,opt,name=phrase,proto3" json:"phrase,omitempty"`
+	ForCreator bool    `protobuf:"varint,12,opt,name=for_creator,json=forCreator,proto3" json:"for_creator,omitempty"`
+	Phrase     *Phrase `protobuf:"bytes,13,opt,name=phrase,proto3" json:"phrase,omitempty"`
+	// The key of the destination whose call died.
+	Destination   string `protobuf:"bytes,20,opt,name=destination,proto3" json:"destination,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Mention) Reset() {
 	*x = Mention{}
-	mi := &file_motlan_v1_alert_proto_msgTypes[3]
+	mi := &file_motlan_v1_alert_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -339,7 +666,7 @@ func (x *Mention) String() string {
 func (*Mention) ProtoMessage() {}
 
 func (x *Mention) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_alert_proto_msgTypes[3]
+	mi := &file_motlan_v1_alert_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -352,7 +679,7 @@ func (x *Mention) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mention.ProtoReflect.Descriptor instead.
 func (*Mention) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{3}
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Mention) GetRun() string {
@@ -446,6 +773,13 @@ func (x *Mention) GetPhrase() *Phrase {
 	return nil
 }
 
+func (x *Mention) GetDestination() string {
+	if x != nil {
+		return x.Destination
+	}
+	return ""
+}
+
 // A Notice is a message for people. The NOTICES stream holds one copy for each of its channels.
 type Notice struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -465,14 +799,16 @@ type Notice struct {
 	// Whom it is for, should its channels be replaced: 1 the shop's staff, 2 the technical people, 3 or 0 both.
 	Audience uint32 `protobuf:"varint,15,opt,name=audience,proto3" json:"audience,omitempty"`
 	// One of many that its shop makes in a short time. At a shared channel, these have a queue of their own.
-	InFlood       bool `protobuf:"varint,16,opt,name=in_flood,json=inFlood,proto3" json:"in_flood,omitempty"`
+	InFlood bool `protobuf:"varint,16,opt,name=in_flood,json=inFlood,proto3" json:"in_flood,omitempty"`
+	// What a technical channel gets in place of `message`, which has no command in it. Empty if the two are the same.
+	Technical     string `protobuf:"bytes,20,opt,name=technical,proto3" json:"technical,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_motlan_v1_alert_proto_msgTypes[4]
+	mi := &file_motlan_v1_alert_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +820,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_motlan_v1_alert_proto_msgTypes[4]
+	mi := &file_motlan_v1_alert_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +833,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{4}
+	return file_motlan_v1_alert_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Notice) GetFormat() uint32 {
@@ -584,11 +920,18 @@ func (x *Notice) GetInFlood() bool {
 	return false
 }
 
+func (x *Notice) GetTechnical() string {
+	if x != nil {
+		return x.Technical
+	}
+	return ""
+}
+
 var File_motlan_v1_alert_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\n" +
-	"\x15motlan/v1/alert.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\x1a\x13motlan/v1/run.proto\"\x8d\x02\n" +
+	"\x15motlan/v1/alert.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14motlan/v1/gate.proto\x1a\x16motlan/v1/phrase.proto\x1a\x13motlan/v1/run.proto\"\xb5\x02\n" +
 	"\x04Memo\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12%\n" +
 	"\x04owed\x18\x02 \x03(\v2\x11.motlan.v1.NoticeR\x04owed\x12&\n" +
@@ -596,7 +939,30 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\x06causes\x18\x04 \x03(\v2\x10.motlan.v1.CauseR\x06causes\x12*\n" +
 	"\x02at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x124\n" +
 	"\athrough\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\athrough\x12\x12\n" +
-	"\x04line\x18\a \x01(\tR\x04line\"\xbb\x01\n" +
+	"\x04line\x18\a \x01(\tR\x04line\x12&\n" +
+	"\x05tally\x18\x14 \x01(\v2\x10.motlan.v1.TallyR\x05tally\"\xaa\x02\n" +
+	"\x05Tally\x120\n" +
+	"\x05since\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x121\n" +
+	"\x05costs\x18\x02 \x03(\v2\x1b.motlan.v1.Tally.CostsEntryR\x05costs\x12+\n" +
+	"\aoutages\x18\x03 \x03(\v2\x11.motlan.v1.OutageR\aoutages\x12C\n" +
+	"\x0foutages_dropped\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x0eoutagesDropped\x1aJ\n" +
+	"\n" +
+	"CostsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12&\n" +
+	"\x05value\x18\x02 \x01(\v2\x10.motlan.v1.CostsR\x05value:\x028\x01\"N\n" +
+	"\x05Costs\x12\x18\n" +
+	"\athrough\x18\x01 \x01(\tR\athrough\x12+\n" +
+	"\x06months\x18\x02 \x03(\v2\x13.motlan.v1.SpendingR\x06months\"\x8e\x01\n" +
+	"\x06Outage\x12 \n" +
+	"\vdestination\x18\x01 \x01(\tR\vdestination\x120\n" +
+	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\x92\x01\n" +
+	"\x06Copies\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x125\n" +
+	"\x06months\x18\x02 \x03(\v2\x1d.motlan.v1.Copies.MonthsEntryR\x06months\x1a9\n" +
+	"\vMonthsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xc8\x02\n" +
 	"\x05Alert\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04shop\x18\x02 \x01(\tR\x04shop\x12\x14\n" +
@@ -604,7 +970,15 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\x05title\x18\x04 \x01(\tR\x05title\x12\x18\n" +
 	"\amessage\x18\x05 \x01(\tR\amessage\x12\x12\n" +
 	"\x04link\x18\x06 \x01(\tR\x04link\x120\n" +
-	"\x05since\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\xdc\x01\n" +
+	"\x05since\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12:\n" +
+	"\bwordings\x18\x14 \x03(\v2\x1e.motlan.v1.Alert.WordingsEntryR\bwordings\x1aO\n" +
+	"\rWordingsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12(\n" +
+	"\x05value\x18\x02 \x01(\v2\x12.motlan.v1.WordingR\x05value:\x028\x01\"O\n" +
+	"\aWording\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1a\n" +
+	"\bcommands\x18\x03 \x01(\tR\bcommands\"\xdc\x01\n" +
 	"\x05Cause\x12\x18\n" +
 	"\apattern\x18\x01 \x01(\tR\apattern\x12;\n" +
 	"\vquiet_until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -612,7 +986,7 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\bmessages\x18\x03 \x01(\rR\bmessages\x12\x16\n" +
 	"\x06untold\x18\x04 \x01(\rR\x06untold\x12.\n" +
 	"\bmentions\x18\x05 \x03(\v2\x12.motlan.v1.MentionR\bmentions\x12\x18\n" +
-	"\acounted\x18\x06 \x03(\tR\acounted\"\xe7\x02\n" +
+	"\acounted\x18\x06 \x03(\tR\acounted\"\x89\x03\n" +
 	"\aMention\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x14\n" +
 	"\x05death\x18\x02 \x01(\rR\x05death\x12\x12\n" +
@@ -628,7 +1002,8 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"\x02at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1f\n" +
 	"\vfor_creator\x18\f \x01(\bR\n" +
 	"forCreator\x12)\n" +
-	"\x06phrase\x18\r \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\"\xa8\x02\n" +
+	"\x06phrase\x18\r \x01(\v2\x11.motlan.v1.PhraseR\x06phrase\x12 \n" +
+	"\vdestination\x18\x14 \x01(\tR\vdestination\"\xc6\x02\n" +
 	"\x06Notice\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1a\n" +
@@ -643,7 +1018,8 @@ const file_motlan_v1_alert_proto_rawDesc = "" +
 	"creator_of\x18\n" +
 	" \x03(\tR\tcreatorOf\x12\x1a\n" +
 	"\baudience\x18\x0f \x01(\rR\baudience\x12\x19\n" +
-	"\bin_flood\x18\x10 \x01(\bR\ainFloodB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
+	"\bin_flood\x18\x10 \x01(\bR\ainFlood\x12\x1c\n" +
+	"\ttechnical\x18\x14 \x01(\tR\ttechnicalB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
 
 var (
 	file_motlan_v1_alert_proto_rawDescOnce sync.Once
@@ -657,34 +1033,55 @@ func file_motlan_v1_alert_proto_rawDescGZIP() []byte {
 	return file_motlan_v1_alert_proto_rawDescData
 }
 
-var file_motlan_v1_alert_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_motlan_v1_alert_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_motlan_v1_alert_proto_goTypes = []any{
 	(*Memo)(nil),                  // 0: motlan.v1.Memo
-	(*Alert)(nil),                 // 1: motlan.v1.Alert
-	(*Cause)(nil),                 // 2: motlan.v1.Cause
-	(*Mention)(nil),               // 3: motlan.v1.Mention
-	(*Notice)(nil),                // 4: motlan.v1.Notice
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
-	(Class)(0),                    // 6: motlan.v1.Class
-	(*Phrase)(nil),                // 7: motlan.v1.Phrase
+	(*Tally)(nil),                 // 1: motlan.v1.Tally
+	(*Costs)(nil),                 // 2: motlan.v1.Costs
+	(*Outage)(nil),                // 3: motlan.v1.Outage
+	(*Copies)(nil),                // 4: motlan.v1.Copies
+	(*Alert)(nil),                 // 5: motlan.v1.Alert
+	(*Wording)(nil),               // 6: motlan.v1.Wording
+	(*Cause)(nil),                 // 7: motlan.v1.Cause
+	(*Mention)(nil),               // 8: motlan.v1.Mention
+	(*Notice)(nil),                // 9: motlan.v1.Notice
+	nil,                           // 10: motlan.v1.Tally.CostsEntry
+	nil,                           // 11: motlan.v1.Copies.MonthsEntry
+	nil,                           // 12: motlan.v1.Alert.WordingsEntry
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*Spending)(nil),              // 14: motlan.v1.Spending
+	(Class)(0),                    // 15: motlan.v1.Class
+	(*Phrase)(nil),                // 16: motlan.v1.Phrase
 }
 var file_motlan_v1_alert_proto_depIdxs = []int32{
-	4,  // 0: motlan.v1.Memo.owed:type_name -> motlan.v1.Notice
-	1,  // 1: motlan.v1.Memo.alert:type_name -> motlan.v1.Alert
-	2,  // 2: motlan.v1.Memo.causes:type_name -> motlan.v1.Cause
-	5,  // 3: motlan.v1.Memo.at:type_name -> google.protobuf.Timestamp
-	5,  // 4: motlan.v1.Memo.through:type_name -> google.protobuf.Timestamp
-	5,  // 5: motlan.v1.Alert.since:type_name -> google.protobuf.Timestamp
-	5,  // 6: motlan.v1.Cause.quiet_until:type_name -> google.protobuf.Timestamp
-	3,  // 7: motlan.v1.Cause.mentions:type_name -> motlan.v1.Mention
-	6,  // 8: motlan.v1.Mention.class:type_name -> motlan.v1.Class
-	5,  // 9: motlan.v1.Mention.at:type_name -> google.protobuf.Timestamp
-	7,  // 10: motlan.v1.Mention.phrase:type_name -> motlan.v1.Phrase
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	9,  // 0: motlan.v1.Memo.owed:type_name -> motlan.v1.Notice
+	5,  // 1: motlan.v1.Memo.alert:type_name -> motlan.v1.Alert
+	7,  // 2: motlan.v1.Memo.causes:type_name -> motlan.v1.Cause
+	13, // 3: motlan.v1.Memo.at:type_name -> google.protobuf.Timestamp
+	13, // 4: motlan.v1.Memo.through:type_name -> google.protobuf.Timestamp
+	1,  // 5: motlan.v1.Memo.tally:type_name -> motlan.v1.Tally
+	13, // 6: motlan.v1.Tally.since:type_name -> google.protobuf.Timestamp
+	10, // 7: motlan.v1.Tally.costs:type_name -> motlan.v1.Tally.CostsEntry
+	3,  // 8: motlan.v1.Tally.outages:type_name -> motlan.v1.Outage
+	13, // 9: motlan.v1.Tally.outages_dropped:type_name -> google.protobuf.Timestamp
+	14, // 10: motlan.v1.Costs.months:type_name -> motlan.v1.Spending
+	13, // 11: motlan.v1.Outage.since:type_name -> google.protobuf.Timestamp
+	13, // 12: motlan.v1.Outage.until:type_name -> google.protobuf.Timestamp
+	11, // 13: motlan.v1.Copies.months:type_name -> motlan.v1.Copies.MonthsEntry
+	13, // 14: motlan.v1.Alert.since:type_name -> google.protobuf.Timestamp
+	12, // 15: motlan.v1.Alert.wordings:type_name -> motlan.v1.Alert.WordingsEntry
+	13, // 16: motlan.v1.Cause.quiet_until:type_name -> google.protobuf.Timestamp
+	8,  // 17: motlan.v1.Cause.mentions:type_name -> motlan.v1.Mention
+	15, // 18: motlan.v1.Mention.class:type_name -> motlan.v1.Class
+	13, // 19: motlan.v1.Mention.at:type_name -> google.protobuf.Timestamp
+	16, // 20: motlan.v1.Mention.phrase:type_name -> motlan.v1.Phrase
+	2,  // 21: motlan.v1.Tally.CostsEntry.value:type_name -> motlan.v1.Costs
+	6,  // 22: motlan.v1.Alert.WordingsEntry.value:type_name -> motlan.v1.Wording
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_alert_proto_init() }
@@ -692,6 +1089,7 @@ func file_motlan_v1_alert_proto_init() {
 	if File_motlan_v1_alert_proto != nil {
 		return
 	}
+	file_motlan_v1_gate_proto_init()
 	file_motlan_v1_phrase_proto_init()
 	file_motlan_v1_run_proto_init()
 	type x struct{}
@@ -700,7 +1098,7 @@ func file_motlan_v1_alert_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_alert_proto_rawDesc), len(file_motlan_v1_alert_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -3260,7 +3260,9 @@ type Decision struct {
 	// What the person changed in the record, until the event has gone.
 	Edits []*Edit `protobuf:"bytes,20,rep,name=edits,proto3" json:"edits,omitempty"`
 	// There were more edits than could be kept.
-	MoreEdits     bool `protobuf:"varint,21,opt,name=more_edits,json=moreEdits,proto3" json:"more_edits,omitempty"`
+	MoreEdits bool `protobuf:"varint,21,opt,name=more_edits,json=moreEdits,proto3" json:"more_edits,omitempty"`
+	// The bulk decision that it was part of.
+	Batch         string `protobuf:"bytes,22,opt,name=batch,proto3" json:"batch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3370,6 +3372,13 @@ func (x *Decision) GetMoreEdits() bool {
 		return x.MoreEdits
 	}
 	return false
+}
+
+func (x *Decision) GetBatch() string {
+	if x != nil {
+		return x.Batch
+	}
+	return ""
 }
 
 // An Edit is one value that a person changed in a record.
@@ -4119,7 +4128,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x02at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x12\n" +
 	"\x04told\x18\x05 \x01(\bR\x04told\x12\x12\n" +
 	"\x04item\x18\a \x01(\tR\x04item\x12\x1a\n" +
-	"\brevision\x18\b \x01(\rR\brevision\"\xd4\x02\n" +
+	"\brevision\x18\b \x01(\rR\brevision\"\xea\x02\n" +
 	"\bDecision\x12)\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x11.motlan.v1.ActionR\x06action\x12\x0e\n" +
 	"\x02by\x18\x02 \x01(\tR\x02by\x12\x12\n" +
@@ -4132,7 +4141,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x04step\x18\t \x01(\tR\x04step\x12%\n" +
 	"\x05edits\x18\x14 \x03(\v2\x0f.motlan.v1.EditR\x05edits\x12\x1d\n" +
 	"\n" +
-	"more_edits\x18\x15 \x01(\bR\tmoreEdits\"H\n" +
+	"more_edits\x18\x15 \x01(\bR\tmoreEdits\x12\x14\n" +
+	"\x05batch\x18\x16 \x01(\tR\x05batch\"H\n" +
 	"\x04Edit\x12\x12\n" +
 	"\x04path\x18\x01 \x03(\tR\x04path\x12\x16\n" +
 	"\x06before\x18\x02 \x01(\tR\x06before\x12\x14\n" +

@@ -113,7 +113,7 @@ func (nf *Notifier) sendTo(
 	ctx, cancel := context.WithTimeout(ctx, to.Timeout.Duration)
 	defer cancel()
 	request, err := destination.PrepareNotice(to, destination.Notice{
-		Kind: n.Kind, State: n.State, Shop: n.Shop, Subject: n.Subject, Message: n.Message, Link: n.Link,
+		Kind: n.Kind, State: n.State, Shop: n.Shop, Subject: n.Subject, Message: notice.MessageFor(c, to, n), Link: n.Link,
 		Recipients: recipients,
 	})
 	var reply run.Reply

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,8 +24,21 @@ func replayCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "replay [RUN]", Short: "Restart a dead run, or try a waiting one now"}
 	cmd.Flags().StringVar(&recordFile, "record", "", "a JSON `file` with the corrected record; - reads standard input")
 	cmd.Flags().BoolVar(&replay.NotDone, "not-done", false, "you have seen that the write in doubt did not happen")
+	var replace api.Replacement
+	cmd.Flags().StringVar(&replace.From, "replace", "", "without RUN: a whole `value` to correct, at the field that the refusal points at")
+	cmd.Flags().StringVar(&replace.To, "with", "", "the `value` that it becomes")
+	cmd.Flags().StringVar(&replace.Field, "field", "", "the field, such as line_items.sku, if the refusal does not tell")
+	cmd.MarkFlagsRequiredTogether("replace", "with")
 	return bulkCommand(g, cmd, bulkDecision{
-		verb: "replayed", all: api.Client.ReplayAll, onlyForOne: []string{"record", "not-done"},
+		verb: "replayed", onlyForOne: []string{"record", "not-done"}, onlyForAll: []string{"replace", "field"}, goesOn: true,
+		all: func(c api.Client, ctx context.Context, b api.Bulk) (api.BulkResult, error) {
+			if cmd.Flags().Changed("replace") {
+				b.Replace = &replace
+			} else if replace.Field != "" {
+				return api.BulkResult{}, input.UsageError{Err: errors.New("--field goes with --replace and --with")}
+			}
+			return c.ReplayAll(ctx, b)
+		},
 		one: func(r *remote, id string, grounds api.Grounds) (err error) {
 			if replay.Grounds = grounds; cmd.Flags().Changed("record") {
 				if replay.Record, err = input.JSON(r.InOrStdin(), "--record", recordFile); err != nil {
@@ -62,18 +73,20 @@ func dismissCommand(g *globals) *cobra.Command {
 }
 
 func confirmCommand(g *globals) *cobra.Command {
-	var confirm api.Confirm
-	var result string
-	cmd := &cobra.Command{Use: "confirm RUN", Short: "Say that the call which died did happen, or that a changed run has been put right"}
-	groundsFlags(cmd, &confirm.Grounds)
-	cmd.Flags().StringVar(&result, "result", "", "the step's result for later steps: `JSON`, or a file that holds it")
-	return runCommand(g, cmd, func(r *remote, id string) (err error) {
-		if confirm.Result = json.RawMessage(result); cmd.Flags().Changed("result") && !json.Valid(confirm.Result) {
-			if confirm.Result, err = input.JSON(r.InOrStdin(), "--result is not JSON, and as a file", result); err != nil {
-				return err
+	cmd := &cobra.Command{Use: "confirm [RUN]", Short: "Say that the call which died did happen, or that a changed run has been put right"}
+	result := cmd.Flags().String("result", "", "the step's result for later steps: `JSON`, or a file that holds it")
+	return bulkCommand(g, cmd, bulkDecision{
+		verb: "confirmed", all: api.Client.ConfirmAll, onlyForOne: []string{"result"}, goesOn: true,
+		takes: "all runs of --shop and --class, oldest first. Nothing is sent for the call that died, so check each at the destination first.",
+		one: func(r *remote, id string, grounds api.Grounds) (err error) {
+			confirm := api.Confirm{Grounds: grounds, Result: json.RawMessage(*result)}
+			if cmd.Flags().Changed("result") && !json.Valid(confirm.Result) {
+				if confirm.Result, err = input.JSON(r.InOrStdin(), "--result is not JSON, and as a file", *result); err != nil {
+					return err
+				}
 			}
-		}
-		return printer(r, display.Decided)(r.Confirm(r.Context(), id, confirm))
+			return printer(r, display.Decided)(r.Confirm(r.Context(), id, confirm))
+		},
 	})
 }
 
@@ -107,57 +120,4 @@ func assignCommand(g *globals) *cobra.Command {
 		}
 		return printer(r, display.Decided)(r.Assign(r.Context(), id, assign))
 	})
-}
-
-// A bulkDecision can be made on one run, or on all of a shop's dead runs.
-type bulkDecision struct {
-	verb       string // in the past tense
-	one        func(r *remote, id string, grounds api.Grounds) error
-	all        func(api.Client, context.Context, api.Bulk) (api.BulkResult, error)
-	onlyForOne []string // flags
-}
-
-func bulkCommand(g *globals, cmd *cobra.Command, d bulkDecision) *cobra.Command {
-	var b api.Bulk
-	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.Long = cmd.Short + ".\n" + aboutRun + "\nWithout RUN it takes all dead runs of --shop, oldest first, " +
-		"except those whose write may have happened."
-	var grounds api.Grounds
-	groundsFlags(cmd, &grounds)
-	cmd.Flags().StringVar(&b.Shop, "shop", "", "only this shop")
-	cmd.Flags().StringVar(&b.Flow, "flow", "", "only this flow")
-	cmd.Flags().StringVar(&b.Class, "class", "", "without RUN: only this class of dead run")
-	cmd.Flags().BoolVar(&b.DryRun, "dry-run", false, "without RUN: list the runs and change nothing")
-	return remoteCommand(g, cmd, func(r *remote, args []string) error {
-		if len(args) == 0 {
-			b.Note = grounds.Note
-			return decideAll(r, d, b)
-		}
-		if b.DryRun || b.Class != "" {
-			return input.UsageError{Err: errors.New("--dry-run and --class are for all of a shop's dead runs; leave them out, or leave out RUN")}
-		}
-		id, err := r.FindRun(r.Context(), args[0], api.RunQuery{Shop: b.Shop, Flow: b.Flow})
-		if err != nil {
-			return err
-		}
-		return d.one(r, id, grounds)
-	})
-}
-
-func decideAll(r *remote, d bulkDecision, b api.Bulk) error {
-	if b.Shop == "" {
-		return input.UsageError{Err: errors.New("name a run, or give --shop to take all of that shop's dead runs")}
-	}
-	for _, flag := range append(d.onlyForOne, "revision") {
-		if r.Flags().Changed(flag) {
-			return input.UsageError{Err: fmt.Errorf("--%s is for one run; name the run", flag)}
-		}
-	}
-	decide := func(ctx context.Context, b api.Bulk) (api.BulkResult, error) { return d.all(r.Client, ctx, b) }
-	result, err := api.InParts(r.Context(), b, decide, progress(d.verb))
-	if err != nil && result.Count > 0 {
-		return fmt.Errorf("stopped with at least %d run(s) %s: %w; the same command takes the rest", result.Count, d.verb, err)
-	}
-	readable := func(out io.Writer, result api.BulkResult) { display.Bulk(out, result, d.verb, b.DryRun) }
-	return printer(r, readable)(result, err)
 }

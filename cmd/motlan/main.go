@@ -54,6 +54,7 @@ func rootCommand() *cobra.Command {
 		inboxCommand(&g),
 		runsCommand(&g),
 		showCommand(&g),
+		reportCommand(&g),
 		replayCommand(&g),
 		confirmCommand(&g),
 		approveCommand(&g),

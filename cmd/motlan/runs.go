@@ -29,9 +29,14 @@ func runsCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&q.From, "from", "", "the first day, as 2027-03-01, in the shop's time zone")
 	cmd.Flags().StringVar(&q.To, "to", "", "the last day")
 	cmd.Flags().BoolVar(&q.Oldest, "oldest", false, "oldest first")
+	cmd.Flags().StringVar(&q.Cause, "cause", "", "only this cause, as motlan inbox names it")
+	cmd.Flags().StringVar(&q.Batch, "batch", "", "only the runs of this bulk decision")
 	pageFlags(cmd, &q.Page)
+	file := exportFlag(cmd)
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
-		q.Q = cmp.Or(q.Q, strings.Join(args, " "))
+		if q.Q = cmp.Or(q.Q, strings.Join(args, " ")); *file != "" {
+			return export(r, api.ExportQuery{RunQuery: q}, *file)
+		}
 		return printer(r, display.Runs)(r.Runs(r.Context(), q))
 	})
 }
@@ -42,7 +47,11 @@ func inboxCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&q.Shop, "shop", "", "only this shop")
 	cmd.Flags().StringVar(&q.Flow, "flow", "", "only this flow")
 	cmd.Flags().StringVar(&q.Class, "class", "", aboutClass)
+	file := exportFlag(cmd)
 	return remoteCommand(g, cmd, func(r *remote, _ []string) error {
+		if *file != "" {
+			return export(r, api.ExportQuery{Inbox: true, RunQuery: api.RunQuery{Shop: q.Shop, Flow: q.Flow, Class: q.Class}}, *file)
+		}
 		return printer(r, display.Inbox)(r.Inbox(r.Context(), q))
 	})
 }

@@ -78,11 +78,24 @@ func post[Answer, Body any](ctx context.Context, c Client, path string, body Bod
 }
 
 func call[Answer any](ctx context.Context, c Client, method, path string, body io.Reader) (answer Answer, err error) {
+	err = c.exchange(ctx, method, path, body, func(response *http.Response) error {
+		if json.NewDecoder(response.Body).Decode(&answer) != nil {
+			return errNotTheAPI
+		}
+		return nil
+	})
+	return answer, err
+}
+
+var errNotTheAPI = errors.New("but not as Motlan's API does; check that --admin or server.admin is the console's address")
+
+// exchange makes one call, and passes a success to read.
+func (c Client) exchange(ctx context.Context, method, path string, body io.Reader, read func(*http.Response) error) error {
 	ctx, cancel := context.WithTimeout(ctx, CallTimeout+time.Minute)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, Origin(c.Address)+Prefix+path, body)
 	if err != nil {
-		return answer, errors.New("the console's address is not valid; give --admin as HOST:PORT or as a URL")
+		return errors.New("the console's address is not valid; give --admin as HOST:PORT or as a URL")
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Content-Type", "application/json")
@@ -90,20 +103,18 @@ func call[Answer any](ctx context.Context, c Client, method, path string, body i
 	request.Header.Set("Accept-Language", c.Language)
 	response, err := (&http.Client{Transport: c.Transport}).Do(request)
 	if err != nil {
-		return answer, fmt.Errorf("%w from the console at %s: %w; start it with `motlan serve`, "+
+		return fmt.Errorf("%w from the console at %s: %w; start it with `motlan serve`, "+
 			"or name its address with --admin", ErrNoAnswer, request.URL.Host, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	decoder := json.NewDecoder(response.Body)
 	if refusal := new(Error); response.StatusCode == http.StatusOK {
-		if decoder.Decode(&answer) == nil {
-			return answer, nil
+		if err := read(response); !errors.Is(err, errNotTheAPI) {
+			return err
 		}
-	} else if decoder.Decode(refusal) == nil && refusal.Detail != "" {
-		return answer, refusal
+	} else if json.NewDecoder(response.Body).Decode(refusal) == nil && refusal.Detail != "" {
+		return refusal
 	}
-	return answer, fmt.Errorf("%s answered %d, but not as Motlan's API does; check that --admin or server.admin "+
-		"is the console's address", request.URL.Host, response.StatusCode)
+	return fmt.Errorf("%s answered %d, %w", request.URL.Host, response.StatusCode, errNotTheAPI)
 }
 
 // pathOf joins segments, each escaped.

@@ -10,6 +10,8 @@ type Grounds struct {
 	Note     string `json:"note,omitempty" maxLength:"1000" doc:"Why; kept in the run's history"`
 	Deaths   int    `json:"deaths,omitempty" minimum:"0" doc:"The run's deaths as you saw it; 409 if it has died again since"`
 	Revision int    `json:"revision,omitempty" minimum:"0" doc:"The run's revision as you saw it; 409 if it has moved"`
+	// Batch is set by the console, for a decision that is part of a bulk one.
+	Batch string `json:"-"`
 }
 
 // Replay restarts a dead run, or ends a waiting run's backoff.

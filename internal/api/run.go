@@ -58,6 +58,8 @@ type RunQuery struct {
 	Flow   string `query:"flow" json:"flow,omitempty"`
 	State  string `query:"state" json:"state,omitempty" doc:"new, running, waiting, done, dead or closed"`
 	Class  string `query:"class" json:"class,omitempty" doc:"business, auth, exhausted, unknown, bad_output, missed, config, restored or overdue; or approval or changed, as in the inbox"`
+	Cause  string `query:"cause" json:"cause,omitempty" maxLength:"200" doc:"One of the inbox's"`
+	Batch  string `query:"batch" json:"batch,omitempty" maxLength:"100" doc:"The runs that this bulk decision was the last to take"`
 	Key    string `query:"key" json:"key,omitempty" doc:"The exact key"`
 	Q      string `query:"q" json:"q,omitempty" maxLength:"1000" doc:"Part of a key or label, in any case and with or without accents; all of a SKU or a slip's number; or, for an operator, a buyer's phone number or email address. One or two characters match only a whole value"`
 	From   string `query:"from" json:"from,omitempty" doc:"The first day, as 2027-03-01, in the shop's time zone"`

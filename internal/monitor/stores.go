@@ -53,3 +53,15 @@ func (s GateSet) Of(to *config.Destination) (_ gate.Gate, err error) {
 	}
 	return gate.Gate{Gate: record, To: to}, err
 }
+
+// OfShop returns the gates of all that a shop calls, as the shop finds them.
+func (s GateSet) OfShop(c *config.Config, shop *config.Shop) (gates []gate.Gate, _ error) {
+	for _, to := range c.DestinationsOf(shop) {
+		g, err := s.Of(to)
+		if err != nil {
+			return nil, err
+		}
+		gates = append(gates, g.For(shop.ID()))
+	}
+	return gates, nil
+}

@@ -48,6 +48,7 @@ type classifier struct {
 	alone      sync.RWMutex // written while an event that has crashed a process is read
 	answered   atomic.Uint64
 	finished   recentEvents
+	copies     bus.CopyCounter
 	outage     zerolog.Logger
 }
 
@@ -60,6 +61,7 @@ func Run(ctx context.Context, o Options) error {
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	c.inProgress.Go(func() { c.answerInquiries(ctx) })
+	c.inProgress.Go(func() { c.copies.Keep(ctx, o.Bus, o.Log) })
 	c.Health.Progress(bus.Classifier, health.LoopTimeout)
 	for ctx.Err() == nil {
 		err := c.pull(ctx, func(d bus.Delivery) { c.enqueue(ctx, work, d) })

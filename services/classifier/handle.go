@@ -36,7 +36,22 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 	if err != nil {
 		return 0, err
 	}
-	return 0, c.storeVerdict(ctx, t.Event, append(findings, plan.Ignored...))
+	if err := c.storeVerdict(ctx, t.Event, append(findings, plan.Ignored...)); err != nil {
+		return 0, err
+	}
+	c.countCopy(t.Event, plan, findings)
+	return 0, nil
+}
+
+// countCopy counts an event that asked for runs, all of which were there already. The receiver has counted an exact copy.
+func (c *classifier) countCopy(e bus.Event, plan intake.Plan, findings []*pb.Finding) {
+	isNew := func(f *pb.Finding) bool { return f.Effect != run.Duplicate }
+	if e.Copy || slices.ContainsFunc(findings, isNew) || !slices.ContainsFunc(plan.Entries, func(e intake.Entry) bool { return e.Wanted() }) {
+		return
+	}
+	if shop := c.Config.Get().ShopByID(e.Shop); shop != nil {
+		c.copies.Count(shop, e.ReceivedAt)
+	}
 }
 
 // queue takes a position at each of the plan's runs, after the source's earlier events have taken theirs.

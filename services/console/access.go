@@ -26,10 +26,11 @@ var minRole = map[string]pb.Role{
 	"get-shop": user.Viewer, "list-history": user.Viewer,
 	"get-inbox": user.Viewer, "list-runs": user.Viewer, "search-runs": user.Viewer, "get-run": user.Viewer,
 	"list-events": user.Viewer, "get-event": user.Viewer, "list-reconciliations": user.Viewer,
+	"get-batch": user.Viewer, "get-report": user.Viewer, "export-runs": user.Viewer, "export-search": user.Viewer,
 
 	"replay-run": user.Operator, "confirm-run": user.Operator, "dismiss-run": user.Operator,
 	"assign-run": user.Operator, "reveal-run": user.Operator, "replay-runs": user.Operator, "dismiss-runs": user.Operator,
-	"approve-run": user.Operator, "reject-run": user.Operator,
+	"approve-run": user.Operator, "reject-run": user.Operator, "confirm-runs": user.Operator,
 	"pause": user.Operator, "resume": user.Operator, "pause-shop": user.Operator, "resume-shop": user.Operator,
 	"discard-rejected": user.Operator,
 	"reverify":         user.Operator, "rerun": user.Operator, "reconcile": user.Operator, "poll": user.Operator,

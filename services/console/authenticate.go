@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"strings"
 
@@ -97,20 +96,4 @@ type Caller struct {
 func (c *Caller) Resolve(ctx huma.Context) []error {
 	c.who, _ = ctx.Context().Value(personKey{}).(person)
 	return nil
-}
-
-// clientFor returns a client whose calls go straight to the API's handler, as a signed-in user's.
-func clientFor(handler http.Handler, u *pb.User) api.Client {
-	return api.Client{Address: "console", Transport: localTransport{handler, personOf(u)}}
-}
-
-type localTransport struct {
-	handler http.Handler
-	who     person
-}
-
-func (s localTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	recorder := httptest.NewRecorder()
-	s.handler.ServeHTTP(recorder, r.WithContext(context.WithValue(r.Context(), personKey{}, s.who)))
-	return recorder.Result(), nil
 }

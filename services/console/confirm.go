@@ -17,13 +17,18 @@ import (
 // confirm answers what the inbox lists the run under: its death, else its approval, else its changes.
 func (o *operations) confirm(ctx context.Context, in *onRun[api.Confirm]) (api.RunDetail, error) {
 	request := orZero(in.Body)
-	e, err := o.decide(ctx, in.who, in.ID, request.Grounds, func(r *pb.Run, act run.Act) error {
+	e, err := o.decide(ctx, in.who, in.ID, request.Grounds, o.confirmWith(request.Result))
+	return o.describe(ctx, e, err)
+}
+
+func (o *operations) confirmWith(result json.RawMessage) func(*pb.Run, run.Act) error {
+	return func(r *pb.Run, act run.Act) error {
 		switch {
 		case run.OpenApproval(r) != nil:
 			return conflict(phrase.New("run.refused.open_approval"))
 		case r.State == run.Dead:
-			return o.confirmDeath(r, act, request.Result)
-		case run.IsChanged(r) && present(request.Result):
+			return o.confirmDeath(r, act, result)
+		case run.IsChanged(r) && present(result):
 			return invalid(phrase.New("refusal.change_takes_no_result"))
 		}
 		c := o.Config.Get()
@@ -31,8 +36,7 @@ func (o *operations) confirm(ctx context.Context, in *onRun[api.Confirm]) (api.R
 			return err
 		}
 		return run.ConfirmChanges(r, planOf(c, r), act)
-	})
-	return o.describe(ctx, e, err)
+	}
 }
 
 func (o *operations) confirmDeath(r *pb.Run, act run.Act, given json.RawMessage) error {

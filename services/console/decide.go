@@ -35,7 +35,7 @@ func (o *operations) decide(
 		}
 		// A note outlives the record, without which a name in it could not be told.
 		note := flow.ResultMasker(o.Config.Get(), r, flow.Stored(r.Input.GetRecord()), flow.Stored(r.Later.GetRecord())).Text(g.Note)
-		return apply(r, run.Act{By: who.Name, Note: note, At: o.Ledger.Now()})
+		return apply(r, run.Act{By: who.Name, Note: note, At: o.Ledger.Now(), Batch: g.Batch})
 	})
 	switch {
 	case errors.Is(err, kv.ErrNotFound):

@@ -27,7 +27,7 @@ func newHandler(ops *operations, people *accounts, sessions *scs.SessionManager)
 	mux.Handle("/api/", calls)
 	mux.Handle("/", pages.Handler(pages.Options{
 		Config: ops.Config, Users: people.users, Sessions: sessions, Log: ops.Log,
-		Client: func(u *pb.User) api.Client { return clientFor(calls, u) },
+		Client: func(u *pb.User) api.Client { return clientFor(calls, u, ops.Log) },
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.Handle("GET /metrics", ops.Metrics.Handler(people.isAdmin))

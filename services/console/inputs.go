@@ -19,6 +19,22 @@ type inboxQuery struct {
 	api.InboxQuery
 }
 
+type batchQuery struct {
+	Caller
+	api.BatchQuery
+}
+
+type exportQuery struct {
+	Caller
+	api.ExportQuery
+}
+
+type monthQuery struct {
+	Caller
+	Shop string `path:"shop"`
+	api.MonthQuery
+}
+
 type activityQuery struct {
 	Caller
 	api.ActivityQuery

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/store/index"
+	"github.com/motlan/motlan/services/console/user"
 )
 
 // An inbox shares inboxRuns among its first inboxCauses causes, and only counts the rest.
@@ -20,27 +20,32 @@ const (
 func (o *operations) inbox(ctx context.Context, q *inboxQuery) (api.Inbox, error) {
 	c := o.Config.Get()
 	filter, err := runFilter(c, api.RunQuery{
-		Shop: q.Shop, Flow: q.Flow, Class: q.Class, Oldest: true, Page: api.Page{Cursor: q.Cursor},
+		Shop: q.Shop, Flow: q.Flow, Class: q.Class, Cause: q.Cause, Oldest: true, Page: api.Page{Cursor: q.Cursor},
 	})
 	if err != nil {
 		return api.Inbox{}, err
 	}
 	inbox := api.Inbox{Causes: []api.Cause{}, Freshness: o.catchUp(ctx)}
-	causes, err := o.Index.Causes(ctx)
+	groups, err := o.Index.Groups(ctx)
 	if inbox.Troubles = []api.Trouble{}; err == nil && q.Flow == "" && q.Class == "" {
-		inbox.Troubles, err = o.inboxTroubles(ctx, q.who, q.Shop, causes)
+		inbox.Troubles, err = o.inboxTroubles(ctx, q.who, q.Shop, byClass(groups))
 	}
-	causes = filtered(causes, func(cause index.Cause) bool {
-		return q.who.Sees(cause.Shop) && matches(filter.Shop, cause.Shop) && matches(filter.Flow, cause.Flow) &&
-			matches(filter.Class, cause.Class) && matches(filter.Needs, cause.Needs)
-	})
+	var spreads map[classCause]*spread
+	if q.who.Role == user.Admin {
+		spreads = spreadsOf(groups)
+	}
+	causes := causesOf(filtered(groups, func(g index.Group) bool {
+		return q.who.Sees(g.Shop) && matches(filter.Shop, g.Shop) && matches(filter.Flow, g.Flow) &&
+			matches(filter.Class, g.Class) && matches(filter.Needs, g.Needs) && filter.Cause.Has(string(g.Set))
+	}), filter.Cause)
 	for i, cause := range causes {
-		shown := api.Cause{
-			Shop: flow.ShopName(c, cause.Shop), Flow: flow.Name(c, cause.Shop, cause.Flow), Class: cause.Name(),
-			Count: cause.Runs, Since: cause.Since.Time, Runs: []api.Run{},
+		shown := cause.shown(c, languageOf(ctx))
+		if all := spreads[classCause{cause.Class, cause.Set}]; all != nil && len(all.shops) > 1 {
+			shown.Shops, shown.InAllShops = len(all.shops), all.runs
 		}
 		if i < inboxCauses && err == nil {
 			filter.Shop, filter.Flow, filter.Class, filter.Needs = cause.Shop, cause.Flow, cause.Class, cause.Needs
+			filter.Cause = cause.Set
 			shown.Runs, shown.Next, err = o.pageOfRuns(ctx, q.who, filter, inboxRuns/min(len(causes), inboxCauses))
 			o.readyToDecide(ctx, shown.Runs)
 		}
@@ -65,7 +70,9 @@ func (o *operations) activity(ctx context.Context, q *activityQuery) (api.Activi
 	c, out := o.Config.Get(), api.Activity{Hours: []api.Hour{}, Sources: []api.Heard{}}
 	hours, err := o.Index.Hours(ctx, q.who.among(shopID(c, q.Shop)), o.Bus.Now().Add(-activityWindow))
 	for _, hour := range hours {
-		out.Hours = append(out.Hours, api.Hour{Start: hour.Start.Time, Runs: hour.Runs, Manual: hour.Manual})
+		out.Hours = append(out.Hours, api.Hour{
+			Start: hour.Start.Time, Runs: hour.Runs, Manual: hour.Manual, Orders: hour.Orders, ManualOrders: hour.ManualOrders,
+		})
 	}
 	if err != nil || q.OnlyHours {
 		return out, err

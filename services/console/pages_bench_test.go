@@ -36,6 +36,8 @@ var copiedColumns = map[string]string{
 	"event_id": "printf('%032x', i)", "event_sequence": "10000 + i", "revision": "10000 + i",
 	"created_at": "at", "updated_at": "at", "finished_at": "at * NOT dead", "died_at": "at * dead",
 	"deaths": "dead", "announced": "dead", "manual": "dead", "slips": "'PX-' || i",
+	"order_id": "i", "cause": "iif(dead AND i % 7 != 3, printf('%016x', i % 7), '')", "stop_class": "iif(dead, 'business', '')",
+	"batch": "iif(i % 2000 = 0, 'AAAAAAAAAAAAAAAAAAAAAAAAAA', '')",
 }
 
 // fillIndex copies the index's finished runs, one of each shop, and gives the copies of the last 30 days their events.
@@ -101,6 +103,11 @@ func BenchmarkPages(b *testing.B) {
 		{"inbox", "/inbox", "#DH1000097"},
 		{"cause", "/inbox?shop=hoa&flow=slip&class=unknown", "Is the slip"},
 		{"preview", "/inbox/replay?shop=hoa&flow=slip&class=business", "again?"},
+		{"group", "/inbox?shop=hoa&flow=slip&class=business&cause=0000000000000000", "was refused"},
+		{"correct-all", "/inbox/correct?shop=hoa&flow=slip&class=business", "becomes"},
+		{"result", "/inbox/result?batch=AAAAAAAAAAAAAAAAAAAAAAAAAA", "Stopped again"},
+		{"report", "/report?shop=hoa", "Copies stopped"},
+		{"report-old", "/report?shop=hoa&month=" + old[:7], "Copies stopped"},
 		{"orders", "/runs", newest},
 		{"dead", "/runs?state=dead", "Needs a person"},
 		{"flow", "/runs?flow=slip", newest},

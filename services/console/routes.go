@@ -23,6 +23,12 @@ func (o *operations) routes(r router) {
 	route(r, "reveal-run", "POST /runs/{id}/reveal", "Read a run's personal data, and record who read it", o.reveal)
 	route(r, "replay-runs", "POST /runs/replay", "Replay a shop's dead runs", o.replayAll)
 	route(r, "dismiss-runs", "POST /runs/dismiss", "Dismiss a shop's dead runs", o.dismissAll)
+	route(r, "confirm-runs", "POST /runs/confirm", "Confirm a shop's runs of one class", o.confirmAll)
+	route(r, "get-batch", "GET /batch", "Count how the runs of a bulk decision stand now", o.batch)
+
+	routeFile(r, "export-runs", "GET /runs/export", "Download a list of runs as a spreadsheet", o.export)
+	routeFile(r, "export-search", "POST /runs/export/search", "The same, with a query that stays out of the URL", o.exportSearch)
+	route(r, "get-report", "GET /shops/{shop}/report", "Sum up a shop's month", o.monthlyReport)
 
 	route(r, "list-events", "GET /events", "List events with what became of them, newest first", o.events)
 	route(r, "get-event", "GET /events/{id}", "Read an event with its body", o.event)

@@ -87,6 +87,7 @@ func pageSize(p api.Page) int { return min(cmp.Or(max(p.Limit, 0), api.DefaultLi
 func runFilter(c *config.Config, q api.RunQuery) (f index.RunFilter, err error) {
 	f = index.RunFilter{
 		Shop: shopID(c, q.Shop), Flow: flowID(c, q.Flow), Key: q.Key, OldestFirst: q.Oldest,
+		Cause: index.CauseSet(q.Cause), Batch: q.Batch,
 	}
 	if f.State, err = parseEnum("state", q.State, runStates); err != nil {
 		return f, err

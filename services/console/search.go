@@ -24,21 +24,24 @@ func (o *operations) searchRuns(ctx context.Context, in *onAll[api.RunQuery]) (a
 }
 
 func (o *operations) runs(ctx context.Context, q *runQuery) (list api.RunList, _ error) {
-	c := o.Config.Get()
-	filter, err := runFilter(c, q.RunQuery)
+	filter, byBuyer, err := listFilter(o.Config.Get(), q.who, q.RunQuery)
 	if err != nil {
 		return list, err
 	}
-	if filter.Since, filter.Before, err = period(q.From, q.To, q.who.zone(c, q.Shop)); err != nil {
-		return list, err
-	}
-	filter.Search, list.ByBuyer = searchFor(q.who, q.RunQuery)
-	list.Freshness = o.catchUp(ctx)
+	list.ByBuyer, list.Freshness = byBuyer, o.catchUp(ctx)
 	list.Runs, list.Next, err = o.pageOfRuns(ctx, q.who, filter, pageSize(q.Page))
 	if list.ByBuyer == api.BuyerRecorded {
 		o.recordSearch(ctx, q.who, list.Runs)
 	}
 	return list, err
+}
+
+func listFilter(c *config.Config, who person, q api.RunQuery) (f index.RunFilter, byBuyer string, err error) {
+	if f, err = runFilter(c, q); err == nil {
+		f.Since, f.Before, err = period(q.From, q.To, who.zone(c, q.Shop))
+	}
+	f.Search, byBuyer = searchFor(who, q)
+	return f, byBuyer, err
 }
 
 func searchFor(who person, q api.RunQuery) (_ index.Search, byBuyer string) {

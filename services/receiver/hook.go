@@ -162,6 +162,7 @@ func (rc *receiver) store(c call, event bus.Event) (*bus.Stored, *refusal) {
 	result := metrics.Accepted
 	if stored.Duplicate {
 		result = metrics.Duplicate
+		rc.copies.Count(c.shop, rc.Bus.Now())
 	}
 	rc.Metrics.Event(c.shop.Slug, c.source.Name, result)
 	rc.Log.Debug().Str("shop", c.shop.Slug).Str("source", c.source.Name).Str("event", stored.ID).

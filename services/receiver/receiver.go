@@ -51,6 +51,7 @@ type receiver struct {
 	keeping  sync.Map // a *semaphore.Weighted for each source
 	large    *fair.Budget
 	waiters  *fair.Budget
+	copies   bus.CopyCounter
 }
 
 // Run serves webhooks until ctx ends, and then finishes the requests in progress.
@@ -69,6 +70,7 @@ func serve(ctx context.Context, o Options, p timeouts) error {
 	}
 	rc.measureCapacity(ctx)
 	background.Go(func() { rc.followCapacity(ctx) })
+	background.Go(func() { rc.copies.Keep(ctx, o.Bus, o.Log) })
 	server := &http.Server{
 		Handler: rc.routes(), MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(o.Log, "", 0),
 		ReadHeaderTimeout: p.header, ReadTimeout: p.request, WriteTimeout: p.request + idleTime, IdleTimeout: idleTime,

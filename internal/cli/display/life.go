@@ -20,14 +20,14 @@ func Inbox(out io.Writer, box api.Inbox) {
 		if i > 0 || len(box.Troubles) > 0 {
 			printf(out, "")
 		}
-		printf(out, "%s/%s: %d %s", cause.Shop, cause.Flow, cause.Count, cause.Class)
+		printf(out, "%s/%s: %d %s", cause.Shop, cause.Flow, cause.Count, cause.Class+causeFlag(cause, ", "))
 		var t table
 		for _, r := range cause.Runs {
 			t.add("  "+mask.Clip(cmp.Or(r.Label, r.Key), maxCell), r.ID, mask.Clip(cmp.Or(r.Question, r.Reason), maxCell))
 		}
 		t.print(out)
 		if more := cause.Count - len(cause.Runs); more > 0 {
-			printf(out, "  and %d more: motlan runs --shop %s --flow %s --class %s", more, cause.Shop, cause.Flow, cause.Class)
+			printf(out, "  and %d more: motlan runs --shop %s --flow %s --class %s", more, cause.Shop, cause.Flow, cause.Class+causeFlag(cause, " "))
 		}
 	}
 	if len(box.Causes) == 0 && len(box.Troubles) > 0 {
@@ -38,6 +38,14 @@ func Inbox(out io.Writer, box api.Inbox) {
 		heading(out, "`motlan show RUN` says what to do about one.")
 	}
 	warnIfStale(out, box.Freshness)
+}
+
+// causeFlag is what picks a cause among the others of its class, after a separator.
+func causeFlag(cause api.Cause, separator string) string {
+	if cause.Cause == "" {
+		return ""
+	}
+	return separator + "--cause " + cause.Cause
 }
 
 var waits = map[string]string{"time": "a time", "event": "an event", "person": "an approval", "call": "another run's write"}

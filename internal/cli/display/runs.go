@@ -162,24 +162,3 @@ func owner(r api.Run) string {
 	}
 	return "its owner is " + r.Owner
 }
-
-// Bulk prints what a bulk decision did; verb says what, such as "replayed".
-func Bulk(out io.Writer, result api.BulkResult, verb string, dryRun bool) {
-	if dryRun {
-		for _, id := range result.Runs {
-			printf(out, "%s", id)
-		}
-		verb = "would be " + verb
-	}
-	for _, skipped := range result.Skipped {
-		printf(out, "skipped %s: %s", skipped.ID, skipped.Reason)
-	}
-	printf(out, "%d run(s) %s", result.Count, verb)
-	if result.DiedAgain > 0 {
-		printf(out, "%d of them died again at once; `motlan runs --state dead` says why", result.DiedAgain)
-	}
-	if result.Unknown > 0 {
-		printf(out, "%d run(s) whose write may have happened are left; list them with `motlan runs --class unknown`",
-			result.Unknown)
-	}
-}

@@ -17,6 +17,8 @@ const keptDecisions = 100
 type Act struct {
 	By, Note string
 	At       time.Time
+	// Batch names the bulk decision that it is part of, if any.
+	Batch string
 }
 
 // NotAllowedError says why a run's state does not allow a decision.
@@ -125,7 +127,7 @@ func Assign(r *pb.Run, act Act, owner string) error {
 // Note adds a person's act to the run's history.
 func Note(r *pb.Run, action pb.Action, act Act) *pb.Decision {
 	decision := &pb.Decision{
-		Action: action, By: act.By, Note: act.Note, At: timestamppb.New(act.At), Death: proto.CloneOf(r.Death),
+		Action: action, By: act.By, Note: act.Note, At: timestamppb.New(act.At), Death: proto.CloneOf(r.Death), Batch: act.Batch,
 	}
 	r.Decisions = keepLast(append(r.Decisions, decision), keptDecisions)
 	if action != pb.Action_ACTION_ASSIGN {

@@ -77,7 +77,6 @@ page:
     all: The whole inbox
     replay_all: Try all again…
     dismiss_all: Dismiss all…
-    export: Download for Excel (CSV)
     empty: {title: All clear, text: "No order needs you. If one gets stuck, it will wait here and you will be told."}
     open: See what changed
   class:
@@ -177,7 +176,6 @@ page:
     moved_on: "{{.Order}} has moved on since you opened the page."
     bulk_replay: {one: "1 order was tried again.", other: "{{.Count}} orders were tried again."}
     bulk_dismiss: {one: "1 order is dismissed.", other: "{{.Count}} orders are dismissed."}
-    bulk_again: "{{.Count}} stopped again at once."
     bulk_skipped: "{{.Count}} had changed or could not be taken."
     pause: "{{.To}} is paused. Its orders will wait, and none is lost."
     resume: "{{.To}} is no longer paused."

@@ -77,7 +77,6 @@ page:
     all: Mọi đơn cần xử lý
     replay_all: Chạy lại tất cả…
     dismiss_all: Bỏ tất cả…
-    export: Tải về cho Excel (CSV)
     empty: {title: Xong hết rồi, text: "Không có đơn nào cần bạn. Khi có đơn bị kẹt, đơn sẽ chờ ở đây và Motlan sẽ báo."}
     open: Xem chỗ thay đổi
   class:
@@ -177,7 +176,6 @@ page:
     moved_on: "Đơn {{.Order}} đã chạy tiếp từ lúc bạn mở trang."
     bulk_replay: "Đã cho chạy lại {{.Count}} đơn."
     bulk_dismiss: "Đã bỏ {{.Count}} đơn."
-    bulk_again: "{{.Count}} đơn lại bị dừng ngay."
     bulk_skipped: "{{.Count}} đơn được để nguyên vì đã thay đổi hoặc không làm được."
     pause: "Đã tạm dừng {{.To}}. Các đơn sẽ chờ, không mất đơn nào."
     resume: "Đã cho {{.To}} chạy tiếp."

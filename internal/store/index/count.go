@@ -96,10 +96,11 @@ const (
 	isNeeding = "needs != '' AND state != 5"
 )
 
-// An Hour counts the runs opened in it, and those of them that needed a person.
+// An Hour counts the runs and the orders opened in it, and those of each that needed a person.
 type Hour struct {
-	Start        Time
-	Runs, Manual int
+	Start                Time
+	Runs, Manual         int
+	Orders, ManualOrders int
 }
 
 // Hours adds up the busy hours of some shops since a time, or with nil those of all.
@@ -107,6 +108,7 @@ func (x *Index) Hours(ctx context.Context, shops []string, since time.Time) ([]H
 	var c conditions
 	c.add("start >= ?", nanos(since))
 	c.among(shops)
-	return collect[Hour](ctx, x, "SELECT start, sum(runs) AS runs, sum(manual) AS manual FROM hours"+c.where()+
+	return collect[Hour](ctx, x, `SELECT start, sum(runs) AS runs, sum(manual) AS manual, sum(orders) AS orders,
+		sum(manual_orders) AS manual_orders FROM hours`+c.where()+
 		" GROUP BY start HAVING sum(runs) > 0", c.args...)
 }

@@ -18,7 +18,10 @@ type RunFilter struct {
 	State pb.State
 	Class pb.Class
 	// Needs picks the runs that the inbox lists under run.NeedsApproval or run.NeedsChanged, so no dead one.
-	Needs  string
+	Needs string
+	// Cause picks dead runs. Batch picks those that a bulk decision was the last to take.
+	Cause  CauseSet
+	Batch  string
 	Search Search
 	// Since and Before bound the time of creation.
 	Since, Before time.Time
@@ -41,9 +44,15 @@ func (x *Index) Runs(ctx context.Context, f RunFilter) ([]Run, error) {
 	return collect[Run](ctx, x, selectRuns+query, args...)
 }
 
+// CountRuns counts what Runs would list.
+func (x *Index) CountRuns(ctx context.Context, f RunFilter) (int, error) {
+	query, args := f.query(x.key)
+	return first[int](ctx, x, "SELECT count(*) FROM (SELECT 1 FROM runs "+query+")", args...)
+}
+
 func (f RunFilter) query(key termKey) (string, []any) {
 	var c conditions
-	if f.Class != 0 && f.State == 0 {
+	if (f.Class != 0 || f.Cause != "") && f.State == 0 {
 		f.State = run.Dead
 	}
 	equal(&c, "shop", f.Shop)
@@ -59,6 +68,10 @@ func (f RunFilter) query(key termKey) (string, []any) {
 	if f.Needs != "" {
 		c.add(isNeeding+" AND needs = ?", f.Needs)
 	}
+	if f.Batch != "" {
+		c.add(inBatch, f.Batch)
+	}
+	f.Cause.addTo(&c)
 	f.Search.addTo(&c, key)
 	behind, order := "<", " ORDER BY created_at DESC, id DESC"
 	if f.OldestFirst {
@@ -90,6 +103,8 @@ func (f RunFilter) narrowestIndex() string {
 	switch {
 	case f.Key != "":
 		return "runs_by_key"
+	case f.Batch != "":
+		return "runs_by_batch"
 	case f.Needs != "":
 		return "runs_needing"
 	case f.State == run.Dead && f.Shop != "" && f.Flow != "" && f.Class != 0:

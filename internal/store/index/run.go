@@ -71,14 +71,21 @@ type Run struct {
 	Manual bool
 	// BadOutputs counts the attempts, of those that the run remembers, whose reply did not match its schema.
 	BadOutputs int
+	// Cause is what CauseOf says, and Batch what run.LastBatch does.
+	Cause, Batch string
 }
 
-// A runRow is a Run with the columns that only searches read.
+// A runRow is a Run with the columns that only searches and reports read.
 type runRow struct {
 	Run
 	Search      string
 	ComposedKey string
 	Terms       string
+	OrderID     int64
+	// These are what run.FirstStop says.
+	StopClass  string
+	StopReason Phrase
+	ResolvedIn time.Duration
 }
 
 var runColumns = func() (columns []string) {
@@ -108,6 +115,7 @@ func RunOf(r *pb.Run, revision uint64) Run {
 	}
 	row.Total, row.Currency, row.Buyer = r.Summary.GetTotal(), r.Summary.GetCurrency(), r.Summary.GetBuyer()
 	row.Took, _ = run.Took(r)
+	row.Cause, row.Batch = CauseOf(r), run.LastBatch(r)
 	row.PersonalSince = timeOf(run.PersonalSince(r))
 	for step := range run.Units(r) {
 		for _, attempt := range step.Attempts {
@@ -133,7 +141,7 @@ func needsSince(r *pb.Run) Time {
 }
 
 var upsertRun = func() string {
-	columns := slices.Concat(runColumns, []string{"search", "composed_key", "terms"})
+	columns := slices.Concat(runColumns, []string{"search", "composed_key", "terms", "order_id", "stop_class", "stop_reason", "resolved_in"})
 	var updates []string
 	for _, column := range columns {
 		if !slices.Contains([]string{"id", "shop", "flow"}, column) { // these never change
@@ -147,7 +155,11 @@ var upsertRun = func() string {
 func (x *Index) rowOf(r *pb.Run, revision uint64) *runRow {
 	row, slips := RunOf(r, revision), order.Slips(r)
 	row.Slips = strings.Join(slips, " ")
-	return &runRow{row, searchText(row.Key, row.Label), norm.NFC.String(row.Key), x.key.termsOf(r, slips)}
+	stop := run.FirstStop(r)
+	return &runRow{
+		Run: row, Search: searchText(row.Key, row.Label), ComposedKey: norm.NFC.String(row.Key), Terms: x.key.termsOf(r, slips),
+		OrderID: orderID(r), StopClass: stop.Class, StopReason: Phrase{stop.Reason}, ResolvedIn: stop.ResolvedIn,
+	}
 }
 
 func (x *Index) storeRuns(tx *sqlx.Tx, batch []message, skip func(message, error)) error {

@@ -52,17 +52,25 @@ CREATE TABLE runs (
   wake_at               INTEGER NOT NULL,
   wait_definition       TEXT NOT NULL,
   wait_owner            TEXT NOT NULL,
-  wait_owner_revision   INTEGER NOT NULL
+  wait_owner_revision   INTEGER NOT NULL,
+  cause                 TEXT NOT NULL,
+  batch                 TEXT NOT NULL,
+  order_id              INTEGER NOT NULL,
+  stop_class            TEXT NOT NULL,
+  stop_reason           BLOB NOT NULL,
+  resolved_in           INTEGER NOT NULL
 ) STRICT;
 
 CREATE INDEX runs_by_time ON runs (created_at);
-CREATE INDEX runs_by_shop ON runs (shop, created_at, state, manual, took, key);
+CREATE INDEX runs_by_shop ON runs (shop, created_at, state, manual, took, order_id);
 CREATE INDEX runs_by_state ON runs (state, created_at);
 CREATE INDEX runs_by_key ON runs (composed_key);
 CREATE INDEX runs_by_event ON runs (event_sequence, search);
 CREATE INDEX runs_active ON runs (shop, destination, state, flow, step, job_since, updated_at, id) WHERE destination != '';
 CREATE INDEX runs_dead ON runs (shop, flow, class, created_at, step, direction, state) WHERE state = 5;
 CREATE INDEX runs_dead_by_time ON runs (created_at, shop, search, state) WHERE state = 5;
+CREATE INDEX runs_dead_by_cause ON runs (shop, flow, class, cause, created_at, state) WHERE state = 5;
+CREATE INDEX runs_by_batch ON runs (batch) WHERE batch != '';
 CREATE INDEX runs_needing ON runs (shop, flow, needs, created_at, needs_since, state) WHERE needs != '' AND state != 5;
 CREATE INDEX runs_asleep ON runs (wake_at) WHERE wake_at != 0;
 CREATE INDEX runs_awaiting_owner ON runs (wait_owner) WHERE wait_owner != '';
@@ -132,14 +140,64 @@ CREATE TRIGGER held_started AFTER INSERT ON runs BEGIN
   DELETE FROM held WHERE id = new.id;
 END;
 
--- The runs opened in each hour, for the charts.
+-- The runs and the orders that were opened in each hour, for the charts.
 CREATE TABLE hours (
-  start  INTEGER NOT NULL,
-  shop   TEXT NOT NULL,
-  runs   INTEGER NOT NULL,
-  manual INTEGER NOT NULL,
+  start         INTEGER NOT NULL,
+  shop          TEXT NOT NULL,
+  runs          INTEGER NOT NULL,
+  manual        INTEGER NOT NULL,
+  orders        INTEGER NOT NULL,
+  manual_orders INTEGER NOT NULL,
   PRIMARY KEY (start, shop)
 ) STRICT, WITHOUT ROWID;
+
+-- An order is the runs that have one order_id. first_at and last_at bound their created_at.
+CREATE TABLE orders (
+  id          INTEGER PRIMARY KEY,
+  shop        TEXT NOT NULL,
+  first_at    INTEGER NOT NULL,
+  last_at     INTEGER NOT NULL,
+  runs        INTEGER NOT NULL,
+  manual_runs INTEGER NOT NULL
+) STRICT;
+
+CREATE TRIGGER order_joined AFTER INSERT ON runs BEGIN
+  INSERT INTO orders VALUES (new.order_id, new.shop, new.created_at, new.created_at, 1, new.manual) ON CONFLICT DO UPDATE
+    SET first_at = min(first_at, new.created_at), last_at = max(last_at, new.created_at), runs = runs + 1,
+      manual_runs = manual_runs + new.manual;
+END;
+
+CREATE TRIGGER order_revised AFTER UPDATE ON runs
+WHEN (old.order_id, old.created_at, old.manual) != (new.order_id, new.created_at, new.manual) BEGIN
+  UPDATE orders SET runs = runs - 1, manual_runs = manual_runs - old.manual WHERE id = old.order_id;
+  DELETE FROM orders WHERE id = old.order_id AND runs = 0;
+  INSERT INTO orders VALUES (new.order_id, new.shop, new.created_at, new.created_at, 1, new.manual) ON CONFLICT DO UPDATE
+    SET first_at = min(first_at, new.created_at), last_at = max(last_at, new.created_at), runs = runs + 1,
+      manual_runs = manual_runs + new.manual;
+END;
+
+CREATE TRIGGER order_left AFTER DELETE ON runs BEGIN
+  UPDATE orders SET runs = runs - 1, manual_runs = manual_runs - old.manual WHERE id = old.order_id;
+  DELETE FROM orders WHERE id = old.order_id AND runs = 0;
+END;
+
+CREATE TRIGGER order_added AFTER INSERT ON orders BEGIN
+  INSERT INTO hours VALUES (new.first_at - new.first_at % 3600000000000, new.shop, 0, 0, 1, new.manual_runs > 0)
+    ON CONFLICT DO UPDATE SET orders = orders + 1, manual_orders = manual_orders + (new.manual_runs > 0);
+END;
+
+CREATE TRIGGER order_moved AFTER UPDATE ON orders
+WHEN (old.first_at, old.manual_runs > 0) != (new.first_at, new.manual_runs > 0) BEGIN
+  UPDATE hours SET orders = orders - 1, manual_orders = manual_orders - (old.manual_runs > 0)
+    WHERE start = old.first_at - old.first_at % 3600000000000 AND shop = old.shop;
+  INSERT INTO hours VALUES (new.first_at - new.first_at % 3600000000000, new.shop, 0, 0, 1, new.manual_runs > 0)
+    ON CONFLICT DO UPDATE SET orders = orders + 1, manual_orders = manual_orders + (new.manual_runs > 0);
+END;
+
+CREATE TRIGGER order_removed AFTER DELETE ON orders BEGIN
+  UPDATE hours SET orders = orders - 1, manual_orders = manual_orders - (old.manual_runs > 0)
+    WHERE start = old.first_at - old.first_at % 3600000000000 AND shop = old.shop;
+END;
 
 -- For search: a row for each created_at, which is its rowid. unsearched queues those to write again.
 CREATE VIRTUAL TABLE trigrams USING fts5 (
@@ -148,7 +206,7 @@ CREATE VIRTUAL TABLE trigrams USING fts5 (
 CREATE TABLE unsearched (created_at INTEGER PRIMARY KEY) STRICT;
 
 CREATE TRIGGER run_entered AFTER INSERT ON runs BEGIN
-  INSERT INTO hours VALUES (new.created_at - new.created_at % 3600000000000, new.shop, 1, new.manual)
+  INSERT INTO hours VALUES (new.created_at - new.created_at % 3600000000000, new.shop, 1, new.manual, 0, 0)
     ON CONFLICT DO UPDATE SET runs = runs + 1, manual = manual + new.manual;
   INSERT INTO unsearched VALUES (new.created_at) ON CONFLICT DO NOTHING;
 END;
@@ -157,7 +215,7 @@ CREATE TRIGGER run_revised AFTER UPDATE ON runs
 WHEN (old.created_at, old.manual, old.search, old.terms) != (new.created_at, new.manual, new.search, new.terms) BEGIN
   UPDATE hours SET runs = runs - 1, manual = manual - old.manual
     WHERE start = old.created_at - old.created_at % 3600000000000 AND shop = old.shop;
-  INSERT INTO hours VALUES (new.created_at - new.created_at % 3600000000000, new.shop, 1, new.manual)
+  INSERT INTO hours VALUES (new.created_at - new.created_at % 3600000000000, new.shop, 1, new.manual, 0, 0)
     ON CONFLICT DO UPDATE SET runs = runs + 1, manual = manual + new.manual;
   INSERT INTO unsearched VALUES (old.created_at), (new.created_at) ON CONFLICT DO NOTHING;
 END;

@@ -9,7 +9,7 @@ import (
 // A Day is what has come from a shop lately.
 type Day struct {
 	Shop string
-	// Orders counts the keys of the runs opened today, so an order in two flows is one.
+	// Orders counts the orders of the runs opened today, so an order in two flows is one.
 	Orders int
 	// LastHeard is when its newest event that is still kept arrived.
 	LastHeard Time
@@ -24,7 +24,7 @@ func (x *Index) Days(ctx context.Context, midnights map[string]time.Time) ([]Day
 	encoded, _ := json.Marshal(starts) // a map of numbers always can be
 	return collect[Day](ctx, x, `
 		SELECT day.key AS shop,
-			(SELECT count(DISTINCT runs.key) FROM runs INDEXED BY runs_by_shop WHERE shop = day.key AND created_at >= day.value) AS orders,
+			(SELECT count(DISTINCT order_id) FROM runs INDEXED BY runs_by_shop WHERE shop = day.key AND created_at >= day.value) AS orders,
 			(SELECT received_at FROM events INDEXED BY events_by_shop WHERE shop = day.key ORDER BY sequence DESC LIMIT 1) AS last_heard
 		FROM json_each(?) AS day`, string(encoded))
 }

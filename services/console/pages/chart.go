@@ -9,7 +9,7 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 )
 
-// A chart is stacked bars. Places and sizes are percentages, so it fits any width.
+// A chart is stacked bars of orders. Places and sizes are percentages, so it fits any width.
 type chart struct {
 	Title, First, Last string
 	Runs, Manual, Peak int
@@ -45,9 +45,9 @@ func (v *visit) plot(title string, hours []api.Hour, starts []time.Time, layout 
 			i--
 		}
 		if i >= 0 {
-			c.Bars[i].Runs += hour.Runs
-			c.Bars[i].Manual += hour.Manual
-			c.Runs, c.Manual, c.Peak = c.Runs+hour.Runs, c.Manual+hour.Manual, max(c.Peak, c.Bars[i].Runs)
+			c.Bars[i].Runs += hour.Orders
+			c.Bars[i].Manual += hour.ManualOrders
+			c.Runs, c.Manual, c.Peak = c.Runs+hour.Orders, c.Manual+hour.ManualOrders, max(c.Peak, c.Bars[i].Runs)
 		}
 	}
 	percent := func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }

@@ -1,82 +1,48 @@
 package pages
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/csv"
-	"regexp"
-	"time"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"strings"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/core/run"
 )
 
-// export writes the inbox for a spreadsheet. It is gathered first, so that a failure is not taken for its end.
-func export(v *visit) error {
-	file := bytes.NewBufferString("\ufeff") // without it, Excel misreads Vietnamese
-	table := csv.NewWriter(file)
-	table.UseCRLF = true
-	var titles []string
-	for _, column := range []string{"shop", "flow", "order", "key", "cause", "reason", "owner", "since", "run"} {
-		titles = append(titles, v.T("column."+column))
-	}
-	_ = table.Write(titles) // into memory
-	for _, query := range v.inboxQueries() {
-		if err := v.exportRuns(table, query); err != nil {
-			return err
-		}
-	}
-	table.Flush()
-	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	v.w.Header().Set("Content-Disposition", `attachment; filename="motlan-inbox.csv"`)
-	_, _ = file.WriteTo(v.w) // fails only if the visitor has gone
-	return nil
+func exportInbox(v *visit) error {
+	return v.download("motlan-inbox", api.ExportQuery{Inbox: true, RunQuery: api.RunQuery{
+		Shop: v.Shop, Flow: v.Param("flow"), Class: v.Param("class"), Cause: v.Param("cause"),
+	}})
 }
 
-// inboxQueries lists the queries that together give the runs of the inbox, under the request's filters.
-func (v *visit) inboxQueries() []api.RunQuery {
-	dead := v.deadRuns(api.MaxLimit)
-	ofClass := func(class string) api.RunQuery {
-		query := dead
-		query.State, query.Class = "", class
-		return query
+func exportRuns(v *visit) error {
+	text, err := v.searchText()
+	if errors.Is(err, errOtherSession) {
+		return v.redirect(v.Link("/runs"), v.T("search.expired"))
+	} else if err != nil {
+		return err
 	}
-	if dead.Class != "" {
-		return []api.RunQuery{ofClass(dead.Class)}
-	}
-	return []api.RunQuery{dead, ofClass(run.NeedsApproval), ofClass(run.NeedsChanged)}
+	return v.download("motlan-orders", api.ExportQuery{RunQuery: v.runQuery(text)})
 }
 
-func (v *visit) exportRuns(table *csv.Writer, query api.RunQuery) error {
-	for {
-		list, err := v.client.Runs(v.ctx(), query)
-		if err != nil {
-			return err
+// download passes on the API's file, in the format with which the page's path ends.
+func (v *visit) download(name string, q api.ExportQuery) error {
+	q.Format = strings.TrimPrefix(path.Ext(v.r.URL.Path), ".")
+	return v.client.Export(v.ctx(), q, func(file io.Reader) error {
+		v.w.Header().Set("Content-Type", api.ExportTypes[q.Format])
+		v.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, name, q.Format))
+		if _, err := io.Copy(v.w, file); err != nil {
+			panic(http.ErrAbortHandler) // or what was sent would be taken for the whole
 		}
-		for _, r := range list.Runs {
-			since := cmp.Or(r.DiedAt, r.NeedsSince).In(v.zone(r.Shop)).Format(time.DateTime)
-			_ = table.Write([]string{
-				asText(v.ShopName(r.Shop)), asText(r.Flow), asText(r.Label), asText(r.Key), v.T("class." + cmp.Or(r.Class, r.Needs) + ".title"),
-				asText(r.Reason), asText(r.Owner), since, asText(r.ID),
-			})
-		}
-		if query.Cursor = list.Next; list.Next == "" {
-			return nil
-		}
-	}
+		return nil
+	})
 }
 
-var (
-	smallNumber = regexp.MustCompile(`^[1-9]\d{0,9}$`)
-	notText     = regexp.MustCompile(`^[\s\pZ]*[-=+@＝＋－＠\d]`)
-	// Where the list separator is a semicolon, as in Vietnam, Excel begins a new cell at one.
-	innerFormula = regexp.MustCompile(`([;\t\r\n])([\s"]*[-=+@])`)
-)
-
-// asText puts an apostrophe before what a spreadsheet would run as a formula, or turn into a number or a date.
-func asText(cell string) string {
-	if notText.MatchString(cell) && !smallNumber.MatchString(cell) {
-		cell = "'" + cell
-	}
-	return innerFormula.ReplaceAllString(cell, "$1'$2")
+// Export is the link to all of this page's list, as a file.
+func (v *visit) Export(format string) string {
+	query := v.r.URL.Query()
+	query.Del("cursor")
+	return strings.TrimSuffix(v.r.URL.Path+"/export."+format+"?"+query.Encode(), "?")
 }

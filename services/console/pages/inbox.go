@@ -1,84 +1,20 @@
 package pages
 
 import (
-	"context"
-	"errors"
-	"net/http"
-	"slices"
-
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/run"
 )
 
-// maxBulk is how many runs one bulk decision takes here: each is listed, and no other is touched.
-const maxBulk = 500
-
-type preview struct {
-	Action string
-	api.RunList
-}
-
-func previewBulk(v *visit) error {
-	action := v.r.PathValue("action")
-	if action != "replay" && action != "dismiss" || v.Shop == "" {
-		return errNotFound
-	}
-	list, err := v.client.Runs(v.ctx(), v.deadRuns(maxBulk))
-	if err != nil {
-		return err
-	}
-	list.Runs = slices.DeleteFunc(list.Runs, func(r api.Run) bool {
-		return r.Class == run.ClassUnknown.Name() || r.Needs == run.NeedsApproval
-	})
-	return v.render("bulk", preview{action, list})
-}
-
-// decideBulk lets a dry run say which of the ticked runs may be taken. It then answers, one by one, the deaths
-// that the form listed, so that a form which is sent twice does not answer those that its first sending caused.
-func decideBulk(v *visit) error {
-	action, decideAll, decideOne := v.r.PathValue("action"), v.client.DismissAll, v.client.Dismiss
-	if action == "replay" {
-		decideAll, decideOne = v.client.ReplayAll, v.replay
-	} else if action != "dismiss" {
-		return errNotFound
-	}
-	ticked := append([]string{}, v.r.PostForm["run"]...) // never nil, which would mean all
-	eligible, err := decideAll(v.ctx(), api.Bulk{
-		Shop: v.Shop, Flow: v.Param("flow"), Class: v.Param("class"), Note: v.Param("note"), Runs: ticked, DryRun: true,
-	})
-	if err != nil {
-		return err
-	}
-	decided, diedAgain, skipped := 0, 0, len(eligible.Skipped)
-	for _, id := range eligible.Runs {
-		after, err := decideOne(v.ctx(), id, v.grounds("."+id))
-		if refused, ok := errors.AsType[*api.Error](err); ok && refused.Status < http.StatusInternalServerError {
-			skipped++ // the refusal is about that run alone
-			continue
-		} else if err != nil {
-			return err
-		}
-		if decided++; after.State == run.Dead.Name() {
-			diedAgain++
-		}
-	}
-	flash := v.T("done.bulk_"+action, "Count", decided)
-	if diedAgain > 0 {
-		flash += " " + v.T("done.bulk_again", "Count", diedAgain)
-	}
-	if skipped > 0 {
-		flash += " " + v.T("done.bulk_skipped", "Count", skipped)
-	}
-	return v.redirect(v.Back(), flash)
-}
-
-func (v *visit) replay(ctx context.Context, id string, g api.Grounds) (api.RunDetail, error) {
-	return v.client.Replay(ctx, id, api.Replay{Grounds: g})
-}
+const (
+	// maxCauses is how many groups the inbox shows.
+	maxCauses = 30
+	// fewRuns is how many runs it shows of a group that can be decided on together, until that group is opened.
+	fewRuns = 2
+)
 
 func inbox(v *visit) error {
 	box, err := v.client.Inbox(v.ctx(), api.InboxQuery{
-		Shop: v.Shop, Flow: v.Param("flow"), Class: v.Param("class"), Cursor: v.Param("cursor"),
+		Shop: v.Shop, Flow: v.Param("flow"), Class: v.Param("class"), Cause: v.Param("cause"), Cursor: v.Param("cursor"),
 	})
 	if err != nil {
 		return err
@@ -86,10 +22,49 @@ func inbox(v *visit) error {
 	return v.render("inbox", box)
 }
 
+// A group is a cause as the inbox shows it.
+type group struct {
+	api.Cause
+	// Together says that one decision can take all of it.
+	Together bool
+	// Why is the reason that its runs share, if it is worth a line.
+	Why string
+	// Folded says that only the first few of the listed runs are left.
+	Folded bool
+}
+
+// Groups lists the first causes of the inbox.
+func (v *visit) Groups(causes []api.Cause) (groups []group) {
+	for _, c := range causes[:min(len(causes), maxCauses)] {
+		g := group{Cause: c, Together: c.Count > 1 && c.Cause != ""}
+		if !c.Mixed && c.Class != run.ClassOverdue.Name() { // each of those names its step
+			g.Why = v.Why(api.Run{Shop: c.Shop, Class: c.Class, Reason: c.Reason, Said: c.Said, DiedCalling: c.DiedCalling})
+		}
+		if g.Folded = g.Together && len(c.Runs) > fewRuns+1 && v.Param("cause") == ""; g.Folded {
+			g.Runs, g.Next = g.Runs[:fewRuns], ""
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+// Unlisted counts the runs of the causes that Groups leaves out.
+func (v *visit) Unlisted(causes []api.Cause) (runs int) {
+	for _, c := range causes[min(len(causes), maxCauses):] {
+		runs += c.Count
+	}
+	return runs
+}
+
+// ToGroup is a path with what picks a group's runs.
+func (v *visit) ToGroup(path string, g group, more ...string) string {
+	return v.Link(path, append([]string{"shop", g.Shop, "flow", g.Flow, "class", g.Class, "cause", g.Cause.Cause}, more...)...)
+}
+
 // deadRuns asks for the dead runs that the request's filters pick, oldest first.
 func (v *visit) deadRuns(limit int) api.RunQuery {
 	return api.RunQuery{
-		Shop: v.Shop, Flow: v.Param("flow"), Class: v.Param("class"), State: run.Dead.Name(), Oldest: true,
+		Shop: v.Shop, Flow: v.Param("flow"), Class: v.Param("class"), Cause: v.Param("cause"), State: run.Dead.Name(), Oldest: true,
 		Page: api.Page{Limit: limit},
 	}
 }

@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/motlan/motlan/internal/api"
@@ -54,7 +55,8 @@ func (v *visit) Seconds(seconds float64) string {
 // Why is the part of a dead run's reason that helps a shop owner: of a refusal, the destination's own words.
 // The timeline has all of it.
 func (v *visit) Why(r api.Run) string {
-	if r.Class == run.ClassBusiness.Name() && r.Said != "" {
+	refusals := []string{run.ClassBusiness.Name(), run.ClassAuth.Name(), run.ClassExhausted.Name()}
+	if r.Said != "" && slices.Contains(refusals, r.Class) {
 		return v.T("run.answered", "Text", r.Said)
 	}
 	if r.Class == run.ClassOverdue.Name() { // its class says the rest

@@ -49,7 +49,12 @@ var public = map[string]page{
 var private = map[string]page{
 	"GET /{$}":                overview,
 	"GET /inbox":              inbox,
-	"GET /inbox/export.csv":   export,
+	"GET /inbox/export.csv":   exportInbox,
+	"GET /inbox/export.xlsx":  exportInbox,
+	"GET /inbox/result":       showBulkResult,
+	"GET /runs/export.csv":    exportRuns,
+	"GET /runs/export.xlsx":   exportRuns,
+	"GET /report":             report,
 	"GET /inbox/settle":       previewSettling,
 	"POST /inbox/settle":      settle,
 	"GET /inbox/{action}":     previewBulk,

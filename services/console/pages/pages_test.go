@@ -80,8 +80,8 @@ func TestDaysAreTheShops(t *testing.T) {
 	require.Equal(t, "23:00 yesterday", phrase.Language(phrase.English).RelativeTime(midnight.Add(-time.Hour), now))
 
 	c := vietnamese.plot("", []api.Hour{
-		{Start: midnight.AddDate(0, 0, -30), Runs: 100},
-		{Start: midnight.Add(-time.Hour), Runs: 4, Manual: 1}, {Start: midnight, Runs: 2},
+		{Start: midnight.AddDate(0, 0, -30), Orders: 100},
+		{Start: midnight.Add(-time.Hour), Orders: 4, ManualOrders: 1}, {Start: midnight, Orders: 2},
 	}, lastDays(now), phrase.Day)
 	require.Equal(t, 6, c.Runs)
 	require.Equal(t, []string{"01/03", "0.00%", "75.00%"}, []string{c.Bars[28].Label, c.Bars[28].Top, c.Bars[28].ManualTop})

@@ -14,7 +14,7 @@ import (
 )
 
 // searchFields are those of the list of orders, besides the shop and the text.
-var searchFields = []string{"state", "class", "flow", "from", "to"}
+var searchFields = []string{"state", "class", "flow", "from", "to", "batch"}
 
 // submitSearch sends the visitor to the list that a search box asks for. The form is posted so that a phone number or
 // an email address reaches the URL only sealed, and so stays out of the browser's history and a proxy's log.
@@ -78,16 +78,20 @@ func search(v *visit) error {
 	} else if err != nil {
 		return err
 	}
-	list, err := v.client.Runs(v.ctx(), api.RunQuery{
-		Shop: v.Shop, State: v.Param("state"), Class: v.Param("class"), Flow: v.Param("flow"),
-		Q: text, From: v.Param("from"), To: v.Param("to"), Page: api.Page{Cursor: v.Param("cursor")},
-	})
+	list, err := v.client.Runs(v.ctx(), v.runQuery(text))
 	if refused, ok := errors.AsType[*api.Error](err); ok && refused.Status == http.StatusUnprocessableEntity {
 		return v.renderAs(refused.Status, "runs", runsPage{Text: text, Problem: v.explain(refused)})
 	} else if err != nil {
 		return err
 	}
 	return v.render("runs", runsPage{RunList: list, Text: text})
+}
+
+func (v *visit) runQuery(text string) api.RunQuery {
+	return api.RunQuery{
+		Shop: v.Shop, State: v.Param("state"), Class: v.Param("class"), Flow: v.Param("flow"), Batch: v.Param("batch"),
+		Q: text, From: v.Param("from"), To: v.Param("to"), Page: api.Page{Cursor: v.Param("cursor")},
+	}
 }
 
 // Tab is the same search, for another state or class.

@@ -93,7 +93,7 @@ func (v *visit) NextPage(cursor string) string {
 // Section is the part of the navigation that the page belongs to.
 func (v *visit) Section() string {
 	switch first, _, _ := strings.Cut(v.r.URL.Path[1:], "/"); first {
-	case "inbox", "runs", "events", "history", "users", "reconciliation":
+	case "inbox", "runs", "events", "history", "users", "reconciliation", "report":
 		return "/" + first
 	case "rejected":
 		return "/events"

@@ -48,6 +48,7 @@ func (c *Checker) Pass(ctx context.Context, settings *config.Config) error {
 	for _, one := range c.Checks {
 		add(p.Run(ctx, one))
 	}
+	add(p.tally(ctx))
 	dead, failure := p.DeadLetters()
 	if add(failure); failure != nil {
 		return err

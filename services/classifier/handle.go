@@ -46,7 +46,7 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 // countCopy counts an event that asked for runs, all of which were there already. The receiver has counted an exact copy.
 func (c *classifier) countCopy(e bus.Event, plan intake.Plan, findings []*pb.Finding) {
 	isNew := func(f *pb.Finding) bool { return f.Effect != run.Duplicate }
-	if e.Copy || slices.ContainsFunc(findings, isNew) || !slices.ContainsFunc(plan.Entries, func(e intake.Entry) bool { return e.Wanted() }) {
+	if e.Copy || slices.ContainsFunc(findings, isNew) || !slices.ContainsFunc(plan.Entries, run.Arrival.Wanted) {
 		return
 	}
 	if shop := c.Config.Get().ShopByID(e.Shop); shop != nil {

@@ -91,9 +91,9 @@ func (n neighbours) aim(v *visitor, route, query string) reply {
 		return v.send(method, path+query, url.Values{"action": {"dismiss"}, "shop": {"zeta"}, "run": {n.run}})
 	}
 	body := ""
-	if path == api.Prefix+"/runs/replay" || path == api.Prefix+"/runs/dismiss" {
+	if path == api.Prefix+"/runs/replay" || path == api.Prefix+"/runs/dismiss" || path == api.Prefix+"/runs/confirm" {
 		body = `{"shop": "zeta"}`
-	} else if path == api.Prefix+"/runs/search" {
+	} else if strings.HasSuffix(path, "/search") {
 		body = `{"q": "77"}`
 	}
 	status, text := n.curl(method, path+query, v.token, body)

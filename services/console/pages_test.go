@@ -187,7 +187,9 @@ func TestABulkFormSentTwiceReplaysEachRunOnce(t *testing.T) {
 	for _, input := range inputs.FindAllStringSubmatch(lan.get(path).text, -1) {
 		form.Add(input[1], input[2])
 	}
-	require.Contains(t, lan.post(path, form).text, "2 orders were tried again. 1 stopped again at once.")
+	result := lan.post(path, form).text
+	require.Contains(t, result, "2 orders were tried again.")
+	require.Regexp(t, `(?s)Done</span><strong>0<.*Waiting</span><strong>1<.*Stopped again</span><strong>1<.*nothing ordered`, result)
 	f.answer(byDestination, refused)
 	require.Contains(t, lan.post(path, form).text, "0 orders were tried again. 2 had changed")
 	require.Contains(t, lan.post("/inbox/dismiss?shop=hoa", form).text, "0 orders are dismissed. 2 had changed")

@@ -61,6 +61,7 @@ templates:
   client: {owner: Lan, notify: [it], flows: [stock-slip, invoice]}
 flows:
   stock-slip:
+    name: Phiếu xuất kho
     on: {source: web, events: [orders/create]}
     key: .id
     label: .name
@@ -77,6 +78,7 @@ flows:
           phone: .shipping_address.phone
           address: .shipping_address.address1
   invoice:
+    name: Hóa đơn
     on: {source: web, events: [orders/create]}
     when: .financial_status == "paid"
     key: .id
@@ -102,8 +104,8 @@ func shopsConfig() string {
     name: %s
     sources: {web: {%s, secrets: ["${SECRET}"]}}
     destinations:
-      kho: {type: http, url: "${WAREHOUSE}/%[1]s", breaker: "off"}
-      ke-toan: {type: http, url: "${WAREHOUSE}/%[1]s", breaker: "off"%[4]s}
+      kho: {name: Kho hàng, type: http, url: "${WAREHOUSE}/%[1]s", breaker: "off"}
+      ke-toan: {type: http, url: "${WAREHOUSE}/%[1]s", name: Kế toán, cost: 300, breaker: "off"%[4]s}
 `, shop[0], shop[1], source, accountant)
 	}
 	return text

@@ -23,7 +23,7 @@ func TestAnOrdersTextCannotControlTheTerminal(t *testing.T) {
 	display.Runs(&out, api.RunList{Runs: []api.Run{r}})
 	display.Run(&out, detail)
 	display.Decided(&out, detail)
-	display.Bulk(&out, api.BulkResult{Skipped: []api.Skipped{{Reason: text}}}, "replayed", false)
+	display.Bulk(&out, display.BulkOutcome{BulkResult: api.BulkResult{Skipped: []api.Skipped{{Reason: text}}}}, "replayed", false)
 	display.Destination(&out, "hoa", api.DestinationStatus{Shut: []api.Shut{{Kind: "pause", By: text, Note: text}}})
 	require.Contains(t, out.String(), "forged")
 	require.False(t, strings.ContainsAny(out.String(), "\x1b\u009b\u202e\r\t"), out.String())

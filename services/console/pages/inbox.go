@@ -38,7 +38,7 @@ func (v *visit) Groups(causes []api.Cause) (groups []group) {
 	for _, c := range causes[:min(len(causes), maxCauses)] {
 		g := group{Cause: c, Together: c.Count > 1 && c.Cause != ""}
 		if !c.Mixed && c.Class != run.ClassOverdue.Name() { // each of those names its step
-			g.Why = v.Why(api.Run{Shop: c.Shop, Class: c.Class, Reason: c.Reason, Said: c.Said, DiedCalling: c.DiedCalling})
+			g.Why = v.Why(api.Run{Class: c.Class, Reason: c.Reason, Said: c.Said})
 		}
 		if g.Folded = g.Together && len(c.Runs) > fewRuns+1 && v.Param("cause") == ""; g.Folded {
 			g.Runs, g.Next = g.Runs[:fewRuns], ""

@@ -71,7 +71,7 @@ func TestAReportCountsOrdersInTheShopsMonthWithoutTheirEvents(t *testing.T) {
 	require.NoError(t, err)
 	following, stop := context.WithCancel(t.Context())
 	followed := make(chan error)
-	go func() { followed <- rebuilt.Follow(following, f.Bus, f.Log) }()
+	go func() { followed <- rebuilt.Follow(following, f.Bus, f.Options.Log) }()
 	require.NoError(t, rebuilt.CatchUp(t.Context()))
 	want, _ := f.Index.OrderRuns(t.Context(), "hoa", report.From, report.To)
 	got, _ := rebuilt.OrderRuns(t.Context(), "hoa", report.From, report.To)
@@ -104,7 +104,7 @@ func TestAReportHasTheMonthsPartOfTheTallies(t *testing.T) {
 	now := time.Now().In(shop.Timezone.Location)
 	first := time.Date(now.Year(), now.Month()-1, 1, 0, 0, 0, 0, now.Location())
 	month := first.Format("2006-01")
-	require.NoError(t, f.Alerts.Update(t.Context(), alertstore.TallyKey(shop), func(m *pb.Memo) bool {
+	require.NoError(t, f.Stores.Alerts.Update(t.Context(), alertstore.TallyKey(shop), func(m *pb.Memo) bool {
 		m.Tally = &pb.Tally{
 			Since:   timestamppb.New(first.Add(-24 * time.Hour)),
 			Costs:   map[string]*pb.Costs{"kho": {Months: []*pb.Spending{{Day: month, Calls: 3, Money: 600}}}},
@@ -118,7 +118,7 @@ func TestAReportHasTheMonthsPartOfTheTallies(t *testing.T) {
 	}
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	copies.Keep(stopped, f.Bus, f.Log)
+	copies.Keep(stopped, f.Bus, f.Options.Log)
 
 	report := f.report(month)
 	require.Zero(t, report.CountedSince)

@@ -171,7 +171,7 @@ func TestAnApprovalIsAskedOnceForEachQuestion(t *testing.T) {
 	told := func() bool { return !run.NeedsApprovalNotice(f.get(r)) }
 	asked := f.await(f.staff, "approval", 1)
 	require.Contains(t, asked.Message, "Sell for 25000000 to ***?")
-	require.Contains(t, asked.Message, fmt.Sprintf("motlan approve %s --revision %d ", r.Id, r.Revision))
+	require.Contains(t, asked.Message, "approve or reject it at the link.")
 	require.Equal(t, "https://motlan.example.vn/runs/"+r.Id, asked.Link)
 	f.eventually("marked", told)
 	f.order(1, customer+`,"total":25000000,"note":"the same question"`)
@@ -204,7 +204,7 @@ func TestEachChangeIsToldWithWhatDiffers(t *testing.T) {
 	f.order(1, `,"quantity":5,"customer":{"name":"Lê Văn Minh"},"phone":907654321`)
 	told := f.await(f.staff, "changed", 1)
 	require.Contains(t, told.Message, "- Step write: edited (quantity 1 → 5, tel, to)\n")
-	require.Contains(t, told.Message, fmt.Sprintf("motlan confirm %s --revision %d ", r.Id, f.get(r).Revision))
+	require.NotContains(t, told.Message, "motlan")
 	require.Equal(t, "https://motlan.example.vn/runs/"+r.Id, told.Link)
 
 	f.order(1, `,"quantity":6,"customer":{"name":"Trần Thị Bích"},"phone":901234567`)

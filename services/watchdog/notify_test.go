@@ -33,10 +33,11 @@ func TestEachClassReachesItsAudienceWithoutWaitingForAPass(t *testing.T) {
 	m := f.await(f.staff, "dead_letter", 1)
 	require.Equal(t, "hoa", m.Shop)
 	require.Equal(t, "https://motlan.example.vn/runs/"+refused.Id, m.Link)
-	for _, fact := range []string{"Hoa Mỹ", "#1", "slip", "quantity is 0", "Lan", "motlan replay " + refused.Id} {
+	for _, fact := range []string{"Hoa Mỹ", "#1", "slip", "quantity is 0", "Lan", "open the link"} {
 		require.Contains(t, m.Message, fact)
 	}
-	require.Contains(t, f.await(f.it, "dead_letter", 1).Message, "HTTP 401")
+	require.NotContains(t, m.Message, "motlan")
+	require.Regexp(t, "(?s)HTTP 401.*motlan replay hoa_slip_", f.await(f.it, "dead_letter", 1).Message)
 	f.awaitDeath(refused)
 	require.Equal(t, 2, f.stored(bus.Notices))
 }

@@ -86,7 +86,8 @@ func TestAnOrdersTextStaysText(t *testing.T) {
 	}
 	f.status()
 	for _, path := range []string{
-		"/inbox", "/inbox/replay?shop=hoa", "/runs?q=%3Cscript", "/events", "/runs/" + id, "/runs/" + id + "/correct",
+		"/inbox?cause=" + f.causes(api.InboxQuery{})[0].Cause, "/inbox/replay?shop=hoa", "/runs?q=%3Cscript", "/events",
+		"/runs/" + id, "/runs/" + id + "/correct",
 		"/runs/" + id + "/correct?as=json", "/events/" + f.stored(id).Input.EventId,
 	} {
 		page := lan.get(path)

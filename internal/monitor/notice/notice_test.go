@@ -53,7 +53,7 @@ func TestBothLanguagesHaveEveryTextAndEachRenders(t *testing.T) {
 			id := strings.TrimPrefix(message.ID, "notice.")
 			ids[language] = append(ids[language], id)
 			for count := range 3 {
-				require.NotEqual(t, id, Author{language: phrase.Language(language)}.text(id, values{Count: count}))
+				require.NotEqual(t, id, Author{language: phrase.Language(language)}.text(id, values{Count: count, Detail: "detail"}))
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func TestAReportCountsOrdersInTheShopsMonthWithoutTheirEvents(t *testing.T) {
 	require.NoError(t, rebuilt.CatchUp(t.Context()))
 	want, _ := f.Index.OrderRuns(t.Context(), "hoa", report.From, report.To)
 	got, _ := rebuilt.OrderRuns(t.Context(), "hoa", report.From, report.To)
-	hours, _ := rebuilt.Hours(t.Context(), "hoa", march)
+	hours, _ := rebuilt.Hours(t.Context(), []string{"hoa"}, march)
 	stop()
 	require.NoError(t, <-followed)
 	require.NoError(t, rebuilt.Close())

@@ -36,7 +36,7 @@ func TestTheRoundOfThirtyShops(t *testing.T) {
 		b.sees("cửa hàng đang ổn")
 		b.clicks++
 		b.load(chromedp.Click(chromedp.CSS(`.round > a[href$="` + shopDown + `"]`)))
-		b.sees("“kho” yêu cầu chờ")
+		b.sees("“Kho hàng” yêu cầu chờ")
 		b.sees("/hooks/" + shopDown + "/web")
 	})
 }

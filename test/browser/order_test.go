@@ -97,11 +97,11 @@ func TestFindingAnOrder(t *testing.T) {
 			require.Contains(b, row, "***"+o.Phone[7:])
 			require.NotContains(b, row, o.FirstName)
 		}
-		b.press("stock-slip")
-		b.sees("Đơn đang chờ vì “kho” bảo Motlan chờ")
+		b.press("Phiếu xuất kho")
+		b.sees("Đơn đang chờ vì “Kho hàng” bảo Motlan chờ")
 		b.sees("Motlan sẽ tự thử lại lúc")
 		b.Logf("from a phone number to why the order waits: %d clicks", b.clicks)
-		b.press("invoice")
+		b.press("Hóa đơn")
 		slip := b.site.Warehouse.Slips(o.Shop+"/invoices", o.Key())[0].ID
 		b.sees(slip)
 
@@ -130,7 +130,7 @@ func TestSayingWhetherItIsInTheBooks(t *testing.T) {
 		require.GreaterOrEqual(b, evaluate[float64](b, `document.querySelector(".risky").getBoundingClientRect().top -
 			document.querySelector("[value=confirm]").getBoundingClientRect().bottom`), 40.0)
 		b.press("Chưa có, gửi lại") // by mistake
-		b.sees("“ke-toan” sẽ có hai phiếu")
+		b.sees("“Kế toán” sẽ có hai phiếu")
 		b.press("Quay lại, không gửi")
 		b.press("Có rồi")
 		b.site.AwaitRuns("flow=invoice&state=done&key="+present.Key(), 1)

@@ -86,7 +86,7 @@ func TestReadingAnAlertInEitherLanguage(t *testing.T) {
 		b.site.Await("the shop's alert", func() bool { return strings.Contains(b.site.MustRun("alerts"), "motlan runs --shop "+shopKeyGone) })
 		b.visit("/language/" + []string{"en", "vi"}[nth])
 		b.heights = nil
-		b.visit("/?shop=" + shopKeyGone)
+		b.visit("/inbox?shop=" + shopKeyGone)
 		text := evaluate[string](b, "document.body.textContent")
 		require.Contains(b, text, []string{"open “Inbox”", "mở mục “Cần xử lý”"}[nth])
 		require.NotContains(b, text, "motlan runs")

@@ -129,7 +129,7 @@ func TestTheHistorySaysWhoDidWhatWithinEachUsersShops(t *testing.T) {
 	require.Empty(t, f.told(lan, api.HistoryQuery{Shop: "mai"}))
 	require.Empty(t, f.told(lan, api.HistoryQuery{Kind: "user"}))
 	require.Subset(t, f.told(f.Client, api.HistoryQuery{}), []string{
-		": Thuỷ reloaded the config [shops.mai.name] [flows.slip.steps.write.path]", "mai: Thuỷ paused the whole shop",
+		": Thuỷ reloaded the config [flows.slip.steps.write.path] [shops.mai.name]", "mai: Thuỷ paused the whole shop",
 		": Lan searched by a buyer's phone or email. Found: 0", ": Thuỷ added the user Lan",
 	})
 	require.Equal(t, []string{first}, f.show(id).Configs)

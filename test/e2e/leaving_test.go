@@ -21,9 +21,10 @@ templates:
   client:
     notify: [chat]
     flows: [slip]
-    sources: {web: {platform: haravan, secrets: ["${SECRET}"]}}
     destinations: {chat: {type: webhook, url: "${CHANNEL}/client"}}
-shops: {hoa-my: {extends: client}, tra-viet: {extends: client}}
+shops:
+  hoa-my: {extends: client, sources: {web: {platform: haravan, secrets: ["${SECRET}"]}}}
+  tra-viet: {extends: client, sources: {web: {platform: haravan, secrets: ["${SECRET}"]}}}
 flows:
   slip: {on: {source: web, events: [orders/create]}, key: .id, steps: [{name: slip, to: hub, path: /slips, body: {order: .id}}]}
 `

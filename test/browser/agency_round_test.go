@@ -53,13 +53,13 @@ func TestGivingAClientALoginAndTakingItBack(t *testing.T) {
 		_, code, _ := strings.Cut(evaluate[string](b, `document.querySelector(".copy").innerText`), "/welcome/")
 		client := newTab(t, b.site)
 		client.visit("/welcome/" + code)
-		client.sees(name)
+		client.sees("Đặt mật khẩu")
 
 		b.clicks++
 		b.load(chromedp.Click(chromedp.CSS(`form[aria-label="` + name + `"] .danger`)))
 		b.sees("Đã khoá " + name)
 		client.visit("/welcome/" + code)
-		require.NotContains(b, evaluate[string](client, "document.body.innerText"), name)
+		require.NotContains(b, evaluate[string](client, "document.body.innerText"), "Đặt mật khẩu")
 	})
 }
 

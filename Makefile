@@ -39,7 +39,7 @@ vet:
 lint: $(GOLANGCI)
 	$(GOLANGCI) run ./... ./test/...
 
-# BENCHFLAGS sets other sizes, or picks one scenario (docs/performance.md).
+# BENCHFLAGS sets other sizes, or picks one scenario (test/bench/README.md).
 BENCH = MOTLAN_BINARY=$(CURDIR)/bin/motlan go test ./test/bench -v -run '^$$' -benchtime 1x -timeout 0
 
 # Needs PostgreSQL, for the baseline.

@@ -1,4 +1,4 @@
-// Package bench measures the built binary end to end, with every write synced. docs/performance.md has the method.
+// Package bench measures the built binary end to end, with every write synced. README.md has the method.
 package bench
 
 import (

@@ -47,7 +47,7 @@ func anchors(t *testing.T, path string) (names []string) {
 }
 
 func pages(t *testing.T) (all []string) {
-	for _, pattern := range []string{"*.md", "docs/*.md", "docs/vi/*.md", "examples/*.md", "examples/*/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/vi/*.md", "examples/*.md", "examples/*/*.md", "test/bench/*.md"} {
 		matches, err := filepath.Glob(filepath.Join(root, pattern))
 		require.NoError(t, err)
 		require.NotEmpty(t, matches, pattern)

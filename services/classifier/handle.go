@@ -36,7 +36,7 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 	if err != nil {
 		return 0, err
 	}
-	if err := c.storeVerdict(ctx, t.Event, append(findings, plan.Ignored...)); err != nil {
+	if err := c.storeVerdict(ctx, t.Event, slices.Concat(findings, plan.Ignored)); err != nil {
 		return 0, err
 	}
 	c.countCopy(t.Event, plan, findings)

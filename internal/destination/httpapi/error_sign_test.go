@@ -79,6 +79,16 @@ func TestASuccessThatMisspellsItsFieldIsNoRefusal(t *testing.T) {
 	}
 }
 
+func TestARefusalsOwnWordsAreTheMostSpecificThatItHas(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"message":"Success","data":[{"result":false,"message":"đơn không hợp lệ"}]}`: "đơn không hợp lệ",
+		`{"message":"hết hàng","data":[{"result":false}],"ErrorCode":"NoStock"}`:       "hết hàng",
+		`{"Data":null,"ErrorCode":"InvalidParam","ErrorMessage":""}`:                   "InvalidParam",
+	} {
+		assert.Equal(t, want, classified(t, "", 400, body).Reason.Value(run.Said), body)
+	}
+}
+
 func TestAnErrorSignSaysWhatWasSeenAndTheLineToWrite(t *testing.T) {
 	reason := classified(t, "", 200, `{"Success":false,"Message":"hết hàng"}`).Reason
 	require.Equal(t, "hết hàng", reason.Value(run.Said))

@@ -27,7 +27,15 @@ func (res *Response) Reason(why phrase.Phrase, body any, secrets []string) phras
 // said finds the message for people in an error's body.
 func said(body any) string {
 	fields, _ := body.(map[string]any)
-	for _, name := range []string{"message", "errormessage", "error", "responsestatus", "errors", "msg", "detail"} {
+	// Where one item of a request is refused, the envelope says "Success" and the item says why.
+	data, _ := fieldNamed(fields, "data")
+	items, _ := data.([]any)
+	for _, item := range items {
+		if text := said(item); text != "" {
+			return text
+		}
+	}
+	for _, name := range []string{"message", "errormessage", "error", "responsestatus", "errors", "msg", "detail", "errorcode"} {
 		value, _ := fieldNamed(fields, name)
 		if text := messageIn(value); text != "" {
 			return text

@@ -12,7 +12,7 @@ import (
 type reportPage struct {
 	api.MonthlyReport
 	Chart chart
-	// Previous and Next are months. Next is empty if it has not begun.
+	// Previous and Next are months. Previous is empty before the shop's records begin, and Next if it has not begun.
 	Previous, Next string
 	// FirstDay and LastDay pick the month in a list of orders.
 	FirstDay, LastDay string
@@ -34,8 +34,10 @@ func report(v *visit) error {
 	}
 	r.From, r.To = r.From.In(v.zone(v.Shop)), r.To.In(v.zone(v.Shop))
 	page := reportPage{
-		MonthlyReport: r, Previous: r.From.AddDate(0, -1, 0).Format(calendar.MonthLayout),
-		FirstDay: r.From.Format(time.DateOnly), LastDay: r.To.AddDate(0, 0, -1).Format(time.DateOnly),
+		MonthlyReport: r, FirstDay: r.From.Format(time.DateOnly), LastDay: r.To.AddDate(0, 0, -1).Format(time.DateOnly),
+	}
+	if r.Tally != nil || r.Orders != nil && r.Orders.Orders > 0 {
+		page.Previous = r.From.AddDate(0, -1, 0).Format(calendar.MonthLayout)
 	}
 	if r.To.Before(r.At) {
 		page.Next = r.To.Format(calendar.MonthLayout)

@@ -33,7 +33,7 @@ func Open(ctx context.Context, b *bus.Bus) (*Directory, error) {
 
 // Add stores a new user, who cannot sign in until given a link or a token.
 func (d *Directory) Add(ctx context.Context, name string, g Grant) (*pb.User, error) {
-	if name = normalize(name); !validName.MatchString(name) {
+	if name = normalize(name); !validName(name) {
 		return nil, Refusal{phrase.New("user.bad_name")}
 	}
 	if err := g.check(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -65,7 +66,13 @@ func (g Grant) check() error {
 	return nil
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@+-]{0,63}$`)
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@+-]*$`)
+
+const maxName = 64
+
+func validName(name string) bool {
+	return utf8.RuneCountInString(name) <= maxName && namePattern.MatchString(name)
+}
 
 func normalize(name string) string { return norm.NFC.String(strings.Join(strings.Fields(name), " ")) }
 

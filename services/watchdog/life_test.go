@@ -192,7 +192,7 @@ func TestAnApprovalThatNobodyAnswersIsOverdue(t *testing.T) {
 	r := f.order(1, "")
 	f.start()
 	require.Equal(t, run.ClassOverdue, f.awaitDeath(r).Class)
-	require.Contains(t, f.await(f.staff, "dead_letter", 1).Message, "approve or reject it at the link")
+	require.Contains(t, f.await(f.staff, "dead_letter", 1).Message, "answer it, wait again or dismiss it")
 }
 
 func TestEachChangeIsToldWithWhatDiffers(t *testing.T) {

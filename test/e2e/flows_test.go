@@ -93,7 +93,7 @@ flows:
 
 	site.AwaitState("1", "done")
 	require.Equal(t, "bad_output", site.AwaitState("2", "dead").Class)
-	site.Await("the shop to be told", func() bool { return site.Channel.Received("dead_letter", "original text") })
+	site.Await("the shop to be told", func() bool { return site.Channel.Received("dead_letter", "enter the right answer") })
 	require.Equal(t, 2, rig.Posts(site.Warehouse, "slips", "1"))
 	require.Equal(t, []int32{1, 2}, []int32{good.Load(), bad.Load()})
 	require.Equal(t, 1, rig.TotalSlips(site.Warehouse))

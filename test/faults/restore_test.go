@@ -156,7 +156,7 @@ func TestARestoredRunWithNoListWaitsForAReplay(t *testing.T) {
 	requireBook(t, site, "slips", map[int]int{1: 0, 2: 0, 3: 0, 4: 0, 5: 0})
 
 	site.AwaitRuns("class=restored", 5)
-	site.Await("the notice", func() bool { return site.Channel.Received("dead_letter", "--class restored") })
+	site.Await("the notice", func() bool { return site.Channel.Received("dead_letter", "dismiss it if it was cancelled") })
 	require.Contains(t, site.Get("/inbox"), `"class":"restored"`)
 	site.Await("the metric", func() bool {
 		_, metrics := rig.MustFetch(t, http.MethodGet, "http://"+process.Admin+"/metrics", "Authorization", "Bearer "+rig.AdminToken)

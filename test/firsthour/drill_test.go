@@ -159,7 +159,7 @@ func TestDoctorTriesLoginsAndWritesNothing(t *testing.T) {
 
 	warehouse := u.terminal("motlan demo --warehouse")
 	u.await(warehouse, "A pretend warehouse …")
-	u.shows(t, u.run(3, "motlan doctor"), []string{
+	u.shows(t, u.run(3, "motlan doctor --chats"), []string{
 		"  ✗ service  receiver: …", "  ✓ login    bank", "  ✓ login    books", "  ✓ login    office", "  ✓ alert    team",
 	})
 	u.await(warehouse, "alert (test): …")

@@ -225,7 +225,7 @@ func TestABadFileIsRefusedBeforeAnythingIsChanged(t *testing.T) {
 		"cut in half":  {file[:len(file)/2], "cut short"},
 		"one byte cut": {file[:len(file)-1], "cut short"},
 		"a bit wrong":  {flipped, "damaged"},
-		"newer layout": {rewritten(t, file, `"version":1`, `"version":2`), "newer Motlan"},
+		"newer layout": {rewritten(t, file, `"version":1`, `"version":99`), "newer Motlan"},
 		"newer format": {rewritten(t, file, fmt.Sprint(`"format":`, kv.Format), `"format":999`), "newer Motlan"},
 	} {
 		target := ownServer(t)

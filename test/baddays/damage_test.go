@@ -249,6 +249,32 @@ flows:
 	require.Len(t, site.Warehouse.Slips("notes", ""), 2, "a flow does not write the orders from before it")
 }
 
+func TestTheCancellationOfALostRunGoesToAPerson(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Shop, quickChecks, `flows: {stock-slip: {on: {updates: [orders/cancelled, orders/updated]}}}`)
+	old := site.Serve()
+	site.SendOrders("hoa-my", 1, 2)
+	site.RequireOnce(1, 2)
+	old.Stop()
+	require.NoError(t, os.RemoveAll(inStore(site, "KV_RUNS")))
+	require.NoError(t, os.RemoveAll(inStore(site, "EVENTS"))) // so nothing opens the runs again
+
+	site.Serve()
+	site.Send(standin.NewOrder(2).Webhook("orders/updated")) // it is held for its order
+	for id := range int64(3) {
+		site.Send(rig.Cancelled(standin.NewOrder(id + 1)))
+	}
+	site.AwaitRuns("state=closed", 3)
+	require.Equal(t, map[string]string{"1": "changed", "2": "changed"}, site.Inbox(), "the ledger never had the third")
+	site.Await("the shop to be told", func() bool { return site.Channel.Received("changed", "#1") })
+
+	site.MustRun("confirm", "--shop", "hoa-my", "--class", "changed", "--note", "removed by hand")
+	resend(site, 1, 2)
+	site.AwaitIdle()
+	site.RequireInbox(map[string]string{})
+	require.Equal(t, 2, rig.TotalSlips(site.Warehouse))
+}
+
 func TestDeletedEventsAndGatesAreToldAndThePauseStays(t *testing.T) {
 	t.Parallel()
 	site := rig.New(t, rig.Shop, quickChecks)

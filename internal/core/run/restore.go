@@ -104,7 +104,7 @@ func FromBackup(r *pb.Run, restore *pb.Restore) bool {
 // OpenedAfter marks a new run whose order the old installation may have written between a backup and its restore.
 // created is when the order was created, or zero if that is not known. Such an order is doubted for resendsFor.
 func OpenedAfter(r *pb.Run, restore *pb.Restore, created time.Time, resendsFor time.Duration) {
-	if restore == nil || Finished(r) {
+	if restore == nil {
 		return
 	}
 	OpenedAfter(r, restore.Earlier, created, resendsFor)

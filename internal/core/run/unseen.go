@@ -73,11 +73,22 @@ func (t Trimming) Refusal(a Arrival) *Refusal {
 // Mark marks a new run whose order may have had an earlier run. created is zero if the order does not say.
 func (t Trimming) Mark(r *pb.Run, created time.Time) {
 	switch {
-	case Finished(r):
 	case t.Listed:
 		markUnseen(r, pb.Unseen_UNSEEN_TRIMMED, longAgo, t.Reach)
 	case !created.IsZero() && !created.After(t.UnlistedReach):
 		markUnseen(r, pb.Unseen_UNSEEN_TRIMMED, created, t.UnlistedReach)
+	}
+}
+
+// DoubtCancellation is for a run that a cancellation has closed before it could start. If the run is marked, an earlier
+// one may have written the order, and only a person can take that back.
+func DoubtCancellation(r *pb.Run, a Arrival, now time.Time) {
+	if r.UnseenSince == nil || r.Difference != nil {
+		return
+	}
+	askWhatWasWritten(r, now)
+	if sameEvent(r.Input, a.Input) {
+		r.Input.Record = a.Input.Record // closing dropped it, and the person needs it
 	}
 }
 

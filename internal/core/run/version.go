@@ -147,7 +147,11 @@ func cancel(r *pb.Run, now time.Time) {
 	}
 	r.Cancelled, r.Reopened, r.Difference = true, false, nil
 	if r.Revision++; r.UnseenSince != nil && !r.Complete {
-		r.Difference = &pb.Difference{}
-		walk{Run: r, now: now}.leaveToPerson(r.Difference, pb.Mismatch_MISMATCH_CANCELLED, pb.Manual_MANUAL_UNKNOWN)
+		askWhatWasWritten(r, now)
 	}
+}
+
+func askWhatWasWritten(r *pb.Run, now time.Time) {
+	r.Difference = &pb.Difference{}
+	walk{Run: r, now: now}.leaveToPerson(r.Difference, pb.Mismatch_MISMATCH_CANCELLED, pb.Manual_MANUAL_UNKNOWN)
 }

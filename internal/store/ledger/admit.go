@@ -57,7 +57,11 @@ func (l *Ledger) open(ctx context.Context, a run.Arrival, s *snapshot, trimming 
 	if r == nil {
 		return effect, errKeyInUse
 	}
-	l.markUnseen(r, a, s, trimming)
+	if r.Cancelled {
+		l.doubtCancellation(r, a, s, trimming)
+	} else {
+		l.markUnseen(r, a, s, trimming)
+	}
 	e := Entry{Run: r}
 	err := l.Save(ctx, &e)
 	if errors.Is(err, kv.ErrConflict) {
@@ -84,9 +88,11 @@ func (l *Ledger) inform(ctx context.Context, a run.Arrival, s *snapshot, trimmin
 		return run.Ignored, err
 	}
 	run.RestoredFinished(e.Run, s.restoreOf(a.Shop, a.RunIDs))
-	unstarted, again := e.Unstarted, run.Has(e.Run, a)
+	unstarted, cancelled, again := e.Unstarted, e.Cancelled, run.Has(e.Run, a)
 	effect, changed := run.Inform(e.Run, a, l.Now())
-	if (unstarted || a.AtTarget && effect == run.Started) && !e.Unstarted {
+	if unstarted && !cancelled && e.Cancelled {
+		l.doubtCancellation(e.Run, a, s, trimming)
+	} else if (unstarted || a.AtTarget && effect == run.Started) && !e.Unstarted {
 		l.markUnseen(e.Run, a, s, trimming)
 	}
 	if changed {

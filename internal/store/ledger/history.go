@@ -115,6 +115,13 @@ func (l *Ledger) markUnseen(r *pb.Run, a run.Arrival, s *snapshot, trimming run.
 	}
 }
 
+// doubtCancellation is markUnseen for a run that a has just cancelled, and that had not started.
+func (l *Ledger) doubtCancellation(r *pb.Run, a run.Arrival, s *snapshot, trimming run.Trimming) {
+	run.OpenedAfter(r, s.restoreOf(a.Shop, a.RunIDs), a.CreatedAt, l.config.Get().NATS.DedupWindow.Duration)
+	trimming.Mark(r, a.CreatedAt)
+	run.DoubtCancellation(r, a, l.Now())
+}
+
 // markIfJustTrimmed is for a run that took longer to store than snapshotLife.
 // Retention may have removed the key's earlier run in between.
 func (l *Ledger) markIfJustTrimmed(ctx context.Context, e *Entry, a run.Arrival) error {
@@ -127,7 +134,9 @@ func (l *Ledger) markIfJustTrimmed(ctx context.Context, e *Entry, a run.Arrival)
 		return nil
 	}
 	*e, err = l.Change(ctx, e.Id, func(r *pb.Run) error {
-		trimming.Mark(r, a.CreatedAt)
+		if !run.Finished(r) {
+			trimming.Mark(r, a.CreatedAt)
+		}
 		return nil
 	})
 	return err

@@ -52,6 +52,14 @@ func TestTheListOfTrimmedRunsIsBoundedAndReachesOtherProcesses(t *testing.T) {
 	effect, _ := admit(0, time.Time{})
 	require.Equal(t, run.Duplicate, effect)
 
+	cancellation := numbered(2)
+	cancellation.Cancels = true
+	_, err = other.Admit(ctx, cancellation)
+	require.NoError(t, err)
+	cancelled, err := other.Get(ctx, cancellation.RunID())
+	require.NoError(t, err)
+	require.True(t, run.IsChanged(cancelled.Run), "what the trimmed run wrote still stands")
+
 	respelled := numbered(-2)
 	respelled.OldKeys = []run.OldKey{{Key: numbered(0).Key}}
 	respelled, err = other.Locate(ctx, respelled)

@@ -53,13 +53,17 @@ type classifier struct {
 }
 
 // Run classifies events until ctx ends. It then gives back those that wait, and finishes those in progress.
+// It drops them if the store must restart, since the ledger that comes back may first need a recovery.
 func Run(ctx context.Context, o Options) error {
 	c := &classifier{
 		Options: o, budgets: newBudgets(), ackWait: o.Bus.Settings.AckWait.Duration, hand: o.Bus.NewHand(),
 		outage: o.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 30 * time.Second}),
 	}
-	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	work, abandon := context.WithCancel(o.Bus.Working())
 	defer abandon()
+	ctx, stop := context.WithCancel(ctx)
+	defer context.AfterFunc(work, stop)()
+	defer stop()
 	c.inProgress.Go(func() { c.answerInquiries(ctx) })
 	c.inProgress.Go(func() { c.copies.Keep(ctx, o.Bus, o.Log) })
 	c.Health.Progress(bus.Classifier, health.LoopTimeout)

@@ -2,6 +2,7 @@ package classifier
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -117,4 +118,23 @@ func TestStoppingGivesBackTheEventsThatWait(t *testing.T) {
 	s.start()
 	s.settle()
 	require.Equal(t, []int{orders + 1, 0}, []int{s.count(bus.Jobs), s.count(bus.DeadLetters)})
+}
+
+func TestEventsInProgressAreDroppedAsSoonAsTheStoreMustRestart(t *testing.T) {
+	t.Parallel()
+	s := open(t, "")
+	storing := make(chan context.Context, 1)
+	s.beforeSwap = func(ctx context.Context, _ string) error {
+		storing <- ctx
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	s.create(`{"id":1}`)
+	stop := s.start()
+	write := <-storing
+	s.bus.RequestRestart(errors.New("damaged"))
+	require.Error(t, write.Err(), "it could reach the next store before that is recovered")
+	stop()
+	s.requireNoRun("slip", "1")
+	require.Zero(t, s.count(bus.DeadLetters))
 }

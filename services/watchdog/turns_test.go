@@ -6,8 +6,10 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/core/alert"
@@ -88,6 +90,28 @@ func TestANeighbourWakesAndIsAskedWhileAnotherShopsRunsTakeLong(t *testing.T) {
 	f.admitAtLan(func(*pb.Run) {})
 	require.Equal(t, "lan", f.await(f.it, "approval", 1).Shop)
 	require.Equal(t, "nap", f.get(first).Wait.Step)
+}
+
+func TestTheSweepRepairsANeighboursRunBeforeAnotherShopsLongList(t *testing.T) {
+	t.Parallel()
+	const jobless = 150
+	f := setUp(t, withNeighbour...)
+	var storing sync.WaitGroup
+	for key := range jobless {
+		storing.Go(func() { f.store(key, nil) })
+		storing.Go(func() { // the same number, so that neither goes first for being shorter
+			assert.NoError(t, f.Ledger.Save(t.Context(), &ledger.Entry{Run: f.newRun("lan", "slip", key, f.Bus.Now())}))
+		})
+	}
+	storing.Wait()
+	stored := f.Bus.Now()
+	f.eventually("the jobs are overdue", func() bool { return f.Bus.Now().Sub(stored) > 2*f.Bus.Settings.AckWait.Duration })
+
+	require.NoError(t, f.idle().sweeper.Sweep(t.Context(), f.Config.Get()))
+	require.Equal(t, 2*jobless, f.stored(bus.Jobs))
+	logs := f.logs.String()
+	require.Less(t, strings.Index(logs, `"shop":"lan"`), strings.LastIndex(logs, `"shop":"hoa"`))
+	require.Less(t, strings.Index(logs, `"shop":"hoa"`), strings.LastIndex(logs, `"shop":"lan"`))
 }
 
 func TestAFloodOfNoticesTakesTurnsWithTheOthersAtASharedChannel(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 
 // repairRuns deals with the active runs that cannot go on by themselves.
 func (r *round) repairRuns(ctx context.Context, actives []index.Active, lanes map[bus.Lane]bus.LaneState) {
+	r.actives += len(actives)
 	routes := map[index.Route][]index.Active{}
 	for _, a := range actives {
 		routes[a.Route] = append(routes[a.Route], a)
@@ -69,6 +70,10 @@ func (r *round) repairRoute(ctx context.Context, to *config.Destination, runs []
 
 // repair applies fix to a run that is still as the index had it, unless its call is in flight.
 func (r *round) repair(ctx context.Context, a index.Active, why string, fix func(*pb.Run) bool) {
+	if r.repairs[a.Shop] >= r.turn {
+		r.unfinished = true
+		return
+	}
 	var repaired bool
 	e, err := r.Ledger.Change(ctx, a.ID, func(current *pb.Run) error {
 		repaired = current.Job != nil && current.UpdatedAt.AsTime().Equal(a.UpdatedAt.Time) && !r.calling(current) && fix(current)
@@ -78,6 +83,7 @@ func (r *round) repair(ctx context.Context, a index.Active, why string, fix func
 		return nil
 	})
 	if r.keepFirst(kv.IgnoreNotFound(err)); err == nil && repaired {
+		r.repairs[a.Shop]++
 		r.logRun(e.Run).Msg(why)
 	}
 }

@@ -30,35 +30,56 @@ type Sweeper struct {
 	removedLanes  removed[bus.Lane]
 }
 
-// A round is one sweep. It goes on after a failure, since one damaged record must not stop the repair of the others.
+// A round looks at every lane and active run once. It goes on after a failure, since one damaged record must not stop the repair of the others.
 type round struct {
 	*Sweeper
 	config *config.Config
 	now    time.Time
 	err    error // the first
+
+	turn    int            // how many runs of one shop it may repair
+	repairs map[string]int // by shop
+	actives int
+	// unfinished says that a shop had more to repair than its turn.
+	unfinished bool
 }
 
-// Sweep repairs all that it finds, and returns the first failure.
-func (s *Sweeper) Sweep(ctx context.Context, c *config.Config) error {
-	r := &round{Sweeper: s, config: c, now: s.Bus.Now()}
-	if err := s.Index.CatchUp(ctx); err != nil {
+// A shop's turn is at least shortestTurn repairs. It grows with the active runs, since each round lists them all.
+const shortestTurn, activesPerRepair = 100, 50
+
+// Sweep repairs all that it finds, and returns the first failure. Shops take turns: it goes round again while one has
+// more, so a neighbour's run waits for one turn, even if it gets stuck meanwhile.
+func (s *Sweeper) Sweep(ctx context.Context, c *config.Config) (err error) {
+	for turn := shortestTurn; ; {
+		r := &round{Sweeper: s, config: c, now: s.Bus.Now(), turn: turn, repairs: map[string]int{}}
+		if err = cmp.Or(err, r.sweep(ctx)); !r.unfinished || ctx.Err() != nil {
+			return err
+		}
+		turn = max(shortestTurn, r.actives/activesPerRepair)
+	}
+}
+
+func (r *round) sweep(ctx context.Context) error {
+	if err := r.Index.CatchUp(ctx); err != nil {
 		return err
 	}
 	// A run that has not changed since well before now has its job in the census, or none.
-	used := usedLanes(c)
-	lanes, err := s.Bus.LaneStates(ctx, used...)
+	used := usedLanes(r.config)
+	lanes, err := r.Bus.LaneStates(ctx, used...)
 	if err != nil {
 		return err
 	}
 	r.removeAllExhausted(ctx, lanes)
-	if err := s.Index.Actives(ctx, func(page []index.Active) { r.repairRuns(ctx, page, lanes) }); err != nil {
+	if err := r.Index.Actives(ctx, func(page []index.Active) { r.repairRuns(ctx, page, lanes) }); err != nil {
 		return err
 	}
 	r.removedRoutes.forgetOthers()
 	for _, lane := range used {
 		delete(lanes, lane)
 	}
-	r.clearLanes(ctx, lanes)
+	if !r.unfinished { // else some of their runs have yet to be moved
+		r.clearLanes(ctx, lanes)
+	}
 	r.republishUntold(ctx)
 	return r.err
 }

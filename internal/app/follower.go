@@ -57,7 +57,7 @@ func (p *process) followReloads(ctx context.Context) error {
 	for {
 		pause := bus.AnnounceEvery
 		if count, _ := signals.Count(); count != p.follower.checked.Load() {
-			if p.catchUp(ctx) == nil {
+			if p.checkAfterReconnect(ctx) == nil && p.catchUp(ctx) == nil {
 				p.follower.checked.Store(count)
 			} else {
 				pause = retryReloadTime

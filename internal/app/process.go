@@ -1,19 +1,20 @@
 package app
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/monitor/metrics"
+	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/ledger"
@@ -32,6 +33,9 @@ type process struct {
 	loops         health.Trackers
 	unreachableAt atomic.Pointer[time.Time] // when an outside server last failed to answer
 
+	checkingOutside sync.Mutex
+	outsideLog      zerolog.Logger // says a thing once an hour
+
 	tasks   []func(context.Context) error
 	closers []func() error
 	group   *errgroup.Group
@@ -45,7 +49,8 @@ func (h *host) launch(ctx context.Context, b *bus.Bus, first func(*process, cont
 	p := &process{host: h, bus: b, meter: metrics.New(h.live, b.Conn.IsConnected)}
 	ctx, p.cancel = context.WithCancel(ctx)
 	p.group, p.running = errgroup.WithContext(ctx)
-	if first != nil {
+	p.outsideLog = h.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Hour})
+	if err = p.checkOutsideAtStart(ctx); err == nil && first != nil {
 		err = first(p, ctx)
 	}
 	if err == nil {
@@ -75,9 +80,6 @@ func (h *host) launch(ctx context.Context, b *bus.Bus, first func(*process, cont
 func (p *process) stop() error {
 	p.cancel()
 	err := p.group.Wait()
-	if errors.Is(err, nats.ErrConnectionClosed) { // a task may notice before watchConnection
-		err = p.closedForGood()
-	}
 	for _, closer := range slices.Backward(p.closers) {
 		_ = closer() // its service may have closed it already
 	}
@@ -85,21 +87,23 @@ func (p *process) stop() error {
 	return err
 }
 
-// watchConnection ends the process if the NATS client gives up, as it does after an error from the server that
-// it does not know. It would never connect again, and only a new start can help.
+// watchConnection asks for a restart if the NATS client gives up, as it does after an error from the server that
+// it does not know. It would never connect again.
 func (p *process) watchConnection(ctx context.Context) error {
 	conn := p.bus.Conn
 	closed := conn.StatusChanged(nats.CLOSED)
 	if !conn.IsClosed() {
 		select {
 		case <-ctx.Done():
-			return nil
 		case <-closed:
 		}
 	}
-	return p.closedForGood()
+	p.restartIfClosed()
+	return nil
 }
 
-func (p *process) closedForGood() error {
-	return fmt.Errorf("the connection to NATS is closed for good: %w; check the server, and start Motlan again", p.bus.Conn.LastError())
+func (p *process) restartIfClosed() {
+	if conn := p.bus.Conn; conn.IsClosed() {
+		p.bus.RequestRestart(phrase.New("stall.connection_closed").Because(cmp.Or(conn.LastError(), nats.ErrConnectionClosed)))
+	}
 }

@@ -18,13 +18,14 @@ const (
 	longestRestartPause = 30 * time.Second
 )
 
-// supervise replaces p whenever the embedded server needs a restart. It returns when ctx ends or a service fails.
+// supervise replaces p whenever the store or a service needs a restart. It returns when ctx ends or a service fails.
 func (h *host) supervise(ctx context.Context, p *process) error {
 	var pauses time.Duration
 	for {
 		began := time.Now()
 		select {
 		case <-p.running.Done():
+			p.restartIfClosed() // a task may fail of that before watchConnection notices
 		case <-p.bus.Working().Done():
 		case <-h.wiper.requested:
 			if p = h.restartToWipe(ctx, p); p == nil {
@@ -47,10 +48,15 @@ func (h *host) supervise(ctx context.Context, p *process) error {
 
 // restart is a new start within the process. It tries until it succeeds, and returns nil if ctx ends first.
 //
-// The old services outlast the failure as they would an outage of NATS, and stop only when the store is back.
-// So a writer can still record the answer to a call, which would otherwise be in doubt.
+// The old services, but for the classifier, outlast the embedded server as they would an outage of NATS, and stop
+// only when the store is back. So a writer can still record the answer to a call, which would otherwise be in doubt.
 func (h *host) restart(ctx context.Context, old *process, why error, pause *time.Duration) *process {
 	h.watcher.restarting(phrase.Of(why))
+	if !old.bus.Embedded() {
+		h.Log.Error().Err(why).Msg("stopping the services; they start again as soon as they can")
+		_ = old.stop() // a service that failed did so for the same reason
+		return h.startAgain(ctx, pause, func(*bus.Bus) {})
+	}
 	h.Log.Error().Err(why).Msg("stopping the store; it starts again as soon as it can")
 	old.bus.Halt()
 	stopOld := func(successor *bus.Bus) {

@@ -29,6 +29,8 @@ const (
 type watcher struct {
 	alarm *direct.Alarm
 	log   zerolog.Logger
+	// patience is with the loops. Only watchWork uses it.
+	patience patience
 
 	mu      sync.Mutex
 	process *process                 // nil during a restart
@@ -56,7 +58,8 @@ func (w *watcher) follow(p *process) {
 	w.mu.Lock()
 	w.process = p
 	w.mu.Unlock()
-	w.record("work", p.stall(p.running))
+	why, _ := p.stall(p.running)
+	w.record("work", why)
 	w.record("restart", phrase.Phrase{})
 }
 
@@ -89,7 +92,7 @@ func (w *watcher) watchDescriptors(ctx context.Context, spare *health.Descriptor
 	for retry.Sleep(ctx, watchEvery) {
 		err := spare.Check()
 		// Without a descriptor, the server can answer a read with "not found".
-		if p := w.current(); err != nil && p != nil {
+		if p := w.current(); err != nil && p != nil && p.bus.Embedded() {
 			p.bus.RequestRestart(err)
 		}
 		w.record("descriptors", phrase.Of(err))
@@ -99,22 +102,31 @@ func (w *watcher) watchDescriptors(ctx context.Context, spare *health.Descriptor
 func (w *watcher) watchWork(ctx context.Context) {
 	for retry.Sleep(ctx, watchEvery) {
 		if p := w.current(); p != nil {
-			if why := p.stall(ctx); p.running.Err() == nil {
-				w.record("work", why)
-			}
+			w.look(ctx, p)
 		}
 	}
 }
 
+// look restarts the services if a loop stays stalled: it may lack what only a start sets up, such as a stream.
+func (w *watcher) look(ctx context.Context, p *process) {
+	why, ofLoop := p.stall(ctx)
+	if p.running.Err() != nil {
+		return
+	}
+	if w.record("work", why); w.patience.runsOut(ofLoop) {
+		p.bus.RequestRestart(why)
+	}
+}
+
 // stall says why the services make no progress, if they do not.
-func (p *process) stall(ctx context.Context) phrase.Phrase {
+func (p *process) stall(ctx context.Context) (why phrase.Phrase, ofLoop bool) {
 	if disk, _ := p.bus.Disk(); !disk.HasRoom(bus.ForNewRuns) {
-		return phrase.New("stall.disk", "Needed", humanize.IBytes(uint64(disk.Reserved(bus.ForNewRuns))))
+		return phrase.New("stall.disk", "Needed", humanize.IBytes(uint64(disk.Reserved(bus.ForNewRuns)))), false
 	}
 	if loop := p.loops.Overdue(); loop != "" && !p.explainedByBusAlert(ctx) {
-		return phrase.New("stall.loop", "Name", loop)
+		return phrase.New("stall.loop", "Name", loop), true
 	}
-	return phrase.Phrase{}
+	return phrase.Phrase{}, false
 }
 
 // explainedByBusAlert reports whether an outside server is away, or was too recently for every loop to have gone round.

@@ -29,6 +29,9 @@ func (p *process) wire(ctx context.Context) error {
 		return err
 	}
 	p.start(p.watchStore)
+	if p.followsOutside() {
+		p.start(p.watchOutside)
+	}
 	if p.bus.Embedded() || p.runs("watchdog") { // the others may not list consumers
 		p.start(p.watchConsumers)
 	}

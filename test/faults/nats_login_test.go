@@ -45,7 +45,7 @@ func TestIntakeComesBackAfterNATSRefusedItsLogin(t *testing.T) {
 	site.RequireOnce(1, 1)
 }
 
-func TestTheProcessEndsIfItsNATSClientGivesUp(t *testing.T) {
+func TestTheServicesStartAgainIfTheNATSClientGivesUp(t *testing.T) {
 	t.Parallel()
 	options := &server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true, JetStream: true, StoreDir: t.TempDir(),
@@ -62,9 +62,14 @@ func TestTheProcessEndsIfItsNATSClientGivesUp(t *testing.T) {
 	process := site.Serve()
 
 	// The client takes a limit that it has passed for an error of its own, and closes.
-	lowered := options.Clone()
+	lowered, restored := options.Clone(), options.Clone()
 	lowered.MaxControlLine = 16
 	require.NoError(t, outside.ReloadOptions(lowered))
-	require.Error(t, process.Wait())
-	require.Contains(t, process.Log(), "closed for good")
+	site.Await("people to be told", func() bool { return site.Channel.Received("stalled", "closed for good") })
+
+	require.NoError(t, outside.ReloadOptions(restored))
+	site.Await("the end", func() bool { return site.Channel.Alerted("stalled", "resolved") })
+	site.Send(standin.NewOrder(1).Created())
+	site.RequireOnce(1, 1)
+	require.False(t, process.Ended())
 }

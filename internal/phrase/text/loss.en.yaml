@@ -16,6 +16,7 @@ loss:
     notices: "A message for people may be lost or come twice: look at the inbox and at the alerts."
     history: "No order is affected, but the console shows less of that time."
   while_running: "a file of {{.Stream}} is damaged or missing"
+  set_back: "the NATS server has lost messages that it had stored"
   unseen: "the ledger was damaged, and may have lost the record of this write"
   unseen_undated: "the ledger was damaged, and this order does not say whether it is older than that; once no old order can come again, `motlan resume --all --gap-checked` ends this doubt for new orders"
   listed: "the target's list has this order"

@@ -16,6 +16,7 @@ loss:
     notices: "Một số thông báo có thể bị mất hoặc gửi hai lần: hãy xem mục Cần xử lý và các cảnh báo."
     history: "Không đơn nào bị ảnh hưởng, chỉ là trang quản lý hiện thiếu thông tin của khoảng đó."
   while_running: "một tệp của {{.Stream}} bị hỏng hoặc bị mất"
+  set_back: "máy chủ NATS đã mất những bản ghi mà nó từng lưu"
   unseen: "sổ ghi bị hỏng, và có thể đã mất bản ghi về lần ghi này"
   unseen_undated: "sổ ghi bị hỏng, và không rõ đơn này có từ trước đó hay không; khi không còn đơn cũ nào có thể được gửi lại, hãy chạy `motlan resume --all --gap-checked` để đơn mới không bị hỏi nữa"
   listed: "danh sách của nơi nhận đã có đơn này"

@@ -5,6 +5,7 @@ stall:
   disk: "the disk has under {{.Needed}} free; make room on it"
   loop: "the loop that serves {{.Name}} has stopped; if that lasts, restart Motlan"
   consumer: "the queue {{.Name}} has work and delivers none; Motlan is starting its consumer again"
+  connection_closed: "the connection to NATS is closed for good"
   no_answer: the store does not answer; check its disk
 notice:
   alert:

@@ -5,6 +5,7 @@ stall:
   disk: "ổ đĩa còn trống dưới {{.Needed}}; hãy dọn bớt chỗ"
   loop: "vòng xử lý {{.Name}} đã dừng; nếu kéo dài, hãy khởi động lại Motlan"
   consumer: "hàng đợi {{.Name}} có việc nhưng không giao việc nào; Motlan đang khởi động lại consumer của nó"
+  connection_closed: "kết nối tới NATS đã bị đóng hẳn"
   no_answer: kho dữ liệu không trả lời; hãy kiểm tra ổ đĩa
 notice:
   alert:

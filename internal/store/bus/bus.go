@@ -44,6 +44,9 @@ type Bus struct {
 	skew       atomic.Int64
 	disk       atomic.Pointer[Disk] // the last measurement
 	stop       context.CancelFunc
+	// working is what Working returns, and fail ends it.
+	working context.Context
+	fail    context.CancelCauseFunc
 }
 
 // Open connects to nats.url, or starts the embedded server in data_dir, and creates what is missing.
@@ -83,6 +86,7 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 			b.Close()
 		}
 	}()
+	b.working, b.fail = context.WithCancelCause(context.Background())
 	options := clientOptions(c.NATS, log)
 	if c.NATS.URL == "" {
 		if err = b.checkStore(c.Server.DataDir, log); err != nil {
@@ -91,6 +95,7 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 		if b.embedded, err = embedded.Start(c.NATS.Listen, c.Server.DataDir, log); err != nil {
 			return nil, err
 		}
+		b.working, b.fail = b.embedded.Working(), b.embedded.Fail
 		options = append(options, b.embedded.ClientOptions()...)
 	}
 	if b.Conn, err = nats.Connect(string(c.NATS.URL), options...); err != nil {

@@ -5,22 +5,13 @@ import "context"
 // Embedded reports whether the server runs in this process.
 func (b *Bus) Embedded() bool { return b.embedded != nil }
 
-// RequestRestart asks the process to replace the embedded server and every service, as a new start would.
-// People are told why. With an outside server it does nothing.
-func (b *Bus) RequestRestart(why error) {
-	if b.embedded != nil {
-		b.embedded.Fail(why)
-	}
-}
+// RequestRestart asks the process to replace every service, and the embedded server, as a new start would.
+// People are told why.
+func (b *Bus) RequestRestart(why error) { b.fail(why) }
 
-// Working ends once the embedded server needs a restart, with the reason as its cause. A failed write is one:
+// Working ends once a restart is needed, with the reason as its cause. A failed write of the embedded server is one:
 // its stream refuses every later write.
-func (b *Bus) Working() context.Context {
-	if b.embedded == nil {
-		return context.Background()
-	}
-	return b.embedded.Working()
-}
+func (b *Bus) Working() context.Context { return b.working }
 
 // Halt stops the embedded server, so that Open can load its store again. To b's users, NATS is unreachable.
 func (b *Bus) Halt() {

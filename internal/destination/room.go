@@ -2,6 +2,7 @@ package destination
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/motlan/motlan/internal/fair"
@@ -90,7 +91,7 @@ type roomReader struct {
 
 func (r *roomReader) Read(into []byte) (int, error) {
 	n, err := r.body.Read(into[:min(len(into), smallReply)])
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		r.room.size += n
 		r.room.awaitDecoding(r.ctx)
 	} else if err == nil {

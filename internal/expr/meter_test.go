@@ -3,6 +3,7 @@ package expr
 import (
 	"context"
 	"runtime/metrics"
+	"slices"
 	"strings"
 	"testing"
 
@@ -161,7 +162,7 @@ func TestEveryBuiltinCompilesWithItsPayment(t *testing.T) {
 		q := identity()
 		define(q, []string{definition})
 		_, err := gojq.Compile(q, rewrittenOptions()...)
-		if !strings.Contains("input/0 inputs/0 debug/1", name) { // which Compile refuses
+		if !slices.Contains([]string{"input/0", "inputs/0", "debug/1"}, name) { // which Compile refuses
 			require.NoError(t, err, name)
 		}
 	}

@@ -80,7 +80,7 @@ var payingDefinitions = sync.OnceValue(func() map[string]string {
 			all[name] = payingDefinition(name, strings.Fields(listed))
 		}
 	}
-	for _, name := range strings.Fields("match test capture scan splits split sub gsub") {
+	for name := range strings.FieldsSeq("match test capture scan splits split sub gsub") {
 		maps.Copy(all, searchingDefinitions(name))
 	}
 	maps.Copy(all, map[string]string{

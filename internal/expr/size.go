@@ -86,7 +86,7 @@ func (c *census) add(v reflect.Value) {
 			c.add(v.Elem())
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields would also describe each field, at every measurement
 			c.add(v.Field(i))
 		}
 	case reflect.Pointer: // any other kind leads out of the evaluation, to what other goroutines change

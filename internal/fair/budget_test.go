@@ -105,7 +105,7 @@ func TestTheLimitsHoldAndEverythingComesBack(t *testing.T) {
 				defer cancel()
 				c, _ := b.Acquire(ctx, shop, size)
 				defer c.Release()
-				time.Sleep(3)
+				time.Sleep(3 * time.Nanosecond)
 				b.mu.Lock()
 				defer b.mu.Unlock()
 				assert.True(t, b.shared <= 20 && b.reserved <= 5)

@@ -30,12 +30,13 @@ func Inbox(out io.Writer, box api.Inbox) {
 			printf(out, "  and %d more: motlan runs --shop %s --flow %s --class %s", more, cause.Shop, cause.Flow, cause.Class+causeFlag(cause, " "))
 		}
 	}
-	if len(box.Causes) == 0 && len(box.Troubles) > 0 {
-		heading(out, "No single run is in the inbox, but all is not clear.")
-	} else if len(box.Causes) == 0 {
-		printf(out, "No run needs a person.")
-	} else {
+	switch {
+	case len(box.Causes) > 0:
 		heading(out, "`motlan show RUN` says what to do about one.")
+	case len(box.Troubles) > 0:
+		heading(out, "No single run is in the inbox, but all is not clear.")
+	default:
+		printf(out, "No run needs a person.")
 	}
 	warnIfStale(out, box.Freshness)
 }

@@ -194,7 +194,7 @@ func (k kind) fits(text string) bool {
 	case productKind:
 		return len(text) <= maxTitle && !hasContact(text)
 	case amountKind:
-		return number.MatchString(text) && !(text[0] == '0' && hasContact(text))
+		return number.MatchString(text) && (text[0] != '0' || !hasContact(text))
 	case stateKind:
 		return len(text) <= maxCode && len(strings.Fields(text)) <= maxStateWords && !hasContact(text) && !isName(text)
 	case timeKind:

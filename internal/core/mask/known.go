@@ -205,7 +205,7 @@ func (k *known) hideValues(t *text, spare func(word string) bool) {
 	}
 	for _, s := range contactsIn(t.source, isPrivate) {
 		// Each group of a phone may be some quantity, so only one harmless value that holds them all counts.
-		if words := t.in(s); len(words) > 0 && !k.harmless[t.source[words[0].start:words[len(words)-1].end]] && !(len(words) == 1 && words[0].safe) {
+		if words := t.in(s); len(words) > 0 && !k.harmless[t.source[words[0].start:words[len(words)-1].end]] && (len(words) > 1 || !words[0].safe) {
 			hide(words)
 		}
 	}

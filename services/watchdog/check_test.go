@@ -244,6 +244,10 @@ func TestTheDigestSumsUpYesterdayOnce(t *testing.T) {
 	} {
 		f.store(key, func(r *pb.Run) { r.CreatedAt = timestamppb.New(yesterday); edit(r) })
 	}
+	f.store(0, func(r *pb.Run) { // the first order again, in another flow
+		r.Id, r.Flow, r.CreatedAt = run.ID("hoa", "bill", run.Key{Kind: run.PlainKey, Text: "0"}), "bill", timestamppb.New(yesterday)
+		run.Skip(r, nil, yesterday.Add(time.Second))
+	})
 	f.setGate(&pb.Gate{Spending: &pb.Spending{
 		Day: yesterday.In(f.Config.Get().Shops["hoa"].Timezone.Location).Format(time.DateOnly), Calls: 6, Money: 1200,
 	}})

@@ -21,8 +21,8 @@ func MainShop(c *config.Config) (first *config.Shop) {
 // Figures are what the digest says of one shop.
 type Figures struct {
 	Shop *config.Shop
-	// Runs were opened yesterday, and Manual of those needed a person.
-	Runs, Manual int
+	// Orders came yesterday, and Manual of those needed a person. One that is in several flows counts once.
+	Orders, Manual int
 	// LongestWait is that of a run of yesterday's which needed nobody, or of one that is still waiting.
 	LongestWait time.Duration
 	// Awaiting counts the runs in the inbox, of which Approvals and Changed are not dead. Oldest is when the first came there.
@@ -44,7 +44,7 @@ type Figures struct {
 // Sum gives the figures of several shops together.
 func Sum(shops []Figures) (all Figures) {
 	for _, f := range shops {
-		all.Runs, all.Manual, all.Awaiting = all.Runs+f.Runs, all.Manual+f.Manual, all.Awaiting+f.Awaiting
+		all.Orders, all.Manual, all.Awaiting = all.Orders+f.Orders, all.Manual+f.Manual, all.Awaiting+f.Awaiting
 		all.Calls, all.Money, all.Alerts = all.Calls+f.Calls, all.Money+f.Money, all.Alerts+f.Alerts
 		all.AIRuns, all.BadAIRuns = all.AIRuns+f.AIRuns, all.BadAIRuns+f.BadAIRuns
 		all.Approvals, all.Changed, all.Sleeping = all.Approvals+f.Approvals, all.Changed+f.Changed, all.Sleeping+f.Sleeping

@@ -29,7 +29,7 @@ func (a Author) DigestOfAll(day time.Time, shops []alert.Figures) *pb.Notice {
 		return cmp.Or(y.Alerts-x.Alerts, y.Awaiting-x.Awaiting, cmp.Compare(x.Shop.Slug, y.Shop.Slug))
 	})
 	for _, f := range worstFirst[:min(len(shops), maxShopLines)] {
-		lines = append(lines, a.text("digest.shop", values{About: f.Shop.Name, Total: f.Runs, Count: f.Awaiting, More: f.Alerts}))
+		lines = append(lines, a.text("digest.shop", values{About: f.Shop.Name, Total: f.Orders, Count: f.Awaiting, More: f.Alerts}))
 		for _, line := range f.Reconciliations {
 			lines = append(lines, "  "+mask.Clip(line, maxLine))
 		}
@@ -45,7 +45,7 @@ func (a Author) figures(f alert.Figures) []string {
 	ratio := func(id string, part, whole int) string {
 		return a.text(id, values{Count: part, Total: whole, Share: a.language.Percent(float64(part) / float64(max(whole, 1)))})
 	}
-	lines := []string{ratio("digest.runs", f.Manual, f.Runs)}
+	lines := []string{ratio("digest.runs", f.Manual, f.Orders)}
 	if f.LongestWait > 0 {
 		lines = append(lines, a.text("digest.wait", values{Span: a.language.Span(f.LongestWait)}))
 	}

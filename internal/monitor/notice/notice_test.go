@@ -92,7 +92,7 @@ func TestADigestInVietnamese(t *testing.T) {
 	_, author := load(t)
 	line := author.ReconciliationLine("slip", alert.Reconciliation{Checked: 130, Absent: []string{"9", "0901234567"}})
 	n := author.Digest(morning, alert.Figures{
-		Runs: 400, Manual: 6, LongestWait: 3725 * time.Second, Awaiting: 2, Oldest: morning, Calls: 410, Money: 82000,
+		Orders: 400, Manual: 6, LongestWait: 3725 * time.Second, Awaiting: 2, Oldest: morning, Calls: 410, Money: 82000,
 		AIRuns: 50, BadAIRuns: 1, Reconciliations: []string{line},
 	})
 	require.Equal(t, `[Hoa Mỹ] Tổng kết ngày 01/03/2027

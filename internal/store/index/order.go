@@ -38,3 +38,15 @@ func (x *Index) OrderRuns(ctx context.Context, shop string, from, to time.Time) 
 		SELECT order_id, first_at, flow, needs, state, stop_class, stop_reason, resolved_in `+ofPeriod+`
 			AND created_at <= (SELECT max(last_at) `+ofPeriod+` AND created_at < ?3)`, shop, nanos(from), nanos(to))
 }
+
+// An OrderCount counts orders, and those of them that needed a person in any flow.
+type OrderCount struct{ Orders, Manual int }
+
+// CountOrders counts the orders that OrderRuns covers.
+func (x *Index) CountOrders(ctx context.Context, shop string, from, to time.Time) (OrderCount, error) {
+	return first[OrderCount](ctx, x, `
+		SELECT count(*) AS orders, count(*) FILTER (WHERE manual_runs > 0) AS manual FROM orders
+		WHERE first_at >= ?2 AND id IN (
+			SELECT order_id FROM runs INDEXED BY runs_by_shop WHERE shop = ?1 AND created_at >= ?2 AND created_at < ?3)`,
+		shop, nanos(from), nanos(to))
+}

@@ -93,11 +93,13 @@ func (s *digestReader) figures(ctx context.Context, shop *config.Shop, due time.
 	if f.Awaiting > 0 {
 		f.Oldest = s.dead[shop][0].DiedAt.Time
 	}
-	day, err := s.Index.Period(ctx, shop.ID(), calendar.Midnight(shop, due, -1), calendar.Midnight(shop, due, 0))
-	f.Runs, f.Manual, f.LongestWait = day.Runs, day.Manual, day.Slowest
+	from, to := calendar.Midnight(shop, due, -1), calendar.Midnight(shop, due, 0)
+	day, err := s.Index.Period(ctx, shop.ID(), from, to)
+	count, countErr := s.Index.CountOrders(ctx, shop.ID(), from, to)
+	f.Orders, f.Manual, f.LongestWait = count.Orders, count.Manual, day.Slowest
 	s.addPresent(&f)
 	s.addWaiting(&f)
-	return f, errors.Join(err, s.addCost(&f, due), s.addFlows(ctx, &f, due))
+	return f, errors.Join(err, countErr, s.addCost(&f, due), s.addFlows(ctx, &f, due))
 }
 
 func (s *digestReader) readShared(ctx context.Context) error {

@@ -40,10 +40,10 @@ type Finding struct {
 
 // An EventQuery picks events. An empty field picks all.
 type EventQuery struct {
-	Shop     string `query:"shop"`
-	Source   string `query:"source"`
-	Q        string `query:"q" maxLength:"1000" doc:"An event's id, or part of the key or label of one of its records"`
-	Rejected bool   `query:"rejected" doc:"List the requests that failed verification instead"`
+	Shop     string `query:"shop" json:"shop,omitempty"`
+	Source   string `query:"source" json:"source,omitempty"`
+	Q        string `query:"q" json:"q,omitempty" maxLength:"1000" doc:"An event's id, or part of the key or label of one of its records"`
+	Rejected bool   `query:"rejected" json:"rejected,omitempty" doc:"List the requests that failed verification instead"`
 	Page
 }
 
@@ -89,6 +89,9 @@ type RerunResult struct {
 
 // Events lists one page of events.
 func (c Client) Events(ctx context.Context, q EventQuery) (EventList, error) {
+	if q.Q != "" { // it may name a buyer
+		return post[EventList](ctx, c, "/events/search", q)
+	}
 	return get[EventList](ctx, c, "/events"+queryOf(q))
 }
 

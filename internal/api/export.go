@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-
-	"github.com/motlan/motlan/internal/core/contact"
 )
 
 // MaxExport is how many runs one export takes.
@@ -39,7 +37,7 @@ func (c Client) Export(ctx context.Context, q ExportQuery, save func(file io.Rea
 		}
 		return save(response.Body)
 	}
-	if _, personal := contact.Parse(q.Q); !personal {
+	if q.Q == "" {
 		return c.exchange(ctx, http.MethodGet, "/runs/export"+queryOf(q), nil, read)
 	}
 	body, err := json.Marshal(q)

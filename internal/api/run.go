@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/motlan/motlan/internal/core/contact"
 	"github.com/motlan/motlan/internal/core/run"
 )
 
@@ -150,9 +149,9 @@ type Decision struct {
 	MoreEdits bool          `json:"more_edits,omitempty" doc:"Some edits were too large to keep"`
 }
 
-// Runs lists one page of runs. It keeps a phone number or an email address out of the URL.
+// Runs lists one page of runs. It keeps the text that is looked for out of the URL, since that may name a buyer.
 func (c Client) Runs(ctx context.Context, q RunQuery) (RunList, error) {
-	if _, personal := contact.Parse(q.Q); personal {
+	if q.Q != "" {
 		return post[RunList](ctx, c, "/runs/search", q)
 	}
 	return get[RunList](ctx, c, "/runs"+queryOf(q))

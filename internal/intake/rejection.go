@@ -164,11 +164,15 @@ func eachRejection(ctx context.Context, b *bus.Bus, shop, source string, handle 
 	return cmp.Or(err, failure)
 }
 
-// ListRejections lists up to limit rejections, newest first and without their bodies. An empty shop or source
+// ListRejections lists up to limit rejections, newest first and without their bodies. Nil shops or an empty source
 // means any. If before is not 0, only those with a lower sequence are listed.
-func ListRejections(ctx context.Context, b *bus.Bus, shop, source string, before uint64, limit int) ([]Rejection, error) {
+func ListRejections(ctx context.Context, b *bus.Bus, shops []string, source string, before uint64, limit int) ([]Rejection, error) {
 	const page = 500
-	consumer, closeConsumer, err := browseRejected(ctx, b, cmp.Or(shop, "*"), cmp.Or(source, "*"), time.Unix(0, 0))
+	shop := "*"
+	if len(shops) == 1 {
+		shop = shops[0]
+	}
+	consumer, closeConsumer, err := browseRejected(ctx, b, shop, cmp.Or(source, "*"), time.Unix(0, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +185,9 @@ func ListRejections(ctx context.Context, b *bus.Bus, shop, source string, before
 		}
 		for msg := range batch.Messages() {
 			if meta, err := msg.Metadata(); err == nil && (before == 0 || meta.Sequence.Stream < before) {
-				found = append(found, rejectionFrom(bus.AsStored(msg, meta)))
+				if r := rejectionFrom(bus.AsStored(msg, meta)); shops == nil || slices.Contains(shops, r.Shop) {
+					found = append(found, r)
+				}
 			}
 		}
 		if err := batch.Error(); err != nil {

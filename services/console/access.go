@@ -25,7 +25,7 @@ var minRole = map[string]pb.Role{
 	"get-me": user.Viewer, "get-status": user.Viewer, "get-activity": user.Viewer, "list-alerts": user.Viewer,
 	"get-shop": user.Viewer, "list-history": user.Viewer,
 	"get-inbox": user.Viewer, "list-runs": user.Viewer, "search-runs": user.Viewer, "get-run": user.Viewer,
-	"list-events": user.Viewer, "get-event": user.Viewer, "list-reconciliations": user.Viewer,
+	"list-events": user.Viewer, "search-events": user.Viewer, "get-event": user.Viewer, "list-reconciliations": user.Viewer,
 	"get-batch": user.Viewer, "get-report": user.Viewer, "export-runs": user.Viewer, "export-search": user.Viewer,
 
 	"replay-run": user.Operator, "confirm-run": user.Operator, "dismiss-run": user.Operator,

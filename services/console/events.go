@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -18,6 +17,10 @@ const listedFindings = 20
 
 // effectRank orders effects by how well they describe an event that had several, best first.
 var effectRank = []pb.Effect{run.Started, run.Cancelled, run.Changed, run.Resumed, run.Kept, run.Stale, run.Duplicate, run.Ignored}
+
+func (o *operations) searchEvents(ctx context.Context, in *onAll[api.EventQuery]) (api.EventList, error) {
+	return o.events(ctx, &eventQuery{in.Caller, orZero(in.Body)})
+}
 
 func (o *operations) events(ctx context.Context, q *eventQuery) (list api.EventList, err error) {
 	c, size := o.Config.Get(), pageSize(q.Page)
@@ -36,27 +39,18 @@ func (o *operations) events(ctx context.Context, q *eventQuery) (list api.EventL
 		return list, err
 	}
 	list = api.EventList{Events: []api.Event{}, Freshness: o.catchUp(ctx)}
-	pending, err := fetchVisible(q.who, filter.Shop, func(shop string) ([]int, error) {
-		count, err := o.Index.CountEvents(ctx, index.EventFilter{Shop: shop, Source: q.Source, After: classified})
-		return []int{count}, err
-	})
+	filter.Among = q.who.among(filter.Shop)
+	list.Pending, err = o.Index.CountEvents(ctx, index.EventFilter{Shop: filter.Shop, Among: filter.Among, Source: q.Source, After: classified})
 	if err != nil {
 		return list, err
-	}
-	for _, count := range pending {
-		list.Pending += count
 	}
 	if list.Stale { // a missing finding then proves nothing
 		classified = 0
 	}
-	rows, err := fetchVisible(q.who, filter.Shop, func(shop string) ([]index.Event, error) {
-		filter.Shop = shop
-		return o.Index.Events(ctx, filter)
-	})
+	rows, err := o.Index.Events(ctx, filter)
 	if err != nil {
 		return list, err
 	}
-	slices.SortFunc(rows, func(a, b index.Event) int { return cmp.Compare(b.Sequence, a.Sequence) })
 	if len(rows) > size {
 		rows, list.Next = rows[:size], strconv.FormatUint(rows[size-1].Sequence, 10)
 	}

@@ -60,16 +60,13 @@ func (o *operations) checkExport(ctx context.Context, who person, filters []inde
 	}
 	room := api.MaxExport
 	for _, f := range filters {
-		_, err := fetchVisible(who, f.Shop, func(shop string) ([]index.Run, error) {
-			f.Shop, f.Limit = shop, room+1
-			n, err := o.Index.CountRuns(ctx, f)
-			if room -= n; room < 0 {
-				err = invalid(phrase.New("export.too_many", "Limit", api.MaxExport))
-			}
-			return nil, err
-		})
+		f.Among, f.Limit = who.among(f.Shop), room+1
+		n, err := o.Index.CountRuns(ctx, f)
 		if err != nil {
 			return err
+		}
+		if room -= n; room < 0 {
+			return invalid(phrase.New("export.too_many", "Limit", api.MaxExport))
 		}
 	}
 	return nil

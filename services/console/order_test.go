@@ -205,6 +205,14 @@ func TestOneBoxFindsAnOrderWithinTheCallersShopsAndRole(t *testing.T) {
 	require.Contains(t, page.text, "#DH1")
 	require.Contains(t, page.text, "your name was recorded")
 	require.Contains(t, viewer.get(page.at).text, "another session")
+	for _, text := range []string{"Nguyễn Thị Lan", "lan", "12 Lê Lợi", "079123456789", "0912 345", "lan@example"} {
+		for _, list := range []string{"runs", "events"} {
+			page := viewer.post("/search", url.Values{"q": {text}, "in": {list}})
+			require.Regexp(t, `^/`+list+`\?buyer=[\w-]+$`, page.at, text)
+			require.Contains(t, page.text, text)
+		}
+	}
+	require.Equal(t, "/runs?q=DH1", viewer.post("/search", url.Values{"q": {"DH1"}}).at)
 	require.NotContains(t, operator.get("/events?q=kem-99").text, "never arrived")
 
 	files, err := filepath.Glob(filepath.Join(f.Config.Get().Server.DataDir, index.FileName+"*"))

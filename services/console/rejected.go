@@ -34,10 +34,7 @@ func (o *operations) rejections(
 	if !plainName.MatchString(f.Shop) || !plainName.MatchString(f.Source) {
 		return list, nil
 	}
-	rows, err := fetchVisible(who, f.Shop, func(shop string) ([]intake.Rejection, error) {
-		return intake.ListRejections(ctx, o.Bus, shop, f.Source, f.Before, f.Limit)
-	})
-	slices.SortFunc(rows, func(a, b intake.Rejection) int { return cmp.Compare(b.Sequence, a.Sequence) })
+	rows, err := intake.ListRejections(ctx, o.Bus, who.among(f.Shop), f.Source, f.Before, f.Limit)
 	if size := f.Limit - 1; len(rows) > size {
 		rows, list.Next = rows[:size], strconv.FormatUint(rows[size-1].Sequence, 10)
 	}

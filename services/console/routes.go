@@ -31,6 +31,7 @@ func (o *operations) routes(r router) {
 	route(r, "get-report", "GET /shops/{shop}/report", "Sum up a shop's month", o.monthlyReport)
 
 	route(r, "list-events", "GET /events", "List events with what became of them, newest first", o.events)
+	route(r, "search-events", "POST /events/search", "List events, with a query that stays out of the URL", o.searchEvents)
 	route(r, "get-event", "GET /events/{id}", "Read an event with its body", o.event)
 	route(r, "try-event", "POST /events/{id}/try", "Show what a flow of the config on disk would send for an event", o.try)
 	route(r, "reverify", "POST /shops/{shop}/sources/{name}/reverify",

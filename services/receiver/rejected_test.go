@@ -46,12 +46,12 @@ func TestABadSignatureIsRefusedLoggedAndCounted(t *testing.T) {
 	later := time.Now()
 	s.do("/hooks/a/haravan", platform.Request{Method: http.MethodPost, Header: http.Header{}, Body: []byte("unsigned")})
 	require.Equal(t, 1, s.refusals("haravan", later))
-	page, err := intake.ListRejections(t.Context(), s.bus, "", "", 0, 2)
+	page, err := intake.ListRejections(t.Context(), s.bus, nil, "", 0, 2)
 	require.NoError(t, err)
 	require.Equal(t, []any{uint64(31), platform.ErrUnsigned.Error(), 8, uint64(30), platform.ErrMismatch.Error()},
 		[]any{page[0].Sequence, page[0].Reason, page[0].Size, page[1].Sequence, page[1].Reason})
 	require.Equal(t, platform.ErrMismatch.ID(), page[1].Phrase.ID())
-	page, err = intake.ListRejections(t.Context(), s.bus, "a", "haravan", 30, 100)
+	page, err = intake.ListRejections(t.Context(), s.bus, []string{"a"}, "haravan", 30, 100)
 	require.NoError(t, err)
 	require.Len(t, page, 29)
 }

@@ -85,3 +85,6 @@ func UnjudgedLabel(label string) string {
 	}
 	return ""
 }
+
+// IsPlainNumber reports whether text that a person has typed is an order's number or the like by its shape alone.
+func IsPlainNumber(text string) bool { return isOrderNumber(text) }

@@ -24,6 +24,8 @@ type Event struct {
 // An EventFilter picks events. A zero field picks all.
 type EventFilter struct {
 	ID, Shop, Source string
+	// Among, if not nil, leaves out the events of other shops.
+	Among []string
 	// Text is the event's id, or part of the key or label of one of its records.
 	Text  string
 	Since time.Time
@@ -59,6 +61,7 @@ func (x *Index) CountEvents(ctx context.Context, f EventFilter) (int, error) {
 func (x *Index) eventConditions(ctx context.Context, f EventFilter) (c conditions, _ error) {
 	equal(&c, "id", f.ID)
 	equal(&c, "shop", f.Shop)
+	c.among(f.Among)
 	equal(&c, "source", f.Source)
 	if f.Since.Unix() > 0 { // an earlier time may not fit in nanoseconds
 		c.add("received_at >= ?", nanos(f.Since))
@@ -92,7 +95,7 @@ func (x *Index) eventConditions(ctx context.Context, f EventFilter) (c condition
 }
 
 func storeEvents(tx *sqlx.Tx, batch []message, _ func(message, error)) error {
-	insert, err := tx.Prepare("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)")
+	insert, err := tx.Prepare("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, FALSE)")
 	if err != nil {
 		return err
 	}
@@ -108,7 +111,7 @@ func storeEvents(tx *sqlx.Tx, batch []message, _ func(message, error)) error {
 }
 
 func trimEvents(tx *sqlx.Tx, first uint64) error {
-	_, events := tx.Exec("DELETE FROM events WHERE sequence < ?", first)
-	_, findings := tx.Exec("DELETE FROM findings WHERE event_sequence < ?", first)
+	_, events := tx.Exec("DELETE FROM events WHERE sequence < ? AND NOT rest", first)
+	_, findings := tx.Exec("DELETE FROM findings WHERE event_sequence < ? AND event_sequence NOT IN (SELECT sequence FROM events WHERE rest)", first)
 	return errors.Join(events, findings)
 }

@@ -8,6 +8,9 @@ CREATE TABLE positions (
   sequence INTEGER NOT NULL
 ) STRICT;
 
+-- The last erasure before this file was begun. It has one row once that is known.
+CREATE TABLE erasure (at INTEGER NOT NULL) STRICT;
+
 CREATE TABLE runs (
   id                    TEXT NOT NULL UNIQUE,
   shop                  TEXT NOT NULL,
@@ -233,11 +236,13 @@ CREATE TABLE events (
   source      TEXT NOT NULL,
   type        TEXT NOT NULL,
   size        INTEGER NOT NULL,
-  received_at INTEGER NOT NULL
+  received_at INTEGER NOT NULL,
+  rest        INTEGER NOT NULL DEFAULT 0 -- it is in META, as what an erasure has kept of a batch
 ) STRICT;
 
 CREATE INDEX events_by_id ON events (id);
 CREATE INDEX events_by_shop ON events (shop);
+CREATE INDEX events_rest ON events (sequence) WHERE rest;
 
 -- From the verdicts. A newer finding of a flow about a record replaces the older.
 CREATE TABLE findings (

@@ -1,8 +1,26 @@
 package pages
 
-import "github.com/motlan/motlan/internal/api"
+import (
+	"errors"
 
-func events(v *visit) error   { return v.listEvents("events", api.EventQuery{Q: v.Param("q")}) }
+	"github.com/motlan/motlan/internal/api"
+)
+
+type eventsPage struct {
+	api.EventList
+	Text string
+}
+
+func events(v *visit) error {
+	text, err := v.searchText()
+	if errors.Is(err, errOtherSession) {
+		return v.redirect(v.Link("/events"), v.T("search.expired"))
+	} else if err != nil {
+		return err
+	}
+	return v.listEvents("events", api.EventQuery{Q: text})
+}
+
 func rejected(v *visit) error { return v.listEvents("rejected", api.EventQuery{Rejected: true}) }
 
 func (v *visit) listEvents(name string, q api.EventQuery) error {
@@ -11,7 +29,7 @@ func (v *visit) listEvents(name string, q api.EventQuery) error {
 	if err != nil {
 		return err
 	}
-	return v.render(name, list)
+	return v.render(name, eventsPage{list, q.Q})
 }
 
 func showEvent(v *visit) error {

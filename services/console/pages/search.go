@@ -8,26 +8,30 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/contact"
+	"github.com/motlan/motlan/internal/core/mask"
 )
 
 // searchFields are those of the list of orders, besides the shop and the text.
 var searchFields = []string{"state", "class", "flow", "from", "to", "batch"}
 
-// submitSearch sends the visitor to the list that a search box asks for. The form is posted so that a phone number or
-// an email address reaches the URL only sealed, and so stays out of the browser's history and a proxy's log.
+// submitSearch sends the visitor to the list that a search box asks for. The form is posted so that whatever may name a
+// buyer reaches the URL only sealed, and so stays out of the browser's history and a proxy's log.
 func submitSearch(v *visit) error {
 	text := v.Param("q")
 	path, pairs := "/runs", []string{"q", text}
-	if _, personal := contact.Parse(text); personal {
+	_, isContact := contact.Parse(text)
+	if isContact || text != "" && !mask.IsPlainNumber(strings.TrimSpace(text)) {
 		sealer, err := v.sealer()
 		if err != nil {
 			return err
 		}
 		pairs = []string{"buyer", base64.RawURLEncoding.EncodeToString(sealer.Seal(nil, nil, []byte(text), nil))}
-	} else if v.Param("in") == "events" {
+	}
+	if !isContact && v.Param("in") == "events" {
 		path = "/events"
 	}
 	for _, name := range searchFields {

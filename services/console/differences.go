@@ -35,7 +35,7 @@ func (v *runView) differences() (list []api.Difference) {
 		if hasFlow && f.StepByID(s.Name) != nil {
 			shown.Destination = f.StepByID(s.Name).To
 		}
-		shown.What = v.say("difference.what."+shown.Cause, "To", cmp.Or(shown.Destination, shown.Step))
+		shown.What = v.say("difference.what."+shown.Cause, "To", cmp.Or(v.config.DestinationTitle(flow.ShopName(v.config, v.Shop), shown.Destination), shown.Step))
 		shown.Fields, shown.Incomplete = v.fields(d)
 		list = append(list, shown)
 	}

@@ -46,10 +46,15 @@ func orderName(r api.Run) string { return cmp.Or(r.Label, r.Key) }
 type view struct {
 	*visit
 	It any
+	// RunShop is the shop of the run that It is a part of, if It does not say.
+	RunShop string
 }
 
 // With is the view for a part of the page.
-func (v *visit) With(it any) view { return view{v, it} }
+func (v *visit) With(it any) view { return view{visit: v, It: it} }
+
+// WithPart is With for a part of a shop's run.
+func (v *visit) WithPart(shop string, it any) view { return view{v, it, shop} }
 
 func (v *visit) render(name string, it any) error { return v.renderAs(http.StatusOK, name, it) }
 

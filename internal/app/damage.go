@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/recovery"
 	"github.com/motlan/motlan/services/console/user"
@@ -12,7 +13,7 @@ import (
 // recoverStore keeps the services from starting on a loss that has not been dealt with. On an outside server
 // only the watchdog has the rights to do that, and a receiver need not wait.
 func (p *process) recoverStore(ctx context.Context) error {
-	o := recovery.Options{Bus: p.bus, Config: p.live, Log: p.Log, DisableUsers: user.DisableRestored}
+	o := recovery.Options{Bus: p.bus, Config: p.live, Log: p.Log, DisableUsers: user.DisableRestored, ReadmitRests: intake.ReadmitRests}
 	switch {
 	case p.bus.Embedded() || p.runs("watchdog"):
 		return recovery.Run(ctx, o)

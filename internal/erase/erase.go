@@ -7,6 +7,7 @@ package erase
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -75,15 +76,27 @@ type place struct {
 // Erase carries a request out.
 func Erase(ctx context.Context, r Request) (Counts, error) {
 	e := &erasure{Request: r, runs: map[string]bool{}, keys: map[string]bool{}, records: map[place]bool{}}
+	if err := e.awaitClassifier(ctx); err != nil {
+		return e.Counts, err
+	}
+	err := e.takeAll(ctx)
+	if !e.DryRun { // also if only a part was taken
+		err = errors.Join(err, e.Bus.NoteErasure(context.WithoutCancel(ctx)))
+	}
+	return e.Counts, err
+}
+
+func (e *erasure) takeAll(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		e.awaitClassifier, e.findInEvents, e.eraseRuns, e.findInVerdicts, e.eraseEvents, e.eraseVerdicts,
-		e.eraseRefused, e.eraseDeadLetters, e.eraseNotices, e.eraseMemos, e.eraseReports, e.eraseRemovedShop,
+		e.findInEvents, e.eraseRuns, e.findInVerdicts, e.eraseEvents, e.eraseVerdicts,
+		e.eraseRefused, e.eraseDeadLetters, e.eraseNotices, e.eraseMemos, e.eraseOpenNotices, e.eraseReports,
+		e.eraseRemovedShop,
 	} {
 		if err := step(ctx); err != nil {
-			return e.Counts, err
+			return err
 		}
 	}
-	return e.Counts, nil
+	return nil
 }
 
 func (e *erasure) awaitClassifier(ctx context.Context) error {

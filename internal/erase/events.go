@@ -17,21 +17,12 @@ import (
 
 // eachKeptEvent visits the shop's events in META.
 func (e *erasure) eachKeptEvent(ctx context.Context, visit func(bus.Event) error) error {
-	sequences, err := e.Bus.KeptEvents(ctx)
-	if err != nil {
-		return err
-	}
-	slices.Sort(sequences)
-	for _, sequence := range slices.Compact(sequences) {
-		event, err := e.Bus.KeptEvent(ctx, sequence)
-		if err == nil && event.Shop == e.Shop {
-			err = visit(event)
+	return e.Bus.EachKeptEvent(ctx, func(event bus.Event) error {
+		if event.Shop != e.Shop {
+			return nil
 		}
-		if err != nil && !errors.Is(err, kv.ErrNotFound) {
-			return err
-		}
-	}
-	return nil
+		return visit(event)
+	})
 }
 
 // split returns no records if the event's source is gone, or cannot read it.

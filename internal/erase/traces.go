@@ -2,15 +2,15 @@ package erase
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/motlan/motlan/internal/core/contact"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/destination/token"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -58,7 +58,7 @@ func (e *erasure) eraseNotices(ctx context.Context) error {
 }
 
 // changeEach edits the records of a bucket whose keys match a pattern. edit reports whether it changed one.
-func changeEach[R kv.Record](ctx context.Context, e *erasure, bucket bus.Bucket, pattern string, edit func(R) bool) error {
+func changeEach[R kv.Record](ctx context.Context, e *erasure, bucket bus.Bucket, pattern string, edit func(key string, record R) bool) error {
 	if e.DryRun {
 		return nil
 	}
@@ -68,7 +68,7 @@ func changeEach[R kv.Record](ctx context.Context, e *erasure, bucket bus.Bucket,
 	}
 	keys, err := e.Bus.Keys(ctx, bucket, pattern)
 	for i := 0; err == nil && i < len(keys); i++ {
-		_, _, err = kv.Table[R]{Store: store}.Change(ctx, keys[i], edit)
+		_, _, err = kv.Table[R]{Store: store}.Change(ctx, keys[i], func(record R) bool { return edit(keys[i], record) })
 	}
 	return err
 }
@@ -81,7 +81,13 @@ func drop[Item any](items *[]Item, taken func(Item) bool, changed *bool) {
 }
 
 func (e *erasure) eraseMemos(ctx context.Context) error {
-	return changeEach(ctx, e, bus.Alerts, ">", func(memo *pb.Memo) (changed bool) {
+	return changeEach(ctx, e, bus.Alerts, ">", func(key string, memo *pb.Memo) (changed bool) {
+		if slices.Contains(strings.Split(key, ".")[1:], e.Shop) && e.namesTaken(memo.Line) {
+			memo.Line, changed = mask.Hidden, true
+		}
+		if memo.Alert.GetShop() == e.Shop {
+			e.hideInAlert(memo.Alert, &changed)
+		}
 		drop(&memo.Owed, e.takesNotice, &changed)
 		for _, cause := range memo.Causes {
 			before := len(cause.Mentions)
@@ -98,8 +104,54 @@ func (e *erasure) eraseMemos(ctx context.Context) error {
 	})
 }
 
+// hideInAlert masks each line of an alert that names the buyer, in every language. The alert goes on firing.
+func (e *erasure) hideInAlert(a *pb.Alert, changed *bool) {
+	texts := []*string{&a.Title, &a.Message}
+	for _, wording := range a.Wordings {
+		texts = append(texts, &wording.Title, &wording.Text, &wording.Commands)
+	}
+	for _, text := range texts {
+		lines := strings.Split(*text, "\n")
+		for i, line := range lines {
+			if e.namesTaken(line) {
+				lines[i], *changed = mask.Hidden, true
+			}
+		}
+		*text = strings.Join(lines, "\n")
+	}
+}
+
+// namesTaken reports whether a line has the buyer's text. With All, it looks for the keys that were erased, unless
+// they are so short that a count could be one.
+func (e *erasure) namesTaken(line string) bool {
+	if !e.All {
+		return e.Buyer.In(line)
+	}
+	for key := range e.keys {
+		if len(key) >= contact.MinPattern && strings.Contains(line, key) {
+			return true
+		}
+	}
+	return false
+}
+
+// eraseOpenNotices goes through what a source of notices remembers of the alerts and the inbox.
+func (e *erasure) eraseOpenNotices(ctx context.Context) error {
+	return changeEach(ctx, e, bus.Meta, bus.PollKey(e.Shop, "*.*"), func(_ string, part *pb.PollPart) (changed bool) {
+		for _, open := range part.Open {
+			if open.Alert != nil {
+				e.hideInAlert(open.Alert, &changed)
+			}
+			if e.namesTaken(open.Key) {
+				open.Key, changed = mask.Hidden, true
+			}
+		}
+		return changed
+	})
+}
+
 func (e *erasure) eraseReports(ctx context.Context) error {
-	return changeEach(ctx, e, bus.Meta, "reconcile.reports."+e.Shop+".*", func(stored *pb.ReconcileReports) (changed bool) {
+	return changeEach(ctx, e, bus.Meta, "reconcile.reports."+e.Shop+".*", func(_ string, stored *pb.ReconcileReports) (changed bool) {
 		for _, report := range stored.Reports {
 			for _, list := range []*pb.KeyList{report.Missing, report.Absent, report.Duplicated} {
 				if list != nil {
@@ -109,29 +161,4 @@ func (e *erasure) eraseReports(ctx context.Context) error {
 		}
 		return changed
 	})
-}
-
-// eraseRemovedShop takes what a shop needs only while it works. A refresh token is stored with no shop, so each one goes
-// that no destination has.
-func (e *erasure) eraseRemovedShop(ctx context.Context) error {
-	if !e.All || e.DryRun || e.Config.ShopByID(e.Shop) != nil {
-		return nil
-	}
-	inUse := map[string]bool{}
-	for _, to := range e.Config.AllDestinations() {
-		inUse[token.KeyOf(to)] = true
-	}
-	remove := func(bucket bus.Bucket, pattern string) error {
-		keys, err := e.Bus.Keys(ctx, bucket, pattern)
-		for _, key := range keys {
-			if err == nil && !inUse[key] {
-				err = e.Bus.DeleteKeys(ctx, bucket, key) // one by one, since a pattern would end the bucket's marks
-			}
-		}
-		return err
-	}
-	return errors.Join(
-		remove(bus.Tokens, e.Shop+".*"), remove(bus.Tokens, token.RefreshPrefix+"*"),
-		remove(bus.Meta, bus.PollKey(e.Shop, ">")), remove(bus.Meta, "reconcile.*."+e.Shop+".*"),
-	)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 	"github.com/motlan/motlan/internal/store/bus"
-	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -33,10 +32,7 @@ func EventOf(ctx context.Context, b *bus.Bus, input *pb.Input) (bus.Event, error
 		return bus.Event{}, ErrEventGone
 	}
 	event, err := b.Event(ctx, input.EventSequence)
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		event, err = b.KeptEvent(ctx, input.EventSequence)
-	}
-	if errors.Is(err, kv.ErrNotFound) || err == nil && event.ID != input.EventId {
+	if errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && event.ID != input.EventId {
 		return bus.Event{}, ErrEventGone
 	}
 	return event, err
@@ -44,7 +40,7 @@ func EventOf(ctx context.Context, b *bus.Bus, input *pb.Input) (bus.Event, error
 
 // Split returns a stored event's records.
 func Split(source *config.Source, e bus.Event) ([]platform.Record, error) {
-	if e.Rest != nil {
+	if e.Rest {
 		return splitRest(e)
 	}
 	return platform.Split(source, platform.Event{Type: e.Type, ContentType: e.ContentType, Body: e.Body})

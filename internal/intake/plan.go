@@ -86,7 +86,7 @@ func (r Route) plan(ctx context.Context) Plan {
 		if ctx.Err() != nil {
 			break
 		}
-		if record.Value == nil && r.Event.Rest != nil { // erased
+		if record.Value == nil && r.Event.Rest { // erased
 			continue
 		}
 		input, earlier := r.Event.Input(position), len(plan.Entries)

@@ -2,8 +2,6 @@ package move
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -37,7 +35,7 @@ func (m *mover) addEvents(ctx context.Context) (count int, _ error) {
 		if err != nil || here != 0 {
 			return err
 		}
-		if here, err = m.storeEvent(ctx, e); err != nil {
+		if here, err = m.bus.PublishMoved(ctx, e); err != nil {
 			return err
 		}
 		count++
@@ -63,17 +61,6 @@ func (m *mover) addEvents(ctx context.Context) (count int, _ error) {
 		}
 	}
 	return count, nil
-}
-
-// storeEvent returns the event's sequence here. What an erasure has left of a batch has no form in EVENTS, so it is kept
-// as it was, under a sequence that its id gives.
-func (m *mover) storeEvent(ctx context.Context, e bus.Event) (uint64, error) {
-	if e.Rest == nil {
-		return m.bus.PublishMoved(ctx, e)
-	}
-	sum := sha256.Sum256([]byte(e.ID))
-	e.Sequence, e.Moved = gone|binary.BigEndian.Uint64(sum[:])%gone, true
-	return e.Sequence, m.bus.KeepEvent(ctx, e)
 }
 
 // addVerdicts may store one twice, of which the index keeps the last.

@@ -64,7 +64,7 @@ func (c *classifier) awaitTurn(ctx context.Context, t *task) (err error) {
 		}
 		return err
 	})
-	if t.Event.Body = stored.Body; err == nil && stored.ID != t.Event.ID {
+	if t.Event.Body, t.Event.Rest = stored.Body, stored.Rest; err == nil && stored.ID != t.Event.ID {
 		return errEventGone
 	}
 	return err

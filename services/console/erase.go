@@ -11,7 +11,6 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/backup"
 	"github.com/motlan/motlan/internal/store/history"
-	"github.com/motlan/motlan/internal/store/index"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -62,7 +61,7 @@ func (o *operations) erase(ctx context.Context, in *eraseRequest) (none api.Eras
 	if answer.Wiping = o.Wiper != nil; answer.Wiping {
 		return answer, o.Wiper.Request()
 	}
-	return answer, index.Remove(c.Server.DataDir)
+	return answer, nil
 }
 
 // storedShop returns the stored name of a shop that the config has, or once had.

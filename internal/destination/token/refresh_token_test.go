@@ -18,6 +18,7 @@ import (
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/destination/drivertest"
 	"github.com/motlan/motlan/internal/store/kv"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // A chain is a service's tokens for one consent. Only the newest pair is good, and a refresh token works once.
@@ -99,6 +100,19 @@ func TestARefreshTokensReplacementOutlastsTheProcessAndTheConfig(t *testing.T) {
 	require.EqualValues(t, "Bearer hush-access-3", w.token(w.start(), issuer.destination(t, 0, "client_secret: rotated, auth: basic")).Value)
 	user, password, _ := issuer.Requests()[2].BasicAuth()
 	require.Equal(t, "shop rotated grant_type=refresh_token&refresh_token=hush-refresh-2", user+" "+password+" "+issuer.Requests()[2].Text)
+}
+
+func TestARefreshTokenNamesEachShopThatUsesIt(t *testing.T) {
+	w, issuer := newWriters(t), newIssuer(t)
+	client, to := w.start(), issuer.destination(t, 0, "")
+	for _, id := range []string{"lan.kho", "mai.kho", "lan.books"} {
+		own := *to
+		own.ID = id
+		require.EqualValues(t, "Bearer hush-access-1", w.token(client, &own).Value)
+	}
+	stored, _, err := kv.Table[*pb.Token]{Store: w.store}.Get(t.Context(), KeyOf(to))
+	require.NoError(t, err)
+	require.Equal(t, []string{"lan", "mai"}, stored.Owners)
 }
 
 func TestARefreshTokenThatIsNotReplacedIsSentAgain(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -37,7 +38,14 @@ func (s *Source) obtain(ctx context.Context, to *config.Destination, c *cache, a
 			return destination.Credential{}, noToken(phrase.New("call.token_unread").Because(err))
 		}
 		now, shared, failure := s.client.Now(), credentialOf(to, stored), stored.Failure
-		switch {
+		switch owner := config.OwnerOf(to.ID); {
+		case to.Refreshes() && !slices.Contains(stored.Owners, owner):
+			stored.Owners = append(stored.Owners, owner)
+			if _, err := s.tokens.Swap(ctx, key, stored, revision); err == nil {
+				continue
+			} else if !errors.Is(err, kv.ErrConflict) {
+				return destination.Credential{}, noToken(phrase.New("call.token_lease").Because(err))
+			}
 		case usable(shared, account, now) && c.put(shared):
 			return shared, nil
 		case failure.GetAccount() == account && failure.At.AsTime().After(asked):

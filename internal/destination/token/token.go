@@ -109,10 +109,11 @@ type cache struct {
 	refused destination.Credential // remembered here too, in case the bucket could not be told
 }
 
-type cacheKey struct{ record, header, query string }
+// A cacheKey has the owner, so that each shop which shares a token reads its record and is noted there.
+type cacheKey struct{ record, owner, header, query string }
 
 func (s *Source) cache(to *config.Destination) *cache {
-	key := cacheKey{record: KeyOf(to)}
+	key := cacheKey{record: KeyOf(to), owner: config.OwnerOf(to.ID)}
 	key.header, key.query = placeOf(to)
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -8,4 +8,4 @@ erase:
     backups: "other backups, copies of data_dir, exports and logs made before now"
     destinations: "the platform, the destinations, and the chats and mailboxes that were sent messages"
     server: "the NATS server's files, which keep removed records until it compacts them"
-    indexes: "index.db of other Motlan processes; delete it there, and it is rebuilt"
+    indexes: "index.db of any Motlan process that is stopped, until it starts again"

@@ -8,4 +8,4 @@ erase:
     backups: "các bản sao lưu khác, bản chép của data_dir, tệp đã xuất và nhật ký có từ trước"
     destinations: "nền tảng bán hàng, các nơi nhận, cùng các nhóm chat và hộp thư đã nhận tin"
     server: "các tệp của máy chủ NATS, nơi bản ghi đã xoá vẫn còn cho đến khi máy chủ dọn"
-    indexes: "index.db của các tiến trình Motlan khác; hãy xoá tệp đó, nó sẽ được dựng lại"
+    indexes: "index.db của tiến trình Motlan nào đang dừng, cho đến khi nó chạy lại"

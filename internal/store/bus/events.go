@@ -25,6 +25,7 @@ const (
 	headerType        = "Motlan-Event-Type"
 	headerDelivery    = "Motlan-Delivery"
 	headerContentType = "Motlan-Content-Type"
+	headerRest        = "Motlan-Rest"
 )
 
 // An Event is a verified request.
@@ -42,14 +43,11 @@ type Event struct {
 	ReceivedAt time.Time
 	// Copy says that PublishCopy stored it, so an earlier event has the same ID.
 	Copy bool
-	// Rest is set in what is kept of a batch after an erasure. Body is then a list of its records.
-	Rest []RecordType `json:",omitempty"`
+	// Rest is set in what is kept of a batch after an erasure. Body is then a list of its records with their types.
+	Rest bool `json:",omitempty"`
 	// Moved says that another installation received it, and that PublishMoved stored it.
 	Moved bool
 }
-
-// A RecordType is what a flow may take one record of a batch as.
-type RecordType struct{ Type, Alias string }
 
 // Hash covers all that a flow can see, so the dedup window only drops true copies. It is the event's ID.
 func (e Event) Hash() string {
@@ -119,16 +117,24 @@ func (e Event) message() *nats.Msg {
 			header.Set(name, strings.ReplaceAll(url.PathEscape(value), "%2F", "/"))
 		}
 	}
+	if e.Rest {
+		header.Set(headerRest, "true")
+	}
 	return &nats.Msg{Subject: EventSubject(e.Shop, e.Source), Header: header, Data: e.Body}
 }
 
-// Event reads a stored event. One that was trimmed gives jetstream.ErrMsgNotFound.
+// Event reads a stored event, or else the copy that is kept of it. With neither it gives jetstream.ErrMsgNotFound.
 func (b *Bus) Event(ctx context.Context, sequence uint64) (Event, error) {
 	stream, err := b.JS.Stream(ctx, Events)
 	if err != nil {
 		return Event{}, err
 	}
 	msg, err := stream.GetMsg(ctx, sequence)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		if kept, err := b.KeptEvent(ctx, sequence); !errors.Is(err, kv.ErrNotFound) {
+			return kept, err
+		}
+	}
 	if err != nil {
 		return Event{}, err
 	}
@@ -146,7 +152,7 @@ func EventOf(msg *jetstream.RawStreamMsg) Event {
 	e := Event{
 		Shop: tokens[2], Source: tokens[3], Platform: field(HeaderPlatform),
 		Type: field(headerType), Delivery: field(headerDelivery), ContentType: field(headerContentType), Body: msg.Data,
-		ID: id, Sequence: msg.Sequence, ReceivedAt: msg.Time, Copy: copied,
+		ID: id, Sequence: msg.Sequence, ReceivedAt: msg.Time, Copy: copied, Rest: field(headerRest) != "",
 	}
 	if o, moved := originOf(msg); moved {
 		e.ID, e.ReceivedAt, e.Copy, e.Moved = o.id, time.Unix(0, o.received), o.copy, true

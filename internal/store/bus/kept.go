@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,7 +62,7 @@ func (b *Bus) KeptEvent(ctx context.Context, sequence uint64) (e Event, _ error)
 	return e, err
 }
 
-// KeptEvents lists the sequences of those copies.
+// KeptEvents lists the sequences of those copies, in order.
 func (b *Bus) KeptEvents(ctx context.Context) (sequences []uint64, _ error) {
 	keys, err := b.Keys(ctx, Meta, KeptPrefix+"*")
 	for _, key := range keys {
@@ -69,7 +70,39 @@ func (b *Bus) KeptEvents(ctx context.Context) (sequences []uint64, _ error) {
 			sequences = append(sequences, sequence)
 		}
 	}
-	return sequences, err
+	slices.Sort(sequences)
+	return slices.Compact(sequences), err
+}
+
+// EachKeptEvent visits those copies in order.
+func (b *Bus) EachKeptEvent(ctx context.Context, visit func(Event) error) error {
+	sequences, err := b.KeptEvents(ctx)
+	if err != nil {
+		return err
+	}
+	for _, sequence := range sequences {
+		event, err := b.KeptEvent(ctx, sequence)
+		if errors.Is(err, kv.ErrNotFound) { // dropped meanwhile
+			continue
+		} else if err != nil {
+			return err
+		}
+		if err := visit(event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EachRest visits what erasures have kept of batches. Whoever reads all events must read these too, since each stands
+// for a message that EVENTS no longer has.
+func (b *Bus) EachRest(ctx context.Context, visit func(Event) error) error {
+	return b.EachKeptEvent(ctx, func(event Event) error {
+		if !event.Rest {
+			return nil
+		}
+		return visit(event)
+	})
 }
 
 // DropKeptEvent removes a copy.

@@ -30,6 +30,9 @@ func (b *Bus) TrimEvents(ctx context.Context, classified uint64, before time.Tim
 	if info.State.Msgs == 0 {
 		oldest = info.TimeStamp.Add(-requestTimeout) // the state was read a moment before the clock
 	}
+	if before.Before(oldest) { // the oldest may be what an erasure has kept of a batch
+		oldest = before
+	}
 	return b.trim(ctx, Verdicts, math.MaxUint64, oldest)
 }
 

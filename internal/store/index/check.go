@@ -31,8 +31,13 @@ func (x *Index) KeepChecking(ctx context.Context) error {
 
 // Remove deletes the index in dataDir, so that it is built again.
 func Remove(dataDir string) error {
+	path := filepath.Join(dataDir, FileName)
+	return errors.Join(removeFile(path), removeFile(path+nextSuffix))
+}
+
+func removeFile(path string) error {
 	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Remove(filepath.Join(dataDir, FileName+suffix)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

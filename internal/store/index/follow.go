@@ -23,11 +23,7 @@ var ErrBehind = errors.New("the index is still catching up")
 
 // Follow keeps the index up to date until ctx ends. It keeps trying while NATS is unreachable, and returns nil.
 func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) error {
-	var readers []*reader
-	for _, f := range x.feeds() {
-		readers = append(readers, &reader{feed: f, index: x, bus: b, log: log})
-	}
-	pruning := &pruner{index: x, bus: b}
+	readers, pruning := x.readers(b, log), &pruner{index: x, bus: b}
 	var failure error
 	for waiting := []chan<- error(nil); ctx.Err() == nil; waiting = x.nextRound(ctx) {
 		err := x.round(ctx, readers, pruning, log)
@@ -40,6 +36,13 @@ func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) erro
 		}
 	}
 	return nil
+}
+
+func (x *Index) readers(b *bus.Bus, log zerolog.Logger) (readers []*reader) {
+	for _, f := range x.feeds() {
+		readers = append(readers, &reader{feed: f, index: x, bus: b, log: log})
+	}
+	return readers
 }
 
 // nextRound waits for the next round, and returns the callers of CatchUp that wait for it.
@@ -65,6 +68,9 @@ func (x *Index) round(ctx context.Context, readers []*reader, pruning *pruner, l
 		return err
 	} else if replaced {
 		log.Warn().Msg("the index was deleted or damaged; rebuilding it")
+	}
+	if err := x.followErasures(ctx, pruning.bus, log); err != nil {
+		return err
 	}
 	for _, r := range readers {
 		if err := r.catchUp(ctx); err != nil {

@@ -96,10 +96,8 @@ func createFile(path string, version uint32) (_ *file, err error) {
 			err = cannotCreate(err)
 		}
 	}()
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
+	if err := removeFile(path); err != nil {
+		return nil, err
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ import (
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/integrity"
+	"github.com/motlan/motlan/internal/store/ledger"
 	"github.com/motlan/motlan/internal/store/loss"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -29,6 +30,8 @@ type Options struct {
 	Log    zerolog.Logger
 	// DisableUsers disables every user, since one that a person had disabled may be back.
 	DisableUsers func(context.Context, *bus.Bus) (int, error)
+	// ReadmitRests admits the records that erasures have kept of batches.
+	ReadmitRests func(context.Context, *config.Live, *bus.Bus, *ledger.Ledger) error
 }
 
 // Run recovers from the newest loss, if that is still to do. No service of this process may have started.

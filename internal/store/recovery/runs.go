@@ -62,6 +62,9 @@ func (o Options) doubtRuns(ctx context.Context, toRuns, toMeta *pb.Damage) error
 	if err := markRuns(ctx, runs, unfinished, loss); err != nil {
 		return err
 	}
+	if err := o.ReadmitRests(ctx, o.Config, o.Bus, runs); err != nil {
+		return err
+	}
 	return o.Bus.ClassifyAgain(ctx)
 }
 

@@ -192,6 +192,59 @@ func (x *TrimmedPage) GetReach() *timestamppb.Timestamp {
 	return nil
 }
 
+// An Erasure says when data was last erased: the record "erasure" of the META bucket.
+type Erasure struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Format        uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	At            *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Erasure) Reset() {
+	*x = Erasure{}
+	mi := &file_motlan_v1_retention_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Erasure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Erasure) ProtoMessage() {}
+
+func (x *Erasure) ProtoReflect() protoreflect.Message {
+	mi := &file_motlan_v1_retention_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Erasure.ProtoReflect.Descriptor instead.
+func (*Erasure) Descriptor() ([]byte, []int) {
+	return file_motlan_v1_retention_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Erasure) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *Erasure) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
 var File_motlan_v1_retention_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_retention_proto_rawDesc = "" +
@@ -211,7 +264,10 @@ const file_motlan_v1_retention_proto_rawDesc = "" +
 	"\vTrimmedPage\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\"\n" +
 	"\ffingerprints\x18\x02 \x01(\fR\ffingerprints\x120\n" +
-	"\x05reach\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05reachB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
+	"\x05reach\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05reach\"M\n" +
+	"\aErasure\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x12*\n" +
+	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02atB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
 
 var (
 	file_motlan_v1_retention_proto_rawDescOnce sync.Once
@@ -225,22 +281,24 @@ func file_motlan_v1_retention_proto_rawDescGZIP() []byte {
 	return file_motlan_v1_retention_proto_rawDescData
 }
 
-var file_motlan_v1_retention_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_motlan_v1_retention_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_motlan_v1_retention_proto_goTypes = []any{
 	(*Trimmed)(nil),               // 0: motlan.v1.Trimmed
 	(*TrimmedPage)(nil),           // 1: motlan.v1.TrimmedPage
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	(*Erasure)(nil),               // 2: motlan.v1.Erasure
+	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
 }
 var file_motlan_v1_retention_proto_depIdxs = []int32{
-	2, // 0: motlan.v1.Trimmed.reach:type_name -> google.protobuf.Timestamp
-	2, // 1: motlan.v1.Trimmed.updated_at:type_name -> google.protobuf.Timestamp
-	2, // 2: motlan.v1.Trimmed.unlisted_reach:type_name -> google.protobuf.Timestamp
-	2, // 3: motlan.v1.TrimmedPage.reach:type_name -> google.protobuf.Timestamp
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	3, // 0: motlan.v1.Trimmed.reach:type_name -> google.protobuf.Timestamp
+	3, // 1: motlan.v1.Trimmed.updated_at:type_name -> google.protobuf.Timestamp
+	3, // 2: motlan.v1.Trimmed.unlisted_reach:type_name -> google.protobuf.Timestamp
+	3, // 3: motlan.v1.TrimmedPage.reach:type_name -> google.protobuf.Timestamp
+	3, // 4: motlan.v1.Erasure.at:type_name -> google.protobuf.Timestamp
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_retention_proto_init() }
@@ -254,7 +312,7 @@ func file_motlan_v1_retention_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_retention_proto_rawDesc), len(file_motlan_v1_retention_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -37,7 +37,9 @@ type Token struct {
 	// The newest refresh token. Empty until the service has replaced the one in the config.
 	RefreshToken string `protobuf:"bytes,7,opt,name=refresh_token,json=refreshToken,proto3" json:"refresh_token,omitempty"`
 	// A request with that refresh token may have reached the service, and no reply to it is stored.
-	Unanswered    bool `protobuf:"varint,8,opt,name=unanswered,proto3" json:"unanswered,omitempty"`
+	Unanswered bool `protobuf:"varint,8,opt,name=unanswered,proto3" json:"unanswered,omitempty"`
+	// The shops that have used that refresh token, by stored name, since its key names none. A channel counts as one.
+	Owners        []string `protobuf:"bytes,9,rep,name=owners,proto3" json:"owners,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -126,6 +128,13 @@ func (x *Token) GetUnanswered() bool {
 		return x.Unanswered
 	}
 	return false
+}
+
+func (x *Token) GetOwners() []string {
+	if x != nil {
+		return x.Owners
+	}
+	return nil
 }
 
 type TokenFailure struct {
@@ -224,7 +233,7 @@ var File_motlan_v1_token_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_token_proto_rawDesc = "" +
 	"\n" +
-	"\x15motlan/v1/token.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\x1a\x13motlan/v1/run.proto\"\xbc\x02\n" +
+	"\x15motlan/v1/token.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16motlan/v1/phrase.proto\x1a\x13motlan/v1/run.proto\"\xd4\x02\n" +
 	"\x05Token\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x14\n" +
@@ -235,7 +244,8 @@ const file_motlan_v1_token_proto_rawDesc = "" +
 	"\rrefresh_token\x18\a \x01(\tR\frefreshToken\x12\x1e\n" +
 	"\n" +
 	"unanswered\x18\b \x01(\bR\n" +
-	"unanswered\"\x83\x02\n" +
+	"unanswered\x12\x16\n" +
+	"\x06owners\x18\t \x03(\tR\x06owners\"\x83\x02\n" +
 	"\fTokenFailure\x12\x18\n" +
 	"\aaccount\x18\x01 \x01(\tR\aaccount\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12,\n" +

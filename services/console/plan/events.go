@@ -41,7 +41,14 @@ func (p Planner) playEvents(ctx context.Context, since time.Time, t *tally) (eve
 		}
 		return msg.Sequence < last
 	})
-	return events, cmp.Or(group.Wait(), err)
+	restsErr := p.Bus.EachRest(ctx, func(rest bus.Event) error {
+		if (p.Shop == "" || rest.Shop == p.Shop) && !rest.ReceivedAt.Before(since) {
+			events++
+			group.Go(func() error { return p.playEvent(ctx, rest, t) })
+		}
+		return nil
+	})
+	return events, cmp.Or(group.Wait(), err, restsErr)
 }
 
 func (p Planner) playEvent(ctx context.Context, event bus.Event, t *tally) error {

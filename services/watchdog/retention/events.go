@@ -74,7 +74,7 @@ func (t Trimmer) dropKeptEvent(ctx context.Context, sequence uint64, before time
 	switch event, err := t.Bus.KeptEvent(ctx, sequence); {
 	case errors.Is(err, kv.ErrNotFound):
 		return nil
-	case err != nil || event.Rest != nil && !event.ReceivedAt.Before(before):
+	case err != nil || event.Rest && !event.ReceivedAt.Before(before):
 		return err
 	}
 	return t.Bus.DropKeptEvent(ctx, sequence)

@@ -74,7 +74,7 @@ func (e *erasure) findRuns(ctx context.Context) (map[string]bool, error) {
 			e.runs[r.Id] = true
 		case r.Once == nil && e.isTheirs(r):
 			if e.note(r); !changes[r.Id] && r.State != run.Held {
-				if e.Runs++; !run.Finished(r) {
+				if e.Runs++; !run.Finished(r) || run.IsChanged(r) {
 					e.Unfinished++
 				}
 			}
@@ -140,7 +140,7 @@ func (e *erasure) without(ctx context.Context, r *pb.Run) (*pb.Run, error) {
 
 // leaveOnce keeps a value that r has written from being written again. Other orders may need its result's codes.
 func (e *erasure) leaveOnce(ctx context.Context, r *pb.Run, s *pb.Step) error {
-	return e.Ledger.Rewrite(ctx, run.OnceID(r, run.UnitOf(s)), func(held *pb.Run) (*pb.Run, error) {
+	return e.Ledger.Rewrite(ctx, run.OnceIDOf(r, s), func(held *pb.Run) (*pb.Run, error) {
 		if held.Once.GetOwner() != r.Id {
 			return nil, ledger.ErrUnchanged
 		}

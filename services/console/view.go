@@ -87,6 +87,9 @@ func (v *runView) shownRecord(record any) json.RawMessage {
 
 // shownKey is empty for a step that is no item. s may be nil.
 func (v *runView) shownKey(s *pb.Step) string {
+	if s.GetSealed() {
+		return mask.Hidden
+	}
 	if s.GetItem() == "" || v.revealed {
 		return expr.Text(v.withoutSecrets(s.GetItem()))
 	}

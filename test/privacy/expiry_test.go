@@ -77,3 +77,38 @@ func TestServeRefusesCredentialsThatAnybodyKnows(t *testing.T) {
 	require.Contains(t, said, "`replace-haravan-secret` is published")
 	require.Contains(t, said, "server.admin_token is easy to guess")
 }
+
+const byValue = `
+version: 1
+watchdog: {every: 100ms}
+shops:
+  hoa:
+    sources: {forms: {platform: token, secrets: ["${SECRET}"], event: .type}}
+    destinations: {books: {type: http, url: "${WAREHOUSE}"}}
+    flows: [slip]
+flows:
+  slip:
+    on: {source: forms, events: [order], updates: [edit]}
+    key: .so
+    steps:
+      - {name: member, to: books, path: /members, once: .phone, body: {order: '"member"'}}
+      - {name: invite, to: books, path: /invites, each: ".guests[]", item_key: $item, body: {order: .so, ref: $item}}
+`
+
+func TestValuesOfOnceAndItemKeyGoWithTheirEventAndStayWritten(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, byValue, "retention: {events: 100ms}")
+	server := site.Serve()
+	send := func(kind, number string, guests ...any) {
+		post(t, server, "hoa/forms?wait=20s", rig.Secret, map[string]any{"type": kind, "so": number, "phone": phone, "guests": guests})
+		site.AwaitIdle()
+		site.Await("the ledger to forget the buyer", func() bool { return marksIn(strings.Join(site.Messages("KV_RUNS"), "\n")) == nil })
+	}
+	send("order", "DH-1", buyer)
+	send("edit", "DH-1", buyer, "zyxna@example.vn")
+	send("order", "DH-2", buyer)
+	require.Len(t, site.Warehouse.Slips("members", ""), 1)
+	require.Len(t, site.Warehouse.Slips("invites", "DH-1"), 2)
+	require.Len(t, site.Runs("state=done"), 2)
+	require.Empty(t, site.Inbox())
+}

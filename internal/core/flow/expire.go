@@ -1,7 +1,10 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -31,5 +34,26 @@ func Expire(c *config.Config, r *pb.Run) {
 			}
 		}
 	}
+	var plan run.Plan
+	if hasFlow {
+		plan = f.Plan()
+	}
+	sealItems(r, plan, masker)
 	run.Expire(r)
+}
+
+// sealItems hides the values of `once` and `item_key` that may be personal. Those of a step with an `undo` stay, since the
+// undoing's step key is made from them, and a cancellation need not bring them.
+func sealItems(r *pb.Run, plan run.Plan, masker *mask.Masker) {
+	for _, s := range r.Steps {
+		if slices.ContainsFunc(plan, func(p run.PlannedStep) bool { return p.Step == s.Name && p.Undo.Destination != "" }) {
+			continue
+		}
+		for _, item := range s.Items {
+			isCode := !item.Shared && mask.UnjudgedKey(item.Item) == item.Item // as a SKU, by which a person finds the line
+			if !item.Sealed && !isCode && masker.Key(item.Item) != item.Item {
+				run.Seal(r, item)
+			}
+		}
+	}
 }

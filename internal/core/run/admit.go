@@ -115,7 +115,7 @@ func Open(a Arrival, now time.Time) (*pb.Run, pb.Effect) {
 // Inform applies a later record to what is stored under its key, and reports whether r changed.
 func Inform(r *pb.Run, a Arrival, now time.Time) (effect pb.Effect, changed bool) {
 	if r.Erased {
-		return Duplicate, false
+		return informErased(r, a, now)
 	}
 	renew(r, a)
 	if a.Callback != nil {

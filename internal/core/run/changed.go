@@ -86,7 +86,7 @@ func ConfirmChanges(r *pb.Run, plan Plan, act Act) error {
 		}
 		s.Difference = nil
 	}
-	if r.Difference, r.Reopened = nil, false; r.Job == nil {
+	if r.Difference, r.Reopened = nil, false; r.Job == nil && !r.Erased {
 		advance(r, plan, act.At)
 	}
 	return nil

@@ -77,6 +77,7 @@ func (w walk) listItems(p PlannedStep, s *pb.Step) *Refusal {
 	if refusal != nil && !w.halted() {
 		return refusal
 	}
+	unseal(w.Run, s, keys)
 	items := arrange(s, keys, p.Split == SplitOnce)
 	if len(items) > 2*MaxItems {
 		return &Refusal{ClassBusiness, phrase.New("run.too_many_gone", "Step", p.Step, "Limit", 2*MaxItems)}
@@ -139,6 +140,7 @@ func (w walk) outdateItems(s *pb.Step, old Evaluation) {
 		return
 	}
 	listed, refusal := old.Items()
+	unseal(w.Run, s, listed)
 	unmatched := make(map[string]bool, len(listed))
 	for _, key := range listed {
 		unmatched[key] = true

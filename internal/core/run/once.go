@@ -49,7 +49,7 @@ func ShareOnce(once *pb.Once, owner *pb.Run, id string, u Unit) (store bool) {
 		once.Owner = id
 		return true
 	}
-	s := Find(owner, u)
+	s := findValue(owner, u)
 	switch {
 	case Written(s) && s.Done:
 		once.Written, once.Result = true, s.Result

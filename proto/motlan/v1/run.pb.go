@@ -696,7 +696,7 @@ type Run struct {
 	Reveals []*Decision `protobuf:"bytes,81,rep,name=reveals,proto3" json:"reveals,omitempty"`
 	// Its personal data has gone with its event. A newer record clears this.
 	Expired bool `protobuf:"varint,82,opt,name=expired,proto3" json:"expired,omitempty"`
-	// Its buyer was erased. It only keeps the key taken, and no record changes it.
+	// Its buyer was erased. It keeps the key taken, and a later record can only put it in the inbox.
 	Erased bool `protobuf:"varint,95,opt,name=erased,proto3" json:"erased,omitempty"`
 	// Its revision in the ledger of the installation that its shop was moved from.
 	MovedRevision uint64 `protobuf:"varint,110,opt,name=moved_revision,json=movedRevision,proto3" json:"moved_revision,omitempty"`
@@ -2100,7 +2100,9 @@ type Step struct {
 	Question *Question `protobuf:"bytes,38,opt,name=question,proto3" json:"question,omitempty"`
 	// The step is skipped, and may run whichever event brought the newest record: its `when` has held for a record that
 	// the flow itself asked for, or the run has yet to get there.
-	Opened        bool `protobuf:"varint,45,opt,name=opened,proto3" json:"opened,omitempty"`
+	Opened bool `protobuf:"varint,45,opt,name=opened,proto3" json:"opened,omitempty"`
+	// The item's key was personal data, and has given way to its hash until a record brings it again.
+	Sealed        bool `protobuf:"varint,46,opt,name=sealed,proto3" json:"sealed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2397,6 +2399,13 @@ func (x *Step) GetQuestion() *Question {
 func (x *Step) GetOpened() bool {
 	if x != nil {
 		return x.Opened
+	}
+	return false
+}
+
+func (x *Step) GetSealed() bool {
+	if x != nil {
+		return x.Sealed
 	}
 	return false
 }
@@ -4003,7 +4012,7 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x16\n" +
 	"\x06ticket\x18\x03 \x01(\rR\x06ticket\x12\x16\n" +
-	"\x06opened\x18\x04 \x01(\x03R\x06opened\"\xd0\n" +
+	"\x06opened\x18\x04 \x01(\x03R\x06opened\"\xe8\n" +
 	"\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -4049,7 +4058,8 @@ const file_motlan_v1_run_proto_rawDesc = "" +
 	"\x05since\x18$ \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x1a\n" +
 	"\bcallback\x18% \x01(\tR\bcallback\x12/\n" +
 	"\bquestion\x18& \x01(\v2\x13.motlan.v1.QuestionR\bquestion\x12\x16\n" +
-	"\x06opened\x18- \x01(\bR\x06opened\x1a:\n" +
+	"\x06opened\x18- \x01(\bR\x06opened\x12\x16\n" +
+	"\x06sealed\x18. \x01(\bR\x06sealed\x1a:\n" +
 	"\fAnswersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"j\n" +

@@ -73,9 +73,12 @@ func (o *operations) confirmAll(ctx context.Context, in *onAll[api.Bulk]) (api.B
 	}
 	return o.bulk(ctx, in.who, b, bulkAction{confirms: true, prepare: func(e ledger.Entry) (p preparedDecision, err error) {
 		if e.State == run.Dead { // it may have died before any call, or need a result
-			err = o.confirmDeath(proto.CloneOf(e.Run), run.Act{At: o.Ledger.Now()}, nil)
+			seen := api.Grounds{Revision: b.Seen[e.Id].Revision}
+			err = cmp.Or(o.confirmDeath(proto.CloneOf(e.Run), run.Act{At: o.Ledger.Now()}, nil), checkConfirmable(seen, e.Run))
 		}
-		p.decide = func(g api.Grounds) (ledger.Entry, error) { return o.decide(ctx, in.who, e.Id, g, o.confirmWith(nil)) }
+		p.decide = func(g api.Grounds) (ledger.Entry, error) {
+			return o.decide(ctx, in.who, e.Id, g, o.confirmWith(g, nil))
+		}
 		return p, err
 	}})
 }

@@ -17,16 +17,19 @@ import (
 // confirm answers what the inbox lists the run under: its death, else its approval, else its changes.
 func (o *operations) confirm(ctx context.Context, in *onRun[api.Confirm]) (api.RunDetail, error) {
 	request := orZero(in.Body)
-	e, err := o.decide(ctx, in.who, in.ID, request.Grounds, o.confirmWith(request.Result))
+	e, err := o.decide(ctx, in.who, in.ID, request.Grounds, o.confirmWith(request.Grounds, request.Result))
 	return o.describe(ctx, e, err)
 }
 
-func (o *operations) confirmWith(result json.RawMessage) func(*pb.Run, run.Act) error {
+func (o *operations) confirmWith(g api.Grounds, result json.RawMessage) func(*pb.Run, run.Act) error {
 	return func(r *pb.Run, act run.Act) error {
 		switch {
 		case run.OpenApproval(r) != nil:
 			return conflict(phrase.New("run.refused.open_approval"))
 		case r.State == run.Dead:
+			if err := checkConfirmable(g, r); err != nil {
+				return err
+			}
 			return o.confirmDeath(r, act, result)
 		case run.IsChanged(r) && present(result):
 			return invalid(phrase.New("refusal.change_takes_no_result"))
@@ -37,6 +40,23 @@ func (o *operations) confirmWith(result json.RawMessage) func(*pb.Run, run.Act) 
 		}
 		return run.ConfirmChanges(r, planOf(c, r), act)
 	}
+}
+
+// checkEditSeen refuses a correction or a confirmation that names no revision, if the order has been edited since the
+// run died. The person may have worked from the older record, and their word would then stand for the newer.
+func checkEditSeen(g api.Grounds, r *pb.Run) error {
+	if g.Revision != 0 || r.State != run.Dead || r.Later == nil {
+		return nil
+	}
+	return conflict(phrase.New("refusal.edited_since", "Revision", r.Revision))
+}
+
+// checkConfirmable is checkEditSeen, but for a write in doubt. That is confirmed as it was sent, and then compared.
+func checkConfirmable(g api.Grounds, r *pb.Run) error {
+	if run.Unsettled(r) != nil {
+		return nil
+	}
+	return checkEditSeen(g, r)
 }
 
 func (o *operations) confirmDeath(r *pb.Run, act run.Act, given json.RawMessage) error {

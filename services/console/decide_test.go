@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"sync"
 	"testing"
@@ -146,6 +147,27 @@ func TestAReplayPrefersTheLaterRecord(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "new", r.State)
 	require.Equal(t, `{"id":1,"quantity":2}`, f.stored(id).Input.Record)
+}
+
+func TestADecisionMadeFromAnOlderRecordDoesNotStandForAnEdit(t *testing.T) {
+	f := setUp(t)
+	corrected, confirmed := f.answer(f.order(1), refused), f.answer(f.order(2), refused)
+	f.deliver("hoa", `{"id": 1, "quantity": 7}`)
+	f.deliver("hoa", `{"id": 2, "quantity": 7}`)
+	seen := api.Grounds{Revision: f.show(corrected).Revision}
+
+	_, err := f.replayWith(corrected, `{"id": 1, "quantity": 1}`)
+	requireRefusal(t, err, http.StatusConflict, fmt.Sprint("--revision ", seen.Revision))
+	_, err = f.Confirm(t.Context(), confirmed, api.Confirm{})
+	requireRefusal(t, err, http.StatusConflict, "edited since")
+	all, err := f.ConfirmAll(t.Context(), api.Bulk{Shop: "hoa", Class: "business"})
+	require.NoError(t, err)
+	require.Equal(t, []int{0, 2}, []int{all.Count, len(all.Skipped)})
+
+	_, err = f.Replay(t.Context(), corrected, api.Replay{Grounds: seen, Record: []byte(`{"id": 1, "quantity": 6}`)})
+	require.NoError(t, err)
+	_, err = f.Confirm(t.Context(), confirmed, api.Confirm{Grounds: api.Grounds{Revision: f.show(confirmed).Revision}})
+	require.NoError(t, err)
 }
 
 func TestACorrectionKeepsWhatWasMasked(t *testing.T) {

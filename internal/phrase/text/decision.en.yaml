@@ -2,6 +2,7 @@ refusal:
   not_an_approver: "only {{.Names}} may answer this approval; ask them, or use a token of theirs"
   moved: "the run has changed since you looked; look at it again"
   moved_and_decided: "the run has changed since you looked, and the last to decide on it was {{.By}}; look at it again"
+  edited_since: "the order has been edited since its run stopped; look at it again, and then decide on it alone with revision {{.Revision}} (--revision {{.Revision}})"
   correction_takes_no_result: "an amendment or an undoing keeps no result; confirm without one"
   change_takes_no_result: "a changed run takes no result; confirm without one"
   bulk_one_by_one: "approvals and changed runs are decided one by one"
@@ -15,6 +16,7 @@ difference:
     wanted: "The order now needs something that was not sent to “{{.To}}”. Enter it there, if it should be."
   run:
     cancelled: "The order was cancelled, and may have been written before that. Look for it in the other systems, and cancel it there."
+    edited: "The order was edited after its buyer's data was erased. See that the other systems hold it as it is now."
     reopened: "The order was cancelled and then opened again. See that the other systems hold it as it is now."
   why:
     no_correction: "Motlan has not been set up to do this by itself."

@@ -2,6 +2,7 @@ refusal:
   not_an_approver: "chỉ {{.Names}} mới được duyệt đơn này; hãy nhờ họ, hoặc dùng token của họ"
   moved: "đơn đã thay đổi từ lúc bạn xem; hãy xem lại"
   moved_and_decided: "đơn đã thay đổi từ lúc bạn xem, và người quyết định gần nhất là {{.By}}; hãy xem lại"
+  edited_since: "đơn đã bị sửa từ lúc dừng; hãy xem lại, rồi quyết định riêng đơn này kèm revision {{.Revision}} (--revision {{.Revision}})"
   correction_takes_no_result: "lần sửa hay lần hoàn tác không lưu kết quả; hãy xác nhận mà không kèm kết quả"
   change_takes_no_result: "đơn đã thay đổi không nhận kết quả; hãy xác nhận mà không kèm kết quả"
   bulk_one_by_one: "đơn chờ duyệt và đơn đã thay đổi phải được quyết định từng đơn một"
@@ -15,6 +16,7 @@ difference:
     wanted: "Đơn giờ cần thêm phần chưa gửi sang “{{.To}}”. Nếu đúng là cần, hãy nhập vào đó."
   run:
     cancelled: "Đơn bị hủy, và có thể đã được ghi trước đó. Hãy tìm đơn ở các nơi nhận và hủy ở đó."
+    edited: "Đơn bị sửa sau khi dữ liệu người mua đã được xoá. Hãy kiểm tra để các nơi nhận có đúng đơn như hiện giờ."
     reopened: "Đơn đã hủy rồi được mở lại. Hãy kiểm tra để các nơi nhận có đúng đơn như hiện giờ."
   why:
     no_correction: "Motlan chưa được cài đặt để tự làm việc này."

@@ -2,9 +2,11 @@ package rig
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
@@ -70,13 +72,13 @@ func (s *Site) Configure(layers ...string) {
 	s.WriteFile("motlan.yaml", string(text))
 }
 
-// nameStores gives the `store` that `check` asks for to the Haravan sources of a site that has several, since all
-// of them sign with Secret.
+// nameStores gives the `store` that `check` asks for to the Haravan sources of a site that has several, since they
+// sign with Secret. One with a secret such as "${SECRET}-2" needs none.
 func nameStores(config map[string]any) {
 	var sources []map[string]any
 	for _, shop := range mappings(config["shops"]) {
 		for _, source := range mappings(shop["sources"]) {
-			if source["platform"] == "haravan" {
+			if source["platform"] == "haravan" && !strings.Contains(fmt.Sprint(source["secrets"]), "${SECRET}-") {
 				sources = append(sources, source)
 			}
 		}

@@ -41,16 +41,24 @@ type LogLine struct {
 func (s *Site) Serve(args ...string) *Process {
 	s.tb.Helper()
 	p := s.Start(args...)
-	s.Await("the line `ready`", func() bool { return len(p.Logged("ready")) > 0 || p.Ended() })
-	require.NotEmpty(s.tb, p.Logged("ready"), "motlan serve ended before it was ready")
-	ready := p.Logged("ready")[0]
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	p.Hooks, p.Admin, p.NATS = ready.Hooks, ready.Admin, ready.NATS
+	s.Await("the line `ready`", func() bool { return p.Ready() || p.Ended() })
+	require.True(s.tb, p.Ready(), "motlan serve ended before it was ready")
 	return p
 }
 
-// Start is Serve without the wait. The process has no addresses.
+// Ready reports whether the process has said that it is ready, and if so notes its addresses.
+func (p *Process) Ready() bool {
+	lines := p.Logged("ready")
+	if len(lines) == 0 {
+		return false
+	}
+	p.site.mu.Lock()
+	defer p.site.mu.Unlock()
+	p.Hooks, p.Admin, p.NATS = lines[0].Hooks, lines[0].Admin, lines[0].NATS
+	return true
+}
+
+// Start is Serve without the wait. The process has no addresses until Ready finds them.
 func (s *Site) Start(args ...string) *Process {
 	s.tb.Helper()
 	s.mu.Lock()

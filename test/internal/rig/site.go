@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -23,6 +24,8 @@ type Site struct {
 	Channel   *standin.Channel
 	// Env is the processes' environment. It starts with WAREHOUSE, CHANNEL, SECRET and ADMIN_TOKEN.
 	Env []string
+	// Binary, if set, is run in place of the one under test.
+	Binary string
 	// Timeout bounds every wait. It is long, since only a failing test reaches it.
 	Timeout time.Duration
 
@@ -84,7 +87,7 @@ func (s *Site) LoseData() {
 }
 
 func (s *Site) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, Binary(), args...)
+	cmd := exec.CommandContext(ctx, cmp.Or(s.Binary, Binary()), args...)
 	cmd.Dir = s.Dir
 	cmd.Env = append(cmd.Environ(), s.Env...)
 	return cmd

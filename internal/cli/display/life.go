@@ -23,7 +23,7 @@ func Inbox(out io.Writer, box api.Inbox) {
 		printf(out, "%s/%s: %d %s", cause.Shop, cause.Flow, cause.Count, cause.Class+causeFlag(cause, ", "))
 		var t table
 		for _, r := range cause.Runs {
-			t.add("  "+mask.Clip(cmp.Or(r.Label, r.Key), maxCell), r.ID, mask.Clip(cmp.Or(r.Question, r.Reason), maxCell))
+			t.add("  "+mask.Clip(cmp.Or(r.Label, r.Key), maxCell), r.ID, mask.Clip(cmp.Or(r.Question, shortReason(r)), maxCell))
 		}
 		t.print(out)
 		if more := cause.Count - len(cause.Runs); more > 0 {

@@ -17,7 +17,7 @@ func Runs(out io.Writer, list api.RunList) {
 	t := table{{"CREATED", "SHOP", "FLOW", "KEY", "LABEL", "TOTAL", "BUYER", "SLIP", "STATE", "ID", "REASON"}}
 	for _, r := range list.Runs {
 		t.add(localTime(r.CreatedAt), r.Shop, r.Flow, mask.Clip(r.Key, maxCell), mask.Clip(r.Label, maxCell),
-			total(r), r.Buyer, cmp.Or(r.Slips...), state(r), r.ID, mask.Clip(cmp.Or(r.Reason, waitingFor(r)), maxCell))
+			total(r), r.Buyer, cmp.Or(r.Slips...), state(r), r.ID, mask.Clip(cmp.Or(shortReason(r), waitingFor(r)), maxCell))
 	}
 	if len(list.Runs) == 0 {
 		t = table{{"No run matches."}}
@@ -26,6 +26,14 @@ func Runs(out io.Writer, list api.RunList) {
 	printByBuyer(out, list.ByBuyer)
 	printNextCursor(out, list.Next)
 	warnIfStale(out, list.Freshness)
+}
+
+// shortReason is for a cell, which would cut a long reply off before the destination's own message.
+func shortReason(r api.Run) string {
+	if mask.Clip(r.Reason, maxCell) == r.Reason {
+		return r.Reason
+	}
+	return cmp.Or(r.Said, r.Reason)
 }
 
 func state(r api.Run) string {

@@ -1,4 +1,5 @@
-// Package docs checks what the manual's pages have in common. Each page's own commands are run beside its subject.
+// Package docs checks what the manual's pages have in common. Their commands are parsed in cmd/motlan, and the
+// guides are followed in test/firsthour.
 package docs
 
 import (
@@ -10,8 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/motlan/motlan/internal/config/configtest"
 )
 
 const root = "../.."
@@ -67,37 +66,6 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 			if _, err := os.Stat(target); assert.NoError(t, err, page) && anchor != "" {
 				assert.Contains(t, anchors(t, target), anchor, "%s links to %s", page, href)
 			}
-		}
-	}
-}
-
-func TestThePageOnAnOrdersLifeShowsAFlowThatLoads(t *testing.T) {
-	flows := fenced.FindStringSubmatch(read(t, filepath.Join(root, "docs/life.md")))[2]
-	c := configtest.Load(t, `
-version: 1
-channels: {chat: {type: webhook, url: "https://chat.example.vn"}}
-shops:
-  hoa-my:
-    sources: {web: {platform: haravan, secrets: [secret]}}
-    destinations: {kho: {type: http, url: "https://kho.example.vn"}}
-    flows: [order]
-`+flows)
-	require.NotNil(t, c.FlowOf(c.Shops["hoa-my"], "order").CancelWhen, "the preset supplies it")
-}
-
-func TestTheReadmesShowAConfigThatLoadsAndTheGuidesCommands(t *testing.T) {
-	t.Setenv("HARAVAN_SECRET", "secret")
-	command := regexp.MustCompile(`(?m)^motlan (check|try|drill|demo|serve|send)[^#\n]*`)
-	guide := read(t, filepath.Join(root, "docs/getting-started.md")) // test/firsthour runs it
-	for _, name := range []string{"README.md", "README.vi.md"} {
-		readme := read(t, filepath.Join(root, name))
-		blocks := fenced.FindAllStringSubmatch(readme, -1)
-		require.Equal(t, "yaml", blocks[1][1])
-		require.NotNil(t, configtest.Load(t, blocks[1][2]).Flows["stock-slip"].Steps[0].Lookup)
-		commands := command.FindAllString(readme, -1)
-		require.Len(t, commands, 6)
-		for _, line := range commands {
-			assert.Contains(t, guide, "$ "+strings.TrimSpace(line)+"\n")
 		}
 	}
 }

@@ -35,11 +35,11 @@ type (
 	byKey = map[string]string
 )
 
-// readmeSite runs the README's config with the site's warehouse, and this body in place of its own.
-func readmeSite(t *testing.T, body string) *rig.Site {
-	readme, err := os.ReadFile("../../README.md")
+// guideSite runs the config of docs/own-api.md with the site's warehouse, and this body in place of its own.
+func guideSite(t *testing.T, body string) *rig.Site {
+	page, err := os.ReadFile("../../docs/own-api.md")
 	require.NoError(t, err)
-	_, config, _ := strings.Cut(string(readme), "```yaml\n")
+	_, config, _ := strings.Cut(string(page), "```yaml\n")
 	config, _, _ = strings.Cut(config, "```")
 	config = strings.Replace(config, "body: {order: .id}", "body: "+body, 1)
 	site := rig.New(t, config, rig.Kho(`url: "${WAREHOUSE}"`))
@@ -47,9 +47,9 @@ func readmeSite(t *testing.T, body string) *rig.Site {
 	return site
 }
 
-func TestTheReadmesFlowWritesTheNewestRecord(t *testing.T) {
+func TestTheGuidesFlowWritesTheNewestRecord(t *testing.T) {
 	t.Parallel()
-	site := readmeSite(t, "{order: .id, items: .line_items}")
+	site := guideSite(t, "{order: .id, items: .line_items}")
 	intake := site.Serve("receiver", "classifier")
 	for _, hook := range []standin.Webhook{
 		versionOf(1, 1, 1).created(), versionOf(1, 2, 1).cancelled(), // while it waits
@@ -71,9 +71,9 @@ func TestTheReadmesFlowWritesTheNewestRecord(t *testing.T) {
 	site.RequireInbox(byKey{})
 }
 
-func TestTheReadmesFlowPutsEachChangeAfterTheWriteInTheInbox(t *testing.T) {
+func TestTheGuidesFlowPutsEachChangeAfterTheWriteInTheInbox(t *testing.T) {
 	t.Parallel()
-	site := readmeSite(t, "{order: .id}")
+	site := guideSite(t, "{order: .id}")
 	site.Serve()
 	play(site, versionOf(1, 1, 1).created(), versionOf(1, 2, 1).paid())
 	site.RequireInbox(byKey{})

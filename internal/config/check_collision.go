@@ -20,6 +20,9 @@ type lookupUse struct {
 // checkCollisions refuses a lookup with which one shop could find another shop's write and mistake it for its own.
 // It needs a config that has no other problem.
 func (l *loader) checkCollisions() {
+	if !l.checkReferencesAreKnown() {
+		return
+	}
 	firstShops := map[string]map[string]string{} // by request, and then by the kind of id that it asks by
 	for _, shop := range InOrder(l.config.Shops) {
 		l.checkReferencesIn(shop)
@@ -188,7 +191,8 @@ func (u lookupUse) shopValues(reads []expr.Read) string {
 			value, _ := read.In(u.config.Destination(u.shop, u.step.To).Settings)
 			values.WriteString(expr.Text(value))
 		case "$with":
-			for _, leaf := range u.step.inputsAt(read.Path) {
+			leaves, _ := u.step.inputsAt(read.Path)
+			for _, leaf := range leaves {
 				values.WriteString(strings.TrimSuffix(u.outline(leaf), "\x00"))
 			}
 		case "$key":

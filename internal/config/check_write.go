@@ -99,10 +99,10 @@ func (l *loader) checkWriteKeys(s *Step, to *Destination) {
 		}
 	case s.Each != nil && l.Absent(&s.ItemKey):
 		l.Refuse(&s.Each, decode.Say("step.no_item_key"), decode.Say("step.no_item_key_hint"))
-	case l.sharesReference(s) && s.Corrects != nil:
+	case s.sharesReference() && s.Corrects != nil:
 		l.Refuse(&s.Resend, decode.Say("connector.correction_reference", "Key", l.Places[s].Key),
 			decode.Say("connector.correction_reference_hint", "Reference", s.Resend.name()))
-	case l.sharesReference(s):
+	case s.sharesReference():
 		l.Refuse(&s.Resend, decode.Say("connector.shared_reference"), decode.Say("connector.shared_reference_hint", "Reference", s.Resend.name()))
 	case s.Operation != nil && s.Lookup != nil && to.Idempotency == nil && l.asksByUnsentKey(s):
 		l.Refuse(&s.Lookup, decode.Say("connector.key_not_sent"), decode.Say("connector.key_not_sent_hint"))

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -165,35 +166,44 @@ func (i *Input) bind(name string, given any, scope expr.Scope) (_ any, err error
 // item describes each item of a list that has Fields.
 func (i *Input) item() *Input { return &Input{Type: Types{[]string{typeObject}}, Fields: i.Fields} }
 
-// inputsAt lists the expressions that may give the part of $with under a path.
-func (s *Step) inputsAt(path []string) []*expr.Expr {
+// inputsAt lists the expressions that may give the part of $with under a path. A list is passed through to its items.
+// exact is false if one of them gives more than that part, and may not even give that.
+func (s *Step) inputsAt(path []string) (all []*expr.Expr, exact bool) {
 	return (&Input{Fields: s.Operation.Inputs}).sources(s.With, path)
 }
 
 // sources is inputsAt for one input, which may be unlisted, and for what is given for it, which may be nothing.
-func (i *Input) sources(given *expr.Body, path []string) (all []*expr.Expr) {
-	switch {
-	case i == nil:
-		return given.LeafExprs()
+func (i *Input) sources(given *expr.Body, path []string) (all []*expr.Expr, exact bool) {
+	exact = true
+	add := func(more []*expr.Expr, moreExact bool) { all, exact = append(all, more...), exact && moreExact }
+	switch i = cmp.Or(i, &Input{}); {
 	case given == nil && i.Default != nil:
-		return []*expr.Expr{i.Default}
+		return []*expr.Expr{i.Default}, true
 	case given == nil:
 		given = &expr.Body{}
+	case given.Leaf != nil && len(path) > 0:
+		field, known := given.Leaf.Field(path[0])
+		if field != nil {
+			return i.Fields[path[0]].sources(&expr.Body{Leaf: field}, path[1:])
+		} else if !known {
+			add([]*expr.Expr{given.Leaf}, false)
+		}
 	case given.Leaf != nil:
 		all = append(all, given.Leaf)
 	case given.Items != nil:
 		for _, item := range given.Items {
-			all = append(all, i.item().sources(item, nil)...)
+			add(i.item().sources(item, path))
 		}
-		return all
+		return all, exact
 	}
 	if len(path) > 0 {
-		return append(all, i.Fields[path[0]].sources(given.Fields[path[0]], path[1:])...)
+		add(i.Fields[path[0]].sources(given.Fields[path[0]], path[1:]))
+		return all, exact
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(sortedKeys(i.Fields), sortedKeys(given.Fields)...)))) {
-		all = append(all, i.Fields[name].sources(given.Fields[name], nil)...)
+		add(i.Fields[name].sources(given.Fields[name], nil))
 	}
-	return all
+	return all, exact
 }
 
 // throughInputs replaces each read of $with by what the step's `with` reads for it.
@@ -203,7 +213,8 @@ func (s *Step) throughInputs(reads []expr.Read) (through []expr.Read) {
 			through = append(through, read)
 			continue
 		}
-		for _, leaf := range s.inputsAt(read.Path) {
+		leaves, _ := s.inputsAt(read.Path)
+		for _, leaf := range leaves {
 			for _, inner := range leaf.Reads() {
 				inner.Intact = inner.Intact && read.Intact
 				through = append(through, inner)

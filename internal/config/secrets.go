@@ -18,6 +18,9 @@ func (l *loader) listSecrets() []string {
 		switch field := field.(type) {
 		case *Destination:
 			plainURLs[&field.URL] = field.Driver.Spec().PlainURL
+			if address := field.tokenURL(); address != nil {
+				plainURLs[address] = field.Driver.Spec().PlainURL && hidesNothing(*address, field.URL)
+			}
 			if check := field.Driver.Spec().CheckURL; check != nil {
 				parts, _ := check(field.URL) // it has passed
 				found.Add(parts...)
@@ -70,6 +73,22 @@ func (l *loader) listSecrets() []string {
 	}
 	l.Walk(l.config, visit)
 	return found.List()
+}
+
+func (d *Destination) tokenURL() *Secret {
+	switch {
+	case d.Login != nil:
+		return &d.Login.URL
+	case d.OAuth2 != nil:
+		return &d.OAuth2.TokenURL
+	}
+	return nil
+}
+
+// hidesNothing reports whether a token's address is only an origin, or the start of an address that is shown.
+func hidesNothing(address, shown Secret) bool {
+	u, err := url.Parse(string(address))
+	return err == nil && strings.Trim(u.Path, "/") == "" || strings.HasPrefix(string(shown), strings.TrimSuffix(string(address), "/"))
 }
 
 func (l *loader) addHeaderVariables(found secrets.Set, headers any) {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -160,6 +161,57 @@ func TestTwoSourcesOfAShopNeedReferencesOfTheirOwn(t *testing.T) {
 	require.ErrorContains(t, withFlow("pos", ""), "same reference as the step `parcel` of the flow `f`")
 	require.NoError(t, withFlow("pos", `, client_order_code: '"pos-\($key)"'`))
 	require.NoError(t, withFlow("web", ""), "one order may come to its shipment by either flow")
+}
+
+func TestAReferenceIsFoundInsideJQ(t *testing.T) {
+	t.Parallel()
+	const (
+		buyer = "to_name: .a, to_phone: .b, to_address: .c, weight: 200"
+		each  = "each: '.boxes[]', item_key: $item.id, "
+	)
+	ship := func(with string) string { return "to: ship, do: create_shipment, with: '" + with + "'" }
+	issue := func(data string) string { return "to: misa, do: issue_invoice, with: {InvoiceData: " + data + "}" }
+	for _, c := range []struct{ first, second, want string }{
+		{ship("{" + buyer + "}"), ship("{" + buyer + ", note: .back}"), "same reference"},
+		{ship("{" + buyer + ", client_order_code: .id}"), parcel + "}", "same reference"},
+		{ship("{" + buyer + ", note: $step_key}"), ship(`{` + buyer + `, note: "back"}`), "same reference"},
+		{ship("{" + buyer + "}"), ship(".parcel"), "does not show"},
+		{each + ship("{"+buyer+", note: $item.id}"), "", "from $item"},
+		{each + ship("$item"), "", "does not show"},
+		{issue("[{RefID: .id, InvSeries: .a}]"), issue("'[{RefID: .id, InvSeries: .b}]'"), "same reference"},
+		{each + issue("[{RefID: .id, InvSeries: $item.series}]"), "", "from $item"},
+		{ship(".parcel"), "", ""},
+		{ship("{" + buyer + "}"), ship(`.parcel + {client_order_code: "\($key)-2"}`), ""},
+		{each + ship("$item + {client_order_code: $step_key}"), "", ""},
+		{each + issue("'[{InvSeries: $item.series}]'"), issue("[{InvSeries: .a}]"), ""},
+	} {
+		steps := c.first + "}"
+		if c.second != "" {
+			steps += "\n      - {name: second, " + c.second + "}"
+		}
+		_, err := load(t, strings.NewReplacer(parcel+", note: .d}}", steps,
+			"      mine:", "      misa: {type: meinvoice, appid: a, taxcode: b, username: c, password: hush-hush}\n      mine:").Replace(sound))
+		if c.want == "" {
+			require.NoError(t, err, steps)
+		} else {
+			require.ErrorContains(t, err, c.want, steps)
+		}
+	}
+}
+
+func TestATokensAddressHidesNoOrigin(t *testing.T) {
+	t.Parallel()
+	for keys, hidden := range map[string]bool{
+		"url: 'http://kho.test', oauth2: {token_url: 'http://kho.test', client_id: a, client_secret: hush-hush}":         false,
+		"url: 'http://kho.test/api/v1', login: {url: 'http://kho.test/api/v1', token: .token}":                           false,
+		"url: 'http://kho.test/api/v1', oauth2: {token_url: 'http://kho.test/', client_id: a, client_secret: hush-hush}": false,
+		"url: 'http://kho.test', oauth2: {token_url: 'http://kho.test/api/v1', client_id: a, client_secret: hush-hush}":  true,
+	} {
+		c, err := load(t, "version: 1\nchannels: {there: {type: http, "+keys+"}}")
+		require.NoError(t, err, keys)
+		inURL := func(secret string) bool { return strings.Contains("http://kho.test/api/v1/slips", secret) }
+		require.Equal(t, hidden, slices.ContainsFunc(c.Secrets, inURL), keys)
+	}
 }
 
 func TestSecretSettingsAreSecretsAndOthersAreNot(t *testing.T) {

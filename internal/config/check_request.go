@@ -32,7 +32,7 @@ func (l *loader) checkRequest(s *Step) {
 		l.needs(&s.Before.Path, &s.Before.Example, decode.Say("connector.before_example_hint"))
 	}
 	for i := range s.Replies {
-		if s.Replies[i].Outcome == "exists" && l.Absent(&s.Lookup) {
+		if s.Replies[i].Outcome == "exists" && l.Absent(&s.Lookup) && l.Absent(&s.Resend) {
 			l.Refuse(&s.Replies[i], decode.Say("connector.exists_alone"), decode.Say("connector.exists_alone_hint"))
 		}
 	}

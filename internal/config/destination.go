@@ -109,7 +109,7 @@ type Budget struct {
 type Reply struct {
 	Status  int        `yaml:"status" validate:"min=100,max=599" doc:"The HTTP status to match."`
 	When    *expr.Expr `yaml:"when" doc:"jq over the reply, to match."`
-	Outcome string     `yaml:"outcome" validate:"required,oneof=done failed retry wait auth unknown exists" doc:"What such a reply means."`
+	Outcome string     `yaml:"outcome" validate:"required,oneof=done failed retry wait auth unknown maybe_auth exists" doc:"What such a reply means."`
 }
 
 // Idempotency declares that a destination honours the step key.

@@ -19,20 +19,29 @@ const maxRequest = 32 << 20
 // A Request is a Call to one destination, ready to send.
 type Request struct {
 	Call
-	To     *config.Destination
-	Lookup bool
-	size   int // of the body
+	To         *config.Destination
+	Lookup     bool
+	size       int // of the body
+	readsFirst bool
+}
+
+// Calls counts the calls that sending the request makes.
+func (r *Request) Calls() int {
+	if r.readsFirst {
+		return 2
+	}
+	return 1
 }
 
 func newRequest(to *config.Destination, call Call, err error) (*Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := len(call.Preview().Body)
-	if size > maxRequest {
+	p := call.Preview()
+	if len(p.Body) > maxRequest {
 		return nil, phrase.New("call.too_large", "MiB", maxRequest>>20)
 	}
-	return &Request{Call: call, To: to, size: size}, nil
+	return &Request{Call: call, To: to, size: len(p.Body), readsFirst: p.Before != nil}, nil
 }
 
 // Prepare renders a step for scope.Record. It does no I/O, and an error is the config's fault.

@@ -132,7 +132,7 @@ func (a *attempt) call(ctx context.Context, action run.Action) (ended bool, err 
 // write waits for its turn. If run.Next then allows it, it claims the step on the revision that the lookup was
 // made for, and only then sends.
 func (a *attempt) write(ctx context.Context) (ended bool, err error) {
-	if err := a.permit.Call(ctx); err != nil {
+	if err := a.permit.Calls(ctx, a.Call.Calls()); err != nil {
 		return true, err
 	}
 	// The deadline is fixed before the claim, so whoever finds the intent knows when the call is over.
@@ -182,8 +182,9 @@ func (a *attempt) send(ctx context.Context, request *destination.Request) run.Re
 
 // finish tells the gate and the ledger how the attempt ended. With renewed credentials the permit is kept for one more try.
 func (a *attempt) finish(ctx context.Context, action run.Action, end run.AttemptEnd) (ended bool, err error) {
-	if a.credential != nil && end.Outcome == run.Auth {
-		end.Renewed = a.Caller.Expire(context.WithoutCancel(ctx), a.flow.To(a.step), *a.credential) && action.MayRenew
+	if a.credential != nil && (end.Outcome == run.Auth || end.MaybeAuth) {
+		renewable := a.Caller.Expire(context.WithoutCancel(ctx), a.flow.To(a.step), *a.credential)
+		end.Renewed = renewable && action.MayRenew && !end.MaybeAuth
 	}
 	if a.permit != nil {
 		if end.Probe = end.Probe || a.permit.Probe; !end.Renewed {

@@ -31,7 +31,7 @@ func (a *attempt) ask(ctx context.Context, request *destination.Request) (run.Re
 }
 
 func (a *attempt) askOnce(ctx context.Context, request *destination.Request) (run.Reply, error) {
-	if err := a.permit.Call(ctx); err != nil {
+	if err := a.permit.Calls(ctx, request.Calls()); err != nil {
 		return run.Reply{}, err
 	}
 	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.timeout())

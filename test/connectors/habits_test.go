@@ -10,6 +10,7 @@ func TestEachConnectorMeetsItsServicesHabits(t *testing.T) {
 	addKiotVietLookups(s)
 	addLarkLookups(s)
 	addUntrustedReplies(s)
+	addFalseRefusals(s)
 	addSheetRows(s)
 	addLarkRows(s)
 	addOwnUndo(s)

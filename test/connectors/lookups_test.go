@@ -89,6 +89,43 @@ func addLarkLookups(s *stage) {
 	}, o)
 }
 
+// addFalseRefusals has a service write and then answer with an error, while the order is edited. The service keeps the
+// old values, so a person must be told.
+func addFalseRefusals(s *stage) {
+	const edit = `{"version": 2, "quantity": 8}`
+	for name, c := range map[string]struct {
+		operation string
+		reply     outside.Reply
+	}{
+		"s-invoice general": {"s-invoice issue_invoice", outside.JSON(500, outside.Object{"code": 500, "message": "GENERAL"})},
+		"meinvoice call":    {"meinvoice issue_invoice", outside.OK(outside.Object{"success": false, "errorCode": "Exception"})},
+		"meinvoice row":     {"meinvoice issue_invoice", outside.MeInvoiceRows(outside.Object{"ErrorCode": "Exception"})},
+		"ghtk":              {"ghtk create_shipment", outside.OK(outside.Object{"success": false, "message": "Có lỗi xảy ra"})},
+	} {
+		o := operations[c.operation]
+		s.add(name+" errs after writing", o.open(s), func(p *play) {
+			edited := make(chan struct{})
+			p.NextWrite(func(x *outside.Exchange) outside.Reply {
+				outside.Serve(x)
+				<-edited
+				return c.reply
+			})
+			p.send(theOrder)
+			func() {
+				defer close(edited)
+				p.await("the write", func() bool { return len(p.held()) > 0 })
+				p.send(theOrder, edit)
+			}()
+			run := p.awaitRun(theOrder, "done", "dead")
+			if run.State == "dead" { // the refusal came before the edit
+				p.replay(run)
+			}
+			p.awaitRun(theOrder, "changed")
+			require.Equal(p, []string{o.made}, p.held())
+		}, o)
+	}
+}
+
 func addUntrustedReplies(s *stage) {
 	o := operations["meinvoice issue_invoice"]
 	s.add("meinvoice asks for the same call again", o.open(s), func(p *play) {

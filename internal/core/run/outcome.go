@@ -50,8 +50,11 @@ type Reply struct {
 	// Recognised marks a write that an earlier call had made under the same step key, and Differs one that it made
 	// with other values. Absent marks a write that failed, and has shown that no earlier call made it.
 	Recognised, Differs, Absent bool
-	// Exists marks a write that was refused because it is there already. It is unknown until the lookup has found it.
+	// Exists marks a write that was refused because it is there already. If its step has a lookup, it is unknown until
+	// that has found it.
 	Exists bool
+	// MaybeAuth marks an unknown outcome that is also how the destination refuses a token.
+	MaybeAuth bool
 	// Unavailable marks a 503.
 	Unavailable bool
 	// NoCredit marks a wait for an account that has run out of credit.
@@ -136,7 +139,7 @@ func succeed(r *pb.Run, step *pb.Step, plan Plan, p Policy, end AttemptEnd, now 
 	unseen := step.UnseenDoubted && step.Doubt != nil && end.Lookup
 	// A write that none of this run's attempts accounts for may be of another record, and may have been corrected since.
 	foreign := end.Recognised && (step.UnseenDoubted || step.Doubt == nil) && !step.Shared
-	if unseen = unseen || foreign; foreign && end.Differs {
+	if unseen = unseen || foreign; foreign && end.Differs || end.Exists && p.Resends && wasRefused(step) {
 		sent, unsure = &pb.Sent{Unknown: true}, true
 	}
 	happened(r, step, sent)

@@ -163,6 +163,7 @@ func TestRepliesAreJudgedAndUnwrapped(t *testing.T) {
 		{misa, invoice, 200, `{"success": true, "publishInvoiceResult": [{"ErrorCode": "InvalidTaxCode"}]}`, "failed"},
 		{misa, invoice, 200, `{"success": false, "errorCode": "TokenExpiredCode"}`, "auth"},
 		{misa, invoice, 200, `{"success": true}`, "unknown"},
+		{misa, invoice, 200, `{"success": false, "errorCode": "Exception"}`, "unknown"},
 		{lark, row, 200, `{"code": 1254045}`, "failed"},
 		{lark, row, 200, `{"code": 1255003}`, "unknown"},
 		{zalo, template, 200, `{"error": -108}`, "failed"},
@@ -172,7 +173,7 @@ func TestRepliesAreJudgedAndUnwrapped(t *testing.T) {
 		{kiotViet, customer, 420, `{"responseStatus": {"errorCode": "KvValidateCustomerException", "message": "Số điện thoại đã tồn tại"}}`, "exists"},
 		{
 			"type: ghtk, token: hush-hush", "do: create_shipment, with: {products: [], order: {name: 1, tel: 2, address: 3}}", 422,
-			`{"success": false, "error": {"code": "ORDER_ID_EXIST", "ghtk_label": "S1", "partner_id": "1001"}}`, `done {"label":"S1","partner_id":"1001"}`,
+			`{"success": false, "error": {"code": "ORDER_ID_EXIST", "ghtk_label": "S1", "partner_id": "1001"}}`, `exists {"label":"S1","partner_id":"1001"}`,
 		},
 	} {
 		server := drivertest.Serve(t, drivertest.Answering(c.status, c.body))
@@ -181,7 +182,7 @@ func TestRepliesAreJudgedAndUnwrapped(t *testing.T) {
 		reply := drivertest.Send(t, request)
 		got := strings.TrimSpace(reply.Outcome.Name() + " " + reply.Result)
 		if reply.Exists {
-			got = "exists"
+			got = strings.TrimSpace("exists " + reply.Result)
 		}
 		require.Equal(t, c.want, got, "%s: %s", c.body, reply.Reason)
 	}
@@ -308,4 +309,13 @@ func TestAChangeToAConnectorIsNoEdit(t *testing.T) {
 	}
 	require.NotEqual(t, requests[0], requests[1])
 	require.Equal(t, sent[0], sent[1])
+}
+
+func TestAReadBeforeAWriteIsACallOfItsOwn(t *testing.T) {
+	t.Parallel()
+	for to, want := range map[string]int{"type: sapo, store: a, access_token: hush-hush": 2, "type: haravan, token: hush-hush": 1} {
+		request, err := prepare(t, to, "do: add_tags, with: {order: .id, tags: .tag}", `{"id": 1, "tag": "packed"}`)
+		require.NoError(t, err)
+		require.Equal(t, want, request.Calls(), to)
+	}
 }

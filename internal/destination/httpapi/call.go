@@ -33,18 +33,19 @@ type Call struct {
 	// Extract, if set, takes the result out of a response that was judged a success.
 	Extract func(*Response) Meaning
 
-	scope      expr.Scope
-	success    *expr.Expr
-	result     *expr.Expr
-	replies    []config.Reply // the step's own
-	before     *preparedBefore
-	typedNames map[string]string // by canonical name, the headers that the config spells otherwise
-	keyed      bool              // it carries the step key
-	removes    bool              // it is an undoing DELETE, which has nothing to do if its target is gone
-	replyLimit int               // if set, it replaces destination.MaxReply
-	signs      string            // for Preview
-	signature  string            // set on the copy that Authorize gives
-	keepFile   func(File)        // if set, it takes the body of a 200, which is then not decoded
+	scope       expr.Scope
+	success     *expr.Expr
+	result      *expr.Expr
+	replies     []config.Reply // the step's own
+	before      *preparedBefore
+	typedNames  map[string]string // by canonical name, the headers that the config spells otherwise
+	keyed       bool              // it carries the step key
+	removes     bool              // it is an undoing DELETE, which has nothing to do if its target is gone
+	takesRepeat bool              // a reply that means `exists` is its result, since it has `resend` and no lookup
+	replyLimit  int               // if set, it replaces destination.MaxReply
+	signs       string            // for Preview
+	signature   string            // set on the copy that Authorize gives
+	keepFile    func(File)        // if set, it takes the body of a 200, which is then not decoded
 
 	lookup *config.Lookup
 	write  *Call // that a lookup asks about

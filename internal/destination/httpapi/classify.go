@@ -32,14 +32,13 @@ type Meaning struct {
 	After  time.Duration
 	Result any
 
-	empty   bool // there is no result, not even null
-	absence run.Absence
-	exists  bool
+	empty             bool // there is no result, not even null
+	absence           run.Absence
+	exists, maybeAuth bool
 }
 
 var outcomes = map[string]pb.Outcome{
 	"done": run.OK, "failed": run.Failed, "retry": run.Retry, "wait": run.Wait, "auth": run.Auth, "unknown": run.Unknown,
-	"exists": run.Unknown, // unless the lookup then finds it
 }
 
 // Classify says what a response to the call means.
@@ -51,7 +50,7 @@ func (r *Call) Classify(res *Response, with destination.Credential, now time.Tim
 	}
 	m := judge(res, RetryAfter(res.Header, now))
 	reply := run.Reply{
-		Outcome: m.Outcome, Status: res.Status, Cost: r.cost(res), Absence: m.absence, Exists: m.exists,
+		Outcome: m.Outcome, Status: res.Status, Cost: r.cost(res), Absence: m.absence, Exists: m.exists, MaybeAuth: m.maybeAuth,
 		Unavailable: res.Status == http.StatusServiceUnavailable,
 	}
 	if m.Outcome == run.OK {
@@ -83,14 +82,21 @@ func (r *Call) judge(res *Response, after time.Duration) Meaning {
 	}
 	rule, broken := r.matchReply(res)
 	if rule != nil {
-		m.Outcome, m.Why = outcomes[rule.Outcome], phrase.New("reply.by_rule", "Outcome", rule.Outcome)
-		m.exists = rule.Outcome == "exists"
+		m = r.byRule(rule, m)
 	} else if m.Outcome == run.OK && !r.findsGone(res) {
 		m = r.checkSuccess(res)
 	}
-	switch {
-	case m.Outcome != run.OK:
+	if m.Outcome != run.OK {
 		return m
+	}
+	taken := r.takeResult(res, broken)
+	taken.exists = m.exists && taken.Outcome == run.OK
+	return taken
+}
+
+// takeResult is for a response that was judged a success. broken is the error of a rule of `replies`, if one has failed.
+func (r *Call) takeResult(res *Response, broken error) Meaning {
+	switch {
 	case broken != nil: // the rule that could not be read might have said otherwise
 		return Meaning{Outcome: run.Unknown, Why: phrase.New("reply.unreadable_to", "Key", "replies").Because(broken)}
 	case res.Unread != nil && r.Reads:
@@ -104,6 +110,23 @@ func (r *Call) judge(res *Response, after time.Duration) Meaning {
 	}
 	saidNothing := res.Body == nil && (!r.Reads || !res.IsJSON) // to a read, null is an answer
 	return Meaning{Outcome: run.OK, Result: res.Body, empty: saidNothing || res.size > maxResult}
+}
+
+// byRule gives a response the outcome that one of `replies` names.
+func (r *Call) byRule(rule *config.Reply, m Meaning) Meaning {
+	m.Outcome, m.Why = outcomes[rule.Outcome], phrase.New("reply.by_rule", "Outcome", rule.Outcome)
+	m.exists = rule.Outcome == "exists"
+	switch {
+	case m.exists && r.takesRepeat:
+		m.Outcome = run.OK
+	case m.exists: // unless the lookup then finds it
+		m.Outcome = run.Unknown
+	case rule.Outcome == "maybe_auth" && (r.Reads || r.isLookup()):
+		m.Outcome = run.Auth
+	case rule.Outcome == "maybe_auth":
+		m.Outcome, m.maybeAuth = run.Unknown, true
+	}
+	return m
 }
 
 // rewrite applies the destination's `rewrite`. A reply on which that fails cannot be read.

@@ -64,6 +64,7 @@ func render(to *config.Destination, step *config.Step, scope expr.Scope) (*Call,
 	r := NewCall(to, scope, step.Success)
 	r.Method, r.Reads, r.replies, r.result = step.Method, step.Reads(to), step.Replies, step.Result
 	r.removes = step.Undoes && step.Method == http.MethodDelete
+	r.takesRepeat = step.Resend != nil && step.Lookup == nil
 	if err := r.fill(step); err != nil {
 		return nil, err
 	}

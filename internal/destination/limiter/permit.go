@@ -59,6 +59,23 @@ func (p *Permit) Call(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// Calls is Call for calls that are made one straight after another, at the last one's turn.
+func (p *Permit) Calls(ctx context.Context, count int) error {
+	if count > 1 { // else many attempts could each save up a turn, and then spend them all at once
+		saving, err := p.limiter.turns.saving.Acquire(ctx, p.shop, 1)
+		if err != nil {
+			return err
+		}
+		defer saving.Release()
+	}
+	for range count {
+		if err := p.Call(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *Permit) isShut(now time.Time) bool {
 	g := p.limiter.gate.For(p.shop)
 	blocked, _ := g.Blocked(now)

@@ -13,10 +13,13 @@ type turns struct {
 	slots *fair.Budget
 	// nextCall is the right to the next call under `rate`.
 	nextCall *fair.Budget
+	// saving is the right to save up turns, at any destination.
+	saving *fair.Budget
 }
 
 func newTurns(to *config.Destination) turns {
-	return turns{fair.NewBudget(fair.Limits{Shared: to.Concurrency}), fair.NewBudget(fair.Limits{Shared: 1})}
+	one := fair.Limits{Shared: 1}
+	return turns{fair.NewBudget(fair.Limits{Shared: to.Concurrency}), fair.NewBudget(one), fair.NewBudget(one)}
 }
 
 func (t turns) configure(to *config.Destination) {

@@ -35,6 +35,6 @@ connectors:
         body: $with
         resend: {reference: $with.order.id, within: 365d}
         replies:
-          - {when: .error?.code? == "ORDER_ID_EXIST", outcome: done}
+          - {when: .error?.code? == "ORDER_ID_EXIST", outcome: exists}
         result: '.order // (.error | {"label": .ghtk_label, partner_id})'
         example: {label: S1.A1.17373471, partner_id: "1001"}

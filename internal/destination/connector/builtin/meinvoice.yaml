@@ -44,9 +44,10 @@ connectors:
         replies:
           - {when: 'IN(.ErrorCode?, .PublishInvoiceResult?[0]?.ErrorCode?; "DuplicateInvoiceRefID", "InvoiceDuplicated")', outcome: exists}
           - {when: 'IN(.ErrorCode?, .PublishInvoiceResult?[0]?.ErrorCode?; "InvoiceNumberNotCotinuous")', outcome: retry}
+        # Only the invoice's own row refuses it. Nothing says that a call which fails as a whole has issued none.
         success: |
           .PublishInvoiceResult[0]? as $row
-          | if .Success == false or ($row.ErrorCode // "") != "" then false
+          | if ($row.ErrorCode // "") != "" then false
             elif .Success == true and ($row.TransactionID // "") != "" then true
             else null end
         result: .PublishInvoiceResult[0]

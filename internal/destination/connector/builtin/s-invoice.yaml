@@ -14,7 +14,7 @@ connectors:
     timeout: 90s # two calls that overlap make two invoices, and it asks for 90 s
     concurrency: 1 # times must not go back within a series
     replies:
-      - {status: 500, when: .message? == "GENERAL", outcome: auth}
+      - {status: 500, when: .message? == "GENERAL", outcome: maybe_auth} # an expired token, or any other fault
       - {when: 'if type == "string" then contains("invalid_token") else .error? == "invalid_token" end', outcome: auth}
     operations:
       issue_invoice:

@@ -10,7 +10,7 @@ connectors:
     headers: {X-Sapo-Access-Token: "${access_token}"}
     username: ${api_key}
     password: ${api_secret}
-    rate: 20/m # the lower of its two reported limits is 40 calls a minute, and add_tags takes two
+    rate: 38/m # the lower of its two reported limits is 40 calls a minute
     concurrency: 1 # two merges at once would lose a tag
     probe: {path: '/admin/orders.json?limit=1&fields=id'}
     operations:

@@ -8,7 +8,7 @@ connectors:
     oauth2:
       service_account: ${credentials}
       params: {scope: "https://www.googleapis.com/auth/spreadsheets"}
-    rate: 50/m # it allows 60 reads and 60 writes a minute, and a row takes one of each
+    rate: 58/m # it allows 60 reads and 60 writes a minute, and lookups and polls only read
     concurrency: 1
     timeout: 30s
     settle: 190s # it may work on a request for 180 s

@@ -81,3 +81,24 @@ func TestACellUnderAMergedOneIsNotEmpty(t *testing.T) {
 		{"sku":"B","quantity":"","`+config.UnreadableField+`":{"at":"B4","field":"quantity","problem":"merged_cell"}},
 		{"sku":"C","quantity":null},{"sku":"D","quantity":null},{"sku":"E","quantity":null}]`, records)
 }
+
+func TestARowIsReadUnderItsOwnHeaderAndIsNoLabelledTotal(t *testing.T) {
+	for name, text := range map[string]string{
+		"a second table":    "Mã hàng,Tồn kho\nA,1\n\nMÃ HÀNG,Giá,TỒN KHO\nTotal Care,9000,2\n",
+		"delimiters at end": "Kho,HN\nMã hàng,Tồn kho\nA,1,\nTotal Care,2,\n",
+		"a counted total":   "Mã hàng,Tồn kho\nA,1\nTotal Care,2\nTổng cộng: 2 mặt hàng,3\n",
+		"a longer label":    "Mã hàng,Tồn kho\nA,1\nTotal Care,2\nTỔNG SỐ LƯỢNG,3\n",
+		"a bracket":         "Mã hàng,Tồn kho\nA,1\nTotal Care,2\nTotal (2),3\n",
+	} {
+		records, err := read(stock, "csv", []byte(text))
+		require.NoError(t, err, name)
+		assert.JSONEq(t, `[{"sku":"A","quantity":1},{"sku":"Total Care","quantity":2}]`, records, name)
+	}
+}
+
+func TestADecimalCommaBeforeAnEmptyColumnIsNotCutOff(t *testing.T) {
+	records, err := read(stock, "csv", []byte("Mã hàng,Tồn kho,Ghi chú\nA,2,5,\nB,1,\n"))
+	require.NoError(t, err)
+	require.JSONEq(t, `[{"sku":"A","quantity":2,"`+config.UnreadableField+`":{"at":"D2","field":"","problem":"extra_cell"}},
+		{"sku":"B","quantity":1}]`, records)
+}

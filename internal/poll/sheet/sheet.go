@@ -5,8 +5,10 @@ package sheet
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
@@ -59,7 +61,7 @@ func Read(source *config.Source, file File, take func(record map[string]any, row
 		each, err = workbookRows(file.Data)
 	} else {
 		each, err = textRows(file, t.headerWidth)
-		t.delimited = true
+		t.narrowestRow = sync.OnceValue(func() int { return t.narrowestIn(each) })
 	}
 	if err == nil {
 		err = each(t.add)
@@ -75,8 +77,8 @@ type table struct {
 	source *config.Source
 	fields []string
 	take   func(map[string]any, int) error
-	// delimited means that a stray delimiter may have shifted a row's cells.
-	delimited bool
+	// narrowestRow is set for text, in which a stray delimiter may have shifted a row's cells.
+	narrowestRow func() int
 
 	header []cell
 	// columns has the place of each of the fields.
@@ -130,26 +132,26 @@ func (t *table) add(number int, cells []cell) error {
 		return nil
 	case len(cells) == 1 && cells[0].text == "```": // text that was pasted from a chat ends so
 		return nil
-	case t.header == nil:
+	case t.header == nil, t.isHeader(cells): // a later table may have its columns in another order
 		return t.seekHeader(number, cells)
 	}
-	record, filled, repeatsHeader := make(map[string]any, len(t.fields)), false, true
-	if extra := slices.IndexFunc(cells[min(len(t.header), len(cells)):], cell.filled); extra >= 0 && t.delimited {
-		flow.ExtraCell.Mark(record, cellName(len(t.header)+extra, number), "")
+	record, filled := make(map[string]any, len(t.fields)), false
+	if extra := t.extraCell(cells); extra >= 0 {
+		flow.ExtraCell.Mark(record, cellName(extra, number), "")
 	}
 	for i, field := range t.fields {
 		var c cell
 		if t.columns[i] < len(cells) {
 			c = cells[t.columns[i]]
 		}
-		filled, repeatsHeader = filled || c.filled(), repeatsHeader && c.text == t.header[t.columns[i]].text
+		filled = filled || c.filled()
 		value, problem := valueOf(c, t.source.Columns[field].Type, t.source)
 		if record[field] = value; problem != "" {
 			record[field] = c.text
 			problem.Mark(record, cellName(t.columns[i], number), field)
 		}
 	}
-	if !filled || repeatsHeader {
+	if !filled {
 		return nil
 	}
 	switch label := t.totalLabel(cells, record); {
@@ -161,6 +163,46 @@ func (t *table) add(number int, cells []cell) error {
 		flow.TotalRow.Mark(record, cellName(label, number), "")
 	}
 	return t.take(record, number)
+}
+
+// isHeader reports whether a row under the header has every heading too. It is quick for most that do not.
+func (t *table) isHeader(cells []cell) bool {
+	first := t.header[t.columns[0]].text
+	if len(t.columns) == 1 { // one heading alone, such as Email, may be another column's value
+		return t.columns[0] < len(cells) && strings.EqualFold(cells[t.columns[0]].text, first)
+	}
+	first = first[:strings.IndexFunc(first+" ", unicode.IsSpace)]
+	mayBeFirst := func(c cell) bool { return len(c.text) >= len(first) && strings.EqualFold(c.text[:len(first)], first) }
+	return slices.ContainsFunc(cells, mayBeFirst) && t.headerWidth(cells) > 0
+}
+
+// extraCell returns the place of a cell which shows that a stray delimiter may have shifted the row, or -1.
+// An empty one does too, as 2,5 leaves it before an empty last column, unless every full row ends so.
+func (t *table) extraCell(cells []cell) int {
+	if t.narrowestRow == nil || len(cells) <= len(t.header) {
+		return -1
+	}
+	if extra := slices.IndexFunc(cells[len(t.header):], cell.filled); extra >= 0 {
+		return len(t.header) + extra
+	}
+	if usual := t.narrowestRow(); len(cells) > usual {
+		return usual
+	}
+	return -1
+}
+
+// narrowestIn gives the length of the shortest row under the first header that is at least as long as that.
+func (t *table) narrowestIn(each rows) int {
+	narrowest, under := math.MaxInt, false
+	_ = each(func(_ int, cells []cell) error { // the reading that is under way meets the same error
+		if t.isHeader(cells) {
+			under = true
+		} else if under && len(cells) >= len(t.header) && slices.ContainsFunc(cells, cell.filled) {
+			narrowest = min(narrowest, len(cells))
+		}
+		return nil
+	})
+	return narrowest
 }
 
 func (t *table) seekHeader(number int, cells []cell) error {

@@ -12,10 +12,19 @@ var totalLabels = []string{
 	"total", "totals", "grand total", "subtotal", "sum",
 }
 
+// totalOpenings begin a label such as "Tổng cộng 25 mặt hàng". The other labels begin products' and firms' names too.
+var totalOpenings = []string{"tổng cộng ", "tổng số ", "cộng nhóm ", "số lượng mặt hàng", "grand total ", "subtotal "}
+
+// isTotalLabel leaves out what follows a colon or a bracket, as in "Total (25)".
+func isTotalLabel(text string) bool {
+	text = heading(text[:strings.IndexAny(text+":", ":(")])
+	return slices.Contains(totalLabels, text) || slices.ContainsFunc(totalOpenings, func(opening string) bool { return strings.HasPrefix(text, opening) })
+}
+
 // totalLabel returns the place of the word that begins a row of totals, or -1. Such a row has no other text.
 func (t *table) totalLabel(cells []cell, record map[string]any) int {
 	label := slices.IndexFunc(cells, cell.filled)
-	if !slices.Contains(totalLabels, heading(strings.TrimSuffix(cells[label].text, ":"))) {
+	if !isTotalLabel(cells[label].text) {
 		return -1
 	}
 	for i, field := range t.fields {

@@ -50,6 +50,8 @@ type listing struct {
 	fingerprint uint64
 	version     string
 	row         int
+	// opens says that the flow wants the item, or takes it for a cancellation.
+	opens bool
 	// item is held if it has changed for some run, or follows a held one with the same key, and there was room.
 	item *heldItem
 }
@@ -77,8 +79,8 @@ func (c *changes) add(record any, row int) error {
 		item.json = expr.Encode(record)
 	}
 	ids, listings := c.listingsOf(record, item.json, row)
-	if other := c.clashingRow(ids, listings); other > 0 {
-		flow.RepeatedKey.Mark(record.(map[string]any), fmt.Sprint(other, ", ", row), "")
+	if problem, at := c.clash(ids, listings); problem != "" {
+		problem.Mark(record.(map[string]any), at, "")
 		item.json = expr.Encode(record)
 		ids, listings = c.listingsOf(record, item.json, row)
 	}
@@ -130,21 +132,28 @@ func (c *changes) listingsOf(record any, content string, row int) (ids []uint64,
 			id = hash(a.RunID())
 		}
 		ids = append(ids, id)
-		listings = append(listings, listing{fingerprint: hash(content, fmt.Sprint(a.Wanted(), a.Cancels)), version: a.Input.Version, row: row})
+		fingerprint := hash(content, fmt.Sprint(a.Wanted(), a.Cancels))
+		listings = append(listings, listing{fingerprint: fingerprint, version: a.Input.Version, row: row, opens: a.Opens()})
 	}
 	return ids, listings
 }
 
-// clashingRow returns an earlier row that differs from this one although no flow can tell them apart, or 0.
-func (c *changes) clashingRow(ids []uint64, listings []listing) (row int) {
+// clash finds an earlier item that differs from this one although no flow can tell them apart. In a file that is always
+// a problem. Elsewhere it is one if this item, which no flow wants, would take the place of one that a flow does.
+func (c *changes) clash(ids []uint64, listings []listing) (problem flow.Problem, at string) {
 	for i, l := range listings {
-		earlier := c.listed[ids[i]]
+		earlier, repeated := c.listed[ids[i]]
 		ordered := run.IsLater(earlier.version, l.version) || run.IsLater(l.version, earlier.version)
-		if row = earlier.row; row == 0 || earlier.fingerprint == l.fingerprint || ordered {
-			return 0
+		switch {
+		case !repeated, earlier.fingerprint == l.fingerprint, ordered, l.row == 0 && l.opens:
+			return "", ""
+		case l.row > 0:
+			problem, at = flow.RepeatedKey, fmt.Sprint(earlier.row, ", ", l.row)
+		case earlier.opens:
+			problem = flow.HiddenItem
 		}
 	}
-	return row
+	return problem, at
 }
 
 // result returns the changed items in the list's order, and what to remember before and after they are stored.

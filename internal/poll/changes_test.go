@@ -97,3 +97,13 @@ func TestTheLastItemOfAKeyStandsWhenAnEarlierOneChangesForAnotherFlow(t *testing
 	items, _, _ = compare(t, route, all, edited)
 	require.Empty(t, items)
 }
+
+func TestAnUnwantedItemDoesNotHideAWantedOneInSilence(t *testing.T) {
+	const hanoi, saigon = `{"kho":"HN","n":5,"sku":"A"}`, `{"kho":"SG","n":7,"sku":"A"}`
+	route := routeWith(t, `key: .sku, when: '.kho == "HN"'`)
+	items, _, _ := compare(t, route, nil, "["+hanoi+","+saigon+"]")
+	require.Len(t, items, 1)
+	require.ErrorContains(t, route.ArrivalsOf(flow.Stored(items[0]))[0].Refusal.Reason, "only for the first")
+	items, _, _ = compare(t, route, nil, "["+saigon+","+hanoi+"]")
+	require.Equal(t, []string{hanoi}, items)
+}

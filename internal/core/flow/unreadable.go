@@ -25,12 +25,13 @@ const (
 	ExtraCell       Problem = "extra_cell"
 	TotalRow        Problem = "total_row"
 	RepeatedKey     Problem = "repeated_key"
+	HiddenItem      Problem = "hidden_item"
 	TooLarge        Problem = "too_large"
 )
 
 var problems = []Problem{
 	NotNumber, AmbiguousNumber, NotDate, AmbiguousDate, DigitsLost, FormulaError, ShortYear, MergedCell,
-	ExtraCell, TotalRow, RepeatedKey, TooLarge,
+	ExtraCell, TotalRow, RepeatedKey, HiddenItem, TooLarge,
 }
 
 // Mark notes the problem in an item, unless that has one already. at is a cell or some rows, and field the record's.

@@ -91,6 +91,9 @@ func (p *Poller) Serve(ctx context.Context, s Source) error {
 				return ctx.Err()
 			}
 		}
+		if clockWentBack(state, p.Bus.Now()) {
+			continue // reading the state rewinds it
+		}
 		if err := fire(ctx, s); err != nil {
 			return err
 		}
@@ -126,11 +129,14 @@ func (p *Poller) state(ctx context.Context, s Source) (*pb.PollState, error) {
 	return state, err
 }
 
-// adopt notes a source's times and its `since`, and reports whether either is new. No other edit moves the cursor.
+// adopt notes a source's times and its `since`, and reports whether the state has changed. No other edit moves the cursor.
 func adopt(state *pb.PollState, s *config.Source, now time.Time) (changed bool) {
 	isNew := state.FirstFrom == nil
 	if isNew {
 		state.FirstFrom = timestamppb.New(now)
+	}
+	if changed = clockWentBack(state, now); changed {
+		rewind(state, now)
 	}
 	if times := fmt.Sprint(s.Every.Duration, int(s.At), [7]bool(s.Days), s.Zone); times != state.Times {
 		state.Times, state.DoneFor, changed = times, timestamppb.New(now), true

@@ -20,8 +20,31 @@ const (
 )
 
 func isDue(s Source, state *pb.PollState, now time.Time) bool {
-	return calendar.LastTick(s.Source, now).After(state.DoneFor.AsTime()) ||
+	return calendar.LastTick(s.Source, now).After(state.DoneFor.AsTime()) || clockWentBack(state, now) ||
 		state.FailedAt != nil && now.Sub(state.FailedAt.AsTime()) >= retryAfter
+}
+
+// clockWentBack reports whether the state was stored under a clock that was ahead, and has been put right since.
+func clockWentBack(state *pb.PollState, now time.Time) bool {
+	return state.DoneFor.AsTime().Sub(now) > maxLate
+}
+
+// rewind keeps a source from being silent until the clock has caught up, and a poll from passing over those hours.
+// When the last poll truly began is not known, so the cursor goes as far behind now as it was ahead.
+func rewind(state *pb.PollState, now time.Time) {
+	behind := func(t *timestamppb.Timestamp) *timestamppb.Timestamp {
+		if ahead := t.AsTime().Sub(now); ahead > 0 {
+			return timestamppb.New(now.Add(-ahead))
+		}
+		return t
+	}
+	state.DoneFor, state.Cursor = timestamppb.New(now), behind(state.Cursor)
+	if state.Since == nil && state.FirstFrom.AsTime().After(now) {
+		state.FirstFrom = state.DoneFor
+	}
+	if state.FailedAt != nil {
+		state.FailedAt = state.DoneFor
+	}
 }
 
 // tickIfDue needs no lease, which would hold ticks up after a crash: every process makes the same event of a tick,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
@@ -113,9 +114,18 @@ func (p *Poller) openMatters(ctx context.Context, s Source) (map[string]matter, 
 	return matters, nil
 }
 
+// A notice's id is its matter's, openingMark, and its part's revision then. So a matter that ends and comes back, as a
+// changed run does around an approval or a death, is a new notice.
+const openingMark = "-"
+
+func matterOf(open *pb.OpenNotice) string {
+	id, _, _ := strings.Cut(open.Id, openingMark)
+	return id
+}
+
 func (p *Poller) endNotices(s Source, part *part, matters map[string]matter) {
 	part.Open = slices.DeleteFunc(part.Open, func(open *pb.OpenNotice) bool {
-		_, stillOpen := matters[open.Id]
+		_, stillOpen := matters[matterOf(open)]
 		if !stillOpen {
 			resolved := notice.For(s.Config, s.Shop).Resolved(alert.Kind{Name: open.Alert.Kind}, open.Alert, p.Bus.Now())
 			part.Outbox = append(part.Outbox, recordOf(open, resolved))
@@ -126,14 +136,14 @@ func (p *Poller) endNotices(s Source, part *part, matters map[string]matter) {
 
 func (p *Poller) openNotices(ctx context.Context, s Source, part *part, ids []string, matters map[string]matter) error {
 	for _, id := range ids {
-		if len(part.Open) >= maxOpen || slices.ContainsFunc(part.Open, func(open *pb.OpenNotice) bool { return open.Id == id }) {
+		if len(part.Open) >= maxOpen || slices.ContainsFunc(part.Open, func(open *pb.OpenNotice) bool { return matterOf(open) == id }) {
 			continue
 		}
 		open, firing, err := p.describe(ctx, s, matters[id])
 		if kv.IgnoreNotFound(err) != nil {
 			return err
 		} else if open != nil {
-			open.Id = id
+			open.Id = fmt.Sprint(id, openingMark, part.revision)
 			part.Open, part.Outbox = append(part.Open, open), append(part.Outbox, recordOf(open, firing))
 		}
 	}

@@ -72,7 +72,7 @@ shops: {hoa-my: {sources: {trouble: {platform: notices}}, flows: [sync, ticket]}
 flows:
   sync:
     steps:
-      - {name: boss, approve: {text: 'Stock \(.sku)?'}}
+      - {name: boss, approve: {text: 'Stock \(.sku), in bulk: \(.quantity > 99)?'}}
       - {name: row, to: book, path: /row, body: .quantity, repeatable: true}
   ticket:
     on: {source: trouble}
@@ -88,6 +88,10 @@ flows:
 	s.expect("POST /row 1", "DELETE /approval ")
 	s.poll(item{"A", 2})
 	s.expect(`POST /changed "A"`)
+	s.poll(item{"A", 200}) // it is asked again, and is then still changed
+	s.expect("DELETE /changed ", `POST /approval "A"`)
+	s.Post(run+"/approve", `{"note": "yes"}`)
+	s.expect("DELETE /approval ", `POST /changed "A"`)
 	s.Post(run+"/confirm", `{"note": "corrected by hand"}`)
 	s.expect("DELETE /changed ")
 }

@@ -36,6 +36,16 @@ func operandsOf(key *expr.Expr) []expr.Read {
 // checkKeyFrom does the same for what one platform puts in a record.
 func (l *loader) checkKeyFrom(source *Source, f *Flow) {
 	l.refuseKeyThat(f, func(read expr.Read) bool { return slices.Contains(source.Descriptor.DeliveryFields, recordPath(read)) })
+	if f.Key == nil || !l.Valid(&f.Key) || f.PerDelivery {
+		return
+	}
+	if source.Platform == Schedule {
+		l.checkTickKey(source, f)
+	}
+	paid := hasEvent(f.On.Events, PaidEvent) || slices.Contains(f.On.Events, everyEvent)
+	if id := source.Descriptor.PaymentID; id != "" && paid && !f.KeyReads(id) {
+		l.Refuse(&f.Key, decode.Say("key.payment", "Platform", source.Platform, "ID", id), decode.Say("key.payment_hint", "ID", id))
+	}
 }
 
 func (l *loader) refuseKeyThat(f *Flow, varies func(expr.Read) bool) {

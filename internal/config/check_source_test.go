@@ -27,3 +27,15 @@ func TestWarningsAboutWooCommerce(t *testing.T) {
 	assert.Contains(t, warnings, "never resends")
 	assert.Contains(t, warnings, "alters & < >")
 }
+
+func TestAKeyMustTellTwoPaymentsForOneOrderApart(t *testing.T) {
+	keyed := func(platform, event, key string) string {
+		return edit("platform: haravan", "platform: "+platform, "orders/create", event, "key: .id", "key: "+key)
+	}
+	assert.Contains(t, onlyProblem(t, keyed("payos", "paid", ".orderCode")).Hint, "put `.reference` in the key")
+	assert.Contains(t, onlyProblem(t, keyed("payos", `"*"`, ".paymentLinkId")).Hint, "put `.reference` in the key")
+	assert.Contains(t, onlyProblem(t, keyed("vnpay", "paid", ".vnp_TxnRef")).Hint, "put `.vnp_TransactionNo` in the key")
+	assert.Contains(t, load(t, keyed("sepay", "in", ".code")).Warnings.Error(), "several payments")
+	load(t, keyed("payos", "paid", `'"\(.orderCode)-\(.reference)"'`))
+	load(t, keyed("vnpay", "failed", ".vnp_TxnRef"))
+}

@@ -70,5 +70,5 @@ func TestWhatTheNewerPlatformsNeed(t *testing.T) {
 		[]string{"https://hooks.example.vn/hooks/hoa-my/web", "https://hooks.example.vn/hooks/first/web"})
 	assert.Contains(t, onlyProblem(t, on("token", "#source", "query: wait")).Message, "cannot be `wait`")
 	assert.Contains(t, onlyProblem(t, on("token", "#source", "query: hash\n        header: X-Token")).Message, "cannot go with `header`")
-	assert.Contains(t, onlyProblem(t, on("vnpay", "#source", "query: hash")).Message, "takes no `query`")
+	assert.Contains(t, onlyProblem(t, on("vnpay", "#source", "query: hash", "key: .id", "key: .vnp_TransactionNo")).Message, "takes no `query`")
 }

@@ -73,15 +73,10 @@ func (l *loader) otherShopSends(f *Flow, sourceName, name string) bool {
 	})
 }
 
-// expandShorthands empties each `events: ["*"]` and a `cancel_when: false`, once they have been checked.
+// expandShorthands empties a flow's `events: ["*"]` and a `cancel_when: false`, once they have been checked.
 func (f *Flow) expandShorthands() {
 	if slices.Contains(f.On.Events, everyEvent) {
 		f.On.Events = nil
-	}
-	for _, step := range f.Steps {
-		if step.Wait != nil && slices.Contains(step.Wait.Events, everyEvent) {
-			step.Wait.Events = nil
-		}
 	}
 	if turnsOff(f.CancelWhen) {
 		f.CancelWhen = nil

@@ -10,6 +10,9 @@ import (
 // TestEvent is the name of what a platform's test button sends.
 const TestEvent = "test"
 
+// PaidEvent is the name of a payment gateway's event for money that has come.
+const PaidEvent = "paid"
+
 // A Platform is the part of a platform's descriptor that config and core need. Package platform provides each one.
 type Platform struct {
 	Name string
@@ -41,6 +44,12 @@ type Platform struct {
 	StoreField string
 	// UniqueIDs are the paths of the ids that the platform never gives out twice, even to different stores.
 	UniqueIDs []string
+	// PaymentID is the path of what tells two payments for one order apart, where that may happen. A flow that takes
+	// PaidEvent must have it in its key.
+	PaymentID string
+	// MoneyEvent is the event for money that has come, on a platform that also reports failures or money that has gone.
+	// EventField is the path in a record that holds the event's name, if one does.
+	MoneyEvent, EventField string
 	// DeliveryFields are the paths in a record that describe the delivery, and so must not be in a key.
 	DeliveryFields []string
 	History        History

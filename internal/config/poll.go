@@ -16,6 +16,9 @@ const (
 	Notices  = "notices"
 )
 
+// ResolvedEvent is the event of a notice that has ended.
+const ResolvedEvent = "resolved"
+
 // UnreadableField is the field of a polled row that says which of its cells cannot be read, and why.
 const UnreadableField = "_unreadable"
 
@@ -70,6 +73,19 @@ func (l *loader) checkTimes(s *Source) {
 		l.Refuse(&s.Every, decode.Say("poll.check.no_times", "Platform", s.Platform), decode.Say("poll.check.times_hint"))
 	} else if l.Written(&s.Every) && s.Every.Duration%time.Second != 0 {
 		l.Refuse(&s.Every, decode.Say("poll.check.seconds"), "")
+	} else if s.Every.Duration > oneDay && l.Written(&s.Days) { // its ticks may never fall on one of them
+		l.Refuse(&s.Days, decode.Say("poll.check.days"), decode.Say("poll.check.days_hint"))
+	}
+}
+
+const oneDay = 24 * time.Hour
+
+// checkTickKey refuses a key that two ticks would share, unless the later one is meant to amend what the first wrote.
+func (l *loader) checkTickKey(s *Source, f *Flow) {
+	daily := s.Every.Duration == 0 || s.Every.Duration >= oneDay
+	amends := slices.ContainsFunc(f.Steps, func(step *Step) bool { return step.Amend != nil && step.Amend.Call != nil })
+	if !amends && !f.KeyReads(".") && !f.KeyReads(".time") && (!daily || !f.KeyReads(".date")) {
+		l.Refuse(&f.Key, decode.Say("poll.check.tick_key", "Source", s.Name), decode.Say("poll.check.tick_key_hint"))
 	}
 }
 

@@ -22,6 +22,7 @@ func TestSourcesWithoutAWebhook(t *testing.T) {
 		poll + `to: api, path: /a, format: csv, decimal: ",", columns: {a: A}`:   "",
 		`platform: schedule`:                                  "needs `every` or `at`",
 		`platform: schedule, every: 500ms`:                    "1s or more",
+		`platform: schedule, every: 7d, days: mon`:            "more than a day",
 		`platform: schedule, every: 1m, at: "21:00"`:          "`at` cannot go with `every`",
 		`platform: schedule, every: 1m, file: a.csv`:          "takes no `file`",
 		`platform: notices, secrets: [abcdefgh]`:              "takes no `secrets`",
@@ -50,6 +51,32 @@ shops:
 			require.NoError(t, err, source)
 		} else {
 			require.ErrorContains(t, err, want, source)
+		}
+	}
+}
+
+func TestAFlowThatWouldPassOverTicksOrNoticesIsRefused(t *testing.T) {
+	const step, closing = "steps: [{name: a, to: api, body: .}]", `key: .id, cancel_when: '.state == "resolved"', `
+	for _, c := range []struct{ source, on, flow, want string }{
+		{"schedule, every: 15m", "", "key: .date, " + step, "only the first would run"},
+		{`schedule, at: "21:00"`, "", `key: '"report"', ` + step, "only the first would run"},
+		{`schedule, at: "21:00"`, "", "key: .date, " + step, ""},
+		{"schedule, every: 24h", "", "key: .date, " + step, ""},
+		{"schedule, every: 15m", "", "key: '.time[:13]', " + step, ""},
+		{"schedule, every: 15m", "", "key: .date, steps: [{name: a, to: api, body: ., amend: {method: PUT}}]", ""},
+		{"notices", ", events: [firing]", closing + step, "updates: [resolved]"},
+		{"notices", ", events: [firing], updates: [resolved]", closing + step, ""},
+		{"notices", "", closing + step, ""},
+	} {
+		path := filepath.Join(t.TempDir(), "motlan.yaml")
+		require.NoError(t, os.WriteFile(path, []byte(`
+version: 1
+shops: {s: {sources: {x: {platform: `+c.source+`}}, destinations: {api: {type: http, url: "http://127.0.0.1:1"}}, flows: [f]}}
+flows: {f: {on: {source: x`+c.on+`}, `+c.flow+`}}`), 0o600))
+		if _, err := config.Load(path, configtest.Catalog); c.want == "" {
+			require.NoError(t, err, c)
+		} else {
+			require.ErrorContains(t, err, c.want, c)
 		}
 	}
 }

@@ -177,13 +177,20 @@ func (l *loader) checkCancellation(source *Source, f *Flow) {
 			return holds || err != nil || strings.Contains(strings.ToLower(f.CancelWhen.String()), `"`+strings.ToLower(event)+`"`)
 		})
 	}
+	example := "order.cancelled"
+	if source.Platform == Notices && readsState(f.CancelWhen) {
+		example, reached = ResolvedEvent, hasEvent(slices.Concat(f.On.Events, updates), ResolvedEvent)
+	}
 	if !reached {
-		example := "order.cancelled"
 		if p := platform.Preset; p != nil {
 			example = cmp.Or(p.CancelEvent, p.Edits[0])
 		}
 		l.Refuse(&f.CancelWhen, decode.Say("cancel.unreachable"), decode.Say("cancel.unreachable_hint", "Event", example))
 	}
+}
+
+func readsState(e *expr.Expr) bool {
+	return slices.ContainsFunc(e.Reads(), func(read expr.Read) bool { return recordPath(read) == ".state" })
 }
 
 // mayBringCancellation is false for an event that marks one other moment in an order's life, such as its creation.

@@ -30,7 +30,7 @@ func refuses(t *testing.T, slips []slip) {
 func TestMistakesInTheYAML(t *testing.T) {
 	refuses(t, []slip{
 		{"#destination", "timeuot: 5s", "did you mean `timeout`?"},
-		{"#destination", "colour: red", "choose from: type, url"},
+		{"#destination", "colour: red", "choose from: name, type, url"},
 		{"url: https://kho", "ulr: https://kho", "did you mean `url`?"},
 		{"destinations:", "destination:", "did you mean `destinations`?"},
 		{"sources:", "Sources:", "did you mean `sources`?"},

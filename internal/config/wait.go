@@ -2,6 +2,8 @@ package config
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr"
@@ -13,11 +15,22 @@ type Wait struct {
 	At     *Moment    `yaml:"at" doc:"A time of day in the shop's zone, or jq that gives a time."`
 	Until  *expr.Expr `yaml:"until" doc:"jq that must hold for the newest record."`
 	Source string     `yaml:"source" doc:"The source whose record ends the wait."`
-	Events []string   `yaml:"events" doc:"The source's events that count. By default all."`
+	Events []string   `yaml:"events" doc:"The source's events that count. By default all, or a payment source's for money that has come."`
 	When   *expr.Expr `yaml:"when" doc:"jq: which of the source's records count."`
 	Key    *expr.Expr `yaml:"key" doc:"jq that gives the run's key from the source's record."`
 	Within Duration   `yaml:"within" default:"30d" doc:"How long to wait for until or source."`
 	Late   string     `yaml:"late" default:"stop" validate:"oneof=stop continue" doc:"Past within: a dead letter, or the result null."`
+}
+
+// CountsByDefault reports whether a wait with no `events` takes this event of a platform. A payment that failed, or a
+// refund, must not end a wait for money, unless its `when` tells them apart itself.
+func (w *Wait) CountsByDefault(p *Platform, event string) bool {
+	if p.MoneyEvent == "" || strings.EqualFold(event, p.MoneyEvent) {
+		return true
+	}
+	return w.When != nil && slices.ContainsFunc(w.When.Reads(), func(read expr.Read) bool {
+		return read.String() == "$event.type" || p.EventField != "" && recordPath(read) == p.EventField
+	})
 }
 
 // A Moment is the next time that the shop's clock shows TimeOfDay or, if Expr is set, the time that it gives.

@@ -16,7 +16,7 @@ func TestTheEndsOfAWait(t *testing.T) {
 	assert.Equal(t, &config.Moment{}, wait("{at: '00:00'}").At)
 	assert.Equal(t, "3600 + now", wait("{at: 3600 + now}").At.Expr.String())
 	assert.Equal(t, 30*24*time.Hour, wait("{until: .paid}").Within.Duration)
-	assert.Empty(t, wait(`{source: web, key: .id, events: ["*"]}`).Events)
+	assert.Equal(t, []string{"*"}, wait(`{source: web, key: .id, events: ["*"]}`).Events, "it takes more than no list does")
 }
 
 func TestRefusalsOfWaitsAndApprovals(t *testing.T) {

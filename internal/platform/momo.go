@@ -9,8 +9,10 @@ import (
 )
 
 var momo = Platform{
-	Name:   "momo",
-	config: config.Platform{Keys: config.Keys{Required: []string{"access_key"}}, Events: paymentEvents, UniqueIDs: []string{".transId"}},
+	Name: "momo",
+	config: config.Platform{
+		Keys: config.Keys{Required: []string{"access_key"}}, Events: paymentEvents, MoneyEvent: paidEvent, UniqueIDs: []string{".transId"},
+	},
 	webhook: webhook{
 		presented: signatureIn("signature"),
 		redact:    withoutField("signature"),

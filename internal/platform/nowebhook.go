@@ -18,7 +18,7 @@ const (
 var schedule = noWebhook(config.Schedule, config.Platform{
 	Keys: config.Keys{Optional: []string{"every", "at", "days"}}, Events: []string{TickEvent},
 }, Starter{
-	Event: TickEvent, Key: ".date", BodyLine: "time: .time", SourceLines: []string{`at: "21:00"          # or every: 15m`, "days: mon-sat"},
+	Event: TickEvent, Key: ".time", BodyLine: "date: .date", SourceLines: []string{`at: "21:00"          # or every: 15m`, "days: mon-sat"},
 	Sample: `{"time": "2027-01-05T21:00:00+07:00", "date": "2027-01-05"}`,
 })
 
@@ -36,10 +36,10 @@ var poll = noWebhook(config.Poll, config.Platform{
 	Sample: `{"sku": "TRA-SEN-100", "quantity": 2}`,
 })
 
-var notices = noWebhook(config.Notices, config.Platform{Events: []string{"firing", "resolved"}}, Starter{
-	Event: "firing", Updates: "resolved", Key: ".id", BodyLine: "state: .state", Orders: true,
+var notices = noWebhook(config.Notices, config.Platform{Events: []string{"firing", config.ResolvedEvent}}, Starter{
+	Event: "firing", Updates: config.ResolvedEvent, Key: ".id", BodyLine: "state: .state", Orders: true,
 	Sample: `{
-  "id": "5f0c1b7e9a3d4c62", "kind": "dead_letter", "state": "firing", "shop": "my-shop", "key": "1001", "class": "business",
+  "id": "5f0c1b7e9a3d4c62-17", "kind": "dead_letter", "state": "firing", "shop": "my-shop", "key": "1001", "class": "business",
   "message": "Order 1001 needs a person: the data was refused", "link": "http://localhost:8081/inbox"
 }`,
 })

@@ -1,10 +1,14 @@
 package platform
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/motlan/motlan/internal/config"
+)
 
 // A payment gateway signs its failures too, so the event's name says which it is.
 const (
-	paidEvent   = "paid"
+	paidEvent   = config.PaidEvent
 	failedEvent = "failed"
 )
 

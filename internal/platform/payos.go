@@ -11,8 +11,10 @@ import (
 
 // payos signs the fields of `data`. The `code` and `success` beside it are not signed, so nothing reads them.
 var payos = Platform{
-	Name:   "payos",
-	config: config.Platform{Events: paymentEvents, UniqueIDs: []string{".paymentLinkId"}, HasTestButton: true},
+	Name: "payos",
+	config: config.Platform{
+		Events: paymentEvents, MoneyEvent: paidEvent, UniqueIDs: []string{".paymentLinkId"}, PaymentID: ".reference", HasTestButton: true,
+	},
 	webhook: webhook{
 		presented: signatureIn("signature"),
 		redact:    withoutField("signature"),
@@ -38,7 +40,7 @@ var payos = Platform{
 	},
 	Answers: Answers{Receipt: map[string]any{"success": true}},
 	Starter: Starter{
-		Event: paidEvent, Key: ".orderCode", Label: ".reference", Rules: amountRules(".amount"), BodyLine: "amount: .amount",
+		Event: paidEvent, Key: `.reference + "-" + (.orderCode | tostring)`, Label: ".orderCode", Rules: amountRules(".amount"), BodyLine: "amount: .amount",
 		Sample: `{
   "code": "00",
   "success": true,

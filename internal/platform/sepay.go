@@ -16,8 +16,10 @@ const (
 // sepay sends a signature or an API key. It resends for five hours, perhaps with the first timestamp, so the
 // timestamp's age is not checked.
 var sepay = Platform{
-	Name:   "sepay",
-	config: config.Platform{Events: []string{"in", "out"}, UniqueIDs: []string{".id"}},
+	Name: "sepay",
+	config: config.Platform{
+		Events: []string{"in", "out"}, MoneyEvent: "in", EventField: ".transferType", UniqueIDs: []string{".id"}, Warn: sepayWarn,
+	},
 	webhook: webhook{
 		headers: []string{sepayTimestamp},
 		presented: func(_ *config.Source, r Request) []string {
@@ -56,4 +58,12 @@ var sepay = Platform{
   "referenceCode": "FTTEST1"
 }`,
 	},
+}
+
+func sepayWarn(s *config.Source, flows []*config.Flow, warn config.WarnFunc) {
+	for _, f := range flows {
+		if !f.PerDelivery && !f.KeyReads(".id") && !f.KeyReads(".referenceCode") {
+			warn(f.Key, phrase.New("key.payment", "Platform", s.Platform, "ID", ".id"), phrase.New("key.payment_hint", "ID", ".id"))
+		}
+	}
 }

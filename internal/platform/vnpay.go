@@ -18,8 +18,10 @@ const vnpayHash = "vnp_SecureHash"
 // vnpay sends a GET. Its signed parameters take the place of the body: as they were sent until they are verified, and
 // from then on as JSON.
 var vnpay = Platform{
-	Name:   "vnpay",
-	config: config.Platform{Events: paymentEvents, UniqueIDs: []string{".vnp_TransactionNo"}},
+	Name: "vnpay",
+	config: config.Platform{
+		Events: paymentEvents, MoneyEvent: paidEvent, UniqueIDs: []string{".vnp_TransactionNo"}, PaymentID: ".vnp_TransactionNo",
+	},
 	webhook: webhook{
 		method:  http.MethodGet,
 		derived: func(Request) (string, string) { return contentType, "application/json" },
@@ -63,7 +65,7 @@ var vnpay = Platform{
 	DoctorNotes: []phrase.Phrase{phrase.New("hook.vnpay_ipn")},
 	Order:       config.OrderFields{Total: []string{"vnp_Amount"}, Decimals: func(string) int { return 2 }},
 	Starter: Starter{
-		Event: paidEvent, Key: ".vnp_TxnRef", Rules: amountRules(".vnp_Amount"),
+		Event: paidEvent, Key: `.vnp_TransactionNo + "-" + .vnp_TxnRef`, Label: ".vnp_TxnRef", Rules: amountRules(".vnp_Amount"),
 		BodyLine: "amount: (.vnp_Amount | tonumber) / 100   # VNPay sends đồng times 100",
 		Sample: `{
   "vnp_TmnCode": "TESTSHOP",

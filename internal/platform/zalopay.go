@@ -11,8 +11,10 @@ import (
 
 // zalopay signs the text of `data`, which is JSON. It reports only payments that succeeded.
 var zalopay = Platform{
-	Name:   "zalopay",
-	config: config.Platform{Events: paymentEvents, UniqueIDs: []string{".zp_trans_id"}},
+	Name: "zalopay",
+	config: config.Platform{
+		Events: paymentEvents, MoneyEvent: paidEvent, UniqueIDs: []string{".zp_trans_id"},
+	},
 	webhook: webhook{
 		presented: signatureIn("mac"),
 		redact:    withoutField("mac"),

@@ -105,20 +105,26 @@ func waitsOn(step *config.Step, source string) bool {
 	return step.Wait != nil && step.Wait.Source == source
 }
 
-func awaits(step *config.Step, source, eventType string) bool {
-	return waitsOn(step, source) && (len(step.Wait.Events) == 0 || names(step.Wait.Events, "*") || names(step.Wait.Events, eventType))
+func (f Flow) awaits(step *config.Step, source, eventType string) bool {
+	switch {
+	case !waitsOn(step, source):
+		return false
+	case len(step.Wait.Events) == 0:
+		return step.Wait.CountsByDefault(f.Shop.Sources[source].Descriptor, eventType)
+	}
+	return names(step.Wait.Events, "*") || names(step.Wait.Events, eventType)
 }
 
 // Awaits reports whether one of the flow's waits takes this event of source.
 func (f Flow) Awaits(source, eventType string) bool {
-	return slices.ContainsFunc(f.Steps, func(step *config.Step) bool { return awaits(step, source, eventType) })
+	return slices.ContainsFunc(f.Steps, func(step *config.Step) bool { return f.awaits(step, source, eventType) })
 }
 
 // Callbacks works out what a record of source means to each of the flow's waits that takes its event.
 // input says where the record came from.
 func (f Flow) Callbacks(source string, input *pb.Input, record any) (arrivals []run.Arrival) {
 	for _, step := range f.Steps {
-		if awaits(step, source, input.EventType) {
+		if f.awaits(step, source, input.EventType) {
 			arrivals = append(arrivals, f.callback(step, input, record))
 		}
 	}

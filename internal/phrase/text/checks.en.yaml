@@ -9,6 +9,8 @@ key:
   per_delivery_hint: "use what names the order itself, such as `key: .id`; if each delivery is its own thing, add `per_delivery: true` to the flow"
   reconciled: "a flow whose key reads the delivery cannot be reconciled: a listed order has no delivery, so each would seem missed"
   reconciled_hint: "remove `reconcile`, or key the flow on the order, such as `key: .id`"
+  payment: "on {{.Platform}} one order can have several payments, and with a key that lacks `{{.ID}}` the second would be taken for a copy of the first"
+  payment_hint: "put `{{.ID}}` in the key; a step that is to be made once for an order takes `once`"
   stripe_event: "on stripe `.id` names the event, so two events about one payment would be written twice"
   stripe_event_hint: "write `key: .data.object.id`; if each event is its own thing, add `per_delivery: true` to the flow"
 lookup_collision:

@@ -9,6 +9,8 @@ key:
   per_delivery_hint: "hãy dùng thứ định danh chính đơn hàng, ví dụ `key: .id`; nếu mỗi lần gửi là một việc riêng, hãy thêm `per_delivery: true` vào luồng"
   reconciled: "không thể đối soát một luồng có khóa theo từng lần gửi: đơn trong danh sách không thuộc lần gửi nào, nên đơn nào cũng bị coi là sót"
   reconciled_hint: "hãy bỏ `reconcile`, hoặc đặt khóa theo đơn hàng, ví dụ `key: .id`"
+  payment: "với {{.Platform}}, một đơn có thể được thanh toán nhiều lần, và nếu khóa thiếu `{{.ID}}` thì lần thứ hai sẽ bị coi là bản sao của lần đầu"
+  payment_hint: "hãy đưa `{{.ID}}` vào khóa; bước nào chỉ làm một lần cho mỗi đơn thì dùng `once`"
   stripe_event: "với stripe, `.id` là mã của sự kiện, nên hai sự kiện về cùng một khoản thanh toán sẽ bị ghi hai lần"
   stripe_event_hint: "hãy viết `key: .data.object.id`; nếu mỗi sự kiện là một việc riêng, hãy thêm `per_delivery: true` vào luồng"
 lookup_collision:

@@ -117,3 +117,19 @@ func TestAfterARestoreAPollOffersItsItemsAgain(t *testing.T) {
 	require.Contains(t, s.poll(item{"A", 2}, item{"B", 1}), "0 new or changed")
 	require.Equal(t, s.asked[0], s.asked[1])
 }
+
+func TestAnItemThatIsNoLongerCancelledStartsOrIsLeftToAPerson(t *testing.T) {
+	s := newShop(t, rig.New, listed(), `
+flows:
+  sync:
+    cancel_when: .quantity < 0
+    steps: [{name: row, to: book, path: '/\(.sku)', body: .quantity, repeatable: true, undo: {method: DELETE, path: '/\(.sku)'}}]`)
+	s.Serve()
+	s.poll(item{"A", -1}, item{"B", 1})
+	s.expect("POST /B 1")
+	s.poll(item{"A", 2}, item{"B", -1})
+	s.expect("POST /A 2", "DELETE /B ")
+	s.poll(item{"A", 2}, item{"B", 1})
+	s.AwaitRuns("key=B&class=changed", 1)
+	s.expect()
+}

@@ -124,17 +124,20 @@ func keep(r *pb.Run, a Arrival, repeats bool) {
 }
 
 // judgeCancellation applies what a record says of the order's cancellation, before it is kept. Only a strictly later
-// version that shows the order to stand lifts one, in whichever order the two come.
+// version that shows the order to stand lifts one, in whichever order the two come. Polls are in order, so a later
+// poll counts as that.
 func judgeCancellation(r *pb.Run, a Arrival, place rank, now time.Time) (changed bool) {
 	newest := Newest(r)
+	overtaken := IsLater(newest.Version, a.Input.Version) || a.Input.Polled && place == isOlder && !newest.Unreadable
+	later := IsLater(a.Input.Version, r.CancelledVersion) || a.Input.Polled && !a.Input.Unreadable
 	switch {
-	case a.Cancels && !r.Cancelled && !newest.MayBeCancelled && IsLater(newest.Version, a.Input.Version):
+	case a.Cancels && !r.Cancelled && !newest.MayBeCancelled && overtaken:
 	case a.Cancels:
 		if !r.Cancelled || IsLater(a.Input.Version, r.CancelledVersion) {
 			r.CancelledVersion, changed = a.Input.Version, true
 		}
 		cancel(r, now)
-	case r.Cancelled && place == isNewer && !a.Input.MayBeCancelled && IsLater(a.Input.Version, r.CancelledVersion):
+	case r.Cancelled && place == isNewer && !a.Input.MayBeCancelled && later:
 		r.Cancelled, r.Reopened, changed = false, !r.Rejected && !r.Dismissed, true
 	}
 	return changed

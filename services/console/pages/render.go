@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/motlan/motlan/internal/api"
 )
@@ -18,7 +19,7 @@ import (
 var errNotFound = &api.Error{Status: http.StatusNotFound}
 
 // templates holds each page by name, parsed together with the files whose names begin with "_".
-var templates = func() map[string]*template.Template {
+var templates = sync.OnceValue(func() map[string]*template.Template {
 	style, _ := files.ReadFile("assets/console.css") // compiled in, like all that is read here
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"styleVersion": func() uint32 { return crc32.ChecksumIEEE(style) },
@@ -37,7 +38,7 @@ var templates = func() map[string]*template.Template {
 		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(own.ParseFS(files, name))
 	}
 	return parsed
-}()
+})
 
 // orderName is what staff call a run.
 func orderName(r api.Run) string { return cmp.Or(r.Label, r.Key) }
@@ -60,7 +61,7 @@ func (v *visit) render(name string, it any) error { return v.renderAs(http.Statu
 
 func (v *visit) renderAs(status int, name string, it any) error {
 	var html bytes.Buffer
-	if err := templates[name].ExecuteTemplate(&html, "layout", v.With(it)); err != nil {
+	if err := templates()[name].ExecuteTemplate(&html, "layout", v.With(it)); err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

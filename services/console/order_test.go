@@ -180,7 +180,7 @@ func TestOneBoxFindsAnOrderWithinTheCallersShopsAndRole(t *testing.T) {
 		"KEM-9":           {"", "", ""},
 		"3":               {"3", "3", "3"},
 		"+84912345678":    {"2 1 recorded", "1 recorded", "refused"},
-		"mai@EXAMPLE.vn ": {"2 1 recorded", "1 recorded", "refused"},
+		"mai@EXAMPLE.vn ": {"2 1 recorded", "1 recorded", "refused"}, //nolint:gocritic // as it is pasted
 		"0912345679":      {"recorded", "recorded", "refused"},
 		"912345":          {"", "", ""},
 	} {

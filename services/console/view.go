@@ -55,9 +55,6 @@ func (v *runView) shownResult(p run.PlannedStep, result any) any {
 	return v.shown(result)
 }
 
-// shownRefusal masks a reply that is no success.
-func (v *runView) shownRefusal(value any) any { return v.unlessRevealed((*mask.Masker).Refusal, value) }
-
 // shownSent masks what the flow made, such as a request.
 func (v *runView) shownSent(value any) any { return v.unlessRevealed((*mask.Masker).Sent, value) }
 

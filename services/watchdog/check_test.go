@@ -51,8 +51,7 @@ func TestSilenceFiresOnceAndTheNextEventResolvesIt(t *testing.T) {
 	f.start()
 	m := f.await(f.staff, "silence", 1)
 	require.Equal(t, "firing", m.State)
-	require.Contains(t, m.Message, "/hooks/hoa/web")
-	f.await(f.it, "silence", 1)
+	require.Contains(t, f.await(f.it, "silence", 1).Message, "/hooks/hoa/web")
 	f.pass()
 	require.Equal(t, 2, f.stored(bus.Notices))
 

@@ -55,7 +55,7 @@ var plantedBytes = regexp.MustCompile(`(?i)zyx(na|ship|street)|903[ .]?77[ .]?1[
 
 // holders lists the files under data_dir, and the streams of a new backup, that hold a planted value.
 func holders(t *testing.T, site *rig.Site) (found []string) {
-	require.NoError(t, filepath.WalkDir(filepath.Join(site.Dir, "data"), func(path string, file fs.DirEntry, _ error) error {
+	require.NoError(t, filepath.WalkDir(filepath.Join(site.Dir, "data"), func(path string, _ fs.DirEntry, _ error) error {
 		if data, _ := os.ReadFile(path); plantedBytes.Match(data) { // the server may have just removed it
 			found = append(found, path)
 		}

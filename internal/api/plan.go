@@ -44,6 +44,7 @@ type UnfinishedRuns struct {
 // The kinds of PlanEffect.
 const (
 	EffectField     = "field"
+	EffectSecret    = "secret"
 	EffectAdded     = "added"
 	EffectRemoved   = "removed"
 	EffectReordered = "reordered"
@@ -57,7 +58,7 @@ const (
 
 // A PlanEffect is one way in which some runs of a flow would differ.
 type PlanEffect struct {
-	Kind       string `json:"kind" enum:"field,added,removed,reordered,inbox,unknown,dead,alive,key,flow_gone"`
+	Kind       string `json:"kind" enum:"field,secret,added,removed,reordered,inbox,unknown,dead,alive,key,flow_gone"`
 	Flow       string `json:"flow"`
 	Step       string `json:"step,omitempty"`
 	Correction string `json:"correction,omitempty" enum:"amend,undo"`

@@ -34,18 +34,26 @@ func LifeOf(f flow.Flow, records []run.Arrival, past *pb.Run) (life Life) {
 			continue
 		}
 		life.Run = t.Run
-		for _, step := range record.Steps {
-			if !step.Skipped && !tookShare(past, step) {
-				life.Steps = append(life.Steps, step)
-			}
-		}
+		life.add(record.Steps, past)
 		if record.Outcome == Dead && life.Death.IsZero() && life.Unknown == "" {
-			if life.Unknown = t.unknownCause(); life.Unknown == "" {
-				life.Death = phrase.From(t.Death)
-			}
+			life.die(t)
 		}
 	}
 	return life
+}
+
+func (life *Life) add(steps []Step, past *pb.Run) {
+	for _, step := range steps {
+		if !step.Skipped && !tookShare(past, step) {
+			life.Steps = append(life.Steps, step)
+		}
+	}
+}
+
+func (life *Life) die(t *trial) {
+	if life.Unknown = t.unknownCause(); life.Unknown == "" {
+		life.Death = phrase.From(t.Death)
+	}
 }
 
 // tookShare reports whether another run wrote a value of `once` for the stored one.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/mask"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/expr"
 )
@@ -42,6 +43,22 @@ func showPreview(f flow.Flow, r destination.Preview) Request {
 		shown.Before = new(showPreview(f, *r.Before))
 	}
 	return shown
+}
+
+// digest adds a request to the digest of those before it.
+func digest(before string, request *destination.Request) string {
+	to := request.To
+	parts := []string{before, request.Hash(), string(to.URL), to.Username, string(to.Password), string(to.Token)}
+	if o := to.OAuth2; o != nil {
+		parts = append(parts, string(o.TokenURL), o.ClientID, string(o.RefreshToken))
+		if o.Key != nil {
+			parts = append(parts, string(o.Key.PEM))
+		}
+	}
+	if to.Login != nil {
+		parts = append(parts, string(to.Login.URL), expr.Encode(to.Login.Body.Value))
+	}
+	return run.Fingerprint(strings.Join(parts, "\x00"))
 }
 
 func hide(f flow.Flow, text string) string {

@@ -31,6 +31,8 @@ type Step struct {
 	Requests []Request `json:"requests"`
 	// Unit has the stored name of the step.
 	Unit run.Unit `json:"-"`
+	// Digest covers the requests with their secrets, and the account that they are sent under.
+	Digest string `json:"-"`
 }
 
 // A trial is a run that is stored nowhere. Each lookup finds nothing, and each call is answered as it was in the
@@ -48,6 +50,8 @@ type trial struct {
 	deaths uint32
 	// unanswered has the steps whose call was answered with null, for lack of an example.
 	unanswered []*config.Step
+	// allComes says that a wait for a record ends without one.
+	allComes bool
 
 	shown []Step
 	// noted has, by step, how a skipped step or a wait was last shown.
@@ -114,10 +118,10 @@ func (s *Step) render(f flow.Flow, work flow.Work) run.Request {
 		if err != nil {
 			return run.Request{Failure: work.Failure(err)}
 		}
-		s.Requests = append(s.Requests, show(f, call))
+		s.Requests, s.Digest = append(s.Requests, show(f, call)), digest(s.Digest, call)
 	}
 	if prepared.Lookup != nil {
-		s.Lookup = new(show(f, prepared.Lookup))
+		s.Lookup, s.Digest = new(show(f, prepared.Lookup)), digest(s.Digest, prepared.Lookup)
 	}
 	return request
 }

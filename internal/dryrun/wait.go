@@ -44,6 +44,9 @@ func (t *trial) passWait() bool {
 	switch {
 	case step.Approve != nil:
 		return t.approve(step, past)
+	case t.Wait.For == run.ForEvent && t.allComes:
+		t.assumeEvent()
+		return true
 	case t.Wait.For == run.ForEvent && (step.Wait.Late != "continue" || !t.ledger.lastEvent):
 		t.note(step, Open, Step{Wait: t.waitOf(step, past)})
 		return false

@@ -35,6 +35,7 @@ func (o *operations) plan(ctx context.Context, in *onAll[api.PlanRequest]) (none
 		return none, err
 	}
 	p := plan.Planner{Stores: o.Stores, Before: running, After: candidate.Config, Language: languageOf(ctx)}
+	p.Changes = candidate.ChangesSince(running)
 	zone := time.Local
 	if request.Shop != "" {
 		shop := candidate.Shops[request.Shop]

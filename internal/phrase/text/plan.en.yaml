@@ -4,6 +4,7 @@ plan:
   too_many: "a plan covers {{.Limit}} runs at most; give a shorter --since, or a --shop"
   effect:
     field: "flow {{.Flow}}, step {{.Step}}: {{.Field}} would differ"
+    secret: "flow {{.Flow}}, step {{.Step}}: would be sent to another address or account, or with another secret"
     added: "flow {{.Flow}}, step {{.Step}}: would be done, and now is not"
     removed: "flow {{.Flow}}, step {{.Step}}: would no longer be done"
     reordered: "flow {{.Flow}}: the steps would go in another order"

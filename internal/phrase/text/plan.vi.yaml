@@ -4,6 +4,7 @@ plan:
   too_many: "mỗi lần chỉ so sánh được tối đa {{.Limit}} lượt chạy; hãy rút ngắn --since, hoặc thêm --shop"
   effect:
     field: "luồng {{.Flow}}, bước {{.Step}}: {{.Field}} sẽ khác"
+    secret: "luồng {{.Flow}}, bước {{.Step}}: sẽ gửi tới địa chỉ hoặc tài khoản khác, hoặc với khóa bí mật khác"
     added: "luồng {{.Flow}}, bước {{.Step}}: sẽ được thực hiện, hiện thì không"
     removed: "luồng {{.Flow}}, bước {{.Step}}: sẽ không được thực hiện nữa"
     reordered: "luồng {{.Flow}}: các bước sẽ theo thứ tự khác"

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/dryrun"
@@ -49,6 +51,7 @@ func (e effect) phrase() phrase.Phrase {
 // A comparison is of one run under both configs. A flow that a config does not have has no Flow. It does no I/O.
 type comparison struct {
 	before, after flow.Flow
+	changes       []decode.Change
 	language      string
 	// name is the flow's, and subject says which run it is.
 	name    string
@@ -59,7 +62,7 @@ type comparison struct {
 }
 
 func (p Planner) comparisonOf(a *run.Arrival) *comparison {
-	c := &comparison{language: p.Language, name: a.Flow, subject: api.PlanExample{Shop: a.Shop}}
+	c := &comparison{changes: p.Changes, language: p.Language, name: a.Flow, subject: api.PlanExample{Shop: a.Shop}}
 	c.before, _ = flow.Find(p.Before, a.Shop, a.Flow)
 	c.after, _ = flow.Find(p.After, a.Shop, a.Flow)
 	for _, f := range c.flows() {
@@ -108,8 +111,8 @@ func (c *comparison) ofKeys(before, after run.Arrival) outcome {
 	return outcome{rekeyed, c.findings}
 }
 
-// ofStored compares what a stored run has yet to do with its newest record.
-func (c *comparison) ofStored(r *pb.Run) outcome {
+// ofStored compares what a stored run has yet to do.
+func (c *comparison) ofStored(r *pb.Run, now time.Time) outcome {
 	c.subject.Label, c.records = labelOf(r), []string{run.Newest(r).Record}
 	switch {
 	case c.before.Flow == nil || r.Keyless || c.records[0] == "":
@@ -118,30 +121,22 @@ func (c *comparison) ofStored(r *pb.Run) outcome {
 		c.add(effect{kind: api.EffectFlowGone}, api.PlanExample{})
 		return outcome{dead, c.findings}
 	}
-	remaining := func(f flow.Flow) dryrun.Life {
-		a := f.Reclassify(run.Origin(r), flow.Stored(c.records[0]))
-		a.Unwanted, a.Cancels = phrase.Phrase{}, false // the run has started; a cancellation comes second
-		records := []run.Arrival{a}
-		if run.Withdrawn(r) {
-			a.Cancels = true
-			records = append(records, a)
-		}
-		life := dryrun.LifeOf(f, records, r)
-		life.Steps = slices.DeleteFunc(life.Steps, func(s dryrun.Step) bool { return isPast(r, f, s) })
-		return life
-	}
-	return c.ofLives(remaining(c.before), remaining(c.after))
+	return c.ofLives(dryrun.RestOf(c.before, r, now), dryrun.RestOf(c.after, r, now))
 }
 
-// isPast reports whether a run will not make a step's own call: it has done so, or has done a later step.
-func isPast(r *pb.Run, f flow.Flow, s dryrun.Step) bool {
-	if s.Correction != "" {
-		return !run.Written(run.Find(r, s.Unit.Write()))
-	}
-	later := f.Steps[slices.Index(f.Steps, f.StepByID(s.Unit.Step))+1:]
-	passed := run.FindStep(r, s.Unit.Step) == nil &&
-		slices.ContainsFunc(later, func(step *config.Step) bool { return run.FindStep(r, step.ID()).GetDone() })
-	return passed || run.Withdrawn(r) || run.Find(r, s.Unit).GetDone()
+// changesUnplayed reports whether the configs differ in anything that the steps which a life did not get to may use.
+func (c *comparison) changesUnplayed(life dryrun.Life) bool {
+	return slices.ContainsFunc(c.changes, func(change decode.Change) bool {
+		path := append(slices.Clip(change.Path), "", "", "", "")
+		switch {
+		case path[0] == "flows" && path[1] == c.after.Name && path[2] == "steps":
+			i := slices.IndexFunc(c.after.Steps, func(s *config.Step) bool { return s.Name == path[3] })
+			return i < 0 || !run.FindStep(life.Run, c.after.Steps[i].ID()).GetDone()
+		case path[0] == "shops" && path[1] == c.after.Shop.Slug:
+			return slices.Contains([]string{"vars", "timezone", "destinations"}, path[2])
+		}
+		return false
+	})
 }
 
 func (c *comparison) ofLives(before, after dryrun.Life) outcome {
@@ -154,7 +149,7 @@ func (c *comparison) ofLives(before, after dryrun.Life) outcome {
 	case before.Death.IsZero() && !after.Death.IsZero():
 		c.add(c.deathOf(api.EffectDead, c.after, after))
 		return outcome{dead, c.findings}
-	case after.Unknown != "" && before.Unknown == "":
+	case after.Unknown != "" && (before.Unknown == "" || c.changesUnplayed(after)):
 		c.add(effect{kind: api.EffectUnknown, step: after.Unknown}, api.PlanExample{})
 	case !before.Death.IsZero() && after.Death.IsZero() && after.Run != nil:
 		c.add(c.deathOf(api.EffectAlive, c.before, before))

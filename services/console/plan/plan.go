@@ -12,6 +12,7 @@ import (
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -24,6 +25,8 @@ const maxWorkers = 4
 type Planner struct {
 	monitor.Stores
 	Before, After *config.Config
+	// Changes are the keys in which they differ.
+	Changes []decode.Change
 	// Shop is a stored name, or empty for every shop.
 	Shop     string
 	Language string

@@ -74,7 +74,11 @@ func (c *comparison) compareFields(masker *mask.Masker, before, after dryrun.Ste
 		}
 		return asJSON(side.Shown)
 	}
-	for _, change := range diff.Fields(sideOf(masker, before), sideOf(masker, after)) {
+	changes := diff.Fields(sideOf(masker, before), sideOf(masker, after))
+	if len(changes) == 0 && before.Digest != after.Digest {
+		c.add(effectOn(after, api.EffectSecret), api.PlanExample{})
+	}
+	for _, change := range changes {
 		e := effectOn(after, api.EffectField)
 		e.field = strings.Join(change.Fields, ".")
 		c.add(e, api.PlanExample{Before: shown(change.Before), After: shown(change.After)})
@@ -121,6 +125,12 @@ func valueOf(r dryrun.Request) map[string]any {
 		value["body"] = flow.Stored(string(r.JSON))
 	} else if r.Text != "" {
 		value["body"] = r.Text
+	}
+	if r.Signs != "" {
+		value["sign"] = r.Signs
+	}
+	if r.Before != nil {
+		value["before"] = valueOf(*r.Before)
 	}
 	return value
 }

@@ -14,7 +14,7 @@ const runsPerPage = 500
 
 // unfinished compares what each run that has not finished is yet to do. For a dead letter that is its replay.
 func (p Planner) unfinished(ctx context.Context) (api.UnfinishedRuns, error) {
-	t := newTally()
+	t, now := newTally(), p.Bus.Now()
 	group, ctx := workers(ctx)
 	err := p.eachUnfinished(ctx, func(id string) {
 		group.Go(func() error {
@@ -23,7 +23,7 @@ func (p Planner) unfinished(ctx context.Context) (api.UnfinishedRuns, error) {
 				return err
 			}
 			if _, err = t.see(id, 0, 0); err == nil {
-				t.put(id, p.comparisonOf(&run.Arrival{Shop: r.Shop, Flow: r.Flow}).ofStored(r))
+				t.put(id, p.comparisonOf(&run.Arrival{Shop: r.Shop, Flow: r.Flow}).ofStored(r, now))
 			}
 			return err
 		})

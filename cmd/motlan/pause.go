@@ -26,23 +26,27 @@ func pauseCommand(g *globals) *cobra.Command {
 }
 
 func resumeCommand(g *globals) *cobra.Command {
-	var all bool
+	var all, notMoved bool
 	var request api.ResumeAll
 	cmd := &cobra.Command{Use: "resume SHOP [DESTINATION]", Short: "End a shop's pauses, or that of one destination"}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if request.GapChecked && !all {
 			return errors.New("--gap-checked is for the whole installation; use it as `motlan resume --all --gap-checked`")
 		}
+		if notMoved && len(args) != 1 {
+			return errors.New("--not-moved is for one whole shop; use it as `motlan resume SHOP --not-moved`")
+		}
 		return argsOrAll(cobra.RangeArgs(1, 2), &all)(cmd, args)
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "in place of SHOP: end every pause")
 	cmd.Flags().BoolVar(&request.GapChecked, "gap-checked", false, "with --all: also end a restore's doubt about new runs")
+	cmd.Flags().BoolVar(&notMoved, "not-moved", false, "the backup that was made to move SHOP will not be restored")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
 		if all {
 			return printer(r, display.Resumed)(r.ResumeAll(r.Context(), request))
 		}
 		if len(args) == 1 {
-			return printer(r, display.ShopGates)(r.ResumeShop(r.Context(), args[0]))
+			return printer(r, display.ShopGates)(r.ResumeShop(r.Context(), args[0], api.ResumeShop{NotMoved: notMoved}))
 		}
 		return destinationPrinter(r, args[0])(r.Resume(r.Context(), args[0], args[1]))
 	})

@@ -103,9 +103,15 @@ func (c Client) PauseShop(ctx context.Context, shop string, p Remark) (ShopStatu
 	return post[ShopStatus](ctx, c, pathOf("shops", shop, "pause"), p)
 }
 
+// ResumeShop asks for a shop's pauses to end.
+type ResumeShop struct {
+	Remark
+	NotMoved bool `json:"not_moved,omitempty" doc:"The backup that was made to move the shop will not be restored. For admins"`
+}
+
 // ResumeShop ends every pause of a shop.
-func (c Client) ResumeShop(ctx context.Context, shop string) (ShopStatus, error) {
-	return post[ShopStatus](ctx, c, pathOf("shops", shop, "resume"), Remark{})
+func (c Client) ResumeShop(ctx context.Context, shop string, request ResumeShop) (ShopStatus, error) {
+	return post[ShopStatus](ctx, c, pathOf("shops", shop, "resume"), request)
 }
 
 // DiscardRejected removes a source's rejected requests for good.

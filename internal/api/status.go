@@ -92,6 +92,7 @@ type ResumeAll struct {
 type Resumed struct {
 	Resumed    []ShopDestination `json:"resumed" nullable:"false" doc:"The destinations that were paused"`
 	GapChecked bool              `json:"gap_checked" doc:"It was asked for, and there has been a restore"`
+	Moving     []string          `json:"moving,omitempty" doc:"The shops that stay paused, since they are being moved"`
 }
 
 // ShopDestination names a destination, or a channel that a shop's steps call.

@@ -30,12 +30,15 @@ type Receipt struct {
 func (r Receipt) Print(out io.Writer) {
 	fmt.Fprintf(out, "Backed up all that %s had accepted by %s: %s.\n",
 		r.Shop, r.TakenAt.Local().Format(time.RFC3339), english.Plural(r.Events, "event", ""))
-	if !r.Paused {
+	if r.Paused {
+		fmt.Fprintf(out, "It now stays paused here. If you do not move it after all, run `motlan resume %s --not-moved`.\n", r.Shop)
+	} else {
 		fmt.Fprintf(out, "It is not paused, so a restore will put its writes in doubt. To move it, run `motlan pause %s`, and back up again.\n", r.Shop)
 	}
 }
 
-// Write streams a backup of one shop, and reports whether that was paused. If so, it first waits for the calls in flight.
+// Write streams a backup of one shop, and reports whether that was paused. If so, it first waits for the calls in flight,
+// and marks the shop as having left.
 func Write(ctx context.Context, c *config.Config, slug string, w io.Writer, log zerolog.Logger) (_ backup.Receipt, paused bool, _ error) {
 	shop, err := findShop(c, slug)
 	if err != nil {
@@ -46,7 +49,10 @@ func Write(ctx context.Context, c *config.Config, slug string, w io.Writer, log 
 		return backup.Receipt{}, false, err
 	}
 	defer disconnect()
-	if paused, err = awaitCalls(ctx, c, shop, b); err != nil {
+	if paused, err = awaitCalls(ctx, c, shop, b); err == nil && paused {
+		err = markLeft(ctx, c, shop, b)
+	}
+	if err != nil {
 		return backup.Receipt{}, false, err
 	}
 	receipt, err := backup.WriteShop(ctx, b, partOf(c, shop), w)

@@ -55,6 +55,8 @@ func (p picker) part(subject string, data []byte) ([]byte, bool, error) {
 			return rewrite(data, &pb.Gate{}, p.channel)
 		}
 		return data, own, nil
+	case bus.Alerts:
+		return data, key == bus.TallyKey(p.shop), nil
 	case bus.Meta:
 		return p.meta(key, data)
 	default:
@@ -92,9 +94,11 @@ func (p picker) meta(key string, data []byte) (_ []byte, found bool, err error) 
 		var e bus.Event
 		err = json.Unmarshal(data, &e)
 		return data, e.Shop == p.shop, err
+	case key == bus.TrimmedKey, ledger.IsTrimmedPage(key): // which is not kept by shop, and has only hashes
+		return data, true, nil
 	default:
 		polls := strings.HasPrefix(key, bus.PollKey(p.shop, ""))
-		return data, key == bus.TrimmedKey || polls || len(tokens) > 3 && tokens[0] == "reconcile" && tokens[2] == p.shop, nil
+		return data, key == bus.CopiesKey(p.shop) || polls || len(tokens) > 3 && tokens[0] == "reconcile" && tokens[2] == p.shop, nil
 	}
 }
 

@@ -1,10 +1,12 @@
 package move
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/motlan/motlan/internal/config"
@@ -21,6 +23,8 @@ type past struct {
 	restore *pb.Restore
 	moves   *pb.Moves
 	trimmed *pb.Trimmed
+	// salt is that of its list of trimmed runs, or 0 if it has none.
+	salt uint64
 	// names are the shop's, as the guard against renames passed them on to this config.
 	names rename.Names
 }
@@ -45,10 +49,39 @@ func (m *mover) readPast() error {
 			return err
 		}
 	}
+	for first, err := range m.trimmedPages() {
+		if err != nil {
+			return err
+		}
+		m.past.salt = ledger.TrimmedSalt(first)
+		break
+	}
+	if came := m.past.moves.Shops[m.shop.ID()]; came != nil && !came.Finished {
+		return fmt.Errorf("this backup has only a part of %s, whose own restore there had not finished; "+
+			"use the file of that restore, or finish it and back up again", m.shop.Slug)
+	}
 	if _, known := names.Shops[m.shop.ID()]; !known {
 		return fmt.Errorf("this backup has no shop %s; if it began under another name, give it that as `renamed_from`", m.shop.ID())
 	}
 	return m.checkNames(names)
+}
+
+func (m *mover) trimmedPages() iter.Seq2[*pb.TrimmedPage, error] {
+	return func(yield func(*pb.TrimmedPage, error) bool) {
+		for saved, err := range m.entries(bus.Meta) {
+			page := &pb.TrimmedPage{}
+			if (err != nil || ledger.IsTrimmedPage(saved.Key)) && !yield(page, cmp.Or(err, kv.Unmarshal(saved.Value, page))) {
+				return
+			}
+		}
+	}
+}
+
+func (m *mover) addTrimmed(ctx context.Context) error {
+	if m.past.salt == 0 {
+		return nil
+	}
+	return m.ledger.AddMovedTrimmed(ctx, m.trimmedPages(), m.past.salt)
 }
 
 // checkNames holds the config to what a reload of the old installation would be held to, since under another name or

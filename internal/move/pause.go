@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/gatestore"
 	"github.com/motlan/motlan/internal/store/kv"
+	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -97,19 +98,34 @@ func (m *mover) wasPaused() (bool, error) {
 // requirePause refuses a shop that is not paused here. One that a stopped installation has never served cannot have
 // been, so it is paused now.
 func (m *mover) requirePause(ctx context.Context, neverServed bool) error {
-	if m.bus.Embedded() && neverServed {
-		store, err := gatestore.Open(ctx, m.bus)
-		if err != nil {
-			return err
-		}
-		if err := store.PauseShop(ctx, m.config, m.shop, "motlan restore", "moved from another installation"); err != nil {
-			return err
-		}
-	}
 	here, err := readGates(ctx, m.config, m.shop, m.bus)
-	if name := here.unpaused(m.config, m.shop, m.bus.Now()); err == nil && name != "" {
+	if err != nil {
+		return err
+	}
+	if name := here.unpaused(m.config, m.shop, m.bus.Now()); name != "" && (!m.bus.Embedded() || !neverServed) {
 		return fmt.Errorf("%s can write to %s here, and might write an order again; run `motlan pause %[1]s` while this installation serves",
 			m.shop.Slug, name)
 	}
-	return err
+	return pauseWhole(ctx, m.config, m.shop, m.bus, "motlan restore", "moved from another installation")
+}
+
+// pauseWhole makes a pause outlast the resuming of a channel, and cover the destinations that a reload adds.
+func pauseWhole(ctx context.Context, c *config.Config, shop *config.Shop, b *bus.Bus, by, note string) error {
+	store, err := gatestore.Open(ctx, b)
+	if err != nil {
+		return err
+	}
+	return store.PauseShop(ctx, c, shop, by, note)
+}
+
+// markLeft keeps a paused shop from going on here, since the backup may be restored elsewhere at any time.
+func markLeft(ctx context.Context, c *config.Config, shop *config.Shop, b *bus.Bus) error {
+	runs, err := ledger.Open(ctx, b, config.NewLive(c))
+	if err == nil {
+		err = pauseWhole(ctx, c, shop, b, "motlan backup", "moved to another installation")
+	}
+	if err != nil {
+		return err
+	}
+	return runs.MarkLeft(ctx, shop.ID())
 }

@@ -20,14 +20,14 @@ import (
 // A merger returns what a key is to hold, from the archive's record and the one here, which may be nil. With nil it stays as it is.
 type merger func(saved entry, here []byte) ([]byte, error)
 
-// addRecords stores the shop's budgets and holds, its tokens, its polls' and reconciliations' state, and its names.
+// addRecords stores the shop's budgets and holds, its tokens, its polls' and reconciliations' state, its monthly figures and its names.
 func (m *mover) addRecords(ctx context.Context) error {
 	restore, err := m.ledger.LastRestore(ctx)
 	if err != nil {
 		return err
 	}
-	meta := func(saved entry, _ []byte) ([]byte, error) { return m.mergeMeta(saved, restore) }
-	for bucket, merge := range map[bus.Bucket]merger{bus.Gates: m.mergeGate, bus.Tokens: mergeToken, bus.Meta: meta} {
+	meta := func(saved entry, here []byte) ([]byte, error) { return m.mergeMeta(saved, here, restore) }
+	for bucket, merge := range map[bus.Bucket]merger{bus.Gates: m.mergeGate, bus.Tokens: mergeToken, bus.Alerts: mergeTally, bus.Meta: meta} {
 		for saved, err := range m.entries(bucket) {
 			if err == nil {
 				err = m.change(ctx, bucket, saved.Key, func(here []byte) ([]byte, error) { return merge(saved, here) })
@@ -89,8 +89,36 @@ func mergeToken(saved entry, here []byte) ([]byte, error) {
 	return kv.Marshal(&old)
 }
 
-// mergeMeta takes the state of polls and reconciliations. restore is this installation's last.
-func (m *mover) mergeMeta(saved entry, restore *pb.Restore) ([]byte, error) {
+// mergeTally takes the old one whole, since a paused shop has had no costs here.
+func mergeTally(saved entry, here []byte) ([]byte, error) {
+	var old, now pb.Memo
+	if err := decodeBoth(saved, here, &old, &now); err != nil {
+		return nil, err
+	}
+	now.Tally = old.Tally
+	return kv.Marshal(&now)
+}
+
+// mergeCopies takes each month's larger count, since a sum would grow whenever the restore is run again.
+func mergeCopies(saved entry, here []byte) ([]byte, error) {
+	old, now := pb.Copies{}, pb.Copies{}
+	if err := decodeBoth(saved, here, &old, &now); err != nil {
+		return nil, err
+	}
+	if now.Months == nil {
+		now.Months = map[string]uint64{}
+	}
+	for month, count := range old.Months {
+		now.Months[month] = max(now.Months[month], count)
+	}
+	return kv.Marshal(&now)
+}
+
+// mergeMeta takes the count of copies, and the state of polls and reconciliations. restore is this installation's last.
+func (m *mover) mergeMeta(saved entry, here []byte, restore *pb.Restore) ([]byte, error) {
+	if saved.Key == bus.CopiesKey(m.shop.ID()) {
+		return mergeCopies(saved, here)
+	}
 	source, isPoll := strings.CutPrefix(saved.Key, bus.PollKey(m.shop.ID(), ""))
 	if !isPoll && !strings.HasPrefix(saved.Key, "reconcile.") {
 		return nil, nil
@@ -98,12 +126,13 @@ func (m *mover) mergeMeta(saved entry, restore *pb.Restore) ([]byte, error) {
 	if !isPoll || strings.Contains(source, ".") {
 		return saved.Value, nil
 	}
-	var state pb.PollState
-	if err := kv.Unmarshal(saved.Value, &state); err != nil {
+	var state, own pb.PollState
+	if err := decodeBoth(saved, here, &state, &own); err != nil {
 		return nil, err
 	}
-	// The backup may lack the items of a poll that ran meanwhile. The next one then starts over, and finds them.
-	if state.Holder != "" || saved.storedAt.After(m.archive.TakenAt()) || !proto.Equal(state.Restored, m.past.restore.GetUntil()) {
+	// The backup may lack the items of a poll that ran meanwhile, and its memory does not have those of a poll that ran
+	// here. The next one then starts over.
+	if own.Cursor != nil || own.Holder != "" || state.Holder != "" || saved.storedAt.After(m.archive.TakenAt()) || !proto.Equal(state.Restored, m.past.restore.GetUntil()) {
 		state.Restored, state.Cursor = m.move.BeganAt, state.FirstFrom
 	} else {
 		state.Restored = restore.GetUntil()

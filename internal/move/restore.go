@@ -1,6 +1,7 @@
 package move
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ func (m *mover) restore(ctx context.Context) (_ Summary, err error) {
 	}
 	summary, err := m.fill(ctx)
 	if err != nil {
-		return summary, fmt.Errorf("%w; the restore has not finished, so keep the shop paused and run it again", err)
+		return summary, fmt.Errorf("%w; the restore has not finished, so run it again", err)
 	}
 	return summary, nil
 }
@@ -109,12 +110,19 @@ func (m *mover) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m.move = run.Departure(m.past.restore, m.past.moves.Shops[m.shop.ID()], m.past.trimmed)
+	m.move = run.Departure(m.past.restore, m.past.moves.Shops[m.shop.ID()], m.past.trimmed, m.past.salt)
 	m.move.TakenAt, m.move.BeganAt, m.move.Unpaused = timestamppb.New(m.archive.TakenAt()), timestamppb.New(m.bus.Now()), !paused
 	if !paused {
 		m.move.Restore = &pb.Restore{Since: m.move.TakenAt, Until: m.move.BeganAt, RunsChecked: true, Earlier: m.move.Restore}
 	}
-	return m.ledger.SaveMove(ctx, m.shop.ID(), m.move)
+	if err := m.ledger.SaveMove(ctx, m.shop.ID(), m.move); err != nil {
+		return err
+	}
+	// From here on the console refuses to resume the shop. Someone may have done so since the checks above.
+	if err = cmp.Or(m.requirePause(ctx, false), m.requireNoWrites(ctx)); err != nil {
+		return errors.Join(err, m.ledger.DropMove(ctx, m.shop.ID()))
+	}
+	return nil
 }
 
 func (m *mover) fill(ctx context.Context) (s Summary, err error) {
@@ -126,7 +134,7 @@ func (m *mover) fill(ctx context.Context) (s Summary, err error) {
 	if s.Events, err = m.addEvents(ctx); err != nil {
 		return s, err
 	}
-	for _, add := range []func(context.Context) error{m.addVerdicts, m.addRuns, m.markEarlyRuns, m.addRecords} {
+	for _, add := range []func(context.Context) error{m.addVerdicts, m.addTrimmed, m.addRuns, m.markEarlyRuns, m.addRecords} {
 		if err := add(ctx); err != nil {
 			return s, err
 		}

@@ -89,7 +89,7 @@ func (m *mover) adopt(ctx context.Context, r *pb.Run) (err error) {
 
 // markEarlyRuns gives the shop's doubts to the early runs that no moved run has replaced.
 func (m *mover) markEarlyRuns(ctx context.Context) error {
-	if m.move.Restore == nil && m.move.ForgottenUntil == nil {
+	if m.move.Restore == nil && m.move.ForgottenUntil == nil && m.move.TrimmedUntil == nil {
 		return nil
 	}
 	return m.scanRuns(ctx, func(early *pb.Run) error {

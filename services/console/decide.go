@@ -23,9 +23,20 @@ import (
 
 var errDiedAgain = conflict(phrase.New("refusal.died_again"))
 
-// decide applies a person's act to a run. The act is for the run as g names it, or else as it is first read here.
-// So if two people decide at once, only one succeeds, even if the run dies or asks again immediately.
+// decide is act for a shop that is not being moved, where the decision would be lost.
 func (o *operations) decide(
+	ctx context.Context, who person, id string, g api.Grounds, apply func(*pb.Run, run.Act) error,
+) (ledger.Entry, error) {
+	shop, _, _ := strings.Cut(id, "_")
+	if err := o.Ledger.CheckNotMoving(ctx, shop); err != nil {
+		return ledger.Entry{}, err
+	}
+	return o.act(ctx, who, id, g, apply)
+}
+
+// act applies a person's act to a run. The act is for the run as g names it, or else as it is first read here.
+// So if two people decide at once, only one succeeds, even if the run dies or asks again immediately.
+func (o *operations) act(
 	ctx context.Context, who person, id string, g api.Grounds, apply func(*pb.Run, run.Act) error,
 ) (ledger.Entry, error) {
 	e, err := o.Ledger.Change(ctx, id, func(r *pb.Run) error {

@@ -23,6 +23,11 @@ func (o *operations) pause(ctx context.Context, in *onShop[api.Remark]) (api.Des
 
 func (o *operations) resume(ctx context.Context, in *onShop[api.Remark]) (api.DestinationStatus, error) {
 	return o.changeGate(ctx, in, "resume", "resumed", func(to *config.Destination) error {
+		if shop := o.Config.Get().Shops[in.Shop]; shop != nil {
+			if err := o.Ledger.CheckNotMoving(ctx, shop.ID()); err != nil {
+				return err
+			}
+		}
 		return o.Gates.Resume(ctx, to)
 	})
 }

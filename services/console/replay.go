@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -127,7 +128,7 @@ func (o *operations) replayKeyless(
 	if e.State != run.Dead {
 		return e, nil, run.Replay{}.Apply(e.Run) // which says why not
 	}
-	if err := checkSeen(request.Grounds, e.Run); err != nil {
+	if err := cmp.Or(o.Ledger.CheckNotMoving(ctx, e.Shop), checkSeen(request.Grounds, e.Run)); err != nil {
 		return e, nil, err
 	}
 	records, err := o.keylessRecords(ctx, e.Run, request.Record)

@@ -25,7 +25,15 @@ func (o *operations) resumeAll(ctx context.Context, in *onAll[api.ResumeAll]) (r
 	}
 	c := o.Config.Get()
 	var paused []*config.Destination
+	var shops []*config.Shop
 	for _, shop := range in.who.shops(c) {
+		if err := o.Ledger.CheckNotMoving(ctx, shop.ID()); errors.As(err, new(run.NotAllowedError)) {
+			result.Moving = append(result.Moving, shop.Slug)
+			continue
+		} else if err != nil {
+			return result, err
+		}
+		shops = append(shops, shop)
 		for _, to := range shownDestinations(c, shop) {
 			g, err := o.Gates.Read(ctx, to)
 			if err != nil {
@@ -42,7 +50,7 @@ func (o *operations) resumeAll(ctx context.Context, in *onAll[api.ResumeAll]) (r
 			return result, err
 		}
 	}
-	for _, shop := range in.who.shops(c) {
+	for _, shop := range shops {
 		if err := o.resumeIfPaused(ctx, in.who, c, shop, result.Resumed); err != nil {
 			return result, err
 		}

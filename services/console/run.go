@@ -44,7 +44,7 @@ func (o *operations) describe(ctx context.Context, e ledger.Entry, err error) (a
 
 // reveal shows a run with its personal data, after it has stored in the run who looked. Secrets stay hidden.
 func (o *operations) reveal(ctx context.Context, in *onRun[api.Remark]) (api.RunDetail, error) {
-	e, err := o.decide(ctx, in.who, in.ID, api.Grounds{Note: orZero(in.Body).Note}, func(r *pb.Run, act run.Act) error {
+	e, err := o.act(ctx, in.who, in.ID, api.Grounds{Note: orZero(in.Body).Note}, func(r *pb.Run, act run.Act) error {
 		run.Reveal(r, act)
 		return nil
 	})

@@ -67,3 +67,15 @@ func TestAShopIsHeldAloneAndNotRemovedWithItsOrders(t *testing.T) {
 	site.Configure("shops: {hoa-my: null}")
 	require.Regexp(t, `(?s)removed +shops.hoa-my.*no shop left: lan`, site.MustRun("reload"))
 }
+
+func TestAShopIsNotRemovedWithEventsThatHaveNoRunYet(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, twoClients)
+	site.Serve("receiver", "classifier", "console").Stop()
+	site.Serve("receiver", "console")
+	site.SendOrders("hoa-my", 1, 1)
+	site.Configure("shops: {hoa-my: null}")
+	requireRefusal(t, site, "hoa-my is removed, but has events", "reload")
+	site.Configure("shops: {tra-viet: null}")
+	site.MustRun("reload")
+}

@@ -34,8 +34,9 @@ flows:
 `
 
 // twoInstallations returns two sites whose hoa-my writes to the first one's warehouse. In each, an-nhien has its own.
-func twoInstallations(t *testing.T) (from, to *rig.Site, file string) {
-	from, to = alone(t, corrected, secondShop), rig.New(t, rig.Shop, quick, corrected, secondShop)
+func twoInstallations(t *testing.T, layers ...string) (from, to *rig.Site, file string) {
+	layers = append([]string{corrected, secondShop}, layers...)
+	from, to = alone(t, layers...), rig.New(t, append([]string{rig.Shop, quick}, layers...)...)
 	from.AddWarehouse("SECOND_WAREHOUSE")
 	to.AddWarehouse("SECOND_WAREHOUSE")
 	to.Warehouse, to.Env = from.Warehouse, append(to.Env, "WAREHOUSE="+from.Warehouse.URL)
@@ -150,7 +151,7 @@ func TestAShopIsMovedWhileItsOrdersKeepComing(t *testing.T) {
 	pace.Reset(500 * time.Millisecond) // or a slow machine would have ever more to move
 	require.NotContains(t, from.MustRun("backup", file, "--shop", "hoa-my"), "not paused")
 	require.NotContains(t, to.MustRun("restore", file, "--shop", "hoa-my"), "doubt")
-	to.MustRun("resume", "hoa-my", "kho")
+	to.MustRun("resume", "hoa-my")
 	require.Contains(t, to.MustRun("restore", file, "--shop", "hoa-my"), "already")
 	pace.Reset(50 * time.Millisecond)
 	letPass(9)
@@ -197,7 +198,7 @@ func TestAShopIsMovedOutOfAWholeBackupToAStoppedInstallation(t *testing.T) {
 	to.MustRun("restore", file, "--shop", "hoa-my")
 
 	to.Serve()
-	to.MustRun("resume", "hoa-my", "kho")
+	to.MustRun("resume", "hoa-my")
 	to.AwaitRuns("state=done", 4)
 	requireSlips(t, to, map[int]int{1: 8, 2: 0, 3: 2, 4: 4})
 	require.Len(t, to.Warehouse.Slips("slips", "6"), 1)
@@ -229,7 +230,7 @@ func TestAShopThatWasNotPausedIsMovedInDoubt(t *testing.T) {
 	to.AwaitState("9", "done")
 	to.AwaitRuns("class=restored", 1)
 	replayRestored(t, to)
-	to.MustRun("resume", "hoa-my", "kho")
+	to.MustRun("resume", "hoa-my")
 	to.AwaitRuns("state=dead&class=unknown", 3)
 	to.RequireOnce(1, 3)
 }

@@ -157,3 +157,70 @@ func TestPlanSaysWhichUnfinishedRunsAChangeTouches(t *testing.T) {
 	require.Error(t, err)
 	require.Contains(t, out, "`other`")
 }
+
+func TestPlanFollowsEachUnfinishedRunFromWhereItStands(t *testing.T) {
+	t.Parallel()
+	flowWith := func(amended, invoice, more string) string {
+		return `
+shops: {hoa-my: {sources: {ghn: {platform: token, secrets: [carrier-secret]}}}}
+flows:
+  stock-slip:
+    on: {updates: [orders/updated, orders/cancelled]}
+    steps:
+      - {name: slip, to: kho, path: /slips, body: {order: .id, items: .line_items},
+         amend: {method: PUT, path: '/slips/\($steps.slip.id)', body: {order: .id, mark: ` + amended + `}}}
+      - {name: picked, wait: {source: ghn, key: .order}, when: .id == 2}
+      - {name: invoice, to: kho, path: /invoices, query: {slip: $steps.slip.id}, body: {order: .id, mark: ` + invoice + `}}
+    ` + more
+	}
+	site := rig.New(t, rig.Shop, flowWith("1", "1", ""))
+	site.Serve()
+	site.SendOrders("hoa-my", 1, 2)
+	site.AwaitState("1", "done")
+	awaitWait(site, "2", "event")
+	site.MustRun("pause", "hoa-my")
+	site.Send(edited(1, 5))
+	site.SendOrders("hoa-my", 3, 3)
+	site.AwaitClassified()
+	touched := func(layer string) map[string]string {
+		said := map[string]string{}
+		for _, e := range planOf(t, site, layer).Unfinished.Effects {
+			for _, example := range e.Examples {
+				said[example.Label] = strings.Join(strings.Fields(e.Kind+" "+e.Step+" "+e.Correction+" "+e.Field), " ")
+			}
+		}
+		return said
+	}
+
+	const rule = "rules: [{check: .id > 3, message: too old}]"
+	require.Empty(t, touched(flowWith("1", "1", rule)), "a rule is checked when a record comes")
+	require.Equal(t, map[string]string{"#1": "field slip amend body.mark"}, touched(flowWith("2", "1", "")))
+	require.Equal(t, map[string]string{"#1": "inbox", "#2": "field invoice body.mark", "#3": "unknown slip"}, touched(flowWith("1", "2", "")))
+
+	site.Configure(flowWith("2", "2", rule))
+	site.MustRun("reload")
+	before := len(site.Warehouse.Requests())
+	site.MustRun("resume", "hoa-my")
+	reportPicked(t, site, 2)
+	site.AwaitRuns("state=done", 3)
+	site.RequireInbox(map[string]string{"1": "changed"}) // its invoice had yet to be compared with the edit
+	var marked []string
+	for _, r := range site.Warehouse.Requests()[before:] {
+		if strings.Contains(r.Body, `"mark":2`) {
+			marked = append(marked, r.Method+" "+r.Book)
+		}
+	}
+	require.ElementsMatch(t, []string{"PUT slips", "POST invoices", "POST invoices"}, marked)
+}
+
+func TestPlanSeesAChangeOfAccountWithoutShowingIt(t *testing.T) {
+	t.Parallel()
+	site := rig.New(t, rig.Shop, rig.Kho("headers: {Authorization: hush-first-account}"))
+	site.Serve()
+	site.SendOrders("hoa-my", 1, 1)
+	site.AwaitState("1", "done")
+	p := planOf(t, site, rig.Kho("headers: {Authorization: hush-other-account}"))
+	require.Equal(t, [4]int{0, 1, 0, 0}, p.counts())
+	require.Equal(t, "secret", p.Effects[0].Kind)
+	require.NotContains(t, site.MustRun("plan")+site.MustRun("plan", "--json"), "hush")
+}

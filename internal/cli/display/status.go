@@ -92,7 +92,10 @@ func Resumed(out io.Writer, r api.Resumed) {
 	for _, d := range r.Resumed {
 		fmt.Fprintln(out, Line("Resumed "+d.Destination+" of "+d.Shop+"."))
 	}
-	if len(r.Resumed) == 0 {
+	for _, shop := range r.Moving {
+		fmt.Fprintln(out, Line(shop+" stays paused, since it is being moved."))
+	}
+	if len(r.Resumed)+len(r.Moving) == 0 {
 		fmt.Fprintln(out, "Nothing was paused.")
 	}
 	if r.GapChecked {

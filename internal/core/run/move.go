@@ -1,8 +1,11 @@
 package run
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/phrase"
@@ -31,6 +34,48 @@ func Succeed(r, early *pb.Run, now time.Time) {
 		r.Job.Since = timestamppb.New(now) // the gate here does not know of the pause there
 		Requeue(r)
 	}
+	if early.GetId() != "" {
+		r.Revision = max(r.Revision, early.Revision+1) // so a page that shows the early run decides nothing
+		keepActs(r, early, now)
+	}
+}
+
+// keepActs gives r what people did to early. They decided without knowing what r had written, so r does not go on
+// until someone has looked again. If r had not started, they knew all there was, and what they ended stays ended.
+func keepActs(r, early *pb.Run, now time.Time) {
+	decisions := lacking(r.Decisions, early.Decisions)
+	r.Decisions = keepLast(append(r.Decisions, decisions...), keptDecisions)
+	r.Reveals = keepLast(append(r.Reveals, lacking(r.Reveals, early.Reveals)...), keptReveals)
+	r.Assignee = cmp.Or(r.Assignee, early.Assignee)
+	decisions = slices.DeleteFunc(decisions, func(d *pb.Decision) bool {
+		return d.Action == pb.Action_ACTION_ASSIGN || d.Action == pb.Action_ACTION_TRY_NOW
+	})
+	switch {
+	case len(decisions) == 0:
+	case r.Unstarted:
+		r.Dismissed, r.Rejected = r.Dismissed || early.Dismissed, r.Rejected || early.Rejected
+	case !Withdrawn(r) && (r.Job != nil || r.Wait != nil || r.Death.GetClass() == ClassOverdue):
+		r.Deaths = max(r.Deaths, early.Deaths) // or its dead letter would be taken for a copy of early's
+		Kill(r, ClassRestored, phrase.New("move.decided_early", "By", decisions[len(decisions)-1].By), now)
+	}
+}
+
+func lacking(has, offered []*pb.Decision) []*pb.Decision {
+	return slices.DeleteFunc(slices.Clone(offered), func(d *pb.Decision) bool {
+		return slices.ContainsFunc(has, func(own *pb.Decision) bool { return own.By == d.By && proto.Equal(own.At, d.At) })
+	})
+}
+
+// HeldByMove says why nothing of a shop may go on in this installation, or is zero. Half of its memory may be here, or
+// another installation may have taken over.
+func HeldByMove(moves *pb.Moves, shop string) phrase.Phrase {
+	switch move := moves.GetShops()[shop]; {
+	case move != nil && !move.Finished:
+		return phrase.New("move.unfinished")
+	case moves.GetLeft()[shop] != nil:
+		return phrase.New("move.left")
+	}
+	return phrase.Phrase{}
 }
 
 // MayHaveWritten reports whether any write of the run was sent.
@@ -69,10 +114,19 @@ func RestoreOfShop(last *pb.Restore, move *pb.Move) *pb.Restore {
 }
 
 // Departure returns what one shop takes along of an installation's past: its last restore or loss, the shop's own move
-// to it, and how far its retention has got. Any may be nil. The fingerprints of trimmed and lost runs are not told apart
-// by shop, so they stay behind, and an order's creation time has to stand in for them.
-func Departure(last *pb.Restore, move *pb.Move, trimmed *pb.Trimmed) *pb.Move {
-	departure := &pb.Move{ForgottenUntil: latest(move.GetForgottenUntil(), trimmed.GetReach())}
+// to it, and how far its retention has got. Any may be nil. salt is that of the list of trimmed runs, or 0 if there is none.
+// The fingerprints of lost runs stay behind, and an order's creation time has to stand in for them.
+func Departure(last *pb.Restore, move *pb.Move, trimmed *pb.Trimmed, salt uint64) *pb.Move {
+	departure := &pb.Move{
+		ForgottenUntil: latest(move.GetForgottenUntil(), UnlistedReach(trimmed)),
+		TrimmedUntil:   latest(move.GetTrimmedUntil(), trimmed.GetReach()),
+	}
+	if salt != 0 {
+		departure.TrimmedSalts = []uint64{salt}
+		for _, earlier := range move.GetTrimmedSalts() {
+			departure.TrimmedSalts = append(departure.TrimmedSalts, earlier^salt)
+		}
+	}
 	link := &departure.Restore
 	for past := RestoreOfShop(last, move); past != nil; past = past.Earlier {
 		if past.ListsLost {
@@ -83,6 +137,14 @@ func Departure(last *pb.Restore, move *pb.Move, trimmed *pb.Trimmed) *pb.Move {
 		link = &(*link).Earlier
 	}
 	return departure
+}
+
+// UnlistedReach is the newest time of change among the removed runs that are on no list, or nil.
+func UnlistedReach(trimmed *pb.Trimmed) *timestamppb.Timestamp {
+	if trimmed.GetLastPage() == 0 { // format 1 listed none
+		return trimmed.GetReach()
+	}
+	return trimmed.UnlistedReach
 }
 
 func latest(a, b *timestamppb.Timestamp) *timestamppb.Timestamp {

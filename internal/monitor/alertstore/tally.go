@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // TallyKey is where a shop's costs and outages are stored.
-func TallyKey(shop *config.Shop) string { return "tally." + shop.ID() }
+func TallyKey(shop *config.Shop) string { return bus.TallyKey(shop.ID()) }
 
 // Tally is nil until a watchdog has seen the shop.
 func (s *Store) Tally(ctx context.Context, shop *config.Shop) (*pb.Tally, error) {

@@ -22,11 +22,15 @@ const (
 	copiesAtStop = time.Second
 )
 
-func copiesKey(shop string) string { return "copies." + shop }
+// TallyKey is where ALERTS keeps a shop's costs and outages.
+func TallyKey(shop string) string { return "tally." + shop }
+
+// CopiesKey is where META keeps the count for a shop.
+func CopiesKey(shop string) string { return "copies." + shop }
 
 // Copies returns how many copies of its webhooks a shop has had stopped, by its month.
 func (b *Bus) Copies(ctx context.Context, shop string) (map[string]uint64, error) {
-	stored, err := changeMeta(ctx, b, copiesKey(shop), func(*pb.Copies) bool { return false })
+	stored, err := changeMeta(ctx, b, CopiesKey(shop), func(*pb.Copies) bool { return false })
 	return stored.GetMonths(), err
 }
 
@@ -76,7 +80,7 @@ func (c *CopyCounter) store(ctx context.Context, b *Bus) (err error) {
 	c.mu.Unlock()
 	for of, n := range counts {
 		if err == nil {
-			_, err = changeMeta(ctx, b, copiesKey(of.shop), func(stored *pb.Copies) bool {
+			_, err = changeMeta(ctx, b, CopiesKey(of.shop), func(stored *pb.Copies) bool {
 				if stored.Months == nil {
 					stored.Months = map[string]uint64{}
 				}

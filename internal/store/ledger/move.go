@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -13,7 +14,7 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// MovesKey is where META keeps the shops that have come from other installations.
+// MovesKey is where META keeps the shops that have come from other installations, or left for one.
 const MovesKey = "moves"
 
 // MoveOf returns a shop's move to this installation, or nil.
@@ -24,14 +25,62 @@ func (l *Ledger) MoveOf(ctx context.Context, shop string) (*pb.Move, error) {
 
 // SaveMove stores a shop's move, and returns once every process has read it.
 func (l *Ledger) SaveMove(ctx context.Context, shop string, move *pb.Move) error {
-	_, _, err := l.history.moves.Change(ctx, MovesKey, func(moves *pb.Moves) bool {
+	return l.changeMoves(ctx, func(moves *pb.Moves) bool {
 		if moves.Shops == nil {
 			moves.Shops = map[string]*pb.Move{}
 		}
 		moves.Shops[shop] = move
+		delete(moves.Left, shop)
 		return true
 	})
+}
+
+// DropMove takes back a move that has stored nothing else.
+func (l *Ledger) DropMove(ctx context.Context, shop string) error {
+	return l.changeMoves(ctx, func(moves *pb.Moves) bool { delete(moves.Shops, shop); return true })
+}
+
+// MarkLeft stores that a shop may go on in another installation from now on.
+func (l *Ledger) MarkLeft(ctx context.Context, shop string) error {
+	return l.changeMoves(ctx, func(moves *pb.Moves) bool {
+		if moves.Left == nil {
+			moves.Left = map[string]*timestamppb.Timestamp{}
+		}
+		moves.Left[shop] = timestamppb.New(l.Now())
+		return true
+	})
+}
+
+// UnmarkLeft takes a person's word that a shop has stayed.
+func (l *Ledger) UnmarkLeft(ctx context.Context, shop string) error {
+	return l.changeMoves(ctx, func(moves *pb.Moves) bool {
+		_, left := moves.Left[shop]
+		delete(moves.Left, shop)
+		return left
+	})
+}
+
+// LeftAt is when a shop was marked as having left, or nil.
+func (l *Ledger) LeftAt(ctx context.Context, shop string) (*timestamppb.Timestamp, error) {
+	moves, _, err := l.history.moves.Get(ctx, MovesKey)
+	return moves.GetLeft()[shop], kv.IgnoreNotFound(err)
+}
+
+// CheckNotMoving fails with a run.NotAllowedError for a shop that has left, or whose restore has not finished.
+func (l *Ledger) CheckNotMoving(ctx context.Context, shop string) error {
+	s, err := l.history.read(ctx)
 	if err != nil {
+		return err
+	}
+	if why := run.HeldByMove(s.moves, shop); !why.IsZero() {
+		return run.NotAllowedError{Phrase: why}
+	}
+	return nil
+}
+
+// changeMoves returns once every process has read the change.
+func (l *Ledger) changeMoves(ctx context.Context, edit func(*pb.Moves) bool) error {
+	if _, _, err := l.history.moves.Change(ctx, MovesKey, edit); err != nil {
 		return err
 	}
 	return waitForSnapshots(ctx)
@@ -70,7 +119,7 @@ func (l *Ledger) Adopt(ctx context.Context, moved *pb.Run) error {
 		if kv.IgnoreNotFound(err) != nil {
 			return err
 		}
-		// An early run has written only if a person resumed the shop during the move. Its write must not be forgotten.
+		// A move refuses to begin if an early run has written. Should one have all the same, its write must not be forgotten.
 		if e.GetMovedRevision() < moved.MovedRevision && (e.Revision == 0 || e.MovedRevision != 0 || !run.MayHaveWritten(e.Run)) {
 			early := e.Run
 			e.Run = proto.CloneOf(moved)

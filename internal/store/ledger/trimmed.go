@@ -6,7 +6,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -67,8 +70,9 @@ func (h *history) readPages(ctx context.Context, mark *pb.Trimmed, last *snapsho
 	return pages, nil
 }
 
-func (s *snapshot) hasTrimmed(id string) bool {
-	wanted := fingerprint(id)
+func (s *snapshot) hasTrimmed(id string) bool { return s.lists(fingerprint(id)) }
+
+func (s *snapshot) lists(wanted uint64) bool {
 	for _, page := range s.pages {
 		if _, found := slices.BinarySearch(page, wanted); found {
 			return true
@@ -79,21 +83,24 @@ func (s *snapshot) hasTrimmed(id string) bool {
 
 // trimming looks for each form of the record's key.
 func (s *snapshot) trimming(a run.Arrival) (t run.Trimming) {
-	unlisted := s.mark.GetUnlistedReach()
-	if s.mark.GetLastPage() == 0 { // format 1 listed none
-		unlisted = s.mark.GetReach()
-	}
-	if forgotten := s.moves.GetShops()[a.Shop].GetForgottenUntil(); forgotten != nil {
+	unlisted, reach, move := run.UnlistedReach(s.mark), s.mark.GetReach(), s.moves.GetShops()[a.Shop]
+	if forgotten := move.GetForgottenUntil(); forgotten != nil {
 		unlisted = later(unlisted, forgotten.AsTime())
+	}
+	if trimmed := move.GetTrimmedUntil(); trimmed != nil {
+		reach = later(reach, trimmed.AsTime())
 	}
 	if unlisted != nil {
 		t.UnlistedReach = unlisted.AsTime()
 	}
-	if s.mark.GetReach() == nil {
+	if reach == nil {
 		return t
 	}
-	t.Reach = s.mark.Reach.AsTime()
-	t.Listed = len(s.pages) > 0 && slices.ContainsFunc(a.RunIDs(), s.hasTrimmed)
+	t.Reach = reach.AsTime()
+	t.Listed = len(s.pages) > 0 && slices.ContainsFunc(a.RunIDs(), func(id string) bool {
+		own := fingerprint(id)
+		return s.lists(own) || slices.ContainsFunc(move.GetTrimmedSalts(), func(salt uint64) bool { return s.lists(own ^ salt) })
+	})
 	return t
 }
 
@@ -110,19 +117,61 @@ func (l *Ledger) AddTrimmed(ctx context.Context, ids []string, reach time.Time) 
 			fingerprints = append(fingerprints, fingerprint(id))
 		}
 	}
-	mark, _, err := l.history.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+	if err := l.history.list(ctx, fingerprints, reach, true); err != nil {
+		return err
+	}
+	return waitForSnapshots(ctx)
+}
+
+// TrimmedSalt gives a list of trimmed runs its salt, from its first page. So the shops that come from one installation
+// mostly share one copy of its list.
+func TrimmedSalt(first *pb.TrimmedPage) uint64 { return fingerprint(string(first.Fingerprints)) | 1 }
+
+// IsTrimmedPage reports whether a key of META holds a page of the list of trimmed runs.
+func IsTrimmedPage(key string) bool { return strings.HasPrefix(key, trimmedKey+".") }
+
+// AddMovedTrimmed adds another installation's list to the one here, and returns once every process has read it.
+func (l *Ledger) AddMovedTrimmed(ctx context.Context, pages iter.Seq2[*pb.TrimmedPage, error], salt uint64) error {
+	s, err := l.history.read(ctx)
+	if err != nil {
+		return err
+	}
+	here := slices.Concat(slices.Collect(maps.Values(s.pages))...)
+	slices.Sort(here)
+	for page, err := range pages {
+		if err != nil {
+			return err
+		}
+		var fingerprints []uint64
+		for _, old := range unpack(page) {
+			if _, listed := slices.BinarySearch(here, old^salt); !listed {
+				fingerprints = append(fingerprints, old^salt)
+			}
+		}
+		if err := l.history.list(ctx, fingerprints, page.Reach.AsTime(), false); err != nil {
+			return err
+		}
+	}
+	return waitForSnapshots(ctx)
+}
+
+// list adds fingerprints, and drops the oldest pages. removedHere says that they are of this installation's runs.
+func (h *history) list(ctx context.Context, fingerprints []uint64, reach time.Time, removedHere bool) error {
+	mark, _, err := h.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
 		if mark.LastPage == 0 {
 			mark.FirstPage, mark.LastPage, mark.UnlistedReach = 1, 1, mark.Reach
 		}
-		mark.Reach = later(mark.Reach, reach)
+		if removedHere {
+			mark.Reach = later(mark.Reach, reach)
+		}
 		return true
 	})
 	for first := true; err == nil && (first || len(fingerprints) > 0); first = false {
 		number := mark.LastPage
-		if fingerprints, err = l.history.fill(ctx, number, fingerprints, reach); err != nil {
+		if fingerprints, err = h.fill(ctx, number, fingerprints, reach); err != nil {
 			return err
 		}
-		mark, _, err = l.history.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+		mark, _, err = h.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
 			if mark.Additions++; len(fingerprints) > 0 && mark.LastPage == number {
 				mark.LastPage++
 			}
@@ -130,12 +179,9 @@ func (l *Ledger) AddTrimmed(ctx context.Context, ids []string, reach time.Time) 
 		})
 	}
 	for err == nil && mark.LastPage-mark.FirstPage >= maxPages {
-		mark, err = l.history.dropPage(ctx, mark.FirstPage)
+		mark, err = h.dropPage(ctx, mark.FirstPage)
 	}
-	if err != nil {
-		return err
-	}
-	return waitForSnapshots(ctx)
+	return err
 }
 
 // fill adds fingerprints to a page, and returns those for which it had no room.

@@ -26,7 +26,9 @@ type Moves struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	// By the shop's id.
-	Shops         map[string]*Move `protobuf:"bytes,2,rep,name=shops,proto3" json:"shops,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Shops map[string]*Move `protobuf:"bytes,2,rep,name=shops,proto3" json:"shops,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The shops that were backed up while paused, to go on in another installation, and when.
+	Left          map[string]*timestamppb.Timestamp `protobuf:"bytes,3,rep,name=left,proto3" json:"left,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -75,6 +77,13 @@ func (x *Moves) GetShops() map[string]*Move {
 	return nil
 }
 
+func (x *Moves) GetLeft() map[string]*timestamppb.Timestamp {
+	if x != nil {
+		return x.Left
+	}
+	return nil
+}
+
 // A Move is one shop's coming from another installation.
 type Move struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -86,10 +95,15 @@ type Move struct {
 	Unpaused bool `protobuf:"varint,6,opt,name=unpaused,proto3" json:"unpaused,omitempty"`
 	// What the shop's runs may have missed, in the move or before it. Unset if nothing.
 	Restore *Restore `protobuf:"bytes,4,opt,name=restore,proto3" json:"restore,omitempty"`
-	// The old installation may have removed or lost any run that had not changed since this time.
+	// The old installation may have lost any run that had not changed since this time, or removed it without listing it.
 	ForgottenUntil *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=forgotten_until,json=forgottenUntil,proto3" json:"forgotten_until,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// No run that was changed after this has been removed there.
+	TrimmedUntil *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=trimmed_until,json=trimmedUntil,proto3" json:"trimmed_until,omitempty"`
+	// Its list of removed runs is in the one here, with each fingerprint XORed with the first of these. So the runs of
+	// its other shops are not taken for those of a shop here that has the same name. The rest are of earlier moves.
+	TrimmedSalts  []uint64 `protobuf:"fixed64,8,rep,packed,name=trimmed_salts,json=trimmedSalts,proto3" json:"trimmed_salts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Move) Reset() {
@@ -164,25 +178,45 @@ func (x *Move) GetForgottenUntil() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Move) GetTrimmedUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.TrimmedUntil
+	}
+	return nil
+}
+
+func (x *Move) GetTrimmedSalts() []uint64 {
+	if x != nil {
+		return x.TrimmedSalts
+	}
+	return nil
+}
+
 var File_motlan_v1_move_proto protoreflect.FileDescriptor
 
 const file_motlan_v1_move_proto_rawDesc = "" +
 	"\n" +
-	"\x14motlan/v1/move.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13motlan/v1/run.proto\"\x9d\x01\n" +
+	"\x14motlan/v1/move.proto\x12\tmotlan.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13motlan/v1/run.proto\"\xa2\x02\n" +
 	"\x05Moves\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x121\n" +
-	"\x05shops\x18\x02 \x03(\v2\x1b.motlan.v1.Moves.ShopsEntryR\x05shops\x1aI\n" +
+	"\x05shops\x18\x02 \x03(\v2\x1b.motlan.v1.Moves.ShopsEntryR\x05shops\x12.\n" +
+	"\x04left\x18\x03 \x03(\v2\x1a.motlan.v1.Moves.LeftEntryR\x04left\x1aI\n" +
 	"\n" +
 	"ShopsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.motlan.v1.MoveR\x05value:\x028\x01\"\x9f\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.motlan.v1.MoveR\x05value:\x028\x01\x1aS\n" +
+	"\tLeftEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05value:\x028\x01\"\x85\x03\n" +
 	"\x04Move\x125\n" +
 	"\btaken_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\atakenAt\x125\n" +
 	"\bbegan_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\abeganAt\x12\x1a\n" +
 	"\bfinished\x18\x03 \x01(\bR\bfinished\x12\x1a\n" +
 	"\bunpaused\x18\x06 \x01(\bR\bunpaused\x12,\n" +
 	"\arestore\x18\x04 \x01(\v2\x12.motlan.v1.RestoreR\arestore\x12C\n" +
-	"\x0fforgotten_until\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x0eforgottenUntilB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
+	"\x0fforgotten_until\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x0eforgottenUntil\x12?\n" +
+	"\rtrimmed_until\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\ftrimmedUntil\x12#\n" +
+	"\rtrimmed_salts\x18\b \x03(\x06R\ftrimmedSaltsB3Z1github.com/motlan/motlan/proto/motlan/v1;motlanv1b\x06proto3"
 
 var (
 	file_motlan_v1_move_proto_rawDescOnce sync.Once
@@ -196,26 +230,30 @@ func file_motlan_v1_move_proto_rawDescGZIP() []byte {
 	return file_motlan_v1_move_proto_rawDescData
 }
 
-var file_motlan_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_motlan_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_motlan_v1_move_proto_goTypes = []any{
 	(*Moves)(nil),                 // 0: motlan.v1.Moves
 	(*Move)(nil),                  // 1: motlan.v1.Move
 	nil,                           // 2: motlan.v1.Moves.ShopsEntry
-	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
-	(*Restore)(nil),               // 4: motlan.v1.Restore
+	nil,                           // 3: motlan.v1.Moves.LeftEntry
+	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
+	(*Restore)(nil),               // 5: motlan.v1.Restore
 }
 var file_motlan_v1_move_proto_depIdxs = []int32{
 	2, // 0: motlan.v1.Moves.shops:type_name -> motlan.v1.Moves.ShopsEntry
-	3, // 1: motlan.v1.Move.taken_at:type_name -> google.protobuf.Timestamp
-	3, // 2: motlan.v1.Move.began_at:type_name -> google.protobuf.Timestamp
-	4, // 3: motlan.v1.Move.restore:type_name -> motlan.v1.Restore
-	3, // 4: motlan.v1.Move.forgotten_until:type_name -> google.protobuf.Timestamp
-	1, // 5: motlan.v1.Moves.ShopsEntry.value:type_name -> motlan.v1.Move
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	3, // 1: motlan.v1.Moves.left:type_name -> motlan.v1.Moves.LeftEntry
+	4, // 2: motlan.v1.Move.taken_at:type_name -> google.protobuf.Timestamp
+	4, // 3: motlan.v1.Move.began_at:type_name -> google.protobuf.Timestamp
+	5, // 4: motlan.v1.Move.restore:type_name -> motlan.v1.Restore
+	4, // 5: motlan.v1.Move.forgotten_until:type_name -> google.protobuf.Timestamp
+	4, // 6: motlan.v1.Move.trimmed_until:type_name -> google.protobuf.Timestamp
+	1, // 7: motlan.v1.Moves.ShopsEntry.value:type_name -> motlan.v1.Move
+	4, // 8: motlan.v1.Moves.LeftEntry.value:type_name -> google.protobuf.Timestamp
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_motlan_v1_move_proto_init() }
@@ -230,7 +268,7 @@ func file_motlan_v1_move_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_motlan_v1_move_proto_rawDesc), len(file_motlan_v1_move_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

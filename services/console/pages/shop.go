@@ -61,7 +61,7 @@ func pauseShop(v *visit) error {
 }
 
 func resumeShop(v *visit) error {
-	shop, err := v.client.ResumeShop(v.ctx(), v.r.PathValue("shop"))
+	shop, err := v.client.ResumeShop(v.ctx(), v.r.PathValue("shop"), api.ResumeShop{})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ package waker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -210,8 +211,14 @@ func (w *Waker) wakeAll(ctx context.Context, c *config.Config, sleepers []index.
 	return failed
 }
 
-// wake leaves alone a run that has left the wait at which the index saw it.
+// wake leaves alone a run that has left the wait at which the index saw it. A shop that is being moved sleeps on, since
+// what its runs wait for may have come, and be applied last.
 func (w *Waker) wake(ctx context.Context, c *config.Config, s index.Sleeper) error {
+	if err := w.Ledger.CheckNotMoving(ctx, s.Shop); errors.As(err, new(run.NotAllowedError)) {
+		return nil
+	} else if err != nil {
+		return err
+	}
 	_, err := w.Ledger.Change(ctx, s.ID, func(r *pb.Run) error {
 		if r.Wait == nil || r.Wait.Step != s.Step || r.Wait.Definition != s.Definition {
 			return ledger.ErrUnchanged

@@ -39,6 +39,9 @@ func (o *operations) replay(ctx context.Context, in *onRun[api.Replay]) (api.Run
 func (o *operations) restart(
 	ctx context.Context, who person, seen ledger.Entry, request api.Replay,
 ) (_ ledger.Entry, became []string, _ error) {
+	if err := checkEditSeen(request.Grounds, seen.Run); err != nil && present(request.Record) {
+		return seen, nil, err
+	}
 	request.Grounds = pinned(request.Grounds, seen.Run)
 	if seen.Keyless {
 		return o.replayKeyless(ctx, who, seen.Id, request)

@@ -65,8 +65,9 @@ func (all gates) busy(shop *config.Shop, now time.Time) bool {
 
 // awaitCalls reports whether the shop is paused, and then returns once its calls have ended.
 func awaitCalls(ctx context.Context, c *config.Config, shop *config.Shop, b *bus.Bus) (paused bool, _ error) {
-	if found, err := b.FindStreams(ctx); err != nil || found[bus.Gates.Stream()] == nil {
-		return false, err // the backup says what is wrong
+	found, err := b.FindStreams(ctx)
+	if err != nil || found[bus.Gates.Stream()] == nil || found[bus.Restoring] != nil || b.HasPendingLoss() {
+		return false, err // the backup says what is wrong, and nothing is stored in such a store
 	}
 	b.MeasureSkew(ctx)
 	for deadline := time.Now().Add(maxCallWait); time.Now().Before(deadline); retry.Sleep(ctx, lookEvery) {

@@ -182,6 +182,7 @@ func (a *attempt) send(ctx context.Context, request *destination.Request) run.Re
 
 // finish tells the gate and the ledger how the attempt ended. With renewed credentials the permit is kept for one more try.
 func (a *attempt) finish(ctx context.Context, action run.Action, end run.AttemptEnd) (ended bool, err error) {
+	defer a.roomForAnswer(ctx, end).Release()
 	if a.credential != nil && (end.Outcome == run.Auth || end.MaybeAuth) {
 		renewable := a.Caller.Expire(context.WithoutCancel(ctx), a.flow.To(a.step), *a.credential)
 		end.Renewed = renewable && action.MayRenew && !end.MaybeAuth

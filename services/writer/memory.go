@@ -3,6 +3,7 @@ package writer
 import (
 	"context"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/store/ledger"
@@ -19,6 +20,23 @@ const smallRequest, requestGrowth = 64 << 10, 3
 // runMemory bounds the large runs and requests that a process works on at once. The reserve takes one run with the largest default
 // record, so a slow destination's runs hold up no other's.
 var runMemory = fair.Limits{Shared: 64 << 20, Reserve: 64 << 20, Little: 32 << 20}
+
+// An answer over smallAnswer needs room until the ledger has it, at answerGrowth times its size.
+const smallAnswer, answerGrowth = 4 << 10, 3
+
+// answerMemory bounds the answers that wait for the ledger. `concurrency` does not, since their calls have ended.
+var answerMemory = fair.Limits{Shared: 24 << 20, Reserve: 12 << 20, Little: 3 << 20}
+
+// roomForAnswer waits while the attempt still has its slot, so that no further call adds to what waits. It returns nil
+// for a small answer, and at a stop.
+func (a *attempt) roomForAnswer(ctx context.Context, end run.AttemptEnd) *fair.Claim {
+	size := max(len(end.Result), len(a.sent.result)) + len(a.sent.refusal)
+	if size <= smallAnswer {
+		return nil
+	}
+	room, _ := a.answers.Acquire(ctx, a.job.Lane.Consumer(), answerGrowth*size)
+	return room
+}
 
 // findRoom waits until there is memory for a large run or request. Small ones need no claim, since `concurrency` bounds them.
 func (t *task) findRoom(ctx context.Context) {

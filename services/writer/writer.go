@@ -57,13 +57,14 @@ type writer struct {
 	Options
 	limiters *limiter.Limiters
 	memory   *fair.Budget   // shared by lanes
+	answers  *fair.Budget   // likewise
 	busy     sync.WaitGroup // lanes and tasks
 	hider    atomic.Pointer[configHider]
 }
 
 // Run serves every destination of the config in force until ctx ends, then finishes the calls in flight.
 func Run(ctx context.Context, o Options) error {
-	w := &writer{Options: o, limiters: limiter.New(o.Gates), memory: fair.NewBudget(runMemory)}
+	w := &writer{Options: o, limiters: limiter.New(o.Gates), memory: fair.NewBudget(runMemory), answers: fair.NewBudget(answerMemory)}
 	defer w.limiters.Close()
 	defer w.busy.Wait()
 	lanes := map[bus.Lane]*lane{}

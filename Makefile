@@ -82,15 +82,15 @@ bench-isolation: build
 
 # docs/testing.md says what these prove. Logs and stores stay in bin/_artifacts.
 SEED   ?= 1
-ORDERS ?= 100000
-FAULTS ?= 100
+EVENTS ?= 300000
+FAULTS ?= 200
 CHAOS = MOTLAN_BINARY=$(CURDIR)/bin/motlan go test -tags chaos ./test/chaos -v -count 1 -timeout 0 \
 	-artifacts -outputdir $(CURDIR)/bin -seed $(SEED)
 
 .PHONY: chaos chaos-short chaos-mutants damage power-loss
 
 chaos: build
-	$(CHAOS) -run TestChaos -orders $(ORDERS) -faults $(FAULTS) -timed
+	$(CHAOS) -run TestChaos -events $(EVENTS) -faults $(FAULTS) -timed -upgrade -full-disk
 
 chaos-short: build
 	$(CHAOS) -run TestChaos

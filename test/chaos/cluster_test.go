@@ -22,6 +22,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/rig"
 )
 
 var nodeNames = []string{"nats-1", "nats-2", "nats-3"}
@@ -47,8 +49,23 @@ type node struct {
 
 type cluster []*node
 
-func startCluster(t *testing.T, dir string, wires *network) (c cluster) {
-	binary := build(t, "github.com/nats-io/nats-server/v2", "nats-server")
+// startCluster runs three nodes, and two copies of each service.
+func (w *world) startCluster() {
+	if *fullDisk {
+		w.disk = newDisk(w.t, filepath.Join(w.site.Dir, nodeNames[0]), roomyDisk)
+	}
+	w.wires = newNetwork(w.t)
+	w.nodes = startNodes(w.t, w.site.Dir, w.wires)
+	w.js = w.nodes.observe(w.t, w.wires)
+	w.configure()
+	w.await("the cluster to form", w.nodes.whole)
+	w.hosts = startFleet(w.site, w.nodes, w.wires)
+	w.load.receivers = fleet{w.hosts.named("receiver-1"), w.hosts.named("receiver-2")}
+	w.awaitServices()
+}
+
+func startNodes(t *testing.T, dir string, wires *network) (c cluster) {
+	binary := rig.Build(t, "github.com/nats-io/nats-server/v2", "nats-server")
 	for _, name := range nodeNames {
 		c = append(c, &node{t: t, binary: binary, name: name, dir: filepath.Join(dir, name)})
 	}
@@ -58,7 +75,7 @@ func startCluster(t *testing.T, dir string, wires *network) (c cluster) {
 		for _, peer := range c.without(n) {
 			routes = append(routes, fmt.Sprintf(`"nats://%s"`, wires.link(n.name, peer.name, peer.routeAddress)))
 		}
-		require.NoError(t, os.Mkdir(n.dir, 0o700))
+		require.NoError(t, os.MkdirAll(n.dir, 0o700))
 		text := fmt.Sprintf(nodeConfig, n.name, deadEnd, strings.Join(routes, ", "))
 		require.NoError(t, os.WriteFile(filepath.Join(n.dir, "nats.conf"), []byte(text), 0o600))
 		n.start()

@@ -34,14 +34,10 @@ func TestPowerLossInACompaction(t *testing.T) {
 // cutCompactions takes the power each time that the server has just dropped old revisions from the ledger's files.
 // Each start revives a paused backlog, and so replaces all its revisions in batches.
 func cutCompactions(t *testing.T) (lost, doubled []int) {
-	site := rig.New(t, append(layers(0), embedded)...)
-	site.Timeout = 2 * time.Minute
-	rig.HonourKeys(site.Warehouse)
-	disk := newDisk(t, filepath.Join(site.Dir, "data"))
-	shop := guardedShops[0]
+	site, disk := newPoweredSite(t)
 	process := site.Serve()
-	site.Post("/shops/"+shop+"/destinations/kho/pause", `{"note": "for a backlog"}`)
-	site.SendOrders(shop, 1, backlog)
+	site.Post("/shops/"+poweredShop+"/destinations/kho/pause", `{"note": "for a backlog"}`)
+	site.SendOrders(poweredShop, 1, backlog)
 	site.AwaitClassified()
 	process.Stop()
 	for range aimedCuts {
@@ -52,7 +48,7 @@ func cutCompactions(t *testing.T) (lost, doubled []int) {
 	}
 	process = site.Serve()
 	site.Await("the jobs", func() bool { return len(process.Logged("queued the unfinished runs again")) > 0 })
-	site.Post("/shops/"+shop+"/destinations/kho/resume", `{"note": "the cuts are over"}`)
+	site.Post("/shops/"+poweredShop+"/destinations/kho/resume", `{"note": "the cuts are over"}`)
 	site.AwaitIdle()
 	lost, doubled = rig.WrongCounts(site.Warehouse, 1, backlog)
 	t.Logf("%d cuts, %d orders acknowledged: %d lost, %d twice", aimedCuts, backlog, len(lost), len(doubled))

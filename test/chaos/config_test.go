@@ -4,23 +4,69 @@ package chaos
 
 import (
 	"fmt"
-	"hash/fnv"
-	"net/http"
-
-	"github.com/motlan/motlan/internal/cli/standin"
-	"github.com/motlan/motlan/test/internal/rig"
+	"slices"
+	"strings"
 )
 
-// Most shops write a slip, guarded by a lookup, and then an invoice, guarded by a key. The bare shop's slip has
-// neither, so its doubts need a person.
+// An edition counts the changes of config. Each one alters every consumer and gate.
+type edition int
+
 const (
-	bareShop = "bare"
-	// lateShop comes with the first change of config.
-	lateShop = "late"
+	// newOrdersOnly is a config that the release of format 1 takes.
+	newOrdersOnly edition = iota
+	// wholeLives adds corrections, and the shops with items, waits, approvals, a database and a poll.
+	wholeLives
+	// extended adds a shop and a step.
+	extended
 )
 
-var guardedShops = []string{"hoa-my", "an-nhien", "minh-chau", "song-que"}
+const (
+	bareShop   = "bare"
+	sqlShop    = "erp"
+	polledShop = "pos"
+	// slowShop has orders only while its warehouse hangs.
+	slowShop = "slow"
+)
 
+var invoicedShops = []string{"hoa-my", "an-nhien"}
+
+// A shop has one flow.
+type shop struct {
+	name, flow string
+	since      edition
+	// share weighs its part of the orders.
+	share int
+}
+
+var shops = []shop{
+	{invoicedShops[0], "invoiced", newOrdersOnly, 3},
+	{invoicedShops[1], "invoiced", newOrdersOnly, 3},
+	{bareShop, "bare", newOrdersOnly, 1},
+	{"minh-chau", "stocked", wholeLives, 4},
+	{"song-que", "stocked", wholeLives, 3},
+	{sqlShop, "sold", wholeLives, 3},
+	{polledShop, "polled", wholeLives, 2},
+	{slowShop, "invoiced", wholeLives, 0},
+	{"late", "stocked", extended, 1},
+}
+
+func shopNamed(name string) shop {
+	return shops[slices.IndexFunc(shops, func(s shop) bool { return s.name == name })]
+}
+
+// stepsOf lists the steps of each flow that write. A step writes to the book that is its name in the plural.
+var stepsOf = map[string][]string{
+	"invoiced": {"slip", "invoice"},
+	"bare":     {"label", "slip"},
+	"stocked":  {"slip", "move", "invoice"},
+	"sold":     {"sale"},
+	"polled":   {"move"},
+}
+
+const embedded = "nats: {url: null, replicas: null}"
+
+// In baseConfig, a slip is guarded by a lookup and an invoice by a key. The bare flow has no guard and no correction,
+// so its doubts and its edits need a person.
 const baseConfig = `
 version: 1
 nats: {url: "${NATS_URL}", replicas: 3, ack_wait: 4s}
@@ -28,79 +74,118 @@ channels:
   it: {type: webhook, url: "${CHANNEL}/it"}
 watchdog: {notify: [it], every: 5s}
 flows:
-  guarded:
+  invoiced:
     on: {source: web, events: [orders/create]}
     key: .id
-    steps:
-      - name: slip
-        to: kho
-        path: /slips
-        body: {order: .id}
-        lookup: {path: '/slips?order=\(.id)', found: .slips, first: false}
-      - {name: invoice, to: ke-toan, path: /invoices, body: {order: .id, slip: $steps.slip.id}}
+    steps: [{` + slipStep + `}, {` + invoiceStep + `}]
   bare:
     on: {source: web, events: [orders/create]}
     key: .id
+    steps: [{` + bareStep + `}]
+`
+
+const (
+	bareStep    = `name: slip, to: kho, path: /slips, body: {order: .id, items: .line_items}`
+	slipStep    = bareStep + `, lookup: {path: '/slips?order=\(.id)', found: .slips, first: false}`
+	invoiceStep = `name: invoice, to: ke-toan, path: /invoices, body: {order: .id, slip: $steps.slip.id, items: .line_items}`
+
+	slipCorrections    = `amend: {method: PUT, path: '/slips/\($result.id)'}, undo: {method: DELETE, path: '/slips/\($result.id)'}`
+	invoiceCorrections = `amend: {method: PUT, path: '/invoices/\($result.id)'}, undo: {method: DELETE, path: '/invoices/\($result.id)'}`
+
+	moveCall = `path: /moves, lookup: {path: '/moves?order=\(.id)&ref=\($step_key)', found: .slips}`
+	moveStep = `name: move, each: '.line_items[]', item_key: $item.sku, to: kho,
+        ` + moveCall + `, body: {order: .id, ref: $step_key, sku: $item.sku, quantity: $item.quantity},
+        amend: {` + moveCall + `, body: {order: .id, ref: $step_key, sku: $sent.sku, quantity: $item.quantity - $sent.quantity}},
+        undo: {` + moveCall + `, body: {order: .id, ref: $step_key, sku: $sent.sku, quantity: 0 - $sent.quantity}}`
+)
+
+// In livesConfig, moves and sales are corrected by the difference, so a correction that is lost or made twice shows for good.
+const livesConfig = `
+flows:
+  invoiced:
+    steps: [{` + slipStep + `, ` + slipCorrections + `}, {` + invoiceStep + `, ` + invoiceCorrections + `}]
+  stocked:
+    on: {source: web, events: [orders/create]}
+    key: .id
     steps:
-      - {name: slip, to: kho, path: /slips, body: {order: .id}}
-`
-
-const shopConfig = `
+      - {` + slipStep + `, ` + slipCorrections + `}
+      - {name: boss, when: .on_credit, approve: {text: '\(.name): \([.line_items[].quantity] | add) on credit?'}}
+      - {` + moveStep + `}
+      - {name: paid, wait: {until: .financial_status == "paid"}}
+      - {` + invoiceStep + `}
+  sold:
+    on: {source: web, events: [orders/create]}
+    key: .id
+    steps:
+      - {name: pause, wait: 500ms}
+      - name: sale
+        each: .line_items[]
+        item_key: $item.sku
+        to: erp
+        sql: insert into sales values (\(.id), \($step_key), \($item.sku), \($item.quantity))
+        amend: {sql: 'insert into sales values (\(.id), \($step_key), \($sent.sku), \($item.quantity - $sent.quantity))'}
+        undo: {sql: 'insert into sales values (\(.id), \($step_key), \($sent.sku), \(0 - $sent.quantity))'}
+  polled:
+    on: {source: pos}
+    key: .id
+    version: .updated_at
+    cancel_when: .cancelled_at != null
+    steps: [{` + moveStep + `}]
 shops:
-  %[1]s:
-    notify: [it]
-    intake: 100000/s
-    sources: {web: {platform: haravan, secrets: ["${SECRET}"]}}
-    flows: [%[2]s]
+  ` + sqlShop + `:
     destinations:
-      kho: {%[3]s}
-      ke-toan: {%[3]s, idempotency: {header: Idempotency-Key, window: 24h}}
+      erp: {type: sql, url: "${ERP_DATABASE}", ` + quickRetries + `}
+  ` + polledShop + `:
+    sources:
+      web: null
+      pos: {platform: poll, every: 1s, overlap: 2s, since: "2020-01-01T00:00:00Z", to: pos, path: '/?since=\($from)', items: .orders}
+    destinations:
+      pos: {type: http, url: "${POS}", ` + quickRetries + `}
+  ` + slowShop + `:
+    destinations:
+      kho: {timeout: "${SLOW_TIMEOUT}", headers: {` + slowHeader + `: "yes"}}
 `
-
-const destinationConfig = `type: http, url: "${WAREHOUSE}", timeout: 3s, settle: 2s, concurrency: %d, ` +
-	`retry: {attempts: %d, first: 200ms, factor: 2, max: 2s}, breaker: {cooldown: 500ms, max_cooldown: 2s}`
 
 // addedStep goes in front of runs that are under way.
 const addedStep = `
 flows:
   bare:
     steps:
-      - {name: label, to: ke-toan, path: /labels, body: {order: .id}}
-      - {name: slip, to: kho, path: /slips, body: {order: .id}}
+      - {name: label, to: ke-toan, path: /labels, body: {order: .id}, amend: ignore, undo: ignore}
+      - {` + bareStep + `}
 `
 
-// layers is the config after so many changes. Each one alters every consumer and gate.
-func layers(changes int) []string {
-	to := fmt.Sprintf(destinationConfig, 32+8*(changes%2), 7+changes%3)
-	all := []string{baseConfig, fmt.Sprintf(shopConfig, bareShop, "bare", to)}
-	for _, shop := range guardedShops {
-		all = append(all, fmt.Sprintf(shopConfig, shop, "guarded", to))
-	}
-	if changes > 0 {
-		all = append(all, fmt.Sprintf(shopConfig, lateShop, "guarded", to), addedStep)
-	}
-	return all
+const quickRetries = `timeout: 3s, settle: 2s, retry: {first: 200ms, factor: 2, max: 2s}, breaker: {cooldown: 500ms, max_cooldown: 2s}`
+
+const shopConfig = `
+shops:
+  %[1]s:
+    language: en
+    notify: [it]
+    intake: 100000/s
+    sources: {web: {platform: haravan, secrets: ["${SECRET}-%[1]s"]}}
+    flows: [%[2]s]
+    destinations:
+      kho: {%[3]s}
+      ke-toan: {%[3]s, idempotency: {header: Idempotency-Key, window: 24h}}
+`
+
+func (e edition) shops() []shop {
+	return slices.DeleteFunc(slices.Clone(shops), func(s shop) bool { return s.since > e })
 }
 
-// flaky spoils about one request in forty. The seed and the request decide which, whatever the timing.
-func flaky(seed uint64) standin.Script {
-	return func(r standin.Request) standin.Fault {
-		hash := fnv.New64()
-		fmt.Fprint(hash, r.Nth, r.Order, r.Method, r.Book, seed)
-		switch lot := hash.Sum64() % 997; {
-		case lot < 12:
-			return standin.Status(http.StatusServiceUnavailable)
-		case lot < 13:
-			return rig.Throttle("0.1")
-		case !r.Writes():
-			return nil
-		case lot < 20:
-			return standin.Commit(standin.Reset)
-		case lot < 22:
-			return standin.Reset
-		case lot < 26:
-			return standin.Commit(rig.Hang)
-		}
-		return nil
+func (e edition) layers() []string {
+	retries := strings.Replace(quickRetries, "retry: {", fmt.Sprintf("retry: {attempts: %d, ", 7+e%3), 1)
+	to := fmt.Sprintf(`type: http, url: "${WAREHOUSE}", concurrency: %d, %s`, 40-8*(e%2), retries)
+	all := []string{baseConfig}
+	for _, s := range e.shops() {
+		all = append(all, fmt.Sprintf(shopConfig, s.name, s.flow, to))
 	}
+	if e >= wholeLives {
+		all = append(all, livesConfig)
+	}
+	if e >= extended {
+		all = append(all, addedStep)
+	}
+	return all
 }

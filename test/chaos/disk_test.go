@@ -6,12 +6,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-const diskSize = 256 << 20
+// A disk's image is sparse, so only what is written takes room. A power cut copies it.
+const (
+	smallDisk = 256 << 20
+	roomyDisk = 8 << 30
+)
 
 // A disk is an ext4 file system on a loop device.
 type disk struct {
@@ -19,16 +24,32 @@ type disk struct {
 	image, dir string
 }
 
-func newDisk(t *testing.T, dir string) disk {
+func newDisk(t *testing.T, dir string, size int64) disk {
 	require.Zero(t, os.Geteuid(), "mounting a loop device needs root")
-	d := disk{t, filepath.Join(t.TempDir(), "disk"), dir}
+	d := disk{t, dir + ".img", dir}
 	require.NoError(t, os.WriteFile(d.image, nil, 0o600))
-	require.NoError(t, os.Truncate(d.image, diskSize))
+	require.NoError(t, os.Truncate(d.image, size))
 	require.NoError(t, os.Mkdir(dir, 0o700))
 	d.run("mkfs.ext4", "-q", "-b", "4096", "-E", "lazy_itable_init=0,lazy_journal_init=0", d.image)
 	d.mount()
 	t.Cleanup(d.unmount)
 	return d
+}
+
+// fill takes every free block, as another program would, until empty is called.
+func (d disk) fill() (empty func()) {
+	file, err := os.Create(filepath.Join(d.dir, "another-program"))
+	require.NoError(d.t, err)
+	defer file.Close()
+	for taken, size := int64(0), int64(1<<30); size >= 4096; {
+		if err := syscall.Fallocate(int(file.Fd()), 0, taken, size); err != nil {
+			require.ErrorIs(d.t, err, syscall.ENOSPC)
+			size /= 2
+		} else {
+			taken += size
+		}
+	}
+	return func() { require.NoError(d.t, os.Remove(file.Name())) }
 }
 
 // losePower keeps only what has reached the device. What the kernel still holds in memory goes to the old image.
@@ -47,7 +68,9 @@ func (d disk) losePower() {
 func (d disk) mount()   { d.run("mount", "-o", "loop,commit=600", d.image, d.dir) }
 func (d disk) unmount() { d.run("umount", d.dir) }
 
-func (d disk) run(command string, args ...string) {
-	out, err := exec.Command(command, args...).CombinedOutput()
-	require.NoError(d.t, err, "%s: %s", command, out)
+func (d disk) run(command string, args ...string) { mustRun(d.t, exec.Command(command, args...)) }
+
+func mustRun(t *testing.T, cmd *exec.Cmd) {
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s: %s", cmd, out)
 }

@@ -5,13 +5,13 @@ package chaos
 import (
 	"net/http"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/internal/cli/standin"
 )
 
 const probeEvery = 200 * time.Millisecond
@@ -24,6 +24,10 @@ func hurtService(name string, how harm) fault {
 		case kill:
 			h.kill()
 			return h.start
+		case terminate:
+			h.process.Stop()
+			h.hooks.Store(nil)
+			return h.start
 		case freeze:
 			require.NoError(w.t, h.process.Freeze())
 			return func() { h.process.Signal(syscall.SIGCONT) }
@@ -33,30 +37,58 @@ func hurtService(name string, how harm) fault {
 	}
 }
 
-// hurtLeader keeps a stream's leader down until every receiver accepts orders again, and times that.
-func hurtLeader(stream string, how harm) fault {
+// inBurst begins a fault in a burst of n events, between its start (at 0) and its middle (at 1).
+func inBurst(n int, at float64, f fault) fault {
 	return func(w *world) func() {
-		leader := w.leaderOf(stream)
-		w.note("%s %s, the leader of %s", how, leader.name, stream)
-		heal := w.hurtNode(leader, how)
-		pause := w.awaitIntake()
-		w.note("intake resumed after %.1f s", pause.Seconds())
-		w.pauses = append(w.pauses, pause)
-		return heal
+		w.load.burst(n)
+		w.awaitWrites("the burst to be under way", int(float64(n)*(0.1+0.3*at)))
+		return f(w)
 	}
 }
 
-func (w *world) hurtNode(n *node, how harm) (heal func()) {
-	switch how {
-	case kill:
-		n.kill()
-		return n.start
-	case freeze:
-		return n.freeze()
-	case strand:
-		return w.wires.cut(n.name, nodeNames)
-	default:
-		return w.wires.cut(n.name, slices.Concat(nodeNames, w.hosts.names()))
+// hangWarehouse gives the slow shop more orders than it has slots, and answers none of its calls.
+// The other shops must go on before the first of those calls times out.
+func hangWarehouse(w *world) func() {
+	const slowOrders, othersWrites = 64, 100
+	w.note("hang the warehouse of one shop")
+	var hanging, timedOut atomic.Bool
+	healed := make(chan struct{})
+	hang := standin.Fault(func(x *standin.Exchange) {
+		hanging.Store(true)
+		select {
+		case <-healed:
+			standin.Serve(x)
+		case <-x.Gone:
+			timedOut.Store(true)
+		}
+	})
+	w.books.slow.Store(&hang)
+	for range slowOrders {
+		w.load.deliver(w.market.single(slowShop))
+	}
+	w.await("a call to hang", hanging.Load)
+	w.awaitWrites("the other shops to go on", slowOrders+othersWrites)
+	if timedOut.Load() {
+		w.verdict.add(delayed, "%d writes waited for the slow shop's calls", othersWrites)
+	}
+	return func() { close(healed) }
+}
+
+// fillOwnDisk lasts until the process has told somebody.
+func fillOwnDisk(w *world) func() {
+	w.note("fill the disk")
+	alerts := func(state string) int {
+		return len(slices.DeleteFunc(w.site.Channel.Notices("stalled"), func(n standin.Notice) bool { return n.State != state }))
+	}
+	fired, resolved := alerts("firing"), alerts("resolved")
+	empty := w.disk.fill()
+	if !w.comes(func() bool { return alerts("firing") > fired }) {
+		w.verdict.add(untold, "a full disk")
+		return empty
+	}
+	return func() {
+		empty()
+		w.await("the alert to be resolved", func() bool { return alerts("resolved") > resolved })
 	}
 }
 
@@ -82,79 +114,6 @@ func (w *world) awaitIntake() time.Duration {
 		return resumed
 	})
 	return time.Duration(max(accepted[0].Load(), accepted[1].Load()))
-}
-
-// loseQuorum leaves the leader of EVENTS alone, since it is the one that might still say yes.
-func loseQuorum(how harm) fault {
-	return func(w *world) func() {
-		leader := w.leaderOf("EVENTS")
-		w.note("%s both followers of EVENTS", how)
-		var heals []func()
-		for _, follower := range w.nodes.without(leader) {
-			heals = append(heals, w.hurtNode(follower, how))
-		}
-		var answers sync.WaitGroup
-		for range 10 {
-			for _, receiver := range w.load.receivers {
-				answers.Add(1)
-				w.load.probe(receiver, func(status int) {
-					defer answers.Done()
-					if status == http.StatusServiceUnavailable {
-						w.refusals.Add(1)
-					} else if status != 0 || w.timed { // no answer in time is a slow machine's excuse
-						assert.Fail(w.t, "without a quorum the answer must be 503", "%s gave %d", receiver.name, status)
-					}
-				})
-			}
-			time.Sleep(probeEvery)
-		}
-		answers.Wait()
-		return together(heals)
-	}
-}
-
-// blackout starts the services first, so that they find no NATS.
-func blackout(w *world) func() {
-	w.note("kill -9 everything")
-	var starts []func()
-	for _, n := range w.nodes {
-		_ = n.cmd.Load().Process.Kill() // all in the same instant; the waits follow
-	}
-	for _, h := range w.hosts {
-		h.kill()
-		starts = append(starts, h.start)
-	}
-	for _, n := range w.nodes {
-		n.kill()
-		starts = append(starts, n.start)
-	}
-	return together(starts)
-}
-
-// rollConfig gives one copy of each service the new config by a restart, and later the other by a reload.
-func rollConfig(w *world) func() {
-	w.changes++
-	w.note("roll config %d", w.changes)
-	w.site.Configure(layers(w.changes)...)
-	w.load.lateOpen.Store(true)
-	for _, service := range services {
-		w.hosts.named(hostName(service, 1)).process.Signal(syscall.SIGTERM)
-	}
-	for _, service := range services {
-		h := w.hosts.named(hostName(service, 1))
-		require.NoError(w.t, h.process.Wait(), "%s did not stop cleanly", h.name)
-		h.hooks.Store(nil)
-		h.start()
-	}
-	w.awaitServices()
-	return func() {
-		for _, service := range services {
-			process := w.hosts.named(hostName(service, 2)).process
-			before := len(process.Logged("reloaded"))
-			process.Signal(syscall.SIGHUP)
-			w.await(service+" to reload", func() bool { return len(process.Logged("reloaded")) > before })
-		}
-	}
 }
 
 func together(calls []func()) func() {

@@ -15,14 +15,14 @@ var services = []string{"receiver", "classifier", "writer", "watchdog", "console
 
 const copies = 2
 
-// A host runs one copy of one service, with a data directory and links to NATS of its own.
+// A host runs one process. On a cluster that is one copy of one service, with a data directory and links to NATS of its own.
 type host struct {
-	site          *rig.Site
-	name, service string
-	natsURL       string
-	process       *rig.Process
-	ready         bool
-	hooks         atomic.Pointer[string] // nil unless a receiver is ready here
+	site      *rig.Site
+	name      string
+	args, env []string
+	process   *rig.Process
+	ready     bool
+	hooks     atomic.Pointer[string] // nil unless a receiver is ready here
 }
 
 type fleet []*host
@@ -32,8 +32,9 @@ func hostName(service string, number int) string { return fmt.Sprint(service, "-
 func startFleet(site *rig.Site, nodes cluster, wires *network) (f fleet) {
 	for _, service := range services {
 		for number := 1; number <= copies; number++ {
-			h := &host{site: site, name: hostName(service, number), service: service}
-			h.natsURL = nodes.urlFor(h.name, wires)
+			h := &host{site: site, name: hostName(service, number)}
+			h.args = []string{service, "--data-dir=" + filepath.Join(site.Dir, h.name)}
+			h.env = []string{"NATS_URL=" + nodes.urlFor(h.name, wires)}
 			h.start()
 			f = append(f, h)
 		}
@@ -43,10 +44,6 @@ func startFleet(site *rig.Site, nodes cluster, wires *network) (f fleet) {
 
 func (f fleet) named(name string) *host {
 	return f[slices.IndexFunc(f, func(h *host) bool { return h.name == name })]
-}
-
-func (f fleet) running(service string) fleet {
-	return slices.DeleteFunc(slices.Clone(f), func(h *host) bool { return h.service != service })
 }
 
 func (f fleet) names() (names []string) {
@@ -59,8 +56,8 @@ func (f fleet) names() (names []string) {
 func (h *host) start() {
 	shared := h.site.Env
 	defer func() { h.site.Env = shared }()
-	h.site.Env = append(slices.Clip(shared), "NATS_URL="+h.natsURL)
-	h.process, h.ready = h.site.Start(h.service, "--data-dir="+filepath.Join(h.site.Dir, h.name)), false
+	h.site.Env = slices.Concat(shared, h.env)
+	h.process, h.ready = h.site.Start(h.args...), false
 }
 
 func (h *host) kill() {
@@ -70,12 +67,9 @@ func (h *host) kill() {
 
 // up reports whether the process has said that it is ready, and notes its addresses.
 func (h *host) up() bool {
-	if h.ready {
-		return true
-	}
-	for _, line := range h.process.Logged("ready") {
-		h.ready, h.process.Admin = true, line.Admin
-		h.hooks.Store(&line.Hooks)
+	if !h.ready && h.process.Ready() {
+		h.ready = true
+		h.hooks.Store(&h.process.Hooks)
 	}
 	return h.ready
 }

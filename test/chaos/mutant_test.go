@@ -32,7 +32,7 @@ func (m mutation) use(t *testing.T) {
 	replace, err := json.Marshal(map[string]map[string]string{"Replace": {original: mutated}})
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(overlay, replace, 0o600))
-	t.Setenv("MOTLAN_BINARY", build(t, "github.com/motlan/motlan/cmd/motlan", "motlan", "-overlay", overlay))
+	t.Setenv("MOTLAN_BINARY", rig.Build(t, "github.com/motlan/motlan/cmd/motlan", "motlan", "-overlay", overlay))
 }
 
 // holdSlips has the warehouse make slips without answering, so that a kill is sure to fall inside a write.
@@ -46,39 +46,52 @@ func holdSlips(w *world) func() {
 		return standin.Commit(rig.Hang)
 	})
 	w.await("a slip to be held", held.Load)
-	return func() { w.site.Warehouse.Follow(flaky(w.load.seed)) }
+	return func() { w.site.Warehouse.Follow(w.books.treat) }
 }
 
-func TestTheCheckerNoticesAMissingSafeguard(t *testing.T) {
-	doubled := func(v verdict) []string { return v.doubled }
-	killWriters := round{[]fault{holdSlips, hurtService("writer-1", kill), hurtService("writer-2", kill)}, time.Second}
-	cutReceiver := round{[]fault{hurtService("receiver-1", partition)}, 10 * time.Second}
-	for name, c := range map[string]struct {
+func TestTheCheckerNoticesEachBrokenPromise(t *testing.T) {
+	const events = 1500
+	killInBurst := []fault{inBurst(events/3, 0, hurtService(loneHost, kill))}
+	killInWrite := []fault{holdSlips, hurtService(loneHost, kill)}
+	for _, c := range []struct {
+		name string
 		mutation
-		round round
-		harm  func(verdict) []string
+		faults []fault
+		found  flaw
 	}{
-		"the intent is not stored": {mutation{
+		{"1 the receiver answers before it stores", mutation{
+			"services/receiver/hook.go", "stored, err := rc.Bus.PublishEvent(ctx, event)",
+			"stored, err := bus.Stored{ID: event.Hash()}, error(nil)\n" +
+				"time.AfterFunc(time.Second, func() { rc.Bus.PublishEvent(context.WithoutCancel(ctx), event) })",
+		}, killInBurst, lost},
+		{"2 the intent is not stored", mutation{
 			"services/writer/attempt.go",
 			"if err := a.save(ctx); err != nil {\n\t\ta.seen", "if err := error(nil); err != nil {\n\t\ta.seen",
-		}, killWriters, doubled},
-		"an unknown outcome is retried blindly": {mutation{
+		}, killInWrite, twice},
+		{"2 an unknown outcome is retried blindly", mutation{
 			"internal/core/run/next.go",
 			"case !d.Lookup || !d.LookupFirst && !d.run.AskFirst && d.step.GetMade() == 0:\n\t\treturn d.send(d.step.GetDoubt())",
 			"case true:\n\t\treturn d.send(nil)",
-		}, killWriters, doubled},
-		"the receiver does not mind a failure to store": {mutation{
-			"services/receiver/hook.go",
-			"if err != nil {\n\t\treturn nil, &refusal{cannotStore", "if false {\n\t\treturn nil, &refusal{cannotStore",
-		}, cutReceiver, func(v verdict) []string { return v.lost }},
+		}, killInWrite, twice},
+		{"3 a dead letter is not told", mutation{
+			"services/watchdog/notifier/notifier.go", "err := nf.tellDeath(ctx, e.Run);", "err := error(nil);",
+		}, killInBurst, untold},
+		{"4 an edit restarts a dead letter", mutation{
+			"internal/core/run/admit.go", "stopped := r.State == Dead &&", "stopped := false &&",
+		}, killInBurst, restarted},
+		{"5 the shops share one gate", mutation{
+			"services/writer/writer.go", "w.limiters.For(to)", `w.limiters.For(c.Destination(c.ShopByID("` + slowShop + `"), "kho"))`,
+		}, []fault{hangWarehouse}, delayed},
+		{"6 the last record to arrive counts as the newest", mutation{
+			"internal/core/run/version.go", "case order < 0, versioned", "case versioned",
+		}, killInBurst, wrong},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(c.name, func(t *testing.T) {
 			c.use(t)
-			w := newWorld(t, *seed)
-			w.play([]round{c.round, c.round}, 2500)
-			v := compare(w.load.acknowledged, w.site.Warehouse)
-			w.note("%d orders: %d writes lost, %d twice", len(w.load.acknowledged), len(v.lost), len(v.doubled))
-			require.NotEmpty(t, c.harm(v))
+			w := newWorld(t, 15*time.Second)
+			w.startAlone()
+			w.play(plan{[]round{{c.faults, 2 * time.Second}}, events, 5 * time.Millisecond})
+			require.NotEmpty(t, w.judge()[c.found])
 		})
 	}
 }

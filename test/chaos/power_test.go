@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/standin"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -24,12 +23,13 @@ const (
 func TestPowerLoss(t *testing.T) {
 	t.Run("as released", func(t *testing.T) {
 		v := cutPower(t, (*rig.Site).AwaitIdle)
-		require.Empty(t, v.lost)
-		require.Empty(t, v.doubled)
+		require.Empty(t, v[lost])
+		require.Empty(t, v[twice])
+		require.Empty(t, v[wrong])
 	})
 	t.Run("without syncing", func(t *testing.T) {
 		mutation{"internal/store/embedded/server.go", "SyncAlways: true", "SyncAlways: false"}.use(t)
-		require.NotEmpty(t, cutPower(t, awaitLastWrite).lost)
+		require.NotEmpty(t, cutPower(t, awaitLastWrite)[lost])
 	})
 }
 
@@ -44,31 +44,39 @@ func awaitLastWrite(site *rig.Site) {
 	})
 }
 
-// cutPower takes the power from one process on the embedded server, under load. No order is sent twice.
-func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
-	site := rig.New(t, append(layers(0), embedded)...)
+const poweredShop = "hoa-my"
+
+// newPoweredSite is one process's site, with its data on a disk that can lose power. Nothing runs yet.
+func newPoweredSite(t *testing.T) (*rig.Site, disk) {
+	rigsSecret := `shops: {` + poweredShop + `: {sources: {web: {secrets: ["${SECRET}"]}}}}`
+	site := rig.New(t, append(newOrdersOnly.layers(), embedded, rigsSecret)...)
 	site.Timeout = 5 * time.Minute
 	rig.HonourKeys(site.Warehouse)
-	site.Warehouse.Follow(flaky(*seed))
-	disk := newDisk(t, filepath.Join(site.Dir, "data"))
+	return site, newDisk(t, filepath.Join(site.Dir, "data"), smallDisk)
+}
+
+// cutPower takes the power from one process on the embedded server, under load. No order is sent twice.
+func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
+	site, disk := newPoweredSite(t)
+	site.Warehouse.Follow(flaky)
 	var (
 		last         atomic.Int64
 		mu           sync.Mutex
-		acknowledged = map[string]string{}
+		acknowledged = map[string]*life{}
 	)
 	for range powerCuts {
 		process, enough := site.Serve(), last.Load()+ordersPerCut
-		shop, written := process.Shop(guardedShops[0]), rig.TotalSlips(site.Warehouse)
+		shop, written := process.Shop(poweredShop), rig.TotalSlips(site.Warehouse)
 		var sending sync.WaitGroup
 		for range 16 {
 			sending.Go(func() {
 				for {
-					order := standin.NewOrder(last.Add(1))
-					if receipt, err := shop.Send(t.Context(), order.Created()); err != nil {
+					order := newOrder(shopNamed(poweredShop), int(last.Add(1)))
+					if receipt, err := shop.Send(t.Context(), order.unsent[0].webhook()); err != nil {
 						return
 					} else if receipt.Status == http.StatusOK {
 						mu.Lock()
-						acknowledged[order.Key()] = guardedShops[0]
+						acknowledged[order.newest.Key()] = order
 						mu.Unlock()
 					}
 				}
@@ -83,8 +91,9 @@ func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 	}
 	site.Serve()
 	awaitEnd(site)
-	v := compare(acknowledged, site.Warehouse) // an order whose 200 was cut off may be there or not
+	v := verdict{}
+	v.compare(acknowledged, pagesOf(site.Warehouse), nil) // an order whose 200 was cut off may be there or not
 	t.Logf("%d cuts, %d orders acknowledged: %d writes lost, %d twice; %d dead letters",
-		powerCuts, len(acknowledged), len(v.lost), len(v.doubled), len(site.Runs("state=dead")))
+		powerCuts, len(acknowledged), len(v[lost]), len(v[twice]), len(site.Runs("state=dead")))
 	return v
 }

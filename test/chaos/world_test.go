@@ -4,7 +4,6 @@ package chaos
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,81 +12,83 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
-	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-// A world is a cluster, two copies of each service, the shops and their warehouse.
+// A world is one installation with its shops, destinations and staff.
 type world struct {
 	t     *testing.T
-	site  *rig.Site
-	wires *network
-	nodes cluster
-	hosts fleet
-	js    jetstream.JetStream
-	load  *load
 	began time.Time
-	// timed says that the machine is idle, so that slowness is Motlan's.
-	timed bool
+	// patience is how long something that a promise calls for may stay away before it counts against Motlan.
+	patience time.Duration
 
-	changes     int             // of config
+	site    *rig.Site
+	edition edition
+	hosts   fleet
+	nodes   cluster  // none for one process
+	wires   *network // nil for one process
+	disk    disk     // under one node or the one process, with -full-disk
+	js      jetstream.JetStream
+
+	market *market
+	load   *load
+	books  *books
+	clerk  *clerk
+
+	verdict     verdict
 	pauses      []time.Duration // of intake, with one node down
 	refusals    atomic.Int64    // of new orders, without a quorum
 	falseStarts int             // of a service that found no NATS
 }
 
-func newWorld(t *testing.T, seed uint64) *world {
-	w := &world{t: t, site: rig.New(t), wires: newNetwork(t), began: time.Now()}
+// newWorld starts all but Motlan.
+func newWorld(t *testing.T, patience time.Duration) *world {
+	w := &world{t: t, began: time.Now(), patience: patience, site: rig.New(t), edition: wholeLives, verdict: verdict{}}
 	w.site.Dir, w.site.Timeout = t.ArtifactDir(), 3*time.Minute
-	w.site.Configure(layers(0)...)
-	rig.HonourKeys(w.site.Warehouse)
-	w.site.Warehouse.Follow(flaky(seed))
-	w.nodes = startCluster(t, w.site.Dir, w.wires)
-	w.js = w.nodes.observe(t, w.wires)
-	w.await("the cluster to form", w.nodes.whole)
-	w.hosts = startFleet(w.site, w.nodes, w.wires)
-	w.load = newLoad(t, seed, w.hosts.running("receiver"))
-	w.awaitServices()
+	w.site.Env = append(w.site.Env, "SLOW_TIMEOUT="+patience.String())
+	w.market, w.books = newMarket(), openBooks(t, w.site)
+	w.load = newLoad(t, w.market, openPOS(t, w.site))
 	return w
 }
 
-// play keeps at least so many orders coming for as long as the rounds last, and waits until all are finished.
-func (w *world) play(rounds []round, orders int) {
-	var over atomic.Bool
-	w.load.flow(orders, time.Duration(len(rounds))*usualRound/time.Duration(orders), &over)
-	w.await("the first write", func() bool { return rig.TotalSlips(w.site.Warehouse) > 0 })
-	for i, r := range rounds {
+func (w *world) configure() {
+	if w.nodes == nil {
+		w.site.Configure(append(w.edition.layers(), embedded)...)
+	} else {
+		w.site.Configure(w.edition.layers()...)
+	}
+}
+
+// play keeps events coming for as long as the plan's rounds last, and until each life has ended.
+func (w *world) play(p plan) {
+	w.market.follow(w.edition)
+	w.clerk = startClerk(w)
+	stop := w.load.flow(p.events, p.interval)
+	w.awaitWrites("the first write", 1)
+	count := 0
+	for i, r := range p.rounds {
 		// Only their watch on the gates tells the writers of a resume, so that must outlive the round.
-		gate := "/shops/" + guardedShops[i%len(guardedShops)] + "/destinations/ke-toan"
+		gate := "/shops/" + invoicedShops[i%len(invoicedShops)] + "/destinations/ke-toan"
 		w.command(gate + "/pause")
 		var heals []func()
 		for _, begin := range r.faults {
 			heals = append(heals, begin(w))
 		}
 		time.Sleep(r.hold)
-		w.note("healing")
 		together(heals)()
 		w.awaitServices()
 		w.await("every node to catch up", w.nodes.whole)
 		w.awaitIntake()
 		w.command(gate + "/resume")
-		written := rig.TotalSlips(w.site.Warehouse)
-		w.await("writing to resume", func() bool { return rig.TotalSlips(w.site.Warehouse) > written })
-		w.note("healed: %d orders, %d writes", w.load.last.Load(), written)
+		w.market.releaseLate()
+		w.awaitWrites("writing to resume", 1)
+		count += len(r.faults)
+		w.note("healed, after %d faults: %d events, %d writes", count, w.load.events(), w.books.writes.Load())
 	}
-	over.Store(true)
-	var sent atomic.Bool
-	go func() {
-		w.load.sending.Wait()
-		sent.Store(true)
-	}()
-	w.drain("every order to be accepted", sent.Load)
-	w.awaitIdle()
-}
-
-func (w *world) awaitIdle() {
-	w.drain("the queues to empty", func() bool { return sandbox.Idle(w.t.Context(), w.js) })
-	w.note("drained")
+	w.drain("every event to be accepted", stop())
+	w.command("/shops/" + polledShop + "/sources/pos/poll")
+	w.note("seed %d: %d faults, %d orders; %s", *seed, count, len(w.market.orders), w.load.summary())
+	require.GreaterOrEqual(w.t, w.load.events(), p.events)
 }
 
 // awaitServices starts again a service that could not reach NATS, as a restart policy would.
@@ -109,35 +110,26 @@ func (w *world) awaitServices() {
 	})
 }
 
-func (w *world) command(path string) {
-	w.await(path, func() bool { return w.site.Call("POST", path, "{}").Status/100 == 2 })
-}
-
-func (w *world) leaderOf(stream string) (leader *node) {
-	w.await("a leader of "+stream, func() bool {
-		if s, err := w.js.Stream(w.t.Context(), stream); err == nil && s.CachedInfo().Cluster != nil {
-			if i := slices.Index(nodeNames, s.CachedInfo().Cluster.Leader); i >= 0 {
-				leader = w.nodes[i]
-			}
-		}
-		return leader != nil
-	})
-	return leader
-}
-
 func (w *world) await(what string, holds func() bool) {
 	w.t.Helper()
 	w.site.Await(what, holds)
 }
 
-// drain waits for as long as the warehouse's books grow.
+// awaitWrites waits until the destinations have been asked for n more writes.
+func (w *world) awaitWrites(what string, n int) {
+	w.t.Helper()
+	w.await(what, w.books.willGet(n))
+}
+
+// drain waits for as long as the destinations get writes.
 func (w *world) drain(what string, holds func() bool) {
 	w.t.Helper()
-	for done := false; !done; time.Sleep(probeEvery) {
-		written := rig.TotalSlips(w.site.Warehouse)
+	for done := holds(); !done; {
+		wrote := w.books.willGet(1)
 		w.await(what, func() bool {
+			time.Sleep(probeEvery)
 			done = holds()
-			return done || rig.TotalSlips(w.site.Warehouse) > written
+			return done || wrote()
 		})
 	}
 }

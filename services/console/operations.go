@@ -34,7 +34,11 @@ type operations struct {
 func (o *operations) catchUp(ctx context.Context) api.Freshness {
 	ctx, cancel := context.WithTimeout(ctx, catchUpWait)
 	defer cancel()
-	return api.Freshness{Stale: o.Index.CatchUp(ctx) != nil}
+	if len(o.Config.Get().Shops) == 1 { // it has no neighbour's flood to overtake
+		return api.Freshness{Stale: o.Index.CatchUp(ctx) != nil}
+	}
+	all, _ := o.Index.CatchUpInTurn(ctx)
+	return api.Freshness{Stale: !all}
 }
 
 func (o *operations) limits() bus.Limits { return o.Bus.Limits(o.Config.Get().Server.MaxBody) }

@@ -40,7 +40,10 @@ func Begin(ctx context.Context, s monitor.Stores, c *config.Config, outage time.
 		return nil, err
 	}
 	p := &Pass{Stores: s, Config: c, Now: s.Bus.Now(), Memos: memos, outage: outage}
-	p.catchUp = sync.OnceValue(func() error { return s.Index.CatchUp(ctx) })
+	p.catchUp = sync.OnceValue(func() error {
+		_, err := s.Index.CatchUpInTurn(ctx) // a flooding shop's own alerts may come late
+		return err
+	})
 	p.AllGates = sync.OnceValues(func() (monitor.GateSet, error) { return s.ReadGates(ctx) })
 	p.SignedRefusals = sync.OnceValues(func() ([]bus.SignedRefusal, error) { return s.Bus.SignedRefusals(ctx) })
 	p.DeadLetters = sync.OnceValues(func() (map[*config.Shop][]index.Death, error) { return p.readDeadLetters(ctx) })

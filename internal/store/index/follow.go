@@ -11,29 +11,30 @@ import (
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
-const (
-	// roundEvery is how far the index lags when nobody asks. Reading in rounds, rather than message by
-	// message, skips the revisions that were replaced meanwhile: most runs are indexed once, finished.
-	roundEvery     = 3 * time.Second
-	catchUpTimeout = 10 * time.Second
-)
-
-// ErrBehind means that the index could not be brought up to date in time, as during a rebuild.
-var ErrBehind = errors.New("the index is still catching up")
+// roundEvery is how far the index lags when nobody asks. Reading in rounds, rather than message by
+// message, skips the revisions that were replaced meanwhile: most runs are indexed once, finished.
+const roundEvery = 3 * time.Second
 
 // Follow keeps the index up to date until ctx ends. It keeps trying while NATS is unreachable, and returns nil.
 func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) error {
 	readers, pruning := x.readers(b, log), &pruner{index: x, bus: b}
+	waiting := &waiters{arriving: x.waiters}
+	turns := newTurner(readers[0], waiting)
+	for _, r := range readers {
+		r.whileBehind = turns.takeIfDue
+	}
 	var failure error
-	for waiting := []chan<- error(nil); ctx.Err() == nil; waiting = x.nextRound(ctx) {
+	for ctx.Err() == nil {
+		turns.last = time.Now()
 		err := x.round(ctx, readers, pruning, log)
+		if err == nil {
+			turns.whole = x.file.Load()
+		}
 		if err != nil && failure == nil && ctx.Err() == nil {
 			log.Warn().Err(err).Msg("the index has stopped following; it keeps trying")
 		}
 		failure = err
-		for _, waiter := range waiting {
-			waiter <- err
-		}
+		waiting.endRound(ctx, err)
 	}
 	return nil
 }
@@ -43,24 +44,6 @@ func (x *Index) readers(b *bus.Bus, log zerolog.Logger) (readers []*reader) {
 		readers = append(readers, &reader{feed: f, index: x, bus: b, log: log})
 	}
 	return readers
-}
-
-// nextRound waits for the next round, and returns the callers of CatchUp that wait for it.
-func (x *Index) nextRound(ctx context.Context) (waiting []chan<- error) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(roundEvery):
-	case waiter := <-x.waiters:
-		waiting = append(waiting, waiter)
-	}
-	for {
-		select {
-		case waiter := <-x.waiters:
-			waiting = append(waiting, waiter)
-		default:
-			return waiting
-		}
-	}
 }
 
 func (x *Index) round(ctx context.Context, readers []*reader, pruning *pruner, log zerolog.Logger) error {
@@ -78,26 +61,4 @@ func (x *Index) round(ctx context.Context, readers []*reader, pruning *pruner, l
 		}
 	}
 	return errors.Join(pruning.prune(ctx), pruning.pruneHeld(ctx))
-}
-
-// CatchUp waits until the index has what the streams held at the call. If it cannot within ctx, or
-// within ten seconds, it fails with ErrBehind.
-func (x *Index) CatchUp(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
-	defer cancel()
-	result := make(chan error, 1)
-	select {
-	case x.waiters <- result:
-	case <-ctx.Done():
-		return ErrBehind
-	}
-	select {
-	case err := <-result:
-		if err != nil {
-			return fmt.Errorf("%w: %w", ErrBehind, err)
-		}
-		return nil
-	case <-ctx.Done():
-		return ErrBehind
-	}
 }

@@ -38,7 +38,7 @@ type Index struct {
 	path    string
 	key     termKey
 	file    atomic.Pointer[file]
-	waiters chan chan<- error
+	waiters chan waiter
 }
 
 // A file is one opening of the database.
@@ -54,7 +54,7 @@ func Open(dataDir string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{path: path, waiters: make(chan chan<- error)}
+	x := &Index{path: path, waiters: make(chan waiter)}
 	if x.key, err = loadKey(filepath.Join(dataDir, keyFileName)); err != nil {
 		return nil, cannotCreate(err)
 	}

@@ -58,6 +58,8 @@ type reader struct {
 	index *Index
 	bus   *bus.Bus
 	log   zerolog.Logger
+	// whileBehind, if set, is called before each batch that is not the last.
+	whileBehind func(context.Context)
 
 	consumer  jetstream.Consumer
 	at        position // the consumer's position
@@ -79,6 +81,9 @@ func (r *reader) catchUp(ctx context.Context) error {
 	info := stream.CachedInfo()
 	at, err := r.resume(ctx, info)
 	for err == nil && at.Sequence < info.State.LastSeq {
+		if r.whileBehind != nil && info.State.LastSeq-at.Sequence > batchSize {
+			r.whileBehind(ctx)
+		}
 		if at, err = r.readBatch(ctx, at, info.State.LastSeq); err != nil {
 			r.consumer = nil
 		} else {

@@ -16,8 +16,10 @@ import (
 const trimmable = "finished_at != 0 AND needs = '' AND NOT notice_pending"
 
 // Trimmable lists the finished runs that need no person and no notice, in the order of their last change.
+// It leaves out those that were read ahead in a turn, since earlier revisions are not listed yet.
 func (x *Index) Trimmable(ctx context.Context, limit int) ([]Run, error) {
-	return collect[Run](ctx, x, selectRuns+"INDEXED BY runs_trimmable WHERE "+trimmable+" ORDER BY revision LIMIT ?", limit)
+	return collect[Run](ctx, x, selectRuns+"INDEXED BY runs_trimmable WHERE "+trimmable+
+		" AND revision <= (SELECT sequence FROM positions WHERE stream = ?) ORDER BY revision LIMIT ?", bus.Runs.Stream(), limit)
 }
 
 // Expirable lists the ids of the finished runs that hold personal data from before a time, oldest first.

@@ -60,7 +60,8 @@ func (s *Sweeper) Sweep(ctx context.Context, c *config.Config) (err error) {
 }
 
 func (r *round) sweep(ctx context.Context) error {
-	if err := r.Index.CatchUp(ctx); err != nil {
+	listsAll, err := r.Index.CatchUpInTurn(ctx)
+	if err != nil {
 		return err
 	}
 	// A run that has not changed since well before now has its job in the census, or none.
@@ -77,7 +78,7 @@ func (r *round) sweep(ctx context.Context) error {
 	for _, lane := range used {
 		delete(lanes, lane)
 	}
-	if !r.unfinished { // else some of their runs have yet to be moved
+	if listsAll && !r.unfinished { // else some of their runs have yet to be moved
 		r.clearLanes(ctx, lanes)
 	}
 	r.republishUntold(ctx)

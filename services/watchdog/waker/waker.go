@@ -94,7 +94,7 @@ func (w *Waker) WakeDue(ctx context.Context, c *config.Config) error {
 
 // ready lists the runs to wake now, and forgets the failures of those that need no waking any more.
 func (w *Waker) ready(ctx context.Context, c *config.Config) (ready []index.Sleeper, _ error) {
-	if err := w.Index.CatchUp(ctx); err != nil {
+	if _, err := w.Index.CatchUpInTurn(ctx); err != nil {
 		return nil, err
 	}
 	now := w.Bus.Now()

@@ -55,7 +55,7 @@ func TestImportsRunOneWayBetweenFolders(t *testing.T) {
 			continue
 		}
 		own, layer := folderOf(name)
-		require.NotEmpty(t, own, "%s is in no folder of the layout; see CONTRIBUTING.md", name)
+		require.NotEmpty(t, own, "%s is in no folder of the layout; see docs/architecture.md", name)
 		g.forbid(t, name, func(other string) bool {
 			folder, above := folderOf(other)
 			return folder != own && above >= layer || forTests(other)

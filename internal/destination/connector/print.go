@@ -90,16 +90,25 @@ func (o Operation) afterLostReply() string {
 	}[o.LostReply], "a person decides")
 }
 
+// afterChange says what follows an edit and a cancellation. Both are empty for a read.
+func (o Operation) afterChange() (edit, cancellation string) {
+	if !o.Writes {
+		return "", ""
+	}
+	after := func(correction, call string) string {
+		return map[string]string{Call: call, Ignore: "nothing is done", Person: "a person decides"}[correction]
+	}
+	return after(o.Amend, "it is amended"), after(o.Undo, "it is undone")
+}
+
 // outcomes says what follows a lost reply, an edit and a cancellation.
 func (o Operation) outcomes() []string {
 	lines := []string{"After a lost reply " + o.afterLostReply() + "."}
 	if !o.Writes {
 		return lines
 	}
-	after := func(correction, call string) string {
-		return map[string]string{Call: call, Ignore: "nothing is done", Person: "a person decides"}[correction] + "."
-	}
-	return append(lines, "After an edit "+after(o.Amend, "it is amended"), "After a cancellation "+after(o.Undo, "it is undone"))
+	edit, cancellation := o.afterChange()
+	return append(lines, "After an edit "+edit+".", "After a cancellation "+cancellation+".")
 }
 
 // Markdown is the manual's reference for these connectors.
@@ -111,17 +120,18 @@ func (l Listing) Markdown() string {
 			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", v.Name, strings.Replace(v.kind(), "default "+v.Default, "default `"+v.Default+"`", 1), v.About)
 		}
 	}
-	page.WriteString("\n| `type` | `do` | After a lost reply |\n|---|---|---|\n")
+	page.WriteString("\n| `type` | `do` | After a lost reply | After an edit | After a cancellation |\n|---|---|---|---|---|\n")
 	for _, c := range l.Connectors {
 		for _, o := range c.Operations {
-			fmt.Fprintf(&page, "| [`%s`](#%s) | `%s` | %s |\n", c.Name, c.Name, o.Name, o.afterLostReply())
+			edit, cancellation := o.afterChange()
+			fmt.Fprintf(&page, "| [`%s`](#%s) | `%s` | %s | %s | %s |\n", c.Name, c.Name, o.Name, o.afterLostReply(), edit, cancellation)
 		}
 	}
 	for _, c := range l.Connectors {
 		fmt.Fprintf(&page, "\n### `%s`\n\n%s\n", c.Name, c.About)
 		rows("Setting", c.Settings)
 		for _, o := range c.Operations {
-			fmt.Fprintf(&page, "\n**`%s`.** %s\n%s\n", o.Name, o.About, strings.Join(o.outcomes(), " "))
+			fmt.Fprintf(&page, "\n**`%s`.** %s\n", o.Name, o.About)
 			if rows("Input", o.Inputs); o.Open {
 				page.WriteString("| Any other | | Passed on, as in the service's own body |\n")
 			}

@@ -45,11 +45,13 @@ func serveWithBody(t *testing.T, handle handler) (s *drivertest.Server) {
 	return s
 }
 
-// fromTheManual returns the inside of a destination in docs/destinations.md, with every host replaced by a stand-in.
-func fromTheManual(t *testing.T, name string, standIn *drivertest.Server) string {
+// destinationNamed returns the inside of a destination in docs/destinations.md or testdata, with every host replaced by a stand-in.
+func destinationNamed(t *testing.T, name string, standIn *drivertest.Server) string {
 	page, err := os.ReadFile("../../../docs/destinations.md")
 	require.NoError(t, err)
-	block := regexp.MustCompile(`(?m)^` + name + `:\r?\n(  .*\n)+`).FindString(string(page))
+	marketplaces, err := os.ReadFile("testdata/marketplaces.yaml")
+	require.NoError(t, err)
+	block := regexp.MustCompile(`(?m)^` + name + `:\r?\n(  .*\n)+`).FindString(string(page) + string(marketplaces))
 	block = regexp.MustCompile(`(url: "?)https://[\w.-]+`).ReplaceAllString(block, "${1}"+standIn.URL)
 	block = strings.NewReplacer("${APP_SECRET}", appSecret, "${REFRESH_TOKEN}", "hush-refresh-0").Replace(block)
 	text, err := yaml.YAMLToJSON([]byte(block))
@@ -145,14 +147,14 @@ func zalo(tokens *chain, _ func() time.Time) handler {
 	}
 }
 
-func TestTheManualsDestinationsWithSingleUseTokens(t *testing.T) {
+func TestDestinationsWithSingleUseTokens(t *testing.T) {
 	for name, service := range map[string]struct {
 		handler func(*chain, func() time.Time) handler
 		life    time.Duration
 	}{"shopee": {shopee, 4 * time.Hour}, "tiktok": {tiktokShop, 7 * 24 * time.Hour}, "zns": {zalo, 25 * time.Hour}} {
 		t.Run(name, func(t *testing.T) {
 			w, tokens := newWriters(t), &chain{}
-			f := load(t, fromTheManual(t, name, serveWithBody(t, service.handler(tokens, w.now))),
+			f := load(t, destinationNamed(t, name, serveWithBody(t, service.handler(tokens, w.now))),
 				`path: /orders, query: {a: '"x y"'}, body: {note: '"Giao trước 5 giờ"'}`)
 			call := func() run.Reply {
 				c := w.start()
@@ -207,7 +209,7 @@ func TestAServiceAccount(t *testing.T) {
 		require.NoError(t, err)
 		path := filepath.Join(t.TempDir(), "key.json")
 		require.NoError(t, os.WriteFile(path, file, 0o600))
-		return load(t, strings.Replace(fromTheManual(t, "sheets", issuer), "service-account.json", filepath.ToSlash(path), 1), "")
+		return load(t, strings.Replace(destinationNamed(t, "sheets", issuer), "service-account.json", filepath.ToSlash(path), 1), "")
 	}
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	require.NoError(t, err)

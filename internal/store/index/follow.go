@@ -24,6 +24,7 @@ func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) erro
 		r.whileBehind = turns.takeIfDue
 	}
 	var failure error
+	var flood floodWatch
 	for ctx.Err() == nil {
 		turns.last = time.Now()
 		err := x.round(ctx, readers, pruning, log)
@@ -34,7 +35,10 @@ func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) erro
 			log.Warn().Err(err).Msg("the index has stopped following; it keeps trying")
 		}
 		failure = err
-		waiting.endRound(ctx, err)
+		waiting.endRound(err)
+		for waiting.awaitRound(ctx); len(waiting.current) == 0 && flood.postpones(ctx, b); {
+			waiting.awaitRound(ctx)
+		}
 	}
 	return nil
 }

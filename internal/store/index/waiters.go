@@ -92,11 +92,14 @@ func (w *waiters) answerInTurn() {
 	w.current, w.next = slices.DeleteFunc(w.current, answer), slices.DeleteFunc(w.next, answer)
 }
 
-// endRound answers with the round's result, and waits until the next is due or asked for.
-func (w *waiters) endRound(ctx context.Context, result error) {
+func (w *waiters) endRound(result error) {
 	for _, one := range w.current {
 		one.result <- result
 	}
+}
+
+// awaitRound waits until the next round is due or asked for.
+func (w *waiters) awaitRound(ctx context.Context) {
 	if len(w.next) == 0 {
 		select {
 		case <-ctx.Done():

@@ -137,8 +137,8 @@ func (s *Site) AwaitState(key, state string) Run {
 func (s *Site) Inbox() map[string]string {
 	s.tb.Helper()
 	type cause struct {
-		Shop, Flow, Class, Next string
-		Runs                    []Run
+		Shop, Flow, Class, Cause, Next string
+		Runs                           []Run
 	}
 	causes := func(query url.Values) []cause {
 		var inbox struct{ Causes []cause }
@@ -147,7 +147,7 @@ func (s *Site) Inbox() map[string]string {
 	}
 	classes := map[string]string{}
 	for _, c := range causes(nil) {
-		query := url.Values{"shop": {c.Shop}, "flow": {c.Flow}, "class": {c.Class}}
+		query := url.Values{"shop": {c.Shop}, "flow": {c.Flow}, "class": {c.Class}, "cause": {c.Cause}}
 		for page := causes(query); len(page) > 0; page = causes(query) {
 			for _, r := range page[0].Runs {
 				classes[r.Key] = c.Class

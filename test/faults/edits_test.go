@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -250,8 +251,11 @@ func TestAConfirmUsesTheRecordThatIsShown(t *testing.T) {
 	site.Serve()
 	room.treatWrites("slips", refused)
 	play(site, versionOf(1, 1, 2).created(), versionOf(1, 2, 400).updated())
-	require.Contains(t, site.Get("/runs/"+site.AwaitState("1", "dead").ID), `"quantity":400`)
-	decide(site, "1", "confirm", "")
+	shown := site.Get("/runs/" + site.AwaitState("1", "dead").ID)
+	require.Contains(t, shown, `"quantity":400`)
+	var seen struct{ Revision int }
+	require.NoError(t, json.Unmarshal([]byte(shown), &seen))
+	decide(site, "1", "confirm", fmt.Sprint(`, "revision": `, seen.Revision))
 	require.Equal(t, byOrder{1: {400}}, room.quantities("invoices"))
 	site.RequireInbox(byKey{})
 }

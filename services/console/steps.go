@@ -13,6 +13,9 @@ import (
 
 // steps lists the flow's steps in order, and then those that the run made but the flow no longer has.
 func (v *runView) steps() []api.Step {
+	if v.Erased { // nothing says any more which were made
+		return []api.Step{}
+	}
 	plan := planOf(v.config, v.Run)
 	for _, past := range v.Steps {
 		if !slices.ContainsFunc(plan, func(p run.PlannedStep) bool { return p.Step == past.Name }) {

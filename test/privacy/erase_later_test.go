@@ -72,11 +72,14 @@ func TestAnErasedOrderThatIsEditedOrCancelledGoesToAPerson(t *testing.T) {
 	site.Await("the notices", func() bool {
 		return site.Channel.Received("changed", "DH-2") && site.Channel.Received("changed", "DH-3")
 	})
-	assert.Contains(t, site.MustRun("show", edited.ID), "edited after its buyer's data was erased")
+	shown := site.MustRun("show", edited.ID)
+	assert.Contains(t, shown, "edited after its buyer's data was erased")
+	assert.NotContains(t, shown, "pending", "its steps were made")
 	assert.Empty(t, marksIn(strings.Join(site.Messages("KV_RUNS"), "\n")))
 
 	site.MustRun("confirm", "DH-2")
-	site.MustRun("confirm", "DH-3")
+	assert.Contains(t, site.MustRun("confirm", "--shop", "hoa", "--class", "changed", "--note", "told "+buyer), "1 closed")
+	assert.Empty(t, marksIn(strings.Join(site.Messages("KV_RUNS"), "\n")))
 	send("edit", buyersOrder("DH-2", "b"), buyersOrder("DH-1", "a"))
 	send("cancel", buyersOrder("DH-3", "a"), buyersOrder("DH-3", "a"))
 	site.RequireInbox(map[string]string{})

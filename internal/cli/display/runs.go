@@ -68,7 +68,9 @@ func Run(out io.Writer, r api.RunDetail) {
 	printOrder(out, r)
 	printDifferences(out, r.Differences)
 	printVersions(out, r.Versions)
-	heading(out, "Steps")
+	if len(r.Steps) > 0 {
+		heading(out, "Steps")
+	}
 	for _, step := range r.Steps {
 		printStep(out, step)
 	}

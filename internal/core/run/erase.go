@@ -22,6 +22,11 @@ func Erased(r *pb.Run, now time.Time) *pb.Run {
 		CreatedAt: r.CreatedAt, FinishedAt: cmp.Or(r.FinishedAt, timestamppb.New(now)), FirstFinishedAt: r.FirstFinishedAt,
 	}
 	erased.Input.ReceivedAt = r.CreatedAt
+	if r.Erased { // these were made since, and only their notes can name the buyer
+		for _, d := range r.Decisions {
+			erased.Decisions = append(erased.Decisions, &pb.Decision{Action: d.Action, By: d.By, At: d.At, Batch: d.Batch})
+		}
+	}
 	switch {
 	case r.Erased && IsChanged(r): // it is named as the later record is shown, until a person has dealt with that
 		erased.State, erased.Revision = r.State, r.Revision

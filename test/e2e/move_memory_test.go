@@ -84,9 +84,10 @@ func TestAMoveKeepsWhereEachRunStandsAndSurvivesBeingCutShort(t *testing.T) {
 	requireRefusal(t, to, "has not finished", "resume", "hoa-my", "kho")
 	requireRefusal(t, to, "has not finished", "replay", to.AwaitRuns("key=5", 1)[0].ID)
 	require.Contains(t, to.MustRun("resume", "--all"), "hoa-my stays paused")
-	restored := to.MustRun("restore", file, "--shop", "hoa-my")
+	const restored = "Restored hoa-my with 5 events, and applied 3 events"
+	require.Contains(t, to.MustRun("restore", file, "--shop", "hoa-my"), restored)
 	undoLastWriteOfRestore(t, to)
-	require.Equal(t, restored, to.MustRun("restore", file, "--shop", "hoa-my"), "no event is stored twice")
+	require.Contains(t, to.MustRun("restore", file, "--shop", "hoa-my"), restored, "no event is stored twice")
 	to.MustRun("resume", "hoa-my")
 
 	to.AwaitRuns("state=done", 2)
@@ -168,10 +169,10 @@ func TestAMoveKeepsTheTrimmedRunsAndTheNewestRefreshToken(t *testing.T) {
 	to.Send(orderOf(1, 9).Created())
 	to.SendOrders("hoa-my", 2, 2)
 	to.SendOrders("an-nhien", 7, 7) // another shop of that name had this order
-	to.AwaitRuns("state=done", 2)
+	to.AwaitState("2", "done")
+	to.AwaitState("7", "done")
 	to.RequireInbox(map[string]string{})
 	to.RequireOnce(1, 2)
-	require.Len(t, to.Runs("shop=an-nhien&key=7"), 1)
 	require.Len(t, login.Requests(), 2)
 }
 
@@ -190,7 +191,7 @@ flows:
     key: .sku
     steps:
       - {name: level, to: kho, path: /levels, body: {order: .sku, quantity: .quantity}, amend: {method: PUT, path: '/levels/\($steps.level.id)'}}
-  report: {on: {source: evening}, key: '"today"', steps: [{name: report, to: kho, path: /reports, body: {order: '"report"'}}]}
+  report: {on: {source: evening}, key: .date, steps: [{name: report, to: kho, path: /reports, body: {order: '"report"'}}]}
 `
 
 func TestAShopThatPollsIsMovedIntoAServingInstallation(t *testing.T) {

@@ -62,6 +62,10 @@ func (o Options) doubtRuns(ctx context.Context, toRuns, toMeta *pb.Damage) error
 	if err := markRuns(ctx, runs, unfinished, loss); err != nil {
 		return err
 	}
+	// A ledger remembers for a while that there is no loss, and would then open runs that are not in doubt.
+	if runs, err = ledger.Open(ctx, o.Bus, o.Config); err != nil {
+		return err
+	}
 	if err := o.ReadmitRests(ctx, o.Config, o.Bus, runs); err != nil {
 		return err
 	}

@@ -11,15 +11,17 @@ import (
 	"github.com/motlan/motlan/internal/store/bus"
 )
 
-const pollInterval = 25 * time.Millisecond
+// A wait looks less often as it grows longer, since looking takes the CPU that it is waiting for.
+const minPause, maxPause = 25 * time.Millisecond, 250 * time.Millisecond
 
 // Until waits for a condition, and reports whether it held before ctx ended.
-func Until(ctx context.Context, holds func() bool) (held bool) {
-	retry.Until(ctx, pollInterval, func() bool {
-		held = holds()
-		return held
-	})
-	return held
+func Until(ctx context.Context, holds func() bool) bool {
+	for began := time.Now(); !holds(); {
+		if !retry.Sleep(ctx, min(max(time.Since(began)/8, minPause), maxPause)) {
+			return false
+		}
+	}
+	return true
 }
 
 // Idle reports whether every stored event is classified and no job is left. Only then does a count

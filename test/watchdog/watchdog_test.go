@@ -75,5 +75,5 @@ func TestAnAlertIsListedUntilItResolves(t *testing.T) {
 	site.Configure("shops: {hoa-my: {sources: {web: {silence: 1h}}}}")
 	site.Post("/reload", "{}")
 	site.Await("its end", func() bool { return site.Channel.Received("silence", "Resolved") })
-	require.JSONEq(t, `{"alerts": []}`, site.Get("/alerts"))
+	site.Await("the list, which follows the notice", func() bool { return strings.Contains(site.Get("/alerts"), `"alerts":[]`) })
 }

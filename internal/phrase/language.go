@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/goccy/go-yaml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
+	"go.yaml.in/yaml/v3" // several times as fast as the config's parser, which keeps positions
 	"golang.org/x/text/language"
 
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -29,17 +29,23 @@ const (
 //go:embed text/*.yaml
 var texts embed.FS
 
-var bundle = sync.OnceValue(func() *i18n.Bundle {
+// Reading the texts is much of a command's time, so one that only speaks English reads no others.
+var (
+	englishTexts = sync.OnceValue(func() *i18n.Bundle { return load("text/*.en.yaml") })
+	allTexts     = sync.OnceValue(func() *i18n.Bundle { return load("text/*.yaml") })
+)
+
+func load(pattern string) *i18n.Bundle {
 	b := i18n.NewBundle(language.English)
 	b.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
-	files, _ := fs.Glob(texts, "text/*.yaml") // the pattern is well formed
+	files, _ := fs.Glob(texts, pattern) // the pattern is well formed
 	for _, file := range files {
 		if _, err := b.LoadMessageFileFS(texts, file); err != nil {
 			panic(err) // the files are compiled in
 		}
 	}
 	return b
-})
+}
 
 // Fill returns the text with this id, or "" if there is none. Its holes are the fields or keys of data.
 // count, unless it is nil, picks the singular or the plural.
@@ -67,6 +73,10 @@ func (l Language) Text(id string, pairs ...any) string {
 }
 
 func (l Language) localize(id string, data, count any) (string, error) {
+	bundle := allTexts
+	if l == English {
+		bundle = englishTexts
+	}
 	return i18n.NewLocalizer(bundle(), string(l)).Localize(&i18n.LocalizeConfig{MessageID: id, TemplateData: data, PluralCount: count})
 }
 

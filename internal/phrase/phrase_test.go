@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )

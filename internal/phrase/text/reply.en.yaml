@@ -18,7 +18,7 @@ reply:
   sign:
     flag: "its `{{.Field}}` is false"
     field: "its `{{.Field}}` reads as an error"
-    false: "all it says is false"
+    "false": "all it says is false"
     page: "it is a web page, such as a sign-in or a robot check"
     text: "its text reads as an error"
     broken_json: "its JSON is broken"

@@ -18,7 +18,7 @@ reply:
   sign:
     flag: "trường `{{.Field}}` của nó là false"
     field: "trường `{{.Field}}` của nó có vẻ báo lỗi"
-    false: "nó chỉ trả về false"
+    "false": "nó chỉ trả về false"
     page: "đó là một trang web, như trang đăng nhập hay trang kiểm tra robot"
     text: "nội dung của nó có vẻ báo lỗi"
     broken_json: "JSON của nó bị hỏng"

@@ -14,6 +14,7 @@ import (
 type run struct {
 	rig.Run
 	Step, Correction string
+	Deaths           int
 	// Differences are not in a list.
 	Differences []struct{ Step, Cause, Why string }
 }

@@ -67,7 +67,11 @@ func hangWarehouse(w *world) func() {
 		w.load.deliver(w.market.single(slowShop))
 	}
 	w.await("a call to hang", hanging.Load)
-	w.awaitWrites("the other shops to go on", slowOrders+othersWrites)
+	wentOn := w.books.willGet(slowOrders + othersWrites)
+	w.await("the other shops to go on", func() bool {
+		w.load.deliver(w.market.single(invoicedShops[0])) // the load alone may be too light to make those writes in time
+		return wentOn()
+	})
 	if timedOut.Load() {
 		w.verdict.add(delayed, "%d writes waited for the slow shop's calls", othersWrites)
 	}

@@ -90,7 +90,8 @@ func TestTheCheckerNoticesEachBrokenPromise(t *testing.T) {
 			c.use(t)
 			w := newWorld(t, 15*time.Second)
 			w.startAlone()
-			w.play(plan{[]round{{c.faults, 2 * time.Second}}, events, 5 * time.Millisecond})
+			const hold = 5 * time.Second // for the clerk to see the refused orders before their edits come
+			w.play(plan{[]round{{c.faults, hold}}, events, 5 * time.Millisecond})
 			require.NotEmpty(t, w.judge()[c.found])
 		})
 	}

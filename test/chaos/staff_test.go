@@ -75,6 +75,10 @@ func (w *world) attend(r run) {
 		return w.site.Call(http.MethodPost, "/runs/"+r.ID+"/"+decision, body).Status
 	}
 	w.await("a decision on "+r.ID, func() bool {
+		var now run
+		if known := w.read("/runs/"+r.ID, &now); !known || now.State != "dead" || now.Deaths != r.Deaths {
+			return known // a decision that got 503 may have been stored
+		}
 		status := decide("replay", `{"note": "the destination works again"}`)
 		if slips := w.site.Warehouse.Slips(r.Step+"s", r.Key); status == http.StatusConflict && len(slips) > 0 && r.Correction == "" {
 			status = decide("confirm", fmt.Sprintf(`{"note": "seen in the book", "result": {"id": %q}}`, slips[0].ID))

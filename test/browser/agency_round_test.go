@@ -34,6 +34,10 @@ func TestTheRoundOfThirtyShops(t *testing.T) {
 		require.True(b, evaluate[bool](b, `document.querySelectorAll(".round > a")[4].getBoundingClientRect().bottom < innerHeight - 60`),
 			"five troubled shops fit above the navigation")
 		b.sees("cửa hàng đang ổn")
+		number := func(selector string) float64 {
+			return evaluate[float64](b, `parseFloat(document.querySelector("`+selector+`").textContent.replace(",", "."))`)
+		}
+		require.InDelta(b, 100*number(".legend .manual")/number(".legend .all"), number("div.figure strong"), 0.06, "the figure and the chart")
 		b.clicks++
 		b.load(chromedp.Click(chromedp.CSS(`.round > a[href$="` + shopDown + `"]`)))
 		b.sees("“Kho hàng” yêu cầu chờ")

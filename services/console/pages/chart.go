@@ -11,14 +11,14 @@ import (
 
 // A chart is stacked bars of orders. Places and sizes are percentages, so it fits any width.
 type chart struct {
-	Title, First, Last string
-	Runs, Manual, Peak int
-	Bars               []bar
+	Title, First, Last   string
+	Orders, Manual, Peak int
+	Bars                 []bar
 }
 
 type bar struct {
 	Label                    string
-	Runs, Manual             int
+	Orders, Manual           int
 	X, Width, Top, ManualTop string
 }
 
@@ -45,9 +45,9 @@ func (v *visit) plot(title string, hours []api.Hour, starts []time.Time, layout 
 			i--
 		}
 		if i >= 0 {
-			c.Bars[i].Runs += hour.Orders
+			c.Bars[i].Orders += hour.Orders
 			c.Bars[i].Manual += hour.ManualOrders
-			c.Runs, c.Manual, c.Peak = c.Runs+hour.Orders, c.Manual+hour.ManualOrders, max(c.Peak, c.Bars[i].Runs)
+			c.Orders, c.Manual, c.Peak = c.Orders+hour.Orders, c.Manual+hour.ManualOrders, max(c.Peak, c.Bars[i].Orders)
 		}
 	}
 	percent := func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
@@ -62,7 +62,7 @@ func (v *visit) plot(title string, hours []api.Hour, starts []time.Time, layout 
 	for i, start := range starts {
 		b := &c.Bars[i]
 		b.Label, b.X, b.Width = v.Time(start, layout), percent((float64(i)+0.14)*slot), percent(0.72*slot)
-		b.Top, b.ManualTop = top(b.Runs), top(b.Manual)
+		b.Top, b.ManualTop = top(b.Orders), top(b.Manual)
 	}
 	c.First, c.Last = c.Bars[0].Label, c.Bars[len(starts)-1].Label
 	return c

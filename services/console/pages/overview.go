@@ -14,6 +14,8 @@ type summary struct {
 	// HealthyToday counts the orders of the healthy shops.
 	HealthyToday int
 	Charts       []chart
+	// ManualShare counts the last day's orders, as its chart does. The status's rate counts runs.
+	ManualShare float64
 }
 
 func overview(v *visit) error {
@@ -23,10 +25,9 @@ func overview(v *visit) error {
 		return err
 	}
 	now := time.Now().In(v.zone(v.Shop))
-	s := summary{Status: status, Charts: []chart{
-		v.plot(v.T("chart.day"), activity.Hours, lastHours(now), phrase.Clock),
-		v.plot(v.T("chart.month"), activity.Hours, lastDays(now), phrase.Day),
-	}}
+	day := v.plot(v.T("chart.day"), activity.Hours, lastHours(now), phrase.Clock)
+	month := v.plot(v.T("chart.month"), activity.Hours, lastDays(now), phrase.Day)
+	s := summary{Status: status, Charts: []chart{day, month}, ManualShare: float64(day.Manual) / float64(max(day.Orders, 1))}
 	s.Troubled, s.Healthy = status.Triage()
 	for _, shop := range s.Healthy {
 		s.HealthyToday += shop.OrdersToday

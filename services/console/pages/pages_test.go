@@ -83,7 +83,7 @@ func TestDaysAreTheShops(t *testing.T) {
 		{Start: midnight.AddDate(0, 0, -30), Orders: 100},
 		{Start: midnight.Add(-time.Hour), Orders: 4, ManualOrders: 1}, {Start: midnight, Orders: 2},
 	}, lastDays(now), phrase.Day)
-	require.Equal(t, 6, c.Runs)
+	require.Equal(t, 6, c.Orders)
 	require.Equal(t, []string{"01/03", "0.00%", "75.00%"}, []string{c.Bars[28].Label, c.Bars[28].Top, c.Bars[28].ManualTop})
 	require.Equal(t, "50.00%", c.Bars[29].Top)
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-const hidden = "[secret]"
-
 // minEcho is the shortest credential that is also looked for under other names.
 const minEcho = 6
 
@@ -56,7 +54,7 @@ func mayHaveCredential(text string) bool {
 }
 
 func (c *Credentials) note(value string) {
-	if len(value) >= minEcho && value != hidden && !slices.Contains(c.values, value) {
+	if len(value) >= minEcho && value != mask.HiddenSecret && !slices.Contains(c.values, value) {
 		c.values = append(c.values, value)
 	}
 }
@@ -80,7 +78,7 @@ func (c *Credentials) hideInValue(value *any, isCredential bool) (changed bool) 
 		shown := text
 		if isCredential && text != "" {
 			c.note(text)
-			shown = hidden
+			shown = mask.HiddenSecret
 		} else if mayHaveCredential(text) {
 			shown = c.hideInText(text)
 		}
@@ -98,7 +96,7 @@ func (c *Credentials) hideInText(text string) string {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
 			if credentialName.MatchString(text[at[2]:at[3]]) {
 				c.note(text[at[4]:at[5]])
-				out.WriteString(text[copied:at[4]] + hidden)
+				out.WriteString(text[copied:at[4]] + mask.HiddenSecret)
 				copied = at[5]
 			}
 		}

@@ -184,11 +184,11 @@ func (p place) classOf(leaf any) class {
 func (k kind) fits(text string) bool {
 	switch k {
 	case noField:
-		return isOrderNumber(text)
+		return IsOrderNumber(text)
 	case idKind:
-		return isCode(text)
+		return IsCode(text)
 	case nameKind:
-		return strings.HasPrefix(text, "#") && isCode(text)
+		return strings.HasPrefix(text, "#") && IsCode(text)
 	case skuKind:
 		return len(text) <= maxCode && (barcode.MatchString(text) || !hasContact(text))
 	case productKind:
@@ -218,7 +218,7 @@ func (p place) explains(leaf any) bool {
 	case p.kind == noField, p.ofError, errorTerms.end(nameWords(p.name)):
 		return true
 	}
-	return complains || isOrderNumber(text) || isCode(text) && text == strings.ToUpper(text) && !hasDigit(text)
+	return complains || IsOrderNumber(text) || IsCode(text) && text == strings.ToUpper(text) && !hasDigit(text)
 }
 
 // isFieldName reports whether a name of several words, such as a column's heading, has a word of a field's name.

@@ -35,7 +35,7 @@ func (o Origin) NamesOrder() bool {
 	case o.OfPreset && !strings.ContainsAny(text, " @"):
 		return true
 	default: // of a number that may be personal, only the rest of the record can tell
-		return c == harmless && !mayBePersonalNumber(text) || isOrderNumber(text)
+		return c == harmless && !mayBePersonalNumber(text) || IsOrderNumber(text)
 	}
 }
 
@@ -57,10 +57,10 @@ func (m *Masker) Key(key string, origins ...Origin) string {
 			k.hideAllBut(t, func(string) bool { return false })
 			return
 		}
-		k.hideValues(t, isOrderNumber)
+		k.hideValues(t, IsOrderNumber)
 		for _, part := range keyPart.FindAllStringIndex(t.source, -1) {
 			words := t.in(span{part[0], part[1]})
-			if isOrderNumber(t.source[part[0]:part[1]]) {
+			if IsOrderNumber(t.source[part[0]:part[1]]) {
 				continue
 			}
 			for i, w := range words {
@@ -72,7 +72,7 @@ func (m *Masker) Key(key string, origins ...Origin) string {
 
 // UnjudgedKey masks a key whose origin is not known, as of a run that an earlier release stored.
 func UnjudgedKey(key string) string {
-	if isCode(key) {
+	if IsCode(key) {
 		return key
 	}
 	return New(nil, nil, nil).Key(key)
@@ -85,6 +85,3 @@ func UnjudgedLabel(label string) string {
 	}
 	return ""
 }
-
-// IsPlainNumber reports whether text that a person has typed is an order's number or the like by its shape alone.
-func IsPlainNumber(text string) bool { return isOrderNumber(text) }

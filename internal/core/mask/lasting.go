@@ -39,7 +39,7 @@ func (k *known) lasting(value any, at place, needed [][]string) (_ any, kept boo
 		return object, true
 	}
 	text := expr.Text(value)
-	isCode := at.classOf(value) == unknown && !at.ofPerson && isOrderNumber(text) && !k.repeatsPersonal(textOf(text))
+	isCode := at.classOf(value) == unknown && !at.ofPerson && IsOrderNumber(text) && !k.repeatsPersonal(textOf(text))
 	if !k.hidden[text] && (text == "" || isCode || k.shows(value, at)) {
 		return value, true
 	}

@@ -38,7 +38,7 @@ func New(secrets []string, record any, choice *Choice) *Masker {
 	if choice == nil {
 		choice = new(Choice)
 	}
-	return &Masker{replacer(secrets), sync.OnceValue(func() *known { return learn(record, choice) })}
+	return &Masker{SecretHider(secrets), sync.OnceValue(func() *known { return learn(record, choice) })}
 }
 
 // Value returns a masked copy of JSON that came from outside: a record, a result or a callback.
@@ -108,8 +108,8 @@ func (m *Masker) copy(value any, at place, mask func(leaf any, at place) any) an
 			return Hidden
 		case inner != nil:
 			return expr.Encode(m.copy(inner, at, mask))
-		case safe == hiddenSecret, text == hiddenSecret:
-			return hiddenSecret
+		case safe == HiddenSecret, text == HiddenSecret:
+			return HiddenSecret
 		case !k.shows(leaf, at):
 			return mask(leaf, at)
 		case safe != text:
@@ -122,14 +122,14 @@ func (m *Masker) copy(value any, at place, mask func(leaf any, at place) any) an
 // within returns leaf without its secrets and without the words that hide picks.
 func (m *Masker) within(leaf any, hide func(*text)) any {
 	whole := expr.Text(leaf)
-	parts := strings.Split(m.secrets.Replace(whole), hiddenSecret)
+	parts := strings.Split(m.secrets.Replace(whole), HiddenSecret)
 	for i, part := range parts {
 		t := textOf(unescaped(part))
 		if hide(t); t.hidesAny() {
 			parts[i] = t.String()
 		}
 	}
-	if masked := strings.Join(parts, hiddenSecret); masked != whole {
+	if masked := strings.Join(parts, HiddenSecret); masked != whole {
 		return masked
 	}
 	return leaf

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	hiddenSecret = "[secret]"
+	// HiddenSecret stands in place of a secret.
+	HiddenSecret = "[secret]"
 	minSecret    = 4 // shorter text would match everywhere
 )
 
@@ -19,7 +20,7 @@ func WithoutSecrets(secrets []string, value any) any {
 	if len(secrets) == 0 {
 		return value
 	}
-	return replaceAll(value, replacer(secrets))
+	return replaceAll(value, SecretHider(secrets))
 }
 
 func replaceAll(value any, hide *strings.Replacer) any {
@@ -42,13 +43,14 @@ func replaceAll(value any, hide *strings.Replacer) any {
 	return value
 }
 
-func replacer(secrets []string) *strings.Replacer {
+// SecretHider hides secrets in any number of texts. Building one costs far more than using it.
+func SecretHider(secrets []string) *strings.Replacer {
 	var pairs []string
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), longestFirst) {
 		if len(secret) >= minSecret {
 			quoted := expr.Encode(secret)
-			pairs = append(pairs, secret, hiddenSecret, url.QueryEscape(secret), hiddenSecret,
-				quoted[1:len(quoted)-1], hiddenSecret)
+			pairs = append(pairs, secret, HiddenSecret, url.QueryEscape(secret), HiddenSecret,
+				quoted[1:len(quoted)-1], HiddenSecret)
 		}
 	}
 	return strings.NewReplacer(pairs...)

@@ -70,8 +70,8 @@ func contactsIn(text string, also func(digits string) bool) (found []span) {
 
 func hasContact(text string) bool { return len(contactsIn(text, nil)) > 0 }
 
-// isCode reports whether text may be an id, where its field says that it is one.
-func isCode(text string) bool {
+// IsCode reports whether text may be an id, where its field says that it is one.
+func IsCode(text string) bool {
 	switch prefix, rest, spaced := strings.Cut(text, " "); {
 	case text == "", len(text) > maxCode, strings.ContainsAny(text, "\t\n@,\"%?"):
 		return false
@@ -83,9 +83,9 @@ func isCode(text string) bool {
 	return !hasContact(text) && !isName(text)
 }
 
-// isOrderNumber reports whether text is an id by its shape alone.
-func isOrderNumber(text string) bool {
-	return hasDigit(text) && !strings.Contains(text, " ") && isCode(text) && !mayBePersonalNumber(text)
+// IsOrderNumber reports whether text is an id by its shape alone.
+func IsOrderNumber(text string) bool {
+	return hasDigit(text) && !strings.Contains(text, " ") && IsCode(text) && !mayBePersonalNumber(text)
 }
 
 // mayBePersonalNumber reports whether text is as long as a phone without its 0, or as an ID card's number.

@@ -24,7 +24,7 @@ func submitSearch(v *visit) error {
 	text := v.Param("q")
 	path, pairs := "/runs", []string{"q", text}
 	_, isContact := contact.Parse(text)
-	if isContact || text != "" && !mask.IsPlainNumber(strings.TrimSpace(text)) {
+	if isContact || text != "" && !mask.IsOrderNumber(strings.TrimSpace(text)) {
 		sealer, err := v.sealer()
 		if err != nil {
 			return err

@@ -11,7 +11,6 @@ import (
 	"github.com/motlan/motlan/internal/intake"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
-	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // The outcomes of a Record. The last four need an earlier record.
@@ -86,7 +85,7 @@ func Of(f flow.Flow, event bus.Event) Result {
 
 // OfSeries is Of for several events, which meet the runs that the earlier ones have left.
 func OfSeries(f flow.Flow, samples ...Sample) (series Series) {
-	l := ledger{flow: f, runs: map[string]*trial{}, values: map[string]*pb.Once{}}
+	l := newLedger(f, nil)
 	for i, sample := range samples {
 		event, result := sample.Event, Result{Sample: sample.Name, Shop: f.Shop.Slug, Flow: f.Name, Applied: f}
 		event.Sequence, l.lastEvent = uint64(i+1), i == len(samples)-1

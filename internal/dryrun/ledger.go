@@ -18,6 +18,10 @@ type ledger struct {
 	lastEvent bool
 }
 
+func newLedger(f flow.Flow, past *pb.Run) *ledger {
+	return &ledger{flow: f, runs: map[string]*trial{}, values: map[string]*pb.Once{}, past: past}
+}
+
 // admit applies a record to its run, and takes the run as far as it goes.
 func (l *ledger) admit(a run.Arrival) Record {
 	record := Record{Type: a.Input.EventType, Label: a.Label, Steps: []Step{}}

@@ -25,7 +25,7 @@ type Life struct {
 // LifeOf plays one run's records. past is the stored run, or nil: where it has made a call, its result stands for
 // the reply.
 func LifeOf(f flow.Flow, records []run.Arrival, past *pb.Run) (life Life) {
-	l := ledger{flow: f, runs: map[string]*trial{}, values: map[string]*pb.Once{}, past: past}
+	l := newLedger(f, past)
 	for i, a := range records {
 		l.lastEvent = i == len(records)-1
 		record := l.admit(a)

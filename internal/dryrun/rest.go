@@ -15,7 +15,7 @@ import (
 // RestOf plays what an unfinished run has yet to do, from where it stands. A dead letter is replayed, a write in doubt
 // is taken not to have happened, and whatever the run waits for comes.
 func RestOf(f flow.Flow, stored *pb.Run, now time.Time) Life {
-	l := ledger{flow: f, runs: map[string]*trial{}, values: map[string]*pb.Once{}, past: stored}
+	l := newLedger(f, stored)
 	t := l.newTrial(now)
 	t.Run, t.allComes = undelayed(stored), true
 	l.runs[t.Id] = t

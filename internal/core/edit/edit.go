@@ -88,6 +88,13 @@ func child(parent any, name string) any {
 	return absent{}
 }
 
+func valueAt(record any, path []string) any {
+	for _, name := range path {
+		record = child(record, name)
+	}
+	return record
+}
+
 // Apply makes edits to record, in place. It reports false at the first whose Before is not what record holds.
 func Apply(record any, edits []*pb.Edit) bool {
 	for _, e := range edits {
@@ -120,9 +127,4 @@ func set(parent any, name, json string) bool {
 }
 
 // Has reports whether record has a value at path.
-func Has(record any, path []string) bool {
-	for _, name := range path {
-		record = child(record, name)
-	}
-	return record != absent{}
-}
+func Has(record any, path []string) bool { return valueAt(record, path) != absent{} }

@@ -21,9 +21,7 @@ func Field(record any, path []string) string {
 
 // TextAt returns the text, the number or the null at a path, as a person would type it.
 func TextAt(record any, path []string) (text string, isPlain bool) {
-	for _, name := range path {
-		record = child(record, name)
-	}
+	record = valueAt(record, path)
 	switch value := record.(type) {
 	case nil:
 		return "", true

@@ -87,21 +87,8 @@ func (f Flow) oldKeysOfAccents(record any, scope expr.Scope) (keys []run.OldKey)
 
 // respelled returns a copy of a JSON value with spell applied to each text.
 func respelled(value any, spell func(string) string) any {
-	switch value := value.(type) {
-	case string:
-		return spell(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = respelled(item, spell)
-		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for name, field := range value {
-			fields[name] = respelled(field, spell)
-		}
-		return fields
+	if text, isText := value.(string); isText {
+		return spell(text)
 	}
-	return value
+	return expr.MapParts(value, func(part any) any { return respelled(part, spell) })
 }

@@ -11,12 +11,6 @@ import (
 	"github.com/motlan/motlan/internal/expr"
 )
 
-// KeyScope is scope as a key sees it: $shop is the shop's first name, so that a rename changes no key.
-func (f Flow) KeyScope(scope expr.Scope) expr.Scope {
-	scope.Shop = f.Shop.ID()
-	return scope
-}
-
 // OldKeys lists the keys that an earlier release may have made where e now gives value, or nil if there is only one.
 // That release kept a key's accents as they were sent, and gave $shop the name that the shop had then.
 func (f Flow) OldKeys(e *expr.Expr, input any, scope expr.Scope, value any) []run.OldKey {

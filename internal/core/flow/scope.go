@@ -23,3 +23,9 @@ func Stored(text string) any {
 	value, _ := expr.Decode([]byte(text))
 	return value
 }
+
+// KeyScope is scope as a key sees it: $shop is the shop's first name, so that a rename changes no key.
+func (f Flow) KeyScope(scope expr.Scope) expr.Scope {
+	scope.Shop = f.Shop.ID()
+	return scope
+}

@@ -12,8 +12,8 @@ func (f Flow) Order(record any) order.Order { return order.Read(f.Source().Descr
 // summary leaves out what the flow's `mask` hides.
 func (f Flow) summary(record any) *pb.Summary {
 	var hidden []string
-	for _, leaf := range leavesOf(f.picked(f.Mask, record)) {
-		hidden = append(hidden, expr.Text(leaf.value))
+	for _, leaf := range expr.Leaves(f.picked(f.Mask, record)) {
+		hidden = append(hidden, expr.Text(leaf))
 	}
 	return f.Order(record).Summary(hidden)
 }

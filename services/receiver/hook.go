@@ -19,7 +19,7 @@ import (
 // storeTime keeps a 503 within three seconds.
 const storeTime = 2500 * time.Millisecond
 
-// A call is one request to a known source, under one version of the config.
+// A call is one request, with the shop and the source that its URL names under one version of the config.
 type call struct {
 	*http.Request
 	config *config.Config
@@ -28,6 +28,12 @@ type call struct {
 }
 
 func (c call) sourceID() string { return c.shop.ID() + "." + c.source.Name }
+
+func (c call) takesWebhooks() bool { return c.source != nil && !c.source.Descriptor.NoWebhook }
+
+func (c call) platformRequest(body []byte) platform.Request {
+	return platform.Request{Method: c.Method, Query: c.URL.RawQuery, Header: c.Header, Body: body}
+}
 
 // callOf finds the shop and the source that a request's URL names. Either may be nil.
 func callOf(settings *config.Config, r *http.Request) call {
@@ -41,7 +47,7 @@ func callOf(settings *config.Config, r *http.Request) call {
 
 func (rc *receiver) hook(w http.ResponseWriter, r *http.Request) {
 	c := callOf(rc.Config.Get(), r)
-	if c.source == nil || c.source.Descriptor.NoWebhook {
+	if !c.takesWebhooks() {
 		rc.Metrics.Event("", "", metrics.UnknownSource)
 		rc.logUnknownSource(c.shop)
 		refuseUnknownSource(w, r)
@@ -123,7 +129,7 @@ func (rc *receiver) inspect(c call, body []byte) (v inspection, _ *refusal) {
 		}
 		defer place.Release()
 	}
-	request := platform.Request{Method: c.Method, Query: c.URL.RawQuery, Header: c.Header, Body: body}
+	request := c.platformRequest(body)
 	if handshake, ok := platform.Handshake(c.source, request); ok {
 		return inspection{handshake: &handshake}, nil
 	}

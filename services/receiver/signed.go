@@ -41,7 +41,7 @@ func (x *examiner) before(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c := callOf(x.Config.Get(), r)
 		limit := int64(x.Bus.Limits(c.config.Server.MaxBody).Record)
-		known := c.source != nil && !c.source.Descriptor.NoWebhook
+		known := c.takesWebhooks()
 		if (!known || r.ContentLength < 0 || r.ContentLength > limit) && x.busy.TryLock() {
 			var body bytes.Buffer
 			x.examine(w, c, known, limit, &body)
@@ -72,7 +72,7 @@ func (x *examiner) examine(w http.ResponseWriter, c call, known bool, limit int6
 	if !known {
 		why, candidates = bus.RefusedWrongURL, likelySigners(c)
 	}
-	request := platform.Request{Method: c.Method, Query: c.URL.RawQuery, Header: c.Header, Body: body.Bytes()}
+	request := c.platformRequest(body.Bytes())
 	began := time.Now()
 	for _, signer := range candidates {
 		if _, err := platform.Verify(signer.source, platform.Redact(signer.source, request)); err == nil {
@@ -90,7 +90,7 @@ func likelySigners(c call) []call {
 	for _, shop := range config.InOrder(c.config.Shops) {
 		for _, source := range config.InOrder(shop.Sources) {
 			switch signer := (call{c.Request, c.config, shop, source}); {
-			case source.Descriptor.NoWebhook || platform.MethodOf(source) != c.Method:
+			case !signer.takesWebhooks() || platform.MethodOf(source) != c.Method:
 			case shop == c.shop:
 				named = append(named, signer)
 			default:

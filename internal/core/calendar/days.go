@@ -6,6 +6,9 @@ import (
 	"github.com/motlan/motlan/internal/config"
 )
 
+// MonthLayout writes a month, as 2027-03.
+const MonthLayout = "2006-01"
+
 // Midnight is the start of the shop's local day that lies `days` days after the day of at.
 func Midnight(shop *config.Shop, at time.Time, days int) time.Time {
 	return OnDay(shop.Timezone.Location, at, days, 0)

@@ -61,7 +61,6 @@ page:
     pause: Pause the whole shop
     pause_text: Orders are still taken, and wait. Nothing is sent for this shop until you resume it.
     pause_button: Pause everything
-    resume: Resume the shop
     report: Monthly report
   history:
     title: History

@@ -61,7 +61,6 @@ page:
     pause: Dừng cả cửa hàng
     pause_text: Đơn vẫn được nhận và sẽ chờ. Motlan không gửi gì cho cửa hàng này đến khi bạn cho chạy tiếp.
     pause_button: Dừng tất cả
-    resume: Cho cửa hàng chạy tiếp
     report: Báo cáo tháng
   history:
     title: Lịch sử

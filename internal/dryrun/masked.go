@@ -57,6 +57,9 @@ func (r *Request) mask(m *mask.Masker) {
 		}
 	}
 	r.JSON, r.Text, r.Signs = maskedJSON(m, r.JSON), sent(r.Text), sent(r.Signs)
+	if r.Before != nil {
+		r.Before.mask(m)
+	}
 }
 
 func maskedJSON(m *mask.Masker, data json.RawMessage) json.RawMessage {

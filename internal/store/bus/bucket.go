@@ -81,6 +81,11 @@ func changeMeta[R kv.Record](ctx context.Context, b *Bus, key string, edit func(
 	return record, err
 }
 
+// readMeta returns one record of META, which is blank if there is none.
+func readMeta[R kv.Record](ctx context.Context, b *Bus, key string) (R, error) {
+	return changeMeta(ctx, b, key, func(R) bool { return false })
+}
+
 type store struct {
 	bus    *Bus
 	name   Bucket

@@ -30,7 +30,7 @@ func CopiesKey(shop string) string { return "copies." + shop }
 
 // Copies returns how many copies of its webhooks a shop has had stopped, by its month.
 func (b *Bus) Copies(ctx context.Context, shop string) (map[string]uint64, error) {
-	stored, err := changeMeta(ctx, b, CopiesKey(shop), func(*pb.Copies) bool { return false })
+	stored, err := readMeta[*pb.Copies](ctx, b, CopiesKey(shop))
 	return stored.GetMonths(), err
 }
 

@@ -24,6 +24,6 @@ func (b *Bus) NoteErasure(ctx context.Context) error {
 
 // LastErasure returns when NoteErasure was last called, or the start of 1970.
 func (b *Bus) LastErasure(ctx context.Context) (time.Time, error) {
-	last, err := changeMeta(ctx, b, erasureKey, func(*pb.Erasure) bool { return false })
+	last, err := readMeta[*pb.Erasure](ctx, b, erasureKey)
 	return last.GetAt().AsTime(), err
 }

@@ -84,7 +84,7 @@ func (b *Bus) recordLoss(ctx context.Context, loss *pb.Loss) error {
 
 // Losses lists the last that were found, oldest first.
 func (b *Bus) Losses(ctx context.Context) ([]*pb.Loss, error) {
-	all, err := changeMeta(ctx, b, lossesKey, func(*pb.Losses) bool { return false })
+	all, err := readMeta[*pb.Losses](ctx, b, lossesKey)
 	return all.GetLosses(), err
 }
 

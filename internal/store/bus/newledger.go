@@ -20,7 +20,7 @@ func (b *Bus) recordNewLedger(ctx context.Context) error {
 
 // UnannouncedNewLedger returns when the ledger was created empty, or nil if people have been told of that.
 func (b *Bus) UnannouncedNewLedger(ctx context.Context) (*timestamppb.Timestamp, error) {
-	note, err := changeMeta(ctx, b, newLedgerKey, func(*pb.NewLedger) bool { return false })
+	note, err := readMeta[*pb.NewLedger](ctx, b, newLedgerKey)
 	if err != nil || note.Told {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (b *Bus) CompareSequences(ctx context.Context, known Sequences) (Sequences,
 	if err != nil {
 		return now, nil, err
 	}
-	began, err := changeMeta(ctx, b, newLedgerKey, func(*pb.NewLedger) bool { return false })
+	began, err := readMeta[*pb.NewLedger](ctx, b, newLedgerKey)
 	if now.Ledger = began.GetAt().AsTime(); err != nil || len(fallen) == 0 || !now.Ledger.Equal(known.Ledger) {
 		return now, nil, err
 	}

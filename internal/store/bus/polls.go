@@ -11,5 +11,5 @@ func PollKey(shop, source string) string { return "poll." + shop + "." + source 
 
 // PollState reads that record. It is blank until a watchdog has seen the source.
 func (b *Bus) PollState(ctx context.Context, shop, source string) (*pb.PollState, error) {
-	return changeMeta(ctx, b, PollKey(shop, source), func(*pb.PollState) bool { return false })
+	return readMeta[*pb.PollState](ctx, b, PollKey(shop, source))
 }

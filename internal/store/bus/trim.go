@@ -72,7 +72,7 @@ func (b *Bus) trim(ctx context.Context, name string, through uint64, before time
 
 // Trimmed says how far retention has got in the ledger. It is blank until a run has been removed.
 func (b *Bus) Trimmed(ctx context.Context) (*pb.Trimmed, error) {
-	return b.MarkTrimmed(ctx, func(*pb.Trimmed) bool { return false })
+	return readMeta[*pb.Trimmed](ctx, b, TrimmedKey)
 }
 
 // MarkTrimmed stores what edit makes of that record, if edit says that it changed.

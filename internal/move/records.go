@@ -40,25 +40,14 @@ func (m *mover) addRecords(ctx context.Context) error {
 	return m.addNames(ctx)
 }
 
-// change is kv.Table.Change for a record of any type.
+// change is kv.Change for a key of one of this installation's buckets.
 func (m *mover) change(ctx context.Context, bucket bus.Bucket, key string, edit func(here []byte) ([]byte, error)) error {
 	store, err := m.bus.Store(ctx, bucket)
 	if err != nil {
 		return err
 	}
-	for {
-		here, err := store.Get(ctx, key)
-		if kv.IgnoreNotFound(err) != nil {
-			return err
-		}
-		data, err := edit(here.Value)
-		if err != nil || data == nil {
-			return err
-		}
-		if _, err = store.Swap(ctx, key, data, here.Revision); !errors.Is(err, kv.ErrConflict) {
-			return err
-		}
-	}
+	_, err = kv.Change(ctx, store, key, func(here kv.Entry) ([]byte, error) { return edit(here.Value) })
+	return err
 }
 
 func decodeBoth(saved entry, here []byte, old, now kv.Record) error {

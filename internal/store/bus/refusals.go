@@ -3,7 +3,6 @@ package bus
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
@@ -37,20 +36,15 @@ func (b *Bus) NoteSignedRefusal(ctx context.Context, shop, source, why string) e
 	if err != nil {
 		return err
 	}
-	for {
-		refusals, revision, err := b.readRefusals(ctx, meta)
+	_, err = kv.Change(ctx, meta, refusalsKey, func(entry kv.Entry) ([]byte, error) {
+		refusals, err := b.recentRefusals(entry)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		refusals = slices.DeleteFunc(refusals, func(r SignedRefusal) bool { return r.Shop == shop && r.Source == source && r.Why == why })
-		data, err := json.Marshal(append(refusals, SignedRefusal{shop, source, why, b.Now()}))
-		if err == nil {
-			_, err = meta.Swap(ctx, refusalsKey, data, revision)
-		}
-		if !errors.Is(err, kv.ErrConflict) {
-			return err
-		}
-	}
+		return json.Marshal(append(refusals, SignedRefusal{shop, source, why, b.Now()}))
+	})
+	return err
 }
 
 // SignedRefusals lists those of the last RefusalLife.
@@ -59,15 +53,17 @@ func (b *Bus) SignedRefusals(ctx context.Context) ([]SignedRefusal, error) {
 	if err != nil {
 		return nil, err
 	}
-	refusals, _, err := b.readRefusals(ctx, meta)
-	return refusals, err
+	entry, err := meta.Get(ctx, refusalsKey)
+	if err != nil {
+		return nil, kv.IgnoreNotFound(err)
+	}
+	return b.recentRefusals(entry)
 }
 
-func (b *Bus) readRefusals(ctx context.Context, meta kv.Store) (refusals []SignedRefusal, revision uint64, _ error) {
-	entry, err := meta.Get(ctx, refusalsKey)
-	if err == nil {
+func (b *Bus) recentRefusals(entry kv.Entry) (refusals []SignedRefusal, err error) {
+	if entry.Revision != 0 {
 		err = json.Unmarshal(entry.Value, &refusals)
 	}
 	expired := func(r SignedRefusal) bool { return b.Now().Sub(r.At) > RefusalLife }
-	return slices.DeleteFunc(refusals, expired), entry.Revision, kv.IgnoreNotFound(err)
+	return slices.DeleteFunc(refusals, expired), err
 }

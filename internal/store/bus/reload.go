@@ -2,7 +2,6 @@ package bus
 
 import (
 	"context"
-	"errors"
 	"sync/atomic"
 	"time"
 
@@ -34,21 +33,17 @@ func (b *Bus) LastReload(ctx context.Context) (Reload, error) {
 	return Reload{entry.Revision, at}, kv.IgnoreNotFound(err)
 }
 
-// StoreReload stores a request, so that a process which misses the Signal still finds it.
-func (b *Bus) StoreReload(ctx context.Context) (Reload, error) {
+// StoreReload stores a request, so that a process which misses SignalReload still finds it.
+func (b *Bus) StoreReload(ctx context.Context) (stored Reload, _ error) {
 	meta, err := b.Store(ctx, Meta)
-	for err == nil {
-		var last Reload
-		if last, err = b.LastReload(ctx); err != nil {
-			break
-		}
-		now := b.Now()
-		revision, err := meta.Swap(ctx, reloadKey, []byte(now.Format(time.RFC3339Nano)), last.Revision)
-		if !errors.Is(err, kv.ErrConflict) {
-			return Reload{revision, now}, err
-		}
+	if err != nil {
+		return Reload{}, err
 	}
-	return Reload{}, err
+	stored.Revision, err = kv.Change(ctx, meta, reloadKey, func(kv.Entry) ([]byte, error) {
+		stored.At = b.Now()
+		return []byte(stored.At.Format(time.RFC3339Nano)), nil
+	})
+	return stored, err
 }
 
 // SignalReload asks every process to look at LastReload, and to announce itself.

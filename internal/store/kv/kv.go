@@ -36,6 +36,24 @@ func IgnoreNotFound(err error) error {
 	return err
 }
 
+// Change is Table.Change for a value of any form. edit gets the zero Entry for a new key, and returns the new value,
+// or nil to store nothing. Change returns the resulting revision.
+func Change(ctx context.Context, store Store, key string, edit func(Entry) ([]byte, error)) (uint64, error) {
+	for {
+		entry, err := store.Get(ctx, key)
+		if IgnoreNotFound(err) != nil {
+			return 0, err
+		}
+		value, err := edit(entry)
+		if err != nil || value == nil {
+			return entry.Revision, err
+		}
+		if revision, err := store.Swap(ctx, key, value, entry.Revision); !errors.Is(err, ErrConflict) {
+			return revision, err
+		}
+	}
+}
+
 // A Table is a Store of one type of record.
 type Table[R Record] struct{ Store Store }
 

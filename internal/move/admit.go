@@ -14,9 +14,6 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// maxFindings bounds a verdict, as the classifier does.
-const maxFindings = 1000
-
 // admitEvents applies to the moved runs first what the old installation had not classified, and then all that has come
 // here, which it counts. An event that comes from now on finds the moved runs by itself.
 func (m *mover) admitEvents(ctx context.Context) (early int, _ error) {
@@ -63,7 +60,7 @@ func (m *mover) admit(ctx context.Context, e bus.Event, plan intake.Plan) error 
 		findings = append(findings, finding)
 	}
 	findings = append(findings, plan.Ignored...)
-	if err := m.bus.PublishVerdict(ctx, e, findings[:min(len(findings), maxFindings)]); err != nil {
+	if err := m.bus.PublishVerdict(ctx, e, findings[:min(len(findings), bus.MaxFindings)]); err != nil {
 		m.log.Warn().Err(err).Str("event", e.ID).Msg("the event is applied, but `motlan events` may not say how")
 	}
 	return ctx.Err()

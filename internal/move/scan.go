@@ -45,7 +45,7 @@ func (m *mover) deliver(ctx context.Context, stream jetstream.Stream, subject st
 	if err != nil || consumer.CachedInfo().NumPending == 0 {
 		return err
 	}
-	messages, err := consumer.Messages(jetstream.PullMaxBytes(int(m.bus.Conn.MaxPayload()) + 4096))
+	messages, err := consumer.Messages(jetstream.PullMaxBytes(m.bus.MaxDelivery()))
 	if err != nil {
 		return err
 	}

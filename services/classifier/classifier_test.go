@@ -103,10 +103,10 @@ func TestAKiotVietBatchResentWithANewAttemptMakesThreeRuns(t *testing.T) {
 func TestALargeBatchsVerdictIsCappedAndKeepsWhatStartedNoRun(t *testing.T) {
 	s := open(t, "")
 	s.start()
-	once := s.publish("script", "", strings.Replace(rows(maxFindings+1), "]", `,{"id":0}]`, 1))
-	twice := s.publish("script", "", rows(maxFindings+1))
+	once := s.publish("script", "", strings.Replace(rows(bus.MaxFindings+1), "]", `,{"id":0}]`, 1))
+	twice := s.publish("script", "", rows(bus.MaxFindings+1))
 	s.settle()
-	require.Equal(t, maxFindings+1, s.count(bus.Runs.Stream()))
+	require.Equal(t, bus.MaxFindings+1, s.count(bus.Runs.Stream()))
 	require.Equal(t, []string{"duplicate"}, s.findings(once))
-	require.Equal(t, slices.Repeat([]string{"duplicate"}, maxFindings), s.findings(twice))
+	require.Equal(t, slices.Repeat([]string{"duplicate"}, bus.MaxFindings), s.findings(twice))
 }

@@ -11,8 +11,6 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-const maxFindings = 1000
-
 // classify admits an event's records, or returns how long to delay the event.
 func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration, err error) {
 	_ = c.Hold.Wait(ctx) // if ctx has ended, nothing is stored below
@@ -71,10 +69,10 @@ func (c *classifier) storeVerdict(ctx context.Context, e bus.Event, findings []*
 	if !slices.ContainsFunc(findings, func(f *pb.Finding) bool { return !started(f) }) {
 		return nil
 	}
-	if len(findings) > maxFindings {
+	if len(findings) > bus.MaxFindings {
 		findings = slices.DeleteFunc(findings, started)
 	}
-	for n := min(len(findings), maxFindings); ; n /= 2 { // long keys may not fit in a small max_payload
+	for n := min(len(findings), bus.MaxFindings); ; n /= 2 { // long keys may not fit in a small max_payload
 		err := c.store(ctx, func() error { return c.Bus.PublishVerdict(ctx, e, findings[:n]) })
 		if err == nil || n == 1 || ctx.Err() != nil {
 			return err

@@ -31,6 +31,9 @@ func pull(
 	return batch.Error()
 }
 
+// MaxDelivery is the size of the largest message with its subjects. A pull for fewer bytes might never get it.
+func (b *Bus) MaxDelivery() int { return int(b.Conn.MaxPayload()) + 4096 }
+
 // AsStored returns a delivered message as its stream stores it.
 func AsStored(msg jetstream.Msg, meta *jetstream.MsgMetadata) *jetstream.RawStreamMsg {
 	return &jetstream.RawStreamMsg{

@@ -160,6 +160,9 @@ func EventOf(msg *jetstream.RawStreamMsg) Event {
 	return e
 }
 
+// MaxFindings is how many findings a caller of PublishVerdict keeps at most.
+const MaxFindings = 1000
+
 // PublishVerdict stores what became of an event.
 func (b *Bus) PublishVerdict(ctx context.Context, e Event, findings []*pb.Finding) error {
 	data, err := kv.Marshal(&pb.Verdict{EventId: e.ID, EventSequence: e.Sequence, Findings: findings})

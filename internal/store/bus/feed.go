@@ -42,10 +42,9 @@ func (b *Bus) Feed(ctx context.Context) (Feed, error) {
 // Pull asks for up to n events and passes each to take as it comes. It returns when all have come,
 // when the next would make them too many bytes, or after some seconds.
 func (f Feed) Pull(ctx context.Context, n int, take func(Delivery)) error {
-	largest := int(f.bus.Conn.MaxPayload()) + 4096 // with its subjects
 	return pull(ctx, f.consumer, n, requestTimeout, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
 		take(Delivery{EventOf(AsStored(msg, meta)), int(meta.NumDelivered), f.bus.receiptOf(msg)})
-	}, jetstream.FetchMaxBytes(max(pullBytes, largest)))
+	}, jetstream.FetchMaxBytes(max(pullBytes, f.bus.MaxDelivery())))
 }
 
 // Classified returns the sequence up to which every event has been classified.

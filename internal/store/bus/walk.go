@@ -42,7 +42,7 @@ func (b *Bus) walk(ctx context.Context, name string, after uint64, headersOnly b
 			next.Data = nil
 		}
 		if w.at, err = next.Sequence, visit(next); err == nil && w.hasMore() {
-			err = w.consume(ctx, headersOnly, int(b.Conn.MaxPayload())+4096)
+			err = w.consume(ctx, headersOnly, b.MaxDelivery())
 		}
 		if err != nil {
 			return err

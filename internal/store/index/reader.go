@@ -149,8 +149,7 @@ func (r *reader) pull(ctx context.Context, at position, n int) (batch []message,
 		}
 	}
 	r.pulled = time.Now()
-	maxBytes := int(r.bus.Conn.MaxPayload()) + 4096 // the largest message, with its subjects
-	fetched, err := r.consumer.Fetch(n, jetstream.FetchMaxBytes(maxBytes), jetstream.FetchMaxWait(batchWait))
+	fetched, err := r.consumer.Fetch(n, jetstream.FetchMaxBytes(r.bus.MaxDelivery()), jetstream.FetchMaxWait(batchWait))
 	if err != nil {
 		return nil, false, err
 	}

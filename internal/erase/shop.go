@@ -25,7 +25,7 @@ func (e *erasure) eraseRemovedShop(ctx context.Context) error {
 	}
 	return errors.Join(
 		remove(bus.Tokens, e.Shop+".*"), e.eraseRefreshTokens(ctx),
-		remove(bus.Meta, bus.PollKey(e.Shop, ">")), remove(bus.Meta, "reconcile.*."+e.Shop+".*"),
+		remove(bus.Meta, bus.PollKey(e.Shop, ">")), remove(bus.Meta, bus.ReconcileKey("*", e.Shop, "*")),
 	)
 }
 

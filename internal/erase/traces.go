@@ -151,7 +151,7 @@ func (e *erasure) eraseOpenNotices(ctx context.Context) error {
 }
 
 func (e *erasure) eraseReports(ctx context.Context) error {
-	return changeEach(ctx, e, bus.Meta, "reconcile.reports."+e.Shop+".*", func(_ string, stored *pb.ReconcileReports) (changed bool) {
+	return changeEach(ctx, e, bus.Meta, bus.ReconcileKey("reports", e.Shop, "*"), func(_ string, stored *pb.ReconcileReports) (changed bool) {
 		for _, report := range stored.Reports {
 			for _, list := range []*pb.KeyList{report.Missing, report.Absent, report.Duplicated} {
 				if list != nil {

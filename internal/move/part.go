@@ -98,7 +98,8 @@ func (p picker) meta(key string, data []byte) (_ []byte, found bool, err error) 
 		return data, true, nil
 	default:
 		polls := strings.HasPrefix(key, bus.PollKey(p.shop, ""))
-		return data, key == bus.CopiesKey(p.shop) || polls || len(tokens) > 3 && tokens[0] == "reconcile" && tokens[2] == p.shop, nil
+		reconciles := strings.HasPrefix(key, bus.ReconcilePrefix) && len(tokens) > 3 && tokens[2] == p.shop
+		return data, key == bus.CopiesKey(p.shop) || polls || reconciles, nil
 	}
 }
 

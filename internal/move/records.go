@@ -109,7 +109,7 @@ func (m *mover) mergeMeta(saved entry, here []byte, restore *pb.Restore) ([]byte
 		return mergeCopies(saved, here)
 	}
 	source, isPoll := strings.CutPrefix(saved.Key, bus.PollKey(m.shop.ID(), ""))
-	if !isPoll && !strings.HasPrefix(saved.Key, "reconcile.") {
+	if !isPoll && !strings.HasPrefix(saved.Key, bus.ReconcilePrefix) {
 		return nil, nil
 	}
 	if !isPoll || strings.Contains(source, ".") {

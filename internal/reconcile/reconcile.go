@@ -84,5 +84,5 @@ func (r *Reconciler) Run(ctx context.Context, request Request) (*pb.ReconcileRep
 }
 
 func storedKey(kind string, f flow.Flow) string {
-	return "reconcile." + kind + "." + f.Shop.ID() + "." + f.ID()
+	return bus.ReconcileKey(kind, f.Shop.ID(), f.ID())
 }

@@ -22,9 +22,6 @@ const (
 	copiesAtStop = time.Second
 )
 
-// TallyKey is where ALERTS keeps a shop's costs and outages.
-func TallyKey(shop string) string { return "tally." + shop }
-
 // CopiesKey is where META keeps the count for a shop.
 func CopiesKey(shop string) string { return "copies." + shop }
 

@@ -83,7 +83,7 @@ func (h *history) refresh(ctx context.Context, last *snapshot) (_ *snapshot, err
 	if next.moves, _, err = h.moves.Get(ctx, MovesKey); kv.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
-	if next.mark, _, err = h.marks.Get(ctx, trimmedKey); err != nil && !errors.Is(err, kv.ErrNotFound) {
+	if next.mark, _, err = h.marks.Get(ctx, bus.TrimmedKey); err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return nil, err
 	}
 	if next.mark.Additions != last.mark.GetAdditions() {

@@ -54,7 +54,7 @@ func (l *Ledger) HistoryKeys(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := []string{RestoreKey, trimmedKey}
+	keys := []string{RestoreKey, bus.TrimmedKey}
 	if len(s.moves.GetShops()) > 0 {
 		keys = append(keys, MovesKey)
 	}

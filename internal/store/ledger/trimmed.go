@@ -25,13 +25,12 @@ import (
 const (
 	fingerprintSize = 8
 	pageSize        = 4096
-	trimmedKey      = bus.TrimmedKey
 )
 
 // maxPages is a variable for the tests.
 var maxPages uint64 = 512
 
-func pageKey(number uint64) string { return fmt.Sprint(trimmedKey, ".", number) }
+func pageKey(number uint64) string { return fmt.Sprint(bus.TrimmedKey, ".", number) }
 
 func fingerprint(id string) uint64 {
 	sum := sha256.Sum256([]byte(id))
@@ -128,7 +127,7 @@ func (l *Ledger) AddTrimmed(ctx context.Context, ids []string, reach time.Time) 
 func TrimmedSalt(first *pb.TrimmedPage) uint64 { return fingerprint(string(first.Fingerprints)) | 1 }
 
 // IsTrimmedPage reports whether a key of META holds a page of the list of trimmed runs.
-func IsTrimmedPage(key string) bool { return strings.HasPrefix(key, trimmedKey+".") }
+func IsTrimmedPage(key string) bool { return strings.HasPrefix(key, bus.TrimmedKey+".") }
 
 // AddMovedTrimmed adds another installation's list to the one here, and returns once every process has read it.
 func (l *Ledger) AddMovedTrimmed(ctx context.Context, pages iter.Seq2[*pb.TrimmedPage, error], salt uint64) error {
@@ -157,7 +156,7 @@ func (l *Ledger) AddMovedTrimmed(ctx context.Context, pages iter.Seq2[*pb.Trimme
 
 // list adds fingerprints, and drops the oldest pages. removedHere says that they are of this installation's runs.
 func (h *history) list(ctx context.Context, fingerprints []uint64, reach time.Time, removedHere bool) error {
-	mark, _, err := h.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+	mark, _, err := h.marks.Change(ctx, bus.TrimmedKey, func(mark *pb.Trimmed) bool {
 		if mark.LastPage == 0 {
 			mark.FirstPage, mark.LastPage, mark.UnlistedReach = 1, 1, mark.Reach
 		}
@@ -171,7 +170,7 @@ func (h *history) list(ctx context.Context, fingerprints []uint64, reach time.Ti
 		if fingerprints, err = h.fill(ctx, number, fingerprints, reach); err != nil {
 			return err
 		}
-		mark, _, err = h.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+		mark, _, err = h.marks.Change(ctx, bus.TrimmedKey, func(mark *pb.Trimmed) bool {
 			if mark.Additions++; len(fingerprints) > 0 && mark.LastPage == number {
 				mark.LastPage++
 			}
@@ -203,7 +202,7 @@ func (h *history) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, err
 	if err != nil && !errors.Is(err, kv.ErrNotFound) {
 		return nil, err
 	}
-	mark, _, err := h.marks.Change(ctx, trimmedKey, func(mark *pb.Trimmed) bool {
+	mark, _, err := h.marks.Change(ctx, bus.TrimmedKey, func(mark *pb.Trimmed) bool {
 		if mark.FirstPage != number {
 			return false
 		}

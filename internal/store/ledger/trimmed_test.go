@@ -69,7 +69,7 @@ func TestTheListOfTrimmedRunsIsBoundedAndReachesOtherProcesses(t *testing.T) {
 	require.Equal(t, run.Duplicate, effect, "trimmed under an old form of its key")
 
 	trim(pageSize, 2*pageSize+1, b.Now())
-	pages, err := b.Entries(ctx, bus.Meta, trimmedKey+".*")
+	pages, err := b.Entries(ctx, bus.Meta, bus.TrimmedKey+".*")
 	require.NoError(t, err)
 	require.Len(t, pages, 2)
 	for _, n := range []int{pageSize, 2 * pageSize} {

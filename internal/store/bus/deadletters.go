@@ -14,10 +14,10 @@ import (
 
 const deadLetterConsumer = "watchdog"
 
-// AdvisoryPrefix begins the subject of the server's advisory that a job ran out of deliveries.
-const AdvisoryPrefix = "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + Jobs + "."
+// advisoryPrefix begins the subject of the server's advisory that a job ran out of deliveries.
+const advisoryPrefix = "$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + Jobs + "."
 
-const advisorySubjects = AdvisoryPrefix + "*"
+const advisorySubjects = advisoryPrefix + "*"
 
 // PublishDeadLetter announces a death. Copies within two minutes are dropped.
 func (b *Bus) PublishDeadLetter(ctx context.Context, letter *pb.DeadLetter) error {
@@ -54,7 +54,7 @@ func (b *Bus) TakeDeadLetters(ctx context.Context, room func() (int, error), tak
 		}
 		err = pull(ctx, consumer, n, pullExpiry, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
 			shop := strings.Split(msg.Subject(), ".")[2]
-			lane, advisory := strings.CutPrefix(msg.Subject(), AdvisoryPrefix)
+			lane, advisory := strings.CutPrefix(msg.Subject(), advisoryPrefix)
 			if advisory {
 				shop, _, _ = strings.Cut(lane, "_")
 			}

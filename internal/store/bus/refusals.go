@@ -12,8 +12,8 @@ import (
 // refusalsKey is where META keeps the recent refusals of signed requests.
 const refusalsKey = "refusals"
 
-// RefusalLife is how long a SignedRefusal is kept.
-const RefusalLife = time.Hour
+// refusalLife is how long a SignedRefusal is kept.
+const refusalLife = time.Hour
 
 // Why a signed request was refused.
 const (
@@ -47,7 +47,7 @@ func (b *Bus) NoteSignedRefusal(ctx context.Context, shop, source, why string) e
 	return err
 }
 
-// SignedRefusals lists those of the last RefusalLife.
+// SignedRefusals lists those of the last hour.
 func (b *Bus) SignedRefusals(ctx context.Context) ([]SignedRefusal, error) {
 	meta, err := b.Store(ctx, Meta)
 	if err != nil {
@@ -64,6 +64,6 @@ func (b *Bus) recentRefusals(entry kv.Entry) (refusals []SignedRefusal, err erro
 	if entry.Revision != 0 {
 		err = json.Unmarshal(entry.Value, &refusals)
 	}
-	expired := func(r SignedRefusal) bool { return b.Now().Sub(r.At) > RefusalLife }
+	expired := func(r SignedRefusal) bool { return b.Now().Sub(r.At) > refusalLife }
 	return slices.DeleteFunc(refusals, expired), err
 }

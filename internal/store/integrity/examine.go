@@ -12,8 +12,8 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// MaxListedKeys bounds the lost keys that are named one by one. Every process keeps the ledger's in memory.
-const MaxListedKeys = 4096
+// maxListedKeys bounds the lost keys that are named one by one. Every process keeps the ledger's in memory.
+const maxListedKeys = 4096
 
 // A survey is what a stream's blocks hold.
 type survey struct {
@@ -136,7 +136,7 @@ func (s *survey) describe(ctx context.Context, m *mark, short shortfall, complet
 	}
 	d := &pb.Damage{Stream: s.stream, Records: short.records, To: timestamppb.Now()}
 	seenAll := complete && m.known && m.holes != anyHoles && m.unseen == 0 && s.last <= m.last
-	if d.Exact = seenAll && m.Kind != Expiring && len(short.keys) <= MaxListedKeys; d.Exact {
+	if d.Exact = seenAll && m.Kind != Expiring && len(short.keys) <= maxListedKeys; d.Exact {
 		d.Keys = short.keys
 	}
 	if m.known {
@@ -162,7 +162,7 @@ func Merge(loss *pb.Loss, d *pb.Damage) {
 	known := loss.Streams[i]
 	known.Keys = slices.Compact(slices.Sorted(slices.Values(append(known.Keys, d.Keys...))))
 	known.Records = max(known.Records, d.Records, uint64(len(known.Keys))) // the same damage may be found twice
-	if known.Exact = known.Exact && d.Exact && len(known.Keys) <= MaxListedKeys; !known.Exact {
+	if known.Exact = known.Exact && d.Exact && len(known.Keys) <= maxListedKeys; !known.Exact {
 		known.Keys = nil
 	}
 	if d.From.AsTime().Before(known.From.AsTime()) {

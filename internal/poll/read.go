@@ -93,13 +93,18 @@ func (r round) fetchFile(ctx context.Context) (file sheet.File, _ error) {
 	if err != nil {
 		return file, err
 	}
-	request.Call.(*httpapi.Call).AsDownload(sheet.MaxSize, func(got httpapi.File) {
-		file = sheet.File{Format: r.Format, Data: got.Data, Charset: got.Charset}
-	})
+	r.downloadInto(&file, request)
 	if err = r.reader().Send(ctx, request); err == nil && file.Format == "" {
 		err = phrase.New("poll.no_download")
 	}
 	return file, err
+}
+
+// downloadInto has a request's reply stored in file.
+func (r round) downloadInto(file *sheet.File, request *destination.Request) {
+	request.Call.(*httpapi.Call).AsDownload(sheet.MaxSize, func(got httpapi.File) {
+		*file = sheet.File{Format: r.Format, Data: got.Data, Charset: got.Charset}
+	})
 }
 
 // A rowStream is a query whose rows are taken as they arrive. After a retry some come twice, which changes nothing.

@@ -40,9 +40,7 @@ func (s Source) Try(ctx context.Context, c *destination.Client, now time.Time) (
 	case s.Items != nil:
 		request.Call.(*httpapi.Call).AsPolledList(s.Next != nil)
 	default:
-		request.Call.(*httpapi.Call).AsDownload(sheet.MaxSize, func(got httpapi.File) {
-			file = sheet.File{Format: s.Format, Data: got.Data, Charset: got.Charset}
-		})
+		r.downloadInto(&file, request)
 	}
 	reply := c.WithLocalToken(ctx, to, func(with destination.Credential) run.Reply {
 		ctx, cancel := context.WithTimeout(ctx, to.Timeout.Duration)

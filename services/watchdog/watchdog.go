@@ -75,7 +75,7 @@ func Run(ctx context.Context, o Options) error {
 	tell := w.tracked("tell of changes and approvals", w.alerting("notices", w.notifier.Pending))
 	loops.Go(func() { w.repeatAfter(ctx, "tell of changes and approvals", notifier.Pause, tell) })
 	loops.Go(func() { w.untilDone(ctx, "tell of the new ledger", w.notifier.NewLedger) })
-	loops.Go(func() { w.untilDone(ctx, "tell of damage to the store", w.tellOfLosses) })
+	loops.Go(func() { w.untilDone(ctx, "tell of damage to the store", w.notifier.Losses) })
 	loops.Go(func() { w.checkRestoredRuns(ctx) })
 	loops.Go(func() { w.backUpOnSchedule(ctx) })
 	loops.Go(func() { w.reconcileDaily(ctx) })

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -101,4 +102,61 @@ func wireHeader(header nats.Header) []byte {
 		}
 	}
 	return append(wire.Bytes(), "\r\n"...)
+}
+
+// export copies the consumers' positions first, then the streams, then the buckets. So whatever a consumer
+// has finished according to the backup is in its ledger, and at worst an event is classified once more.
+func export(ctx context.Context, b *bus.Bus, shop *Shop, out *json.Encoder) (receipt Receipt, err error) {
+	found, err := findWholeStore(ctx, b)
+	if err != nil {
+		return receipt, err
+	}
+	receipt.TakenAt = b.Now()
+	var infos []streamInfo
+	for _, name := range durableStreams(b) {
+		if found[name] != nil { // else it came with a release that has not started yet
+			cursors, err := listConsumers(ctx, b, name)
+			if err != nil {
+				return receipt, fmt.Errorf("cannot list the consumers of %s: %w", name, err)
+			}
+			infos = append(infos, streamInfo{Name: name, Cursors: shop.cursors(cursors)})
+		}
+	}
+	if err := out.Encode(line{Head: shop.head(receipt.TakenAt)}); err != nil {
+		return receipt, err
+	}
+	for i := range infos {
+		count, err := exportStream(ctx, b, shop, &infos[i], out)
+		if err != nil {
+			return receipt, fmt.Errorf("cannot copy the stream %s: %w", infos[i].Name, err)
+		}
+		if infos[i].Name == bus.Events {
+			receipt.Events = count
+		}
+	}
+	// The ledger may name events that came after theirs were copied. Those sequences must never be used again.
+	if found, err = findWholeStore(ctx, b); err != nil {
+		return receipt, err
+	}
+	for i, info := range infos {
+		if now := found[info.Name]; now != nil {
+			infos[i].Last = max(info.Last, now.State.LastSeq)
+		}
+	}
+	return receipt, out.Encode(line{Streams: infos})
+}
+
+func exportStream(ctx context.Context, b *bus.Bus, shop *Shop, info *streamInfo, out *json.Encoder) (count int, err error) {
+	if err := out.Encode(line{Stream: info.Name}); err != nil {
+		return 0, err
+	}
+	err = walk(ctx, b, info.Name, func(m message) error {
+		if kept, err := shop.narrow(&m); err != nil || !kept {
+			return err
+		}
+		info.First, info.Last = cmp.Or(info.First, m.Sequence), m.Sequence
+		count++
+		return out.Encode(line{Message: &m})
+	})
+	return count, err
 }

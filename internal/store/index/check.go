@@ -2,10 +2,6 @@ package index
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/motlan/motlan/internal/retry"
@@ -27,19 +23,4 @@ func (x *Index) KeepChecking(ctx context.Context) error {
 			return nil
 		}
 	}
-}
-
-// Remove deletes the index in dataDir, so that it is built again.
-func Remove(dataDir string) error {
-	path := filepath.Join(dataDir, FileName)
-	return errors.Join(removeFile(path), removeFile(path+nextSuffix))
-}
-
-func removeFile(path string) error {
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }

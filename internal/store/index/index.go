@@ -160,3 +160,18 @@ func (x *Index) write(ctx context.Context, do func(*sqlx.Tx) error) error {
 	}
 	return f.check(tx.Commit())
 }
+
+// Remove deletes the index in dataDir, so that it is built again.
+func Remove(dataDir string) error {
+	path := filepath.Join(dataDir, FileName)
+	return errors.Join(removeFile(path), removeFile(path+nextSuffix))
+}
+
+func removeFile(path string) error {
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}

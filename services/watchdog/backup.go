@@ -6,9 +6,7 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/monitor/check"
-	"github.com/motlan/motlan/internal/monitor/notice"
 	"github.com/motlan/motlan/internal/store/backup"
-	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // retryBackupAfter is the longest pause after a backup that failed. Each try reads the whole store.
@@ -35,24 +33,4 @@ func (w *watchdog) backUpOnSchedule(ctx context.Context) {
 		}
 		return check.RecordBackup(ctx, w.Stores, c, failure)
 	})
-}
-
-// tellOfLosses sends the technical channels one notice for each loss.
-func (w *watchdog) tellOfLosses(ctx context.Context) (done bool, _ error) {
-	losses, err := w.Bus.Losses(ctx)
-	if err != nil {
-		return false, err
-	}
-	for _, loss := range losses {
-		if loss.Told || !loss.Recovered {
-			continue
-		}
-		if err := w.Alerts.Publish(ctx, notice.For(w.Config.Get(), nil).Loss(loss)); err != nil {
-			return false, err
-		}
-		if err := w.Bus.ChangeLoss(ctx, loss, func(l *pb.Loss) { l.Told = true }); err != nil {
-			return false, err
-		}
-	}
-	return true, nil
 }

@@ -63,7 +63,7 @@ func (h *host) launch(ctx context.Context, b *bus.Bus, first func(*process, cont
 		_ = p.stop() // nothing runs yet
 		return nil, err
 	}
-	if b.JobsInMemory() { // the server is in this process, and so are the ledger's keys
+	if b.Embedded() { // the ledger's keys are then in this process
 		p.tasks = append(p.tasks, p.countRuns)
 	}
 	for _, task := range append(p.tasks, p.watchConnection) {

@@ -42,7 +42,7 @@ func RunOfJob(subject string) string { return subject[strings.LastIndexByte(subj
 
 // JobsInMemory reports whether a stop loses the jobs, so that a start must revive them from the ledger. The embedded
 // server keeps JOBS in memory: a job on disk would cost two syncs, and the ledger already has its content.
-func (b *Bus) JobsInMemory() bool { return b.embedded != nil }
+func (b *Bus) JobsInMemory() bool { return b.Embedded() }
 
 // PublishJob queues the run's current job.
 func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {

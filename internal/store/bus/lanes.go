@@ -75,20 +75,7 @@ func (q queue) Tail(ctx context.Context) (jobs []StoredJob, err error) {
 
 // RemoveJob deletes a job, unless someone else has.
 func (b *Bus) RemoveJob(ctx context.Context, sequence uint64) error {
-	stream, err := b.JS.Stream(ctx, Jobs)
-	if err != nil {
-		return err
-	}
-	return removeMessage(ctx, stream, sequence)
-}
-
-func removeMessage(ctx context.Context, stream jetstream.Stream, sequence uint64) (err error) {
-	if err = stream.DeleteMsg(ctx, sequence); err != nil {
-		if _, again := stream.GetMsg(ctx, sequence); errors.Is(again, jetstream.ErrMsgNotFound) {
-			return nil
-		}
-	}
-	return err
+	return b.RemoveMessages(ctx, Jobs, []uint64{sequence})
 }
 
 // A LaneState is the state of one lane.

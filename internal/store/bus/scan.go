@@ -54,28 +54,10 @@ func (b *Bus) Entries(ctx context.Context, bucket Bucket, pattern string) (map[s
 	})
 }
 
-// DeleteRevision removes one revision of a key and leaves no marker. A newer revision stays.
-func (b *Bus) DeleteRevision(ctx context.Context, bucket Bucket, key string, revision uint64) error {
-	stream, err := b.JS.Stream(ctx, bucket.Stream())
-	if err != nil {
-		return err
-	}
-	return stream.Purge(ctx, jetstream.WithPurgeSubject(bucket.Subject(key)), jetstream.WithPurgeSequence(revision+1))
-}
-
 // Keys lists the keys of a bucket that match a pattern, some of them twice. It costs no more for the keys that do not.
 func (b *Bus) Keys(ctx context.Context, bucket Bucket, pattern string) (keys []string, _ error) {
 	err := b.eachSubject(ctx, bucket.Stream(), bucket.Subject(pattern), func(subject string) {
 		keys = append(keys, strings.TrimPrefix(subject, bucket.Subject("")))
 	})
 	return keys, err
-}
-
-// DeleteKeys removes the keys that match a pattern, and leaves no marker.
-func (b *Bus) DeleteKeys(ctx context.Context, bucket Bucket, pattern string) error {
-	stream, err := b.JS.Stream(ctx, bucket.Stream())
-	if err != nil {
-		return err
-	}
-	return stream.Purge(ctx, jetstream.WithPurgeSubject(bucket.Subject(pattern)))
 }

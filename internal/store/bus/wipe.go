@@ -68,12 +68,3 @@ func listSequences(ctx context.Context, c *config.Config, log zerolog.Logger) (m
 	}
 	return streams, nil
 }
-
-// RemoveMessages deletes messages of a stream, unless someone else has.
-func (b *Bus) RemoveMessages(ctx context.Context, name string, sequences []uint64) error {
-	stream, err := b.JS.Stream(ctx, name)
-	for i := 0; err == nil && i < len(sequences); i++ {
-		err = removeMessage(ctx, stream, sequences[i])
-	}
-	return err
-}

@@ -42,7 +42,7 @@ type call struct{ operation, run, shop string }
 // authorize runs before every operation. A run or shop that p may not see is refused as if it did not exist.
 func (p person) authorize(c *config.Config, asked call) error {
 	if least := cmp.Or(minRole[asked.operation], user.Admin); p.Role < least {
-		return forbidden(phrase.New("refusal.needs_role", "Role", least.Name()))
+		return needsRole(least)
 	}
 	if shop, _, _ := strings.Cut(asked.run, "_"); asked.run != "" && !p.Sees(shop) {
 		return errNoRun
@@ -51,6 +51,10 @@ func (p person) authorize(c *config.Config, asked call) error {
 		return p.checkShop(c, asked.shop)
 	}
 	return nil
+}
+
+func needsRole(least pb.Role) error {
+	return forbidden(phrase.New("refusal.needs_role", "Role", least.Name()))
 }
 
 // checkShop refuses a shop that p may not see. The refusal lists only the shops that p may see.
@@ -79,7 +83,7 @@ func (p person) shops(c *config.Config) (shops []*config.Shop) {
 // controls reports whether the person may pause or resume a destination, and see its spending and notes.
 // All shops share a channel, so that needs access to every shop.
 func (p person) controls(c *config.Config, to *config.Destination) bool {
-	return p.SeesAll() || c.Channels[to.Name] != to
+	return p.SeesAll() || !isChannel(c, to)
 }
 
 // among is the ids of the shops that p may see, narrowed to one if shop is not empty. It is nil for every shop.

@@ -152,7 +152,7 @@ func (o *operations) bulkFilter(ctx context.Context, who person, b api.Bulk, act
 	c := o.Config.Get()
 	switch {
 	case b.AllShops && who.Role < user.Admin:
-		return index.RunFilter{}, forbidden(phrase.New("refusal.needs_role", "Role", user.Admin.Name()))
+		return index.RunFilter{}, needsRole(user.Admin)
 	case b.AllShops && (b.Shop != "" || b.Class == "" || b.Cause == ""):
 		return index.RunFilter{}, invalid(phrase.New("bulk.all_shops"))
 	case !b.AllShops && b.Shop == "":

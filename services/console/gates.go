@@ -57,7 +57,7 @@ func (o *operations) changeGate(
 	}
 	o.Log.Info().Str("shop", shop.Slug).Str("destination", in.Name).Str("by", in.who.Name).Msg(verb)
 	topic := history.Topic{Shop: shop.ID(), Kind: history.Pause}
-	if c.Channels[to.Name] == to {
+	if isChannel(c, to) {
 		topic.Shop = history.Installation
 	}
 	o.remember(ctx, in.who, topic, &pb.HistoryEntry{Action: action, About: to.Name, Note: maskedNote(c, orZero(in.Body))})
@@ -85,7 +85,7 @@ func destinationStatus(who person, c *config.Config, to *config.Destination, sho
 		return api.DestinationStatus{}, err
 	}
 	s := api.DestinationStatus{
-		Name: to.Name, Shared: c.Channels[to.Name] == to, Shut: shutReasons(who, c, to, g.For(shop.id).Shut(shop.now)),
+		Name: to.Name, Shared: isChannel(c, to), Shut: shutReasons(who, c, to, g.For(shop.id).Shut(shop.now)),
 		BudgetCalls: to.Budget.Calls, BudgetMoney: to.Budget.Money,
 	}
 	s.Open = len(s.Shut) == 0

@@ -101,7 +101,7 @@ func sectionsOf(c *config.Config, shopIDs []string) map[string]bool {
 				sections["flows."+name] = true
 			}
 			for _, to := range c.DestinationsOf(shop) {
-				if c.Channels[to.Name] == to {
+				if isChannel(c, to) {
 					sections["channels."+to.Name] = true
 				}
 			}

@@ -46,6 +46,9 @@ func findFlow(c *config.Config, shopName, name string) (flow.Flow, error) {
 	return flow.Flow{Flow: c.FlowOf(shop, name), Shop: shop, Config: c}, err
 }
 
+// isChannel reports whether all shops share a destination.
+func isChannel(c *config.Config, to *config.Destination) bool { return c.Channels[to.Name] == to }
+
 // An enum is one of the stored enums, which people know by name.
 type enum interface {
 	~int32

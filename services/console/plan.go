@@ -22,16 +22,23 @@ type Candidate struct {
 	Refusal error
 }
 
+// readCandidate is Options.Candidate, with a config's problems as a refusal.
+func (o *operations) readCandidate(ctx context.Context) (Candidate, error) {
+	candidate, err := o.Candidate(ctx)
+	if _, refused := errors.AsType[config.Problems](err); refused {
+		err = invalid(phrase.New("plan.unreadable", "Problems", err))
+	}
+	return candidate, err
+}
+
 func (o *operations) plan(ctx context.Context, in *onAll[api.PlanRequest]) (none api.Plan, _ error) {
 	if !o.planning.TryLock() { // each takes every core
 		return none, conflict(phrase.New("plan.busy"))
 	}
 	defer o.planning.Unlock()
 	request, running := orZero(in.Body), o.Config.Get()
-	candidate, err := o.Candidate(ctx)
-	if _, refused := errors.AsType[config.Problems](err); refused {
-		return none, invalid(phrase.New("plan.unreadable", "Problems", err))
-	} else if err != nil {
+	candidate, err := o.readCandidate(ctx)
+	if err != nil {
 		return none, err
 	}
 	p := plan.Planner{Stores: o.Stores, Before: running, After: candidate.Config, Language: languageOf(ctx)}

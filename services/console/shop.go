@@ -10,7 +10,6 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/intake"
-	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/history"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/console/user"
@@ -103,7 +102,7 @@ func (o *operations) resumeShop(ctx context.Context, in *onWholeShop[api.ResumeS
 	case err != nil:
 		return none, err
 	case request.NotMoved && in.who.Role != user.Admin:
-		return none, forbidden(phrase.New("refusal.needs_role", "Role", user.Admin.Name()))
+		return none, needsRole(user.Admin)
 	case request.NotMoved:
 		if err := o.Ledger.UnmarkLeft(ctx, shop.ID()); err != nil {
 			return none, err

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/motlan/motlan/internal/api"
-	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/dryrun"
 	"github.com/motlan/motlan/internal/phrase"
@@ -20,10 +18,8 @@ func (o *operations) try(ctx context.Context, in *onRun[api.Try]) (none api.Trie
 	if err != nil {
 		return none, err
 	}
-	candidate, err := o.Candidate(ctx)
-	if _, refused := errors.AsType[config.Problems](err); refused {
-		return none, invalid(phrase.New("plan.unreadable", "Problems", err))
-	} else if err != nil {
+	candidate, err := o.readCandidate(ctx)
+	if err != nil {
 		return none, err
 	}
 	c := candidate.Config

@@ -21,12 +21,6 @@ type Wiper interface {
 	Due() bool
 }
 
-type eraseRequest struct {
-	Caller
-	Shop string `path:"shop"`
-	Body *api.Erase
-}
-
 func (o *operations) erase(ctx context.Context, in *eraseRequest) (none api.Erased, err error) {
 	asked, c := orZero(in.Body), o.Config.Get()
 	request := erase.Request{Bus: o.Bus, Ledger: o.Ledger, Config: c, All: asked.All, DryRun: asked.DryRun}

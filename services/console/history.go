@@ -18,11 +18,6 @@ import (
 	"github.com/motlan/motlan/services/console/user"
 )
 
-type historyQuery struct {
-	Caller
-	api.HistoryQuery
-}
-
 // remember adds to the history what has been done already. So it outlasts the caller, and a failure is only logged.
 func (o Options) remember(ctx context.Context, who person, t history.Topic, e *pb.HistoryEntry) {
 	e.By = who.Name

@@ -40,6 +40,33 @@ type activityQuery struct {
 	api.ActivityQuery
 }
 
+type eraseRequest struct {
+	Caller
+	Shop string `path:"shop"`
+	Body *api.Erase
+}
+
+type historyQuery struct {
+	Caller
+	api.HistoryQuery
+}
+
+type statusQuery struct {
+	Caller
+	api.StatusQuery
+}
+
+type ofShop struct {
+	Caller
+	Shop string `path:"shop"`
+}
+
+type onWholeShop[Body any] struct {
+	Caller
+	Shop string `path:"shop"`
+	Body *Body
+}
+
 type onUser[Body any] struct {
 	Caller
 	Name string `path:"name"`

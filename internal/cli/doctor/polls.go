@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
@@ -30,7 +29,7 @@ func pollChecks(c *config.Config, scope Scope, client *destination.Client) (chec
 				return readCells(s, file, s.File)
 			}
 		case c.Destination(s.Shop, s.To).Refreshes():
-			check.Skipped, check.Reason = true, phrase.New("grant.not_tried").In(phrase.Locale(os.Getenv))
+			check.Skipped, check.Reason = true, inLocale(phrase.New("grant.not_tried"))
 		default:
 			check.run = func(ctx context.Context) error {
 				file, err := s.Try(ctx, client, time.Now())

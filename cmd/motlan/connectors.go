@@ -26,7 +26,7 @@ func connectorsCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			listing := connector.Listing{Connectors: connector.List(&config.Config{Connectors: own}), Detailed: len(args) > 0}
+			listing := connector.Listing{Connectors: connector.List(own), Detailed: len(args) > 0}
 			if listing.Detailed {
 				var names []string
 				for _, c := range listing.Connectors {

@@ -2,7 +2,6 @@
 package connector
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -71,9 +70,9 @@ func All(own map[string]*config.Connector) []*config.Connector {
 	return append(config.InOrder(own), slices.DeleteFunc(builtIn, func(c *config.Connector) bool { return own[c.Name] != nil })...)
 }
 
-// List describes the connectors that a config may use. c may be nil.
-func List(c *config.Config) (list []Summary) {
-	for _, one := range All(cmp.Or(c, &config.Config{}).Connectors) {
+// List describes the connectors that All returns.
+func List(own map[string]*config.Connector) (list []Summary) {
+	for _, one := range All(own) {
 		list = append(list, summaryOf(one))
 	}
 	return list

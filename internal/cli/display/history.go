@@ -3,7 +3,6 @@ package display
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/motlan/motlan/internal/api"
 )
@@ -30,19 +29,4 @@ func History(out io.Writer, h api.History) {
 		}
 	}
 	printNextCursor(out, h.Next)
-}
-
-// Reloaded prints what a reload changed, and what it leaves to do.
-func Reloaded(out io.Writer, done api.Reloaded) {
-	printf(out, "reloaded: %d shop(s), %d flow(s), config %s", done.Shops, done.Flows, done.Config)
-	if ConfigChanges(out, done.Changes); len(done.Changes) == 0 {
-		fmt.Fprintln(out, "Nothing changed.")
-	}
-	if len(done.UsersWithoutShop) > 0 {
-		printf(out, "! These users have no shop left: %s. Use `motlan user set` or `motlan user disable`.",
-			strings.Join(done.UsersWithoutShop, ", "))
-	}
-	for _, name := range done.Lagging {
-		printf(out, "! %s still has the old config. If it is cut off from NATS, it catches up before it acts; if not, see its log.", name)
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -61,4 +62,19 @@ func valuesOf(kind string, e api.PlanExample) string {
 		return after
 	}
 	return cmp.Or(before, "(none)") + " → " + cmp.Or(after, "(none)")
+}
+
+// Reloaded prints what a reload changed, and what it leaves to do.
+func Reloaded(out io.Writer, done api.Reloaded) {
+	printf(out, "reloaded: %d shop(s), %d flow(s), config %s", done.Shops, done.Flows, done.Config)
+	if ConfigChanges(out, done.Changes); len(done.Changes) == 0 {
+		fmt.Fprintln(out, "Nothing changed.")
+	}
+	if len(done.UsersWithoutShop) > 0 {
+		printf(out, "! These users have no shop left: %s. Use `motlan user set` or `motlan user disable`.",
+			strings.Join(done.UsersWithoutShop, ", "))
+	}
+	for _, name := range done.Lagging {
+		printf(out, "! %s still has the old config. If it is cut off from NATS, it catches up before it acts; if not, see its log.", name)
+	}
 }

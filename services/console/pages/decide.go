@@ -105,3 +105,15 @@ func (v *visit) decided(action string, after api.RunDetail) error {
 	}
 	return v.redirect(v.Back(), v.T("done."+action, "Order", orderName(after.Run)))
 }
+
+// askBeforeResending names the risk of sending a write in doubt again. Only its own button sends.
+func askBeforeResending(v *visit) error {
+	r, err := v.client.Run(v.ctx(), v.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	if r.Class != run.ClassUnknown.Name() || !v.CanDecide() {
+		return v.redirect("/runs/"+r.ID, "")
+	}
+	return v.render("resend", r)
+}

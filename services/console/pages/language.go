@@ -47,11 +47,6 @@ func setLanguage(v *visit) error {
 // T is one of the pages' texts, its holes filled from name and value pairs. The value of Count picks the plural.
 func (v *visit) T(id string, pairs ...any) string { return cmp.Or(v.Text("page."+id, pairs...), id) }
 
-// Seconds words a duration that the API gave.
-func (v *visit) Seconds(seconds float64) string {
-	return v.ShortSpan(time.Duration(seconds * float64(time.Second)))
-}
-
 // Why is the part of a dead run's reason that helps a shop owner: of a refusal, the destination's own words.
 // The timeline has all of it.
 func (v *visit) Why(r api.Run) string {

@@ -66,13 +66,3 @@ func (v *visit) MonthName(t time.Time) string { return t.Format(v.T("report.mont
 
 // OnClock is a time on the clock of the page's shop, with its date, since a report may be read long after.
 func (v *visit) OnClock(t time.Time) string { return v.Time(t.In(v.zone(v.Shop)), phrase.ToMinute) }
-
-// Lasted words a duration that the API gave, in its two largest units.
-func (v *visit) Lasted(seconds float64) string {
-	return v.Span(time.Duration(seconds * float64(time.Second)))
-}
-
-// Share is part as a percentage of whole.
-func (v *visit) Share(part, whole int) string {
-	return v.Percent(float64(part) / float64(max(whole, 1)))
-}

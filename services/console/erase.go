@@ -72,16 +72,16 @@ func (o *operations) storedShop(ctx context.Context, c *config.Config, name stri
 }
 
 func (o *operations) unreached(ctx context.Context, c *config.Config) (places []string, _ error) {
-	add := func(id string, pairs ...any) { places = append(places, inWords(ctx, id, pairs...)) }
+	add := func(p phrase.Phrase) { places = append(places, p.In(languageOf(ctx))) }
 	backups, err := backup.Scheduled(c)
 	for _, file := range backups {
-		add("erase.unreached.scheduled", "Path", file.Path)
+		add(phrase.New("erase.unreached.scheduled", "Path", file.Path))
 	}
-	add("erase.unreached.backups")
-	add("erase.unreached.destinations")
+	add(phrase.New("erase.unreached.backups"))
+	add(phrase.New("erase.unreached.destinations"))
 	if o.Wiper == nil {
-		add("erase.unreached.server")
-		add("erase.unreached.indexes")
+		add(phrase.New("erase.unreached.server"))
+		add(phrase.New("erase.unreached.indexes"))
 	}
 	return places, err
 }

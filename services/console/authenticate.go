@@ -25,15 +25,6 @@ var errToken = refusal{http.StatusUnauthorized, phrase.New("refusal.bad_token")}
 // personKey carries the person across net/http and huma, which pass nothing but a context.
 type personKey struct{}
 
-// languageKey carries the request's Accept-Language in the same way.
-type languageKey struct{}
-
-// languageOf is the language in which the caller wants reasons.
-func languageOf(ctx context.Context) string {
-	accepted, _ := ctx.Value(languageKey{}).(string)
-	return accepted
-}
-
 func personOf(u *pb.User) person {
 	return person{u.GetName(), user.Grant{Role: u.GetRole(), Shops: u.GetShops()}}
 }

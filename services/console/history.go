@@ -10,7 +10,6 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
-	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/history"
 	"github.com/motlan/motlan/internal/store/index"
@@ -126,9 +125,4 @@ func (o *operations) historyEntry(ctx context.Context, c *config.Config, e histo
 	}
 	shown.Text = inWords(ctx, id, "By", e.By, "About", e.About, "Count", shown.Count)
 	return shown
-}
-
-// inWords words a phrase for the caller.
-func inWords(ctx context.Context, id string, pairs ...any) string {
-	return phrase.New(id, pairs...).In(languageOf(ctx))
 }

@@ -16,8 +16,8 @@ RACE = ./internal/store/backup ./internal/store/bus ./internal/store/embedded ./
 	./services/classifier ./services/receiver
 
 test-race:
-	CGO_ENABLED=1 go test -race -count=1 $(RACE) $(RACEFLAGS)
-	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run TwoWriters $(RACEFLAGS)
+	CGO_ENABLED=1 go test -race -count=1 $(RACE)
+	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run TwoWriters
 
 # Needs Chromium. SCREENSHOTS=folder also keeps a picture of every page.
 test-browser:

@@ -19,9 +19,10 @@ func TestEachRestartWaitsTwiceAsLongUntilAnHourIsCalm(t *testing.T) {
 		for range calm {
 			require.False(t, p.runsOut(false))
 		}
-		for looks = 1; !p.runsOut(true); looks++ {
+		for !p.runsOut(true) {
+			looks++
 		}
-		return looks
+		return looks + 1
 	}
 	p.runsOut(true) // a stall that ends counts for nothing
 	require.Equal(t, looksBeforeRestart, after(1))

@@ -69,11 +69,12 @@ func (l *loader) checkWithoutWebhook(shop *Shop, s *Source) {
 
 func (l *loader) checkTimes(s *Source) {
 	l.excludes(&s.At, &s.Every, decode.Say("poll.check.times_hint"))
-	if l.Absent(&s.At) && l.Absent(&s.Every) {
+	switch {
+	case l.Absent(&s.At) && l.Absent(&s.Every):
 		l.Refuse(&s.Every, decode.Say("poll.check.no_times", "Platform", s.Platform), decode.Say("poll.check.times_hint"))
-	} else if l.Written(&s.Every) && s.Every.Duration%time.Second != 0 {
+	case l.Written(&s.Every) && s.Every.Duration%time.Second != 0:
 		l.Refuse(&s.Every, decode.Say("poll.check.seconds"), "")
-	} else if s.Every.Duration > oneDay && l.Written(&s.Days) { // its ticks may never fall on one of them
+	case s.Every.Duration > oneDay && l.Written(&s.Days): // its ticks may never fall on one of them
 		l.Refuse(&s.Days, decode.Say("poll.check.days"), decode.Say("poll.check.days_hint"))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,7 +78,7 @@ func TestAMoveKeepsWhereEachRunStandsAndSurvivesBeingCutShort(t *testing.T) {
 	to.MustRun("reject", awaitWait(to, "6", "person").ID)
 
 	environment := to.Env
-	to.Env = append(to.Env[:len(to.Env):len(to.Env)], "TMPDIR="+file+".absent")
+	to.Env = append(slices.Clip(to.Env), "TMPDIR="+file+".absent")
 	requireRefusal(t, to, "has not finished", "restore", file, "--shop", "hoa-my")
 	to.Env = environment
 	requireRefusal(t, to, "has not finished", "resume", "hoa-my")

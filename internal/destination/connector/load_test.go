@@ -209,7 +209,8 @@ func TestATokensAddressHidesNoOrigin(t *testing.T) {
 	} {
 		c, err := load(t, "version: 1\nchannels: {there: {type: http, "+keys+"}}")
 		require.NoError(t, err, keys)
-		inURL := func(secret string) bool { return strings.Contains("http://kho.test/api/v1/slips", secret) }
+		address := "http://kho.test/api/v1/slips"
+		inURL := func(secret string) bool { return strings.Contains(address, secret) }
 		require.Equal(t, hidden, slices.ContainsFunc(c.Secrets, inURL), keys)
 	}
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"net/http"
@@ -60,11 +61,12 @@ func isolation(b *testing.B, n noise) {
 	s.process = s.site.Serve()
 	defer s.process.Kill() // what the noise has left is of no interest
 
-	s.quietP99(1) // a cold start would flatter the ratio
-	orders := max(int(*listening/quietGap), 1)
-	idle := s.quietP99(orders)
+	gap := cmp.Or(n.gap, quietGap)
+	steady := load{orders: max(int(*listening/gap), 1), gap: gap}
+	s.quietP99(load{orders: 1, gap: gap}) // a cold start would flatter the ratio
+	idle := s.quietP99(steady)
 	lasts := n.start(s)
-	loaded := s.quietP99(orders)
+	loaded := s.quietP99(steady)
 	require.True(b, lasts(), "the noise ended before the measurement did")
 
 	b.ReportMetric(0, "ns/op")
@@ -75,9 +77,9 @@ func isolation(b *testing.B, n noise) {
 }
 
 // quietP99 sends the quiet shop's orders, and returns the p99 from webhook to slip in milliseconds.
-func (s *street) quietP99(orders int) float64 {
+func (s *street) quietP99(orders load) float64 {
 	w := s.warehouse
-	sent := send(s.B, load{orders: orders, gap: quietGap}, func(int) string { return s.process.Shop("quiet").URL }, &w.books)
+	sent := send(s.B, orders, func(int) string { return s.process.Shop("quiet").URL }, &w.books)
 	require.Zero(s, sent.retries, "webhooks that were not answered with 200")
 	rig.Await(s.B, patience, "the quiet shop's slips", func() bool { return !w.owes(sent.span) })
 	t := w.tally(sent.span)

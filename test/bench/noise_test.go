@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -35,6 +36,7 @@ type noise struct {
 	name   string
 	shops  int // 0: one
 	layers []string
+	gap    time.Duration // between the quiet shop's orders; 0: quietGap
 	// start returns once the noise is at its height. lasts then says whether it still goes on.
 	start func(*street) (lasts func() bool)
 }
@@ -60,7 +62,11 @@ func noises() []noise {
 		}},
 		{name: "batches", start: func(s *street) func() bool { return s.sendBatches(0, 400, 200) }},
 		{name: "dead-letters", layers: []string{rule(".id < 0")}, start: deadLetters},
-		{name: "busy-channel", shops: 50, layers: atChannel("/slow"), start: func(s *street) func() bool { return s.queueJobs(50, 200) }},
+		{
+			// The channel makes 400 calls a second for 51 shops. One that asks for more than its 8 is no longer quiet.
+			name: "busy-channel", shops: 50, layers: atChannel("/slow"), gap: 200 * time.Millisecond,
+			start: func(s *street) func() bool { return s.queueJobs(50, 200) },
+		},
 		{name: "failing-at-channel", layers: atChannel("/broken"), start: func(s *street) func() bool {
 			s.queueJobs(1, 200)
 			return func() bool { return strings.Contains(s.site.Get("/status"), `"breaker"`) }

@@ -24,6 +24,7 @@ func BenchmarkPlan(b *testing.B) {
 	m.stop() // so that the rush's memory is not counted
 	m.start()
 	m.awaitIdle(*plannedEvents - 1)
+	time.Sleep(*sleepRest) // nor that of the start, which checks the whole store
 	resting := readUsage(b, m.roots()).pss
 	m.site.Configure(strings.Replace(slipFlow, "{order: .id}", "{order: .id, number: .name}", 1), eachShop(1, shopConfig))
 

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -223,4 +224,27 @@ func TestPlanSeesAChangeOfAccountWithoutShowingIt(t *testing.T) {
 	require.Equal(t, [4]int{0, 1, 0, 0}, p.counts())
 	require.Equal(t, "secret", p.Effects[0].Kind)
 	require.NotContains(t, site.MustRun("plan")+site.MustRun("plan", "--json"), "hush")
+}
+
+func TestPlanCountsEveryRunAndHidesAFieldWhoseNameIsData(t *testing.T) {
+	t.Parallel()
+	slip := func(points int) string {
+		return fmt.Sprintf(`flows: {stock-slip: {steps: [{name: slip, to: kho, path: /slips,
+			body: {order: .id, bonus: %[1]d, points: '{"0903112233": %[1]d}'}}]}}`, points)
+	}
+	const orders = 9
+	site := rig.New(t, rig.Shop, slip(1))
+	site.Serve()
+	site.SendOrders("hoa-my", 1, orders)
+	site.AwaitIdle()
+	for change, fields := range map[string]int{slip(2): 2, strings.Replace(slip(1), "bonus: 1", "bonus: 2", 1): 1} {
+		p := planOf(t, site, change)
+		require.Equal(t, [4]int{0, orders, 0, 0}, p.counts())
+		require.Len(t, p.Effects, fields)
+		for _, e := range p.Effects {
+			require.NotContains(t, e.Field, "0903112233")
+			require.Equal(t, orders, e.Runs)
+			require.Len(t, e.Examples, 3)
+		}
+	}
 }

@@ -37,7 +37,8 @@ type outcome struct {
 
 type finding struct {
 	effect
-	example api.PlanExample
+	// example is nil if the effect had enough already.
+	example *api.PlanExample
 }
 
 // An effect is what runs are grouped by.
@@ -59,6 +60,8 @@ type comparison struct {
 	// records are the run's, as JSON.
 	records  []string
 	findings []finding
+	// illustrated, if set, reports whether an effect has all its examples.
+	illustrated func(effect) bool
 }
 
 func (p Planner) comparisonOf(a *run.Arrival) *comparison {
@@ -84,7 +87,7 @@ func (c *comparison) readsResults() bool {
 
 func (c *comparison) add(e effect, example api.PlanExample) {
 	e.flow, example.Shop, example.Label = c.name, c.subject.Shop, c.subject.Label
-	c.findings = append(c.findings, finding{e, example})
+	c.findings = append(c.findings, finding{e, &example})
 }
 
 // ofRecords compares the whole of a run's life. past is the stored run, or nil.

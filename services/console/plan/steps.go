@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/flow"
@@ -41,7 +42,7 @@ func (c *comparison) compareSteps(before, after []dryrun.Step, complete bool) {
 	}
 	oldTurns, old := turnsOf(before)
 	turns, now := turnsOf(after)
-	masker := c.masker()
+	masker := sync.OnceValue(c.masker)
 	oldTurns = slices.DeleteFunc(oldTurns, func(t turn) bool {
 		_, stays := now[t]
 		if !stays && complete {
@@ -52,9 +53,9 @@ func (c *comparison) compareSteps(before, after []dryrun.Step, complete bool) {
 	turns = slices.DeleteFunc(turns, func(t turn) bool {
 		was, known := old[t]
 		if !known {
-			c.add(effectOn(now[t], api.EffectAdded), api.PlanExample{After: asJSON(sideOf(masker, now[t]).Shown)})
-		} else if !reflect.DeepEqual(was, now[t]) {
-			c.compareFields(masker, was, now[t])
+			c.add(effectOn(now[t], api.EffectAdded), api.PlanExample{After: asJSON(sideOf(masker(), now[t]).Shown)})
+		} else if !reflect.DeepEqual(was, now[t]) && !c.countKnownFields(was, now[t]) {
+			c.compareFields(masker(), was, now[t])
 		}
 		return !known
 	})
@@ -65,6 +66,31 @@ func (c *comparison) compareSteps(before, after []dryrun.Step, complete bool) {
 
 func effectOn(step dryrun.Step, kind string) effect {
 	return effect{kind: kind, step: step.Name, correction: step.Correction}
+}
+
+func (c *comparison) effectOnField(step dryrun.Step, change diff.Change) effect {
+	e := effectOn(step, api.EffectField)
+	e.flow, e.field = c.name, strings.Join(change.Fields, ".")
+	return e
+}
+
+// countKnownFields stands in for compareFields if every field that differs has its examples already, and so has a name
+// that may be shown. That spares the masking, which is a third of a plan's work.
+func (c *comparison) countKnownFields(before, after dryrun.Step) (counted bool) {
+	if c.illustrated == nil {
+		return false
+	}
+	was, now := sentBy(before), sentBy(after)
+	var findings []finding
+	for _, change := range diff.Fields(&diff.Side{Value: was, Shown: was}, &diff.Side{Value: now, Shown: now}) {
+		e := c.effectOnField(after, change)
+		if !c.illustrated(e) {
+			return false
+		}
+		findings = append(findings, finding{effect: e})
+	}
+	c.findings = append(c.findings, findings...)
+	return len(findings) > 0
 }
 
 func (c *comparison) compareFields(masker *mask.Masker, before, after dryrun.Step) {
@@ -79,9 +105,7 @@ func (c *comparison) compareFields(masker *mask.Masker, before, after dryrun.Ste
 		c.add(effectOn(after, api.EffectSecret), api.PlanExample{})
 	}
 	for _, change := range changes {
-		e := effectOn(after, api.EffectField)
-		e.field = strings.Join(change.Fields, ".")
-		c.add(e, api.PlanExample{Before: shown(change.Before), After: shown(change.After)})
+		c.add(c.effectOnField(after, change), api.PlanExample{Before: shown(change.Before), After: shown(change.After)})
 	}
 }
 
@@ -94,8 +118,13 @@ func (c *comparison) masker() *mask.Masker {
 	return c.flows()[len(c.flows())-1].Masker(records...)
 }
 
-// sideOf gives all that a step sends, or waits for, as one value.
 func sideOf(masker *mask.Masker, step dryrun.Step) *diff.Side {
+	value := sentBy(step)
+	return &diff.Side{Value: masker.Names(value), Shown: masker.Sent(value)}
+}
+
+// sentBy gives all that a step sends, or waits for, as one value.
+func sentBy(step dryrun.Step) map[string]any {
 	value := map[string]any{}
 	switch {
 	case step.Wait != nil:
@@ -112,7 +141,7 @@ func sideOf(masker *mask.Masker, step dryrun.Step) *diff.Side {
 	if step.Lookup != nil {
 		value["lookup"] = valueOf(*step.Lookup)
 	}
-	return &diff.Side{Value: value, Shown: masker.Sent(value)}
+	return value
 }
 
 func valueOf(r dryrun.Request) map[string]any {

@@ -80,11 +80,17 @@ func (t *tally) put(id string, o outcome) {
 			continue
 		}
 		r.groups = append(r.groups, g)
-		if g.runs++; len(g.examples) < maxExamples {
+		if g.runs++; f.example != nil && len(g.examples) < maxExamples {
 			f.example.Run = id
-			g.examples = append(g.examples, f.example)
+			g.examples = append(g.examples, *f.example)
 		}
 	}
+}
+
+func (t *tally) illustrated(e effect) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.groups[e] != nil && len(t.groups[e].examples) == maxExamples
 }
 
 // A part is some runs, and the events that have their records.

@@ -21,6 +21,8 @@ const (
 const (
 	// diskMargin covers the calls in flight, a block's compaction and the logs. A small disk's is a tenth of it.
 	diskMargin = 64 << 20
+	// bytesPerKey is for the list of the ledger's keys, which the server writes anew every two minutes.
+	bytesPerKey = 100
 	// diskReadingLife is short enough that the work between two readings fits in the margin.
 	diskReadingLife = 10 * time.Millisecond
 	awaitRoomEvery  = 200 * time.Millisecond
@@ -29,11 +31,14 @@ const (
 // A Disk is a measurement of the disk that holds the embedded server's store, in bytes.
 type Disk struct {
 	Free, Size int64
+	keys       int
 	at         time.Time
 }
 
 // Reserved is a reserve's size on this disk.
-func (d Disk) Reserved(r Reserve) int64 { return int64(r) * min(diskMargin, d.Size/10) / 2 }
+func (d Disk) Reserved(r Reserve) int64 {
+	return int64(r)*min(diskMargin, d.Size/10)/2 + bytesPerKey*int64(d.keys)
+}
 
 // HasRoom reports whether work of a kind may go on.
 func (d Disk) HasRoom(r Reserve) bool { return d.Free >= d.Reserved(r) }
@@ -50,7 +55,7 @@ func (b *Bus) Disk() (Disk, error) {
 	if err != nil {
 		return Disk{}, err
 	}
-	d := Disk{free, size, time.Now()}
+	d := Disk{free, size, b.marks.Load().Keys(Runs.Stream()), time.Now()}
 	b.disk.Store(&d)
 	return d, nil
 }

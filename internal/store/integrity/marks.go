@@ -151,6 +151,12 @@ func (m *Marks) Holds(stream, subject string) (held bool) {
 	return held
 }
 
+// Keys counts the subjects that a bucket must have.
+func (m *Marks) Keys(stream string) (count int) {
+	m.with(stream, func(mark *mark) { count = len(mark.keys) })
+	return count
+}
+
 // A Removal is a request to remove messages. The zero Removal may remove any.
 type Removal struct {
 	// Subject, which may be a pattern, and Before, a sequence, narrow it where they are set.

@@ -8,6 +8,7 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -44,7 +45,13 @@ func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, positi
 	var group errgroup.Group
 	group.SetLimit(maxParallelRecords)
 	for i := range entries {
-		group.Go(func() error { return inOrder(i) })
+		group.Go(func() error {
+			err := inOrder(i)
+			if err == nil { // under a flood of large batches, none may end for a minute
+				c.Health.Progress(bus.Classifier, health.LoopTimeout)
+			}
+			return err
+		})
 	}
 	return findings, group.Wait()
 }

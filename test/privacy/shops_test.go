@@ -78,6 +78,9 @@ func TestAUserOfOneShopReachesNothingOfAnother(t *testing.T) {
 		site.AwaitState(prefix+"-1", "done")
 		site.AwaitState(prefix+"-2", "dead")
 		site.AwaitIdle()
+		site.Await("the gate's count of calls, which is stored about once a second", func() bool {
+			return strings.Contains(site.Get("/status?shop="+shop), `"calls_today":3`)
+		})
 	}
 	trade("hoa", "DH")
 	operator, admin := hire(t, site, server, "lan", "operator", "hoa"), hire(t, site, server, "boss", "admin", "")

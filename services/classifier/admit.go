@@ -8,7 +8,6 @@ import (
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/intake"
-	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/bus"
@@ -45,13 +44,7 @@ func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, positi
 	var group errgroup.Group
 	group.SetLimit(maxParallelRecords)
 	for i := range entries {
-		group.Go(func() error {
-			err := inOrder(i)
-			if err == nil { // under a flood of large batches, none may end for a minute
-				c.Health.Progress(bus.Classifier, health.LoopTimeout)
-			}
-			return err
-		})
+		group.Go(func() error { return inOrder(i) })
 	}
 	return findings, group.Wait()
 }
@@ -64,6 +57,7 @@ func (c *classifier) admit(ctx context.Context, a run.Arrival) (finding *pb.Find
 	if err != nil {
 		return nil, err
 	}
+	c.progress() // under a flood of large batches, no event may end for a minute
 	c.Log.Debug().Str("shop", a.Shop).Str("flow", a.Flow).Str("event", a.Input.EventId).Str("run", finding.Run).
 		Str("effect", finding.Effect.Name()).Msg("classified")
 	return finding, nil

@@ -7,7 +7,6 @@ package classifier
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -46,7 +45,6 @@ type classifier struct {
 	sources    sequencer
 	runs       sequencer
 	alone      sync.RWMutex // written while an event that has crashed a process is read
-	answered   atomic.Uint64
 	finished   recentEvents
 	copies     bus.CopyCounter
 	outage     zerolog.Logger
@@ -66,7 +64,7 @@ func Run(ctx context.Context, o Options) error {
 	defer stop()
 	c.inProgress.Go(func() { c.answerInquiries(ctx) })
 	c.inProgress.Go(func() { c.copies.Keep(ctx, o.Bus, o.Log) })
-	c.Health.Progress(bus.Classifier, health.LoopTimeout)
+	c.progress()
 	for ctx.Err() == nil {
 		err := c.pull(ctx, func(d bus.Delivery) { c.enqueue(ctx, work, d) })
 		if ctx.Err() == nil {
@@ -89,15 +87,16 @@ func (c *classifier) pull(ctx context.Context, take func(bus.Delivery)) error {
 			return err
 		}
 		c.cores.SetLimits(coreLimits(c.loneShop()))
-		answered := c.answered.Load()
 		err = feed.Pull(ctx, room, take)
 		// Pulls go on while the ledger is down, so they are no progress if events only pile up.
-		if err == nil && (c.hand.Len() < maxEvents || c.answered.Load() != answered) {
-			c.Health.Progress(bus.Classifier, health.LoopTimeout)
+		if err == nil && c.hand.Len() < maxEvents {
+			c.progress()
 		}
 	}
 	return err
 }
+
+func (c *classifier) progress() { c.Health.Progress(bus.Classifier, health.LoopTimeout) }
 
 // lookAhead is how many events may be in hand. With one shop there is no neighbour to look for.
 func (c *classifier) lookAhead() int {

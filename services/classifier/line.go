@@ -74,7 +74,7 @@ func (c *classifier) awaitTurn(ctx context.Context, t *task) (err error) {
 func (c *classifier) answer(ctx context.Context, t *task, delay time.Duration, err error) {
 	t.release()
 	t.letGo()
-	c.answered.Add(1)
+	c.progress()
 	switch {
 	case errors.Is(err, errEventGone): // an answer might be taken for another event that has its sequence now
 	case ctx.Err() != nil:

@@ -16,6 +16,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/configtest"
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/monitor/health"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/bus/bustest"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -77,6 +78,7 @@ type site struct {
 	bus    *bus.Bus
 	live   *config.Live
 	ledger *ledger.Ledger
+	health health.Tracker
 	// beforeSwap is set before any classifier starts.
 	beforeSwap func(ctx context.Context, key string) error
 }
@@ -114,7 +116,8 @@ func openOn(t *testing.T, b *bus.Bus, c *config.Config) *site {
 func (s *site) start() (stop func()) {
 	ctx, cancel := context.WithCancel(s.t.Context())
 	done := make(chan error)
-	go func() { done <- Run(ctx, Options{Config: s.live, Bus: s.bus, Ledger: s.ledger, Log: zerolog.Nop()}) }()
+	options := Options{Config: s.live, Bus: s.bus, Ledger: s.ledger, Health: &s.health, Log: zerolog.Nop()}
+	go func() { done <- Run(ctx, options) }()
 	stop = sync.OnceFunc(func() {
 		cancel()
 		require.NoError(s.t, <-done)

@@ -49,6 +49,24 @@ func TestPullingStopsWhileTheLedgerIsDown(t *testing.T) {
 	require.Equal(t, []int{orders, 0}, []int{s.count(bus.Jobs), s.count(bus.DeadLetters)})
 }
 
+func TestARecordIsProgressThoughNoBatchHasEnded(t *testing.T) {
+	t.Parallel()
+	s := open(t, "")
+	for batch := range maxEvents {
+		s.publish("script", "", fmt.Sprintf(`{"rows":[{"id":"a%d"},{"id":"b%[1]d"}]}`, batch))
+	}
+	admitted := make(chan struct{})
+	s.beforeSwap = func(context.Context, string) error { <-admitted; return nil }
+	s.start()
+	defer close(admitted)
+	require.Eventually(t, func() bool { return s.delivered() == maxEvents }, long, tick)
+	s.health.Progress(bus.Classifier, 0) // as if its time had passed
+	require.False(t, s.health.Healthy(t.Context()))
+
+	admitted <- struct{}{}
+	require.Eventually(t, func() bool { return s.health.Healthy(t.Context()) }, long, tick)
+}
+
 func TestAFullLedgerKillsNothing(t *testing.T) {
 	s := open(t, "")
 	resize := func(bytes int64) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -25,8 +26,7 @@ type Record interface {
 func Marshal(record Record) ([]byte, error) {
 	message := record.ProtoReflect()
 	message.Set(message.Descriptor().Fields().ByName("format"), protoreflect.ValueOfUint32(Format))
-	buffer := make([]byte, 0, proto.Size(record)*5/4+1024) // for the names and the escapes; growing costs more than measuring
-	return protojson.MarshalOptions{UseProtoNames: true}.MarshalAppend(buffer, record)
+	return json.Marshal(record, asProtoJSON)
 }
 
 // Unmarshal reads what Marshal wrote. Its errors quote none of the data.

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/cli/check"
+	"github.com/motlan/motlan/test/internal/manual"
 	"github.com/motlan/motlan/test/internal/outside"
 )
 
@@ -53,7 +54,7 @@ var variable = regexp.MustCompile(`\$\{([A-Z_]+)\}`)
 func TestEveryConfigPassesCheck(t *testing.T) {
 	credentials := outside.NewSheets(t).Credentials()
 	var checked int
-	for _, page := range pages(t) {
+	for _, page := range manual.Pages(t) {
 		under := base
 		for _, block := range fenced.FindAllStringSubmatch(read(t, page), -1) {
 			if block[1] != "yaml" {
@@ -67,6 +68,19 @@ func TestEveryConfigPassesCheck(t *testing.T) {
 			}
 			assert.NoError(t, checkConfig(t, text, credentials), "%s:\n%s", page, block[2])
 			checked++
+		}
+	}
+	require.NotZero(t, checked)
+}
+
+func TestEveryEnvFilePassesCheck(t *testing.T) {
+	var checked int
+	for _, page := range manual.Pages(t) {
+		for _, block := range fenced.FindAllStringSubmatch(read(t, page), -1) {
+			if block[1] == "dotenv" {
+				assert.NoError(t, checkFiles(t, map[string]string{"motlan.yaml": base, ".env": block[2]}), page)
+				checked++
+			}
 		}
 	}
 	require.NotZero(t, checked)
@@ -130,10 +144,14 @@ func checkConfig(t *testing.T, text, credentials string) error {
 		}
 		dotenv.WriteString(name + "=" + value + "\n")
 	}
-	dir := t.TempDir()
-	for name, content := range map[string]string{
+	return checkFiles(t, map[string]string{
 		"motlan.yaml": text, ".env": dotenv.String(), "service-account.json": credentials, "ca.pem": "", "cert.pem": "", "key.pem": "",
-	} {
+	})
+}
+
+func checkFiles(t *testing.T, files map[string]string) error {
+	dir := t.TempDir()
+	for name, content := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	_, err := check.File(filepath.Join(dir, "motlan.yaml"))

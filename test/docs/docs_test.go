@@ -1,5 +1,4 @@
-// Package docs checks what the manual's pages have in common. Their commands are parsed in cmd/motlan, and the
-// guides are followed in test/firsthour.
+// Package docs checks what the manual's pages have in common. Their commands are run in test/firsthour.
 package docs
 
 import (
@@ -11,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-const root = "../.."
+	"github.com/motlan/motlan/test/internal/manual"
+)
 
 var (
 	fenced      = regexp.MustCompile("(?s)```(\\w*)[^\n]*\n(.*?)```")
@@ -45,18 +44,8 @@ func anchors(t *testing.T, path string) (names []string) {
 	return names
 }
 
-func pages(t *testing.T) (all []string) {
-	for _, pattern := range []string{"*.md", "docs/*.md", "docs/vi/*.md", "examples/*.md", "examples/*/*.md", "test/bench/*.md"} {
-		matches, err := filepath.Glob(filepath.Join(root, pattern))
-		require.NoError(t, err)
-		require.NotEmpty(t, matches, pattern)
-		all = append(all, matches...)
-	}
-	return all
-}
-
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	for _, page := range pages(t) {
+	for _, page := range manual.Pages(t) {
 		for _, href := range captures(link, prose(t, page)) {
 			file, anchor, _ := strings.Cut(href, "#")
 			target := page

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/motlan/motlan/test/internal/manual"
 )
 
 var (
@@ -32,9 +34,9 @@ func code(t *testing.T, page string) string {
 
 func TestEveryPathInTheDocsExists(t *testing.T) {
 	var checked int
-	for _, page := range pages(t) {
+	for _, page := range manual.Pages(t) {
 		for _, name := range captures(sourcePath, code(t, page)) {
-			matches, err := fs.Glob(os.DirFS(root), path.Clean(strings.TrimSuffix(name, "...")))
+			matches, err := fs.Glob(os.DirFS(manual.Root), path.Clean(strings.TrimSuffix(name, "...")))
 			require.NoError(t, err)
 			assert.True(t, len(matches) > 0 || generated[name], "%s names %s, which does not exist", page, name)
 			checked++
@@ -45,11 +47,11 @@ func TestEveryPathInTheDocsExists(t *testing.T) {
 
 func TestEveryGoFileNamedWithoutItsFolderExists(t *testing.T) {
 	files := map[string]bool{}
-	require.NoError(t, filepath.WalkDir(root, func(name string, _ fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir(manual.Root, func(name string, _ fs.DirEntry, err error) error {
 		files[filepath.Base(name)] = true
 		return err
 	}))
-	for _, page := range pages(t) {
+	for _, page := range manual.Pages(t) {
 		for _, name := range captures(goFile, code(t, page)) {
 			assert.True(t, files[name], "%s names %s, which does not exist", page, name)
 		}
@@ -57,10 +59,10 @@ func TestEveryGoFileNamedWithoutItsFolderExists(t *testing.T) {
 }
 
 func TestEveryMakeTargetInTheDocsExists(t *testing.T) {
-	targets := captures(makeRule, read(t, filepath.Join(root, "Makefile")))
+	targets := captures(makeRule, read(t, filepath.Join(manual.Root, "Makefile")))
 	require.NotEmpty(t, targets)
 	var named []string
-	for _, page := range pages(t) {
+	for _, page := range manual.Pages(t) {
 		for _, target := range captures(makeCall, code(t, page)) {
 			assert.Contains(t, targets, target, "%s names make %s", page, target)
 			named = append(named, target)

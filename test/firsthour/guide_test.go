@@ -36,7 +36,7 @@ func group(t *testing.T) (url string, messages func() string) {
 	}
 }
 
-// The sh blocks, which need root or a real account, are left out. So a reload takes the place of the new service.
+// The commands that need root are left out. So a reload takes the place of the new service.
 func TestGettingStartedWorksAsShown(t *testing.T) {
 	t.Parallel()
 	for _, page := range guides {
@@ -46,7 +46,7 @@ func TestGettingStartedWorksAsShown(t *testing.T) {
 			listen := u.ports.Replace("127.0.0.1:8080")
 			otherPorts := u.ports.Replace("\n  admin: 127.0.0.1:8081\nnats:\n  listen: 127.0.0.1:4222\n")
 			u.ports = strings.NewReplacer("127.0.0.1:8080", listen, "https://hooks.example.vn", "http://"+listen,
-				"https://public.kiotapi.com", kiotViet.URL)
+				"https://public.kiotapi.com", kiotViet.URL, "https://id.kiotviet.vn/connect/token", kiotViet.TokenURL)
 
 			var example string
 			configure := func(server string) { u.write("motlan.yaml", example+u.ports.Replace(server)+otherPorts) }
@@ -56,15 +56,16 @@ func TestGettingStartedWorksAsShown(t *testing.T) {
 				u.edit("motlan.yaml", "rate: 20/m", "rate: 100/s")
 				example = u.read("motlan.yaml")
 				configure("server:\n  listen: 127.0.0.1:8080")
-				u.env = []string{
-					"KIOTVIET_RETAILER=" + outside.Account, "KIOTVIET_CLIENT_ID=" + outside.AppID, "KIOTVIET_CLIENT_SECRET=" + kiotViet.Secret,
-					"TELEGRAM_URL=" + chat, "HEARTBEAT_URL=" + chat,
-				}
+				u.set("KIOTVIET_RETAILER", outside.Account)
+				u.set("KIOTVIET_CLIENT_ID", outside.AppID)
+				u.set("KIOTVIET_CLIENT_SECRET", kiotViet.Secret)
+				u.env = []string{"TELEGRAM_URL=" + chat, "HEARTBEAT_URL=" + chat}
 			}
 			r.addToConfig = func(server string) {
 				configure(server)
 				u.run(0, "motlan reload")
 			}
+			r.printedByScript = func(printed string) { require.Contains(t, printed, fmt.Sprint(outside.KiotVietBranch)) }
 			r.follow(page)
 
 			require.Len(t, kiotViet.Orders(), 1)

@@ -4,16 +4,19 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
+const ownAPI = "own-api.md"
+
 var block = regexp.MustCompile("(?s)```(\\w+) ?([^\n]*)\n(.*?)\n```")
 
-// A reader follows a page. Its console blocks are run, its json blocks are saved, and its text blocks must be on the
-// warehouse's screen.
+// A reader follows a page. Its console and sh blocks are run, its json blocks are saved, and its text blocks must be on
+// the warehouse's screen.
 type reader struct {
 	*user
 	screens map[string]func() string // by command
@@ -21,6 +24,8 @@ type reader struct {
 	entered func()
 	// addToConfig takes a block that is headed "yaml motlan.yaml".
 	addToConfig func(text string)
+	// printedByScript judges what an sh block printed.
+	printedByScript func(printed string)
 }
 
 func (r *reader) follow(page string) {
@@ -35,6 +40,12 @@ func (r *reader) follow(page string) {
 			r.addToConfig(body)
 		case kind == "text":
 			r.await(r.screens["motlan demo --warehouse"], strings.Split(body, "\n")...)
+		case kind == "sh":
+			if script := strings.Join(slices.DeleteFunc(commandsOf(body), leftOut), "\n"); script != "" && r.hasToolsFor(script) {
+				code, printed := r.script(r.dir, r.ports.Replace(script))
+				require.Zero(r, code, "%s\n%s", script, printed)
+				r.printedByScript(printed)
+			}
 		case kind == "console":
 			for _, exchange := range strings.Split("\n"+body, "\n$ ")[1:] {
 				lines := strings.Split(exchange, "\n")
@@ -62,7 +73,7 @@ func (r *reader) enter(command string, shown []string) {
 func TestThePageOnYourOwnAPIWorksAsShown(t *testing.T) {
 	u := newUser(t)
 	r := &reader{user: u, entered: u.movePorts}
-	r.follow("own-api.md")
+	r.follow(ownAPI)
 	slips := regexp.MustCompile(`(?m)^slip \S+ for order \d+`).FindAllString(r.screens["motlan demo --warehouse"](), -1)
 	require.Equal(t, []string{"slip PK-1 for order 999000000000001", "slip PK-2 for order 999000000000002"}, slips)
 }

@@ -1,4 +1,4 @@
-// Package firsthour tests the commands of a new user, through the built binary.
+// Package firsthour tests the commands of a new user, and all those of the manual, through the built binary.
 package firsthour
 
 import (
@@ -82,6 +82,13 @@ func (u *user) write(name, text string) {
 func (u *user) edit(name, old, replacement string) {
 	require.Contains(u, u.read(name), old)
 	u.write(name, strings.Replace(u.read(name), old, replacement, 1))
+}
+
+// set replaces a variable's value in .env.
+func (u *user) set(name, value string) {
+	line := regexp.MustCompile(`(?m)^` + name + `=.*`).FindString(u.read(".env"))
+	require.NotEmpty(u, line, name)
+	u.edit(".env", line, name+"="+value)
 }
 
 func (u *user) shell(line string) *exec.Cmd {

@@ -69,6 +69,9 @@ func (o KiotVietOrder) Cancelled() bool { return o.StatusValue == kiotVietCancel
 func NewKiotViet(tb testing.TB) *KiotViet {
 	k := &KiotViet{Server: NewServer(tb), products: map[string]int{"SRM-120": 7001, "KCN-50": 7002}}
 	k.Login(http.MethodPost, "/connect/token", k.login)
+	k.Read("GET /branches", k.guard(func(Call) Reply {
+		return OK(Object{"total": 1, "data": []Object{{"id": KiotVietBranch, "branchName": "Chi nhánh trung tâm"}}})
+	}))
 	k.Read("GET /products/code/{code}", k.guard(k.product))
 	k.Read("GET /orders", k.guard(k.listOrders))
 	k.Read("GET /orders/{id}", k.guard(k.withOrder(func(_ Call, o *KiotVietOrder) Reply { return OK(o) })))

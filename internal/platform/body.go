@@ -82,16 +82,7 @@ func (r Request) decoded() any {
 	return body
 }
 
-// at follows a dotted path of field names, and gives nil where it ends early.
-func at(value any, path string) any {
-	for name := range strings.SplitSeq(path, ".") {
-		object, _ := value.(map[string]any)
-		value = object[name]
-	}
-	return value
-}
-
-func textAt(value any, path string) string { return expr.Text(at(value, path)) }
+func textAt(value any, path string) string { return expr.Text(expr.AtDotted(value, path)) }
 
 func anyTextAt(value any, paths []string, matches func(string) bool) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return matches(textAt(value, path)) })

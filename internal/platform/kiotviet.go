@@ -49,9 +49,9 @@ var kiotviet = Platform{
 		},
 		name: func(_ *config.Source, r Request) (eventType, delivery string) {
 			body := r.decoded()
-			if notifications, _ := at(body, "Notifications").([]any); len(notifications) > 0 {
+			if notifications, _ := expr.At(body, "Notifications").([]any); len(notifications) > 0 {
 				eventType = kiotvietType(notifications[0])
-			} else if at(body, "RemoveId") != nil {
+			} else if expr.At(body, "RemoveId") != nil {
 				eventType = kiotvietDelete
 			}
 			return eventType, textAt(body, "Id")
@@ -126,7 +126,7 @@ var kiotvietPreset = config.Preset{
 // ids gets the same name as the documented deletion, which has no Notifications.
 func kiotvietType(notification any) string {
 	parts := kiotvietAction(notification)
-	data, _ := at(notification, "Data").([]any)
+	data, _ := expr.At(notification, "Data").([]any)
 	isObject := func(item any) bool { _, is := item.(map[string]any); return is }
 	if len(parts) > 1 && parts[1] == kiotvietDelete && !slices.ContainsFunc(data, isObject) {
 		return kiotvietDelete
@@ -140,7 +140,7 @@ func kiotvietAction(notification any) []string {
 
 // kiotvietFromStore refuses only an Action that names another retailer, since the documented forms name none.
 func kiotvietFromStore(r Request, own func(string) bool) bool {
-	notifications, _ := at(r.decoded(), "Notifications").([]any)
+	notifications, _ := expr.At(r.decoded(), "Notifications").([]any)
 	return !slices.ContainsFunc(notifications, func(notification any) bool {
 		parts := kiotvietAction(notification)
 		return len(parts) == 3 && !own(parts[2])
@@ -148,12 +148,12 @@ func kiotvietFromStore(r Request, own func(string) bool) bool {
 }
 
 func kiotvietSplit(_ *config.Source, eventType string, body any) (records []Record, _ error) {
-	if at(body, "RemoveId") != nil {
+	if expr.At(body, "RemoveId") != nil {
 		return []Record{{Type: eventType, Value: body}}, nil
 	}
-	notifications, _ := at(body, "Notifications").([]any)
+	notifications, _ := expr.At(body, "Notifications").([]any)
 	for _, notification := range notifications {
-		switch data := at(notification, "Data").(type) {
+		switch data := expr.At(notification, "Data").(type) {
 		case []any:
 			if named := kiotvietType(notification); named != kiotvietDelete {
 				records = append(records, recordsOf(named, data)...)

@@ -55,7 +55,7 @@ var lark = Platform{
 				cmp.Or(textAt(body, "header.event_id"), textAt(body, "uuid"))
 		},
 		split: func(_ *config.Source, eventType string, body any) ([]Record, error) {
-			if at(body, "encrypt") != nil {
+			if expr.At(body, "encrypt") != nil {
 				return nil, errUndecrypted
 			}
 			return []Record{{Type: eventType, Value: body}}, nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 )
 
@@ -68,7 +69,7 @@ func (l OrderList) FirstPages() (addresses []string) {
 func (l OrderList) Page(address *url.URL, header http.Header, body any) (items []any, next *url.URL, err error) {
 	list := body
 	if l.field != "" {
-		list = at(body, l.field)
+		list = expr.AtDotted(body, l.field)
 	}
 	items, isList := list.([]any)
 	if !isList {

@@ -29,7 +29,7 @@ var payos = Platform{
 			return paymentEvent(textAt(body, "data.code") == "00"), ""
 		},
 		split: func(_ *config.Source, eventType string, body any) ([]Record, error) {
-			if data, isObject := at(body, "data").(map[string]any); isObject {
+			if data, isObject := expr.At(body, "data").(map[string]any); isObject {
 				return []Record{{Type: eventType, Value: data}}, nil
 			}
 			return nil, nil
@@ -56,6 +56,6 @@ func isPayosTest(body any) bool {
 }
 
 func payosSignature(secret string, body any) string {
-	data, _ := at(body, "data").(map[string]any)
+	data, _ := expr.At(body, "data").(map[string]any)
 	return hexOf(mac(secret, joinFields(slices.Sorted(maps.Keys(data)), func(name string) string { return expr.Text(data[name]) })))
 }

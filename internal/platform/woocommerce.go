@@ -110,7 +110,7 @@ func wooFailure(body []byte) error {
 		return nil
 	}
 	value, _ := Decode("", body)
-	if at(value, "code") == nil || at(value, "message") == nil || at(value, "id") != nil {
+	if expr.At(value, "code") == nil || expr.At(value, "message") == nil || expr.At(value, "id") != nil {
 		return nil
 	}
 	return phrase.New("body.woo_error", "Code", clip(textAt(value, "code")))

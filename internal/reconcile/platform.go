@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/destination"
 	"github.com/motlan/motlan/internal/destination/httpapi"
 	"github.com/motlan/motlan/internal/destination/paging"
+	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/platform"
 )
@@ -65,10 +66,7 @@ func readPlatform(ctx context.Context, caller *destination.Client, f flow.Flow, 
 	return undated
 }
 
-func idOf(item any) any {
-	fields, _ := item.(map[string]any)
-	return fields["id"]
-}
+func idOf(item any) any { return expr.At(item, "id") }
 
 func (l platformList) fetch(ctx context.Context, address string) (paging.Page, error) {
 	parsed, err := url.Parse(address)

@@ -82,7 +82,7 @@ func rootOf(f config.OrderFields, record any) any {
 		return record
 	}
 	for _, path := range or(f.Root, usual.Root) {
-		if root, isObject := at(record, path).(map[string]any); isObject {
+		if root, isObject := expr.AtDotted(record, path).(map[string]any); isObject {
 			return root
 		}
 	}
@@ -91,22 +91,15 @@ func rootOf(f config.OrderFields, record any) any {
 
 func itemsOf(f config.OrderFields, root any) []any {
 	for _, path := range or(f.Items, usual.Items) {
-		if items, isList := at(root, path).([]any); isList {
+		if items, isList := expr.AtDotted(root, path).([]any); isList {
 			return items
 		}
 	}
 	return nil
 }
 
-func at(value any, path string) any {
-	for name := range strings.SplitSeq(path, ".") {
-		value = expr.At(value, name)
-	}
-	return value
-}
-
 func textAt(value any, path string) string {
-	switch found := at(value, path).(type) {
+	switch found := expr.AtDotted(value, path).(type) {
 	case string:
 		return strings.TrimSpace(found)
 	case json.Number:
@@ -135,7 +128,7 @@ var (
 func number(value any, paths []string) string {
 	for _, path := range paths {
 		found := textAt(value, path)
-		if _, isText := at(value, path).(string); decimal.MatchString(found) && (!isText || !grouped.MatchString(found)) {
+		if _, isText := expr.AtDotted(value, path).(string); decimal.MatchString(found) && (!isText || !grouped.MatchString(found)) {
 			return withoutTrailingZeros(found)
 		}
 	}

@@ -2,13 +2,11 @@ package console
 
 import (
 	"cmp"
-	"encoding/json"
 
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
-	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/console/diff"
@@ -63,7 +61,7 @@ func (v *runView) fields(d *pb.Difference) (_ []api.FieldChange, incomplete bool
 	}
 	fields := []api.FieldChange{}
 	for _, change := range diff.Fields(before, after) {
-		fields = append(fields, api.FieldChange{Path: change.Path, Before: shownJSON(change.Before), After: shownJSON(change.After)})
+		fields = append(fields, api.FieldChange{Path: change.Path, Before: change.Before.ShownJSON(), After: change.After.ShownJSON()})
 	}
 	return fields, incomplete
 }
@@ -78,11 +76,4 @@ func (v *runView) side(text string) *diff.Side {
 		request["watch"] = outputs[0]
 	}
 	return &diff.Side{Value: v.unlessRevealed((*mask.Masker).Names, request), Shown: v.shownSent(request)}
-}
-
-func shownJSON(s *diff.Side) json.RawMessage {
-	if s == nil {
-		return nil
-	}
-	return json.RawMessage(expr.Encode(s.Shown))
 }

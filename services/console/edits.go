@@ -38,7 +38,7 @@ func (v *runView) edits(d *pb.Decision) (fields []api.FieldChange) {
 	for _, e := range d.Edits {
 		for _, change := range diff.Fields(v.editSide(e.Path, e.Before), v.editSide(e.Path, e.After)) {
 			fields = append(fields, api.FieldChange{
-				Path: withPositions(e.Path, change.Path), Before: shownJSON(change.Before), After: shownJSON(change.After),
+				Path: withPositions(e.Path, change.Path), Before: change.Before.ShownJSON(), After: change.After.ShownJSON(),
 			})
 		}
 	}

@@ -2,6 +2,7 @@
 package diff
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +13,14 @@ import (
 // A Side is a value, with the masked copy of it that people are shown. A nil Side is a value that is absent.
 // Values are compared unmasked, or a change of address would not be one.
 type Side struct{ Value, Shown any }
+
+// ShownJSON encodes the masked copy. It is nil for a value that is absent.
+func (s *Side) ShownJSON() json.RawMessage {
+	if s == nil {
+		return nil
+	}
+	return json.RawMessage(expr.Encode(s.Shown))
+}
 
 // A Change is one plain value that differs. Its path is made of what is shown.
 type Change struct {

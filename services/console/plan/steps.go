@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func (c *comparison) compareSteps(before, after []dryrun.Step, complete bool) {
 	turns = slices.DeleteFunc(turns, func(t turn) bool {
 		was, known := old[t]
 		if !known {
-			c.add(effectOn(now[t], api.EffectAdded), api.PlanExample{After: asJSON(sideOf(masker(), now[t]).Shown)})
+			c.add(effectOn(now[t], api.EffectAdded), api.PlanExample{After: sideOf(masker(), now[t]).ShownJSON()})
 		} else if !reflect.DeepEqual(was, now[t]) && !c.countKnownFields(was, now[t]) {
 			c.compareFields(masker(), was, now[t])
 		}
@@ -94,18 +93,12 @@ func (c *comparison) countKnownFields(before, after dryrun.Step) (counted bool) 
 }
 
 func (c *comparison) compareFields(masker *mask.Masker, before, after dryrun.Step) {
-	shown := func(side *diff.Side) json.RawMessage {
-		if side == nil {
-			return nil
-		}
-		return asJSON(side.Shown)
-	}
 	changes := diff.Fields(sideOf(masker, before), sideOf(masker, after))
 	if len(changes) == 0 && before.Digest != after.Digest {
 		c.add(effectOn(after, api.EffectSecret), api.PlanExample{})
 	}
 	for _, change := range changes {
-		c.add(c.effectOnField(after, change), api.PlanExample{Before: shown(change.Before), After: shown(change.After)})
+		c.add(c.effectOnField(after, change), api.PlanExample{Before: change.Before.ShownJSON(), After: change.After.ShownJSON()})
 	}
 }
 

@@ -60,12 +60,13 @@ type comparison struct {
 	// records are the run's, as JSON.
 	records  []string
 	findings []finding
-	// illustrated, if set, reports whether an effect has all its examples.
-	illustrated func(effect) bool
+	// needsExample reports whether the tally would keep this run's example of an effect.
+	needsExample func(effect) bool
 }
 
-func (p Planner) comparisonOf(a *run.Arrival) *comparison {
+func (p Planner) comparisonOf(id string, a *run.Arrival, t *tally) *comparison {
 	c := &comparison{changes: p.Changes, language: p.Language, name: a.Flow, subject: api.PlanExample{Shop: a.Shop}}
+	c.needsExample = func(e effect) bool { return t.needsExample(id, e) }
 	c.before, _ = flow.Find(p.Before, a.Shop, a.Flow)
 	c.after, _ = flow.Find(p.After, a.Shop, a.Flow)
 	for _, f := range c.flows() {

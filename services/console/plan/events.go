@@ -55,7 +55,7 @@ func (p Planner) playEvent(ctx context.Context, event bus.Event, t *tally) error
 	for id, records := range p.recordsOf(event) {
 		first, err := t.see(id, event.Sequence, sizeOf(records))
 		if err == nil && first {
-			err = p.play(ctx, id, records, t, t.illustrated)
+			err = p.play(ctx, id, records, t)
 		}
 		if err != nil {
 			return err
@@ -84,7 +84,7 @@ func (p Planner) playLives(ctx context.Context, t *tally) error {
 				}
 			}
 			for id, records := range lives {
-				if err := p.play(ctx, id, records, t, nil); err != nil {
+				if err := p.play(ctx, id, records, t); err != nil {
 					return err
 				}
 			}
@@ -94,16 +94,14 @@ func (p Planner) playLives(ctx context.Context, t *tally) error {
 	return group.Wait()
 }
 
-// play takes no illustrated for a run that is played again, which may have to replace its own example.
-func (p Planner) play(ctx context.Context, id string, records []record, t *tally, illustrated func(effect) bool) (err error) {
-	c := p.comparisonOf(records[0].either())
+func (p Planner) play(ctx context.Context, id string, records []record, t *tally) (err error) {
+	c := p.comparisonOf(id, records[0].either(), t)
 	var past *pb.Run
 	if c.readsResults() {
 		if past, err = p.stored(ctx, id); err != nil {
 			return err
 		}
 	}
-	c.illustrated = illustrated
 	t.put(id, c.ofRecords(records, past))
 	return ctx.Err()
 }

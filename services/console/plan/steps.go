@@ -53,8 +53,8 @@ func (c *comparison) compareSteps(before, after []dryrun.Step, complete bool) {
 		was, known := old[t]
 		if !known {
 			c.add(effectOn(now[t], api.EffectAdded), api.PlanExample{After: sideOf(masker(), now[t]).ShownJSON()})
-		} else if !reflect.DeepEqual(was, now[t]) && !c.countKnownFields(was, now[t]) {
-			c.compareFields(masker(), was, now[t])
+		} else if !reflect.DeepEqual(was, now[t]) {
+			c.compareFields(masker, was, now[t])
 		}
 		return !known
 	})
@@ -73,32 +73,25 @@ func (c *comparison) effectOnField(step dryrun.Step, change diff.Change) effect 
 	return e
 }
 
-// countKnownFields stands in for compareFields if every field that differs has its examples already, and so has a name
-// that may be shown. That spares the masking, which is a third of a plan's work.
-func (c *comparison) countKnownFields(before, after dryrun.Step) (counted bool) {
-	if c.illustrated == nil {
-		return false
+// compareFields masks the steps only if an example is needed, since masking every run is a third of a plan's work.
+// An effect that needs none was found in masked steps before, so its field's name may be shown.
+func (c *comparison) compareFields(masker func() *mask.Masker, before, after dryrun.Step) {
+	changes := diff.Fields(unmaskedSideOf(before), unmaskedSideOf(after))
+	withExamples := slices.ContainsFunc(changes, func(change diff.Change) bool {
+		return c.needsExample(c.effectOnField(after, change))
+	})
+	if withExamples {
+		changes = diff.Fields(sideOf(masker(), before), sideOf(masker(), after))
 	}
-	was, now := sentBy(before), sentBy(after)
-	var findings []finding
-	for _, change := range diff.Fields(&diff.Side{Value: was, Shown: was}, &diff.Side{Value: now, Shown: now}) {
-		e := c.effectOnField(after, change)
-		if !c.illustrated(e) {
-			return false
-		}
-		findings = append(findings, finding{effect: e})
-	}
-	c.findings = append(c.findings, findings...)
-	return len(findings) > 0
-}
-
-func (c *comparison) compareFields(masker *mask.Masker, before, after dryrun.Step) {
-	changes := diff.Fields(sideOf(masker, before), sideOf(masker, after))
 	if len(changes) == 0 && before.Digest != after.Digest {
 		c.add(effectOn(after, api.EffectSecret), api.PlanExample{})
 	}
 	for _, change := range changes {
-		c.add(c.effectOnField(after, change), api.PlanExample{Before: change.Before.ShownJSON(), After: change.After.ShownJSON()})
+		if e := c.effectOnField(after, change); withExamples {
+			c.add(e, api.PlanExample{Before: change.Before.ShownJSON(), After: change.After.ShownJSON()})
+		} else {
+			c.findings = append(c.findings, finding{effect: e})
+		}
 	}
 }
 
@@ -114,6 +107,12 @@ func (c *comparison) masker() *mask.Masker {
 func sideOf(masker *mask.Masker, step dryrun.Step) *diff.Side {
 	value := sentBy(step)
 	return &diff.Side{Value: masker.Names(value), Shown: masker.Sent(value)}
+}
+
+// unmaskedSideOf must not be used for an example.
+func unmaskedSideOf(step dryrun.Step) *diff.Side {
+	value := sentBy(step)
+	return &diff.Side{Value: value, Shown: value}
 }
 
 // sentBy gives all that a step sends, or waits for, as one value.

@@ -87,10 +87,13 @@ func (t *tally) put(id string, o outcome) {
 	}
 }
 
-func (t *tally) illustrated(e effect) bool {
+// needsExample reports whether put would keep a run's example of an effect. A run that is played again replaces its own.
+func (t *tally) needsExample(id string, e effect) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.groups[e] != nil && len(t.groups[e].examples) == maxExamples
+	g := t.groups[e]
+	return g == nil || len(g.examples) < maxExamples ||
+		slices.ContainsFunc(g.examples, func(example api.PlanExample) bool { return example.Run == id })
 }
 
 // A part is some runs, and the events that have their records.

@@ -23,7 +23,7 @@ func (p Planner) unfinished(ctx context.Context) (api.UnfinishedRuns, error) {
 				return err
 			}
 			if _, err = t.see(id, 0, 0); err == nil {
-				t.put(id, p.comparisonOf(&run.Arrival{Shop: r.Shop, Flow: r.Flow}).ofStored(r, now))
+				t.put(id, p.comparisonOf(id, &run.Arrival{Shop: r.Shop, Flow: r.Flow}, t).ofStored(r, now))
 			}
 			return err
 		})

@@ -22,6 +22,8 @@ type floodWatch struct {
 	postponed int
 }
 
+// postpones reads the ledger's state for itself. The round cannot use that reading: it may first rebuild the index
+// after an erasure, and would take a position beyond the old last sequence for a replaced stream.
 func (f *floodWatch) postpones(ctx context.Context, b *bus.Bus) bool {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

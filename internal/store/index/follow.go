@@ -26,17 +26,15 @@ func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) erro
 	var failure error
 	var flood floodWatch
 	for ctx.Err() == nil {
-		turns.last = time.Now()
+		turns.beginRound()
 		err := x.round(ctx, readers, pruning, log)
-		if err == nil {
-			turns.whole = x.file.Load()
-		}
+		turns.endRound(err)
 		if err != nil && failure == nil && ctx.Err() == nil {
 			log.Warn().Err(err).Msg("the index has stopped following; it keeps trying")
 		}
 		failure = err
 		waiting.endRound(err)
-		for waiting.awaitRound(ctx); len(waiting.current) == 0 && flood.postpones(ctx, b); {
+		for waiting.awaitRound(ctx); waiting.isEmpty() && flood.postpones(ctx, b); {
 			waiting.awaitRound(ctx)
 		}
 	}

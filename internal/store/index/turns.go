@@ -43,6 +43,16 @@ func newTurner(ledger *reader, w *waiters) *turner {
 	return &turner{scout: scout, ledger: ledger, waiters: w}
 }
 
+// beginRound puts the first turn off, so that a short round has none.
+func (t *turner) beginRound() { t.last = time.Now() }
+
+// endRound allows turns in the present file, once a round has succeeded in it.
+func (t *turner) endRound(result error) {
+	if result == nil {
+		t.whole = t.ledger.index.file.Load()
+	}
+}
+
 // takeIfDue is called between two batches.
 func (t *turner) takeIfDue(ctx context.Context) {
 	if time.Since(t.last) < turnEvery || t.whole != t.scout.index.file.Load() {

@@ -53,7 +53,7 @@ func TestAQuietShopsRunIsListedBeforeTheFloodInFrontOfIt(t *testing.T) {
 	turns := newTurner(reading, &waiters{current: []waiter{{nil, inTurn, true}, {nil, strict, false}}})
 	turns.takeIfDue(ctx)
 	require.Empty(t, inTurn, "an index that is being rebuilt gives no turns")
-	turns.whole = x.file.Load()
+	turns.endRound(nil)
 	turns.takeIfDue(ctx)
 	require.ErrorIs(t, <-inTurn, errOnlyQuiet)
 	require.Empty(t, strict)

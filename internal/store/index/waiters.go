@@ -98,6 +98,9 @@ func (w *waiters) endRound(result error) {
 	}
 }
 
+// isEmpty reports whether nobody waits for the round that is due.
+func (w *waiters) isEmpty() bool { return len(w.current) == 0 }
+
 // awaitRound waits until the next round is due or asked for.
 func (w *waiters) awaitRound(ctx context.Context) {
 	if len(w.next) == 0 {

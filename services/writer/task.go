@@ -16,9 +16,6 @@ import (
 	"github.com/motlan/motlan/internal/store/ledger"
 )
 
-// reloadGrace is how many ack waits a job waits for a rolling reload to bring its flow or step.
-const reloadGrace = 3
-
 // errAgain sends a task back to the ledger, because time has passed or someone else has changed the run.
 var errAgain = errors.New("read the run again")
 
@@ -138,7 +135,7 @@ func (t *task) findStep(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 	case <-replaced:
-	case <-time.After(reloadGrace * t.AckWait):
+	case <-time.After(bus.ReloadGrace * t.AckWait):
 		t.awaitedReload = true
 	}
 	return false

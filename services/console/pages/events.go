@@ -1,23 +1,13 @@
 package pages
 
-import (
-	"errors"
-
-	"github.com/motlan/motlan/internal/api"
-)
+import "github.com/motlan/motlan/internal/api"
 
 type eventsPage struct {
 	api.EventList
 	Text string
 }
 
-func events(v *visit) error {
-	text, err := v.searchText()
-	if errors.Is(err, errOtherSession) {
-		return v.redirect(v.Link("/events"), v.T("search.expired"))
-	} else if err != nil {
-		return err
-	}
+func events(v *visit, text string) error {
 	return v.listEvents("events", api.EventQuery{Q: text})
 }
 

@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,13 +16,7 @@ func exportInbox(v *visit) error {
 	}})
 }
 
-func exportRuns(v *visit) error {
-	text, err := v.searchText()
-	if errors.Is(err, errOtherSession) {
-		return v.redirect(v.Link("/runs"), v.T("search.expired"))
-	} else if err != nil {
-		return err
-	}
+func exportRuns(v *visit, text string) error {
 	return v.download("motlan-orders", api.ExportQuery{RunQuery: v.runQuery(text)})
 }
 

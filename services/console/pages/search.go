@@ -50,24 +50,24 @@ func (v *visit) sealer() (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-// searchText is what the visitor typed.
-func (v *visit) searchText() (string, error) {
-	if v.Param("buyer") == "" {
-		return v.Param("q"), nil
+// withSearchText gives a page what the visitor typed. A text that another session has sealed leads back to the list at path.
+func withSearchText(path string, show func(v *visit, text string) error) page {
+	return func(v *visit) error {
+		if v.Param("buyer") == "" {
+			return show(v, v.Param("q"))
+		}
+		sealer, err := v.sealer()
+		if err != nil {
+			return err
+		}
+		sealed, _ := base64.RawURLEncoding.DecodeString(v.Param("buyer")) // what is damaged does not open
+		text, err := sealer.Open(nil, nil, sealed, nil)
+		if err != nil {
+			return v.redirect(v.Link(path), v.T("search.expired"))
+		}
+		return show(v, string(text))
 	}
-	sealer, err := v.sealer()
-	if err != nil {
-		return "", err
-	}
-	sealed, _ := base64.RawURLEncoding.DecodeString(v.Param("buyer")) // what is damaged does not open
-	text, err := sealer.Open(nil, nil, sealed, nil)
-	if err != nil {
-		return "", errOtherSession
-	}
-	return string(text), nil
 }
-
-var errOtherSession = errors.New("the search is of another session")
 
 type runsPage struct {
 	api.RunList
@@ -75,13 +75,7 @@ type runsPage struct {
 	Problem *errorText
 }
 
-func search(v *visit) error {
-	text, err := v.searchText()
-	if errors.Is(err, errOtherSession) {
-		return v.redirect(v.Link("/runs"), v.T("search.expired"))
-	} else if err != nil {
-		return err
-	}
+func search(v *visit, text string) error {
 	list, err := v.client.Runs(v.ctx(), v.runQuery(text))
 	if refused, ok := errors.AsType[*api.Error](err); ok && refused.Status == http.StatusUnprocessableEntity {
 		return v.renderAs(refused.Status, "runs", runsPage{Text: text, Problem: v.explain(refused)})

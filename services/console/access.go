@@ -3,9 +3,9 @@ package console
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 	"github.com/motlan/motlan/services/console/user"
@@ -44,7 +44,7 @@ func (p person) authorize(c *config.Config, asked call) error {
 	if least := cmp.Or(minRole[asked.operation], user.Admin); p.Role < least {
 		return needsRole(least)
 	}
-	if shop, _, _ := strings.Cut(asked.run, "_"); asked.run != "" && !p.Sees(shop) {
+	if asked.run != "" && !p.Sees(run.ShopOf(asked.run)) {
 		return errNoRun
 	}
 	if asked.shop != "" {

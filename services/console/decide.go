@@ -27,8 +27,7 @@ var errDiedAgain = conflict(phrase.New("refusal.died_again"))
 func (o *operations) decide(
 	ctx context.Context, who person, id string, g api.Grounds, apply func(*pb.Run, run.Act) error,
 ) (ledger.Entry, error) {
-	shop, _, _ := strings.Cut(id, "_")
-	if err := o.Ledger.CheckNotMoving(ctx, shop); err != nil {
+	if err := o.Ledger.CheckNotMoving(ctx, run.ShopOf(id)); err != nil {
 		return ledger.Entry{}, err
 	}
 	return o.act(ctx, who, id, g, apply)

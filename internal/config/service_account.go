@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 
 	"github.com/motlan/motlan/internal/config/decode"
 	"github.com/motlan/motlan/internal/expr/transcode"
@@ -52,12 +50,7 @@ func (l *loader) checkServiceAccount(o *OAuth2) {
 }
 
 func readServiceKey(path string) (*ServiceKey, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxKeyFile))
+	data, err := decode.ReadUpTo(path, maxKeyFile)
 	if err != nil {
 		return nil, err
 	}

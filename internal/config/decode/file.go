@@ -20,7 +20,7 @@ const (
 
 // readText returns a file's text with \n at the end of each line, or reports why it cannot.
 func (d *Decoder) readText(path string) (string, bool) {
-	data, err := readUpTo(path, maxFileSize+1)
+	data, err := ReadUpTo(path, maxFileSize+1)
 	if failure := (*fs.PathError)(nil); errors.As(err, &failure) {
 		hint := "check the path, and that this user may read it"
 		if errors.Is(err, fs.ErrNotExist) {
@@ -45,7 +45,8 @@ func (d *Decoder) readText(path string) (string, bool) {
 	return text, true
 }
 
-func readUpTo(path string, limit int64) ([]byte, error) {
+// ReadUpTo reads no more than limit bytes of a file, so that a wrong path cannot fill the memory.
+func ReadUpTo(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -220,4 +220,5 @@ func (m *Marks) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.journal.close()
+	m.marks = nil // a halted Bus keeps m while its successor loads the same keys
 }

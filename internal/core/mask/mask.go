@@ -86,22 +86,24 @@ func (m *Masker) Phrase(p phrase.Phrase) phrase.Phrase { return p.Map(m.Reason) 
 
 // Names returns a copy of users' JSON with its values as they are, and its fields named as in a masked copy.
 func (m *Masker) Names(value any) any {
-	return rebuild(value, place{}, m.known().fieldNames, func(leaf any, _ place) any { return leaf })
+	return rebuild(value, place{}, m.fieldNames, func(leaf any, _ place) any { return leaf })
+}
+
+// fieldNames gives what to show for each name that holds a secret or personal data.
+func (m *Masker) fieldNames(object map[string]any) map[string]string {
+	shown := m.known().fieldNames(object)
+	for name := range object {
+		if safe := m.secrets.Replace(name); safe != name {
+			shown[name] = safe
+		}
+	}
+	return shown
 }
 
 // copy keeps each harmless string and number of value, and replaces any other with what mask makes of it.
 func (m *Masker) copy(value any, at place, mask func(leaf any, at place) any) any {
 	k := m.known()
-	names := func(object map[string]any) map[string]string {
-		shown := k.fieldNames(object)
-		for name := range object {
-			if safe := m.secrets.Replace(name); safe != name {
-				shown[name] = safe
-			}
-		}
-		return shown
-	}
-	return rebuild(value, at, names, func(leaf any, at place) any {
+	return rebuild(value, at, m.fieldNames, func(leaf any, at place) any {
 		text := expr.Text(leaf)
 		switch safe, inner := m.secrets.Replace(text), innerJSON(leaf); {
 		case k.hidden[text]:

@@ -115,6 +115,13 @@ func TestAStatementsHoleIsJudgedByTheFieldsThatItNames(t *testing.T) {
 	}, New(nil, nil, nil).Sent(holes))
 }
 
+func TestASecretInAFieldsNameIsHiddenInBothCopies(t *testing.T) {
+	record := map[string]any{"by_s3cret": []any{true}}
+	m, want := New([]string{"s3cret"}, record, nil), map[string]any{"by_" + HiddenSecret: []any{true}}
+	assert.Equal(t, want, m.Value(record))
+	assert.Equal(t, want, m.Names(record))
+}
+
 func TestTheNamesOfAnOldRunAreJudgedByShape(t *testing.T) {
 	for name, want := range map[string]string{"1001": "1001", "abc": "abc", "0903112233": Hidden, `["7","Lê An"]`: `["7","***"]`} {
 		assert.Equal(t, want, UnjudgedKey(name))

@@ -42,7 +42,7 @@ func (l *loader) checkKeyFrom(source *Source, f *Flow) {
 	if source.Platform == Schedule {
 		l.checkTickKey(source, f)
 	}
-	paid := hasEvent(f.On.Events, PaidEvent) || slices.Contains(f.On.Events, everyEvent)
+	paid := HasEvent(f.On.Events, PaidEvent) || slices.Contains(f.On.Events, everyEvent)
 	if id := source.Descriptor.PaymentID; id != "" && paid && !f.KeyReads(id) {
 		l.Refuse(&f.Key, decode.Say("key.payment", "Platform", source.Platform, "ID", id), decode.Say("key.payment_hint", "ID", id))
 	}

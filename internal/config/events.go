@@ -46,7 +46,7 @@ func (l *loader) checkEventNames(source *Source, f *Flow, list []string) {
 		switch meant := source.Descriptor.nearestEvent(name); {
 		case strings.Contains(name, everyEvent):
 			l.Refuse(&list[i], decode.Say("events.pattern", "Event", l.Quote(&list[i])), decode.Say("events.pattern_hint"))
-		case meant != "" && (!hasEvent(list, meant) || !l.otherShopSends(f, source.Name, name)):
+		case meant != "" && (!HasEvent(list, meant) || !l.otherShopSends(f, source.Name, name)):
 			l.Refuse(&list[i], decode.Say("events.near_miss", "Platform", source.Platform, "Event", l.Quote(&list[i])),
 				decode.Say("events.near_miss_hint", "Event", meant))
 		}
@@ -83,6 +83,7 @@ func (f *Flow) expandShorthands() {
 	}
 }
 
-func hasEvent(events []string, name string) bool {
+// HasEvent reports whether a list names an event, in any letter case.
+func HasEvent(events []string, name string) bool {
 	return slices.ContainsFunc(events, func(event string) bool { return strings.EqualFold(event, name) })
 }

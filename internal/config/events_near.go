@@ -13,7 +13,7 @@ import (
 func (p *Platform) nearestEvent(name string) string {
 	const longest = 128 // the distance takes quadratic time
 	known, typed := p.Events, eventWords(name)
-	if hasEvent(known, name) || len(name) > longest || len(typed) == 0 {
+	if HasEvent(known, name) || len(name) > longest || len(typed) == 0 {
 		return ""
 	}
 	for i, word := range typed {

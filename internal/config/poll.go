@@ -155,7 +155,7 @@ func (l *loader) checkSheet(s *Source) {
 // checkOwnEvents refuses the names in a list that a source without a webhook does not give its events.
 func (l *loader) checkOwnEvents(source *Source, list []string) {
 	for i, name := range list {
-		if name != everyEvent && !hasEvent(source.Descriptor.Events, name) {
+		if name != everyEvent && !HasEvent(source.Descriptor.Events, name) {
 			l.Refuse(&list[i], decode.Say("poll.check.event", "Platform", source.Platform, "Event", l.Quote(&list[i])),
 				decode.Say("poll.check.event_hint", "Events", strings.Join(source.Descriptor.Events, ", ")))
 		}

@@ -30,7 +30,7 @@ type Preset struct {
 
 // OwnUpdates lists the updates that the flow itself names.
 func (on On) OwnUpdates() []string {
-	return slices.DeleteFunc(slices.Clone(on.Updates), func(event string) bool { return hasEvent(on.PresetUpdates, event) })
+	return slices.DeleteFunc(slices.Clone(on.Updates), func(event string) bool { return HasEvent(on.PresetUpdates, event) })
 }
 
 // FlowOf finds a flow by its name, as the preset of the shop's source completes it, or returns nil.
@@ -75,7 +75,7 @@ func (l *loader) withPreset(f *Flow, platform *Platform) *Flow {
 	}
 	completed.On.PresetUpdates = l.presetUpdates(f, platform)
 	completed.On.Updates = slices.Concat(f.On.Updates, completed.On.PresetUpdates)
-	if !l.Written(&f.CancelWhen) && !hasEvent(f.On.Events, p.CancelEvent) {
+	if !l.Written(&f.CancelWhen) && !HasEvent(f.On.Events, p.CancelEvent) {
 		if field := l.cancellationRead(f, p); field == "" {
 			completed.CancelWhen = p.CancelWhen
 		} else if slices.ContainsFunc(f.Steps, func(s *Step) bool { return s.Undo != nil && s.Undo.Call != nil }) {
@@ -83,7 +83,7 @@ func (l *loader) withPreset(f *Flow, platform *Platform) *Flow {
 				decode.Say("cancel.not_supplied_hint", "Preset", p.CancelWhen.String()))
 		}
 	}
-	completed.OnlyNamesOrder = !hasEvent(f.On.Events, p.CancelEvent) && l.onlyNamesOrder(f, p)
+	completed.OnlyNamesOrder = !HasEvent(f.On.Events, p.CancelEvent) && l.onlyNamesOrder(f, p)
 	if f.Watch == nil && (completed.OnlyNamesOrder || slices.ContainsFunc(f.Steps, func(s *Step) bool { return s.SendsRecord })) {
 		completed.PresetWatch = p.Watch
 	}
@@ -114,15 +114,15 @@ func (l *loader) presetUpdates(f *Flow, platform *Platform) []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(p.Updates), func(event string) bool {
-		return hasEvent(f.On.Events, event) || hasEvent(f.On.Updates, event)
+		return HasEvent(f.On.Events, event) || HasEvent(f.On.Updates, event)
 	})
 }
 
 // bringsOrders reports whether events bring orders and nothing else. Those of another platform never come.
 func (p *Platform) bringsOrders(events []string) bool {
-	ofOrder := func(event string) bool { return p.Preset != nil && hasEvent(p.Preset.Events, event) }
+	ofOrder := func(event string) bool { return p.Preset != nil && HasEvent(p.Preset.Events, event) }
 	return slices.ContainsFunc(events, ofOrder) && !slices.ContainsFunc(events, func(event string) bool {
-		return event == everyEvent || hasEvent(p.Events, event) && !ofOrder(event)
+		return event == everyEvent || HasEvent(p.Events, event) && !ofOrder(event)
 	})
 }
 
@@ -179,7 +179,7 @@ func (l *loader) checkCancellation(source *Source, f *Flow) {
 	}
 	example := "order.cancelled"
 	if source.Platform == Notices && readsState(f.CancelWhen) {
-		example, reached = ResolvedEvent, hasEvent(slices.Concat(f.On.Events, updates), ResolvedEvent)
+		example, reached = ResolvedEvent, HasEvent(slices.Concat(f.On.Events, updates), ResolvedEvent)
 	}
 	if !reached {
 		if p := platform.Preset; p != nil {
@@ -195,8 +195,8 @@ func readsState(e *expr.Expr) bool {
 
 // mayBringCancellation is false for an event that marks one other moment in an order's life, such as its creation.
 func (p *Platform) mayBringCancellation(event string) bool {
-	if preset := p.Preset; preset != nil && hasEvent(preset.Events, event) {
-		return hasEvent(preset.Edits, event) || strings.EqualFold(event, preset.CancelEvent)
+	if preset := p.Preset; preset != nil && HasEvent(preset.Events, event) {
+		return HasEvent(preset.Edits, event) || strings.EqualFold(event, preset.CancelEvent)
 	}
 	return !p.IsCreateEvent(event)
 }

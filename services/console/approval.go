@@ -28,7 +28,7 @@ func (o *operations) approve(ctx context.Context, in *onRun[api.Grounds]) (api.R
 // reject needs no flow, or an approval whose flow was removed could never leave the inbox.
 func (o *operations) reject(ctx context.Context, in *onRun[api.Grounds]) (api.RunDetail, error) {
 	return o.answer(ctx, in, func(c *config.Config, r *pb.Run, act run.Act) error {
-		return run.Reject(r, planOf(c, r), act)
+		return run.Reject(r, flow.PlanOf(c, r), act)
 	})
 }
 

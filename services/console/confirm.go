@@ -38,7 +38,7 @@ func (o *operations) confirmWith(g api.Grounds, result json.RawMessage) func(*pb
 		if _, err := flowOf(c, r); err != nil && !run.Finished(r) { // with no steps it would count as done
 			return err
 		}
-		return run.ConfirmChanges(r, planOf(c, r), act)
+		return run.ConfirmChanges(r, flow.PlanOf(c, r), act)
 	}
 }
 

@@ -99,14 +99,14 @@ func lastDecision(r *pb.Run) *pb.Decision {
 func (o *operations) dismiss(ctx context.Context, in *onRun[api.Dismiss]) (api.RunDetail, error) {
 	request, apply := orZero(in.Body), o.dismissRun
 	if request.Undo {
-		apply = func(r *pb.Run, act run.Act) error { return run.DismissAndUndo(r, planOf(o.Config.Get(), r), act) }
+		apply = func(r *pb.Run, act run.Act) error { return run.DismissAndUndo(r, flow.PlanOf(o.Config.Get(), r), act) }
 	}
 	e, err := o.decide(ctx, in.who, in.ID, request.Grounds, apply)
 	return o.describe(ctx, e, err)
 }
 
 func (o *operations) dismissRun(r *pb.Run, act run.Act) error {
-	return run.Dismiss(r, planOf(o.Config.Get(), r), act)
+	return run.Dismiss(r, flow.PlanOf(o.Config.Get(), r), act)
 }
 
 func (o *operations) assign(ctx context.Context, in *onRun[api.Assign]) (api.RunDetail, error) {
@@ -124,14 +124,6 @@ func fits(what, text string, room int) error {
 	}
 	limit := humanize.IBytes(uint64(max(room, 0)))
 	return refusal{http.StatusRequestEntityTooLarge, phrase.New("refusal."+what+"_too_large", "Limit", limit)}
-}
-
-// planOf is nil for a run whose flow is gone.
-func planOf(c *config.Config, r *pb.Run) run.Plan {
-	if f, known := flow.Of(c, r); known {
-		return f.Plan()
-	}
-	return nil
 }
 
 func flowOf(c *config.Config, r *pb.Run) (flow.Flow, error) {

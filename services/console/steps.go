@@ -16,7 +16,7 @@ func (v *runView) steps() []api.Step {
 	if v.Erased { // nothing says any more which were made
 		return []api.Step{}
 	}
-	plan := planOf(v.config, v.Run)
+	plan := flow.PlanOf(v.config, v.Run)
 	for _, past := range v.Steps {
 		if !slices.ContainsFunc(plan, func(p run.PlannedStep) bool { return p.Step == past.Name }) {
 			plan = append(plan, run.PlannedStep{Step: past.Name})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
 	"github.com/motlan/motlan/internal/phrase"
@@ -57,7 +58,8 @@ func (f Flow) classify(input *pb.Input, record any, starts bool) run.Arrival {
 	a := f.arrival(input)
 	a.Input.Record, a.Input.Polled = expr.Encode(record), f.Source().Descriptor.Polls
 	a.Input.Hash, a.Update = run.Fingerprint(a.Input.Record), !starts
-	a.Input.Created, a.Input.ByPreset = f.Source().Descriptor.IsCreateEvent(input.EventType), names(f.On.PresetUpdates, input.EventType)
+	a.Input.Created = f.Source().Descriptor.IsCreateEvent(input.EventType)
+	a.Input.ByPreset = config.HasEvent(f.On.PresetUpdates, input.EventType)
 	if _, isObject := record.(map[string]any); !isObject {
 		a.Key, a.Refusal = EventKey(input), &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.not_an_object")}
 		return a

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -21,6 +22,14 @@ type Flow struct {
 
 // Of finds the flow that a run belongs to. It may have been removed.
 func Of(c *config.Config, r *pb.Run) (Flow, bool) { return Find(c, r.Shop, r.Flow) }
+
+// PlanOf is nil for a run whose flow is gone.
+func PlanOf(c *config.Config, r *pb.Run) run.Plan {
+	if f, known := Of(c, r); known {
+		return f.Plan()
+	}
+	return nil
+}
 
 // Find finds a flow by its shop's stored name and its own.
 func Find(c *config.Config, shopID, flowID string) (Flow, bool) {
@@ -45,20 +54,19 @@ func Listening(c *config.Config, shop *config.Shop, source string) []Flow {
 
 // Takes reports whether events of this type start or inform the flow's runs.
 func (f Flow) Takes(eventType string) bool {
-	return f.startsOn(eventType) || names(f.On.Updates, eventType)
+	return f.startsOn(eventType) || config.HasEvent(f.On.Updates, eventType)
 }
 
 func (f Flow) startsOn(eventType string) bool {
-	return names(f.On.Events, eventType) || len(f.On.Events) == 0 && !names(f.On.Updates, eventType) && !f.isTest(eventType)
+	if len(f.On.Events) > 0 {
+		return config.HasEvent(f.On.Events, eventType)
+	}
+	return !config.HasEvent(f.On.Updates, eventType) && !f.isTest(eventType)
 }
 
 // isTest reports whether an event is from the platform's test button. Its order is made up, so "every event" omits it.
 func (f Flow) isTest(eventType string) bool {
 	return strings.EqualFold(eventType, config.TestEvent) && f.Source().Descriptor.HasTestButton
-}
-
-func names(list []string, eventType string) bool {
-	return slices.ContainsFunc(list, func(name string) bool { return strings.EqualFold(name, eventType) })
 }
 
 // To returns the destination that a step calls, or nil for a wait or an approval.

@@ -112,7 +112,7 @@ func (f Flow) awaits(step *config.Step, source, eventType string) bool {
 	case len(step.Wait.Events) == 0:
 		return step.Wait.CountsByDefault(f.Shop.Sources[source].Descriptor, eventType)
 	}
-	return names(step.Wait.Events, "*") || names(step.Wait.Events, eventType)
+	return config.HasEvent(step.Wait.Events, "*") || config.HasEvent(step.Wait.Events, eventType)
 }
 
 // Awaits reports whether one of the flow's waits takes this event of source.

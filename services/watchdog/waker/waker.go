@@ -223,12 +223,8 @@ func (w *Waker) wake(ctx context.Context, c *config.Config, s index.Sleeper) err
 		if r.Wait == nil || r.Wait.Step != s.Step || r.Wait.Definition != s.Definition {
 			return ledger.ErrUnchanged
 		}
-		var plan run.Plan
-		if f, ok := flow.Of(c, r); ok {
-			plan = f.Plan()
-		}
 		before := proto.CloneOf(r)
-		if run.Wake(r, plan, w.Ledger.Now()); proto.Equal(before, r) {
+		if run.Wake(r, flow.PlanOf(c, r), w.Ledger.Now()); proto.Equal(before, r) {
 			return ledger.ErrUnchanged
 		}
 		return nil

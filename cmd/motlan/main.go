@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -94,7 +95,11 @@ type unreachableError struct{ error }
 // execute runs the command line, prints its error, and returns the exit code.
 func execute(ctx context.Context, root *cobra.Command) int {
 	accepted := false // by cobra, which checks the command, the flags and the arguments first
-	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()) // cobra leaves these until later
+		accepted = err == nil
+		return err
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitOK

@@ -66,18 +66,6 @@ func lacking(has, offered []*pb.Decision) []*pb.Decision {
 	})
 }
 
-// HeldByMove says why nothing of a shop may go on in this installation, or is zero. Half of its memory may be here, or
-// another installation may have taken over.
-func HeldByMove(moves *pb.Moves, shop string) phrase.Phrase {
-	switch move := moves.GetShops()[shop]; {
-	case move != nil && !move.Finished:
-		return phrase.New("move.unfinished")
-	case moves.GetLeft()[shop] != nil:
-		return phrase.New("move.left")
-	}
-	return phrase.Phrase{}
-}
-
 // MayHaveWritten reports whether any write of the run was sent.
 func MayHaveWritten(r *pb.Run) bool { return Wrote(r) || Unsettled(r) != nil || r.Once.GetWritten() }
 
@@ -100,7 +88,7 @@ func EndPendingCheck(r *pb.Run, now time.Time) {
 // RestoreOfShop returns the last restore that concerns a shop, or nil. last is the installation's, and move is nil for a
 // shop that has always been here. What the installation missed before the shop came is not the shop's.
 func RestoreOfShop(last *pb.Restore, move *pb.Move) *pb.Restore {
-	if move == nil {
+	if move == nil || AwaitsRestore(move) {
 		return last
 	}
 	if last == nil || last.Until.AsTime().Before(move.BeganAt.AsTime()) {

@@ -36,11 +36,11 @@ func (p *process) checkRemovals(ctx context.Context, c *config.Config) error {
 
 // leftBehind says what a shop's removal would lose, and what to do about it. It is empty for nothing.
 func (p *process) leftBehind(ctx context.Context, shop *config.Shop) (string, error) {
-	moved, err := p.ledger.LeftAt(ctx, shop.ID())
+	moved, err := p.ledger.BackedUpAt(ctx, shop.ID())
 	if err != nil {
 		return "", err
-	} else if moved != nil {
-		return p.leftBehindByMove(ctx, shop, moved.AsTime())
+	} else if !moved.IsZero() {
+		return p.leftBehindByMove(ctx, shop, moved)
 	}
 	// Events first, since one that is classified meanwhile is then among the runs.
 	if waiting, err := p.bus.Unclassified(ctx, []string{shop.ID()}, p.bus.Now()); err != nil {

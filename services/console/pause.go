@@ -7,6 +7,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/flow"
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/history"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -41,7 +42,7 @@ func (o *operations) resumeShop(ctx context.Context, in *onWholeShop[api.ResumeS
 	case request.NotMoved && in.who.Role != user.Admin:
 		return none, needsRole(user.Admin)
 	case request.NotMoved:
-		if err := o.Ledger.UnmarkLeft(ctx, shop.ID()); err != nil {
+		if err := o.Ledger.MarkMove(ctx, shop.ID(), run.CancelMove); err != nil {
 			return none, err
 		}
 	}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -50,19 +51,15 @@ func (l *Ledger) MarkLeft(ctx context.Context, shop string) error {
 	})
 }
 
-// UnmarkLeft takes a person's word that a shop has stayed.
-func (l *Ledger) UnmarkLeft(ctx context.Context, shop string) error {
-	return l.changeMoves(ctx, func(moves *pb.Moves) bool {
-		_, left := moves.Left[shop]
-		delete(moves.Left, shop)
-		return left
-	})
+// MarkMove applies run.MarkMovingIn, run.MarkMovingOut or run.CancelMove, and returns once every process has read it.
+func (l *Ledger) MarkMove(ctx context.Context, shop string, mark func(*pb.Moves, string) bool) error {
+	return l.changeMoves(ctx, func(moves *pb.Moves) bool { return mark(moves, shop) })
 }
 
-// LeftAt is when a shop was marked as having left, or nil.
-func (l *Ledger) LeftAt(ctx context.Context, shop string) (*timestamppb.Timestamp, error) {
+// BackedUpAt is when a shop was backed up to be moved, or zero.
+func (l *Ledger) BackedUpAt(ctx context.Context, shop string) (time.Time, error) {
 	moves, _, err := l.history.moves.Get(ctx, MovesKey)
-	return moves.GetLeft()[shop], kv.IgnoreNotFound(err)
+	return run.BackedUpAt(moves, shop), kv.IgnoreNotFound(err)
 }
 
 // CheckNotMoving fails with a run.NotAllowedError for a shop that has left, or whose restore has not finished.

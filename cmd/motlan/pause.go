@@ -12,16 +12,23 @@ import (
 )
 
 func pauseCommand(g *globals) *cobra.Command {
-	var pause api.Remark
+	var pause api.PauseShop
 	cmd := &cobra.Command{
-		Use: "pause SHOP [DESTINATION]", Short: "Stop a shop's calls, or those to one destination; its runs wait", Args: cobra.RangeArgs(1, 2),
+		Use: "pause SHOP [DESTINATION]", Short: "Stop a shop's calls, or those to one destination; its runs wait",
 	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("moving") && (len(args) != 1 || pause.Moving != api.MovingIn && pause.Moving != api.MovingOut) {
+			return errors.New("--moving is for one whole shop; use it as `motlan pause SHOP --moving in`, or `--moving out`")
+		}
+		return cobra.RangeArgs(1, 2)(cmd, args)
+	}
+	cmd.Flags().StringVar(&pause.Moving, "moving", "", "SHOP is being moved `in|out`, so refuse to resume it")
 	cmd.Flags().StringVar(&pause.Note, "note", "", "why")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
 		if len(args) == 1 {
 			return printer(r, display.ShopGates)(r.PauseShop(r.Context(), args[0], pause))
 		}
-		return destinationPrinter(r, args[0])(r.Pause(r.Context(), args[0], args[1], pause))
+		return destinationPrinter(r, args[0])(r.Pause(r.Context(), args[0], args[1], pause.Remark))
 	})
 }
 
@@ -40,7 +47,7 @@ func resumeCommand(g *globals) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "in place of SHOP: end every pause")
 	cmd.Flags().BoolVar(&request.GapChecked, "gap-checked", false, "with --all: also end a restore's doubt about new runs")
-	cmd.Flags().BoolVar(&notMoved, "not-moved", false, "the backup that was made to move SHOP will not be restored")
+	cmd.Flags().BoolVar(&notMoved, "not-moved", false, "SHOP will not be moved after all, in or out")
 	return remoteCommand(g, cmd, func(r *remote, args []string) error {
 		if all {
 			return printer(r, display.Resumed)(r.ResumeAll(r.Context(), request))

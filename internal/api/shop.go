@@ -98,15 +98,27 @@ func (c Client) Shop(ctx context.Context, shop string) (ShopDetail, error) {
 	return get[ShopDetail](ctx, c, pathOf("shops", shop))
 }
 
+// PauseShop asks for all of a shop's calls to stop.
+type PauseShop struct {
+	Remark
+	Moving string `json:"moving,omitempty" enum:"in,out" doc:"The shop is being moved into or out of this installation, so it cannot be resumed. For admins"`
+}
+
+// The values of PauseShop.Moving.
+const (
+	MovingIn  = "in"
+	MovingOut = "out"
+)
+
 // PauseShop stops all of a shop's calls.
-func (c Client) PauseShop(ctx context.Context, shop string, p Remark) (ShopStatus, error) {
+func (c Client) PauseShop(ctx context.Context, shop string, p PauseShop) (ShopStatus, error) {
 	return post[ShopStatus](ctx, c, pathOf("shops", shop, "pause"), p)
 }
 
 // ResumeShop asks for a shop's pauses to end.
 type ResumeShop struct {
 	Remark
-	NotMoved bool `json:"not_moved,omitempty" doc:"The backup that was made to move the shop will not be restored. For admins"`
+	NotMoved bool `json:"not_moved,omitempty" doc:"The shop will not be moved after all, in or out. For admins"`
 }
 
 // ResumeShop ends every pause of a shop.

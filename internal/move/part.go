@@ -2,7 +2,10 @@ package move
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/rename"
@@ -73,6 +76,13 @@ func (p picker) channel(g *pb.Gate) *pb.Gate {
 	return kept
 }
 
+// moves keeps how the shop came, and whether it has left.
+func (p picker) moves(all *pb.Moves) *pb.Moves {
+	maps.DeleteFunc(all.Shops, func(shop string, _ *pb.Move) bool { return shop != p.shop })
+	maps.DeleteFunc(all.Left, func(shop string, _ *timestamppb.Timestamp) bool { return shop != p.shop })
+	return all
+}
+
 func (p picker) meta(key string, data []byte) (_ []byte, found bool, err error) {
 	switch tokens := strings.Split(key, "."); {
 	case key == rename.Key:
@@ -84,12 +94,7 @@ func (p picker) meta(key string, data []byte) (_ []byte, found bool, err error) 
 	case key == ledger.RestoreKey:
 		return rewrite(data, &pb.Restore{}, func(r *pb.Restore) *pb.Restore { r.Lost = nil; return r })
 	case key == ledger.MovesKey:
-		return rewrite(data, &pb.Moves{}, func(all *pb.Moves) *pb.Moves {
-			if move := all.Shops[p.shop]; move != nil {
-				return &pb.Moves{Shops: map[string]*pb.Move{p.shop: move}}
-			}
-			return &pb.Moves{}
-		})
+		return rewrite(data, &pb.Moves{}, p.moves)
 	case isKeptEvent(key):
 		var e bus.Event
 		err = json.Unmarshal(data, &e)

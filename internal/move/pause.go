@@ -83,7 +83,11 @@ func awaitCalls(ctx context.Context, c *config.Config, shop *config.Shop, b *bus
 }
 
 // wasPaused reports whether the old installation could write nothing for the shop once the backup had begun.
+// A pause alone does not show that: without the mark that the shop has left, anyone may have resumed it since.
 func (m *mover) wasPaused() (bool, error) {
+	if left := m.past.moves.Left[m.shop.ID()]; left == nil || left.AsTime().After(m.archive.TakenAt()) {
+		return false, nil
+	}
 	saved := gates{}
 	for entry, err := range m.entries(bus.Gates) {
 		if saved[entry.Key] = new(pb.Gate); err == nil {
@@ -104,7 +108,7 @@ func (m *mover) requirePause(ctx context.Context, neverServed bool) error {
 		return err
 	}
 	if name := here.unpaused(m.config, m.shop, m.bus.Now()); name != "" && (!m.bus.Embedded() || !neverServed) {
-		return fmt.Errorf("%s can write to %s here, and might write an order again; run `motlan pause %[1]s` while this installation serves",
+		return fmt.Errorf("%s can write to %s here, and might write an order again; run `motlan pause %[1]s --moving in` while this installation serves",
 			m.shop.Slug, name)
 	}
 	return pauseWhole(ctx, m.config, m.shop, m.bus, "motlan restore", "moved from another installation")

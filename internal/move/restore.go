@@ -36,6 +36,8 @@ type mover struct {
 	past      past
 	move      *pb.Move
 	sequences *sequences
+	// awaited says that the shop was marked as moving in before the restore began.
+	awaited bool
 }
 
 // Restore adds one shop of a backup to an installation, stopped or serving. It stores nothing of the shop until every check
@@ -73,6 +75,9 @@ func (m *mover) restore(ctx context.Context) (_ Summary, err error) {
 	m.ledger.Recall = (&intake.Recaller{Config: live, Bus: m.bus}).Recall
 	if m.move, err = m.ledger.MoveOf(ctx, m.shop.ID()); err != nil {
 		return Summary{}, err
+	}
+	if m.awaited = run.AwaitsRestore(m.move); m.awaited {
+		m.move = nil
 	}
 	switch takenAt := m.move.GetTakenAt().AsTime(); {
 	case m.move != nil && !takenAt.Equal(m.archive.TakenAt()):
@@ -120,9 +125,17 @@ func (m *mover) begin(ctx context.Context) error {
 	}
 	// From here on the console refuses to resume the shop. Someone may have done so since the checks above.
 	if err = cmp.Or(m.requirePause(ctx, false), m.requireNoWrites(ctx)); err != nil {
-		return errors.Join(err, m.ledger.DropMove(ctx, m.shop.ID()))
+		return errors.Join(err, m.undoBegin(ctx))
 	}
 	return nil
+}
+
+// undoBegin keeps the mark of a shop that is moving in, since its memory has still not come.
+func (m *mover) undoBegin(ctx context.Context) error {
+	if m.awaited {
+		return m.ledger.SaveMove(ctx, m.shop.ID(), &pb.Move{})
+	}
+	return m.ledger.DropMove(ctx, m.shop.ID())
 }
 
 func (m *mover) fill(ctx context.Context) (s Summary, err error) {

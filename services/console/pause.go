@@ -14,8 +14,9 @@ import (
 	"github.com/motlan/motlan/services/console/user"
 )
 
-func (o *operations) pauseShop(ctx context.Context, in *onWholeShop[api.Remark]) (none api.ShopStatus, _ error) {
-	c := o.Config.Get()
+func (o *operations) pauseShop(ctx context.Context, in *onWholeShop[api.PauseShop]) (none api.ShopStatus, _ error) {
+	inForce, request := o.Config.Get(), orZero(in.Body)
+	c := inForce
 	if c.Shops[in.Shop] == nil && in.who.Role == user.Admin {
 		// A shop that is being moved in must be paused before a reload lets its polls and schedules write.
 		if onDisk, err := o.Candidate(ctx); err == nil && onDisk.Shops[in.Shop] != nil {
@@ -25,12 +26,35 @@ func (o *operations) pauseShop(ctx context.Context, in *onWholeShop[api.Remark])
 	shop, err := findShop(c, in.Shop)
 	if err != nil {
 		return none, err
+	} else if request.Moving != "" && in.who.Role != user.Admin {
+		return none, needsRole(user.Admin)
 	}
-	note := maskedNote(c, orZero(in.Body))
-	if err := o.Gates.PauseShop(ctx, c, shop, in.who.Name, note); err != nil {
+	note := maskedNote(c, request.Remark)
+	pause := func() error { return o.Gates.PauseShop(ctx, c, shop, in.who.Name, note) }
+	if err := pause(); err != nil {
 		return none, err
 	}
+	if mark := moveMark(request.Moving, inForce.ShopByID(shop.ID()) != nil); mark != nil {
+		if err := o.Ledger.MarkMove(ctx, shop.ID(), mark); err != nil {
+			return none, err
+		}
+		if err := pause(); err != nil { // someone may have resumed the shop before every process had read the mark
+			return none, err
+		}
+	}
 	return o.changedShop(ctx, in.who, c, shop, &pb.HistoryEntry{Action: "pause_shop", Note: note})
+}
+
+// moveMark returns the mark that a pause puts on a shop, or nil. A shop that is paused before it is served counts as
+// moving in: a wrong guess costs one `resume --not-moved`, and a missing mark may write orders twice.
+func moveMark(moving string, served bool) func(*pb.Moves, string) bool {
+	switch {
+	case moving == api.MovingOut:
+		return run.MarkMovingOut
+	case moving == api.MovingIn, !served:
+		return run.MarkMovingIn
+	}
+	return nil
 }
 
 func (o *operations) resumeShop(ctx context.Context, in *onWholeShop[api.ResumeShop]) (none api.ShopStatus, _ error) {

@@ -50,7 +50,7 @@ func TestTheInboxIsNotClearWhileSomethingIsWrong(t *testing.T) {
 		require.Contains(t, page, button)
 	}
 	isClear := func() { require.Contains(t, lan.get("/inbox").text, "All clear") }
-	_, err := f.PauseShop(ctx, "mai", api.Remark{})
+	_, err := f.PauseShop(ctx, "mai", api.PauseShop{})
 	require.NoError(t, err)
 	isClear()
 
@@ -81,7 +81,7 @@ func TestShopsAreListedWorstFirst(t *testing.T) {
 	f.answer(f.deliver("ba", `{"id": 1}`), refused)
 	f.deliver("hoa", `{"id": 1}`)
 	f.deliver("hoa", `{"id": 2}`)
-	_, err := f.PauseShop(t.Context(), "hoa", api.Remark{})
+	_, err := f.PauseShop(t.Context(), "hoa", api.PauseShop{})
 	require.NoError(t, err)
 	f.answer(f.deliver("mai", `{"id": 1}`), run.Reply{Outcome: run.Auth, Status: 401, Reason: phrase.Verbatim("expired")})
 
@@ -109,7 +109,7 @@ func TestTheHistorySaysWhoDidWhatWithinEachUsersShops(t *testing.T) {
 	require.NoError(t, err)
 	_, err = lan.Runs(ctx, api.RunQuery{Q: "0912345678"})
 	require.NoError(t, err)
-	_, err = f.PauseShop(ctx, "mai", api.Remark{})
+	_, err = f.PauseShop(ctx, "mai", api.PauseShop{})
 	require.NoError(t, err)
 	f.reload = func(bool) error {
 		f.edit("path: /slips", "path: /other", "mai: {extends: base}", "mai: {extends: base, name: Mai}")

@@ -183,7 +183,7 @@ shops:
   la-sen:
     sources:
       stock: {platform: poll, every: 1h, file: stock.csv, columns: {sku: Code, quantity: {from: Stock, type: number}}}
-      evening: {platform: schedule, at: "21:00"}
+      evening: {platform: schedule, at: "00:00"}
     destinations: {kho: {type: http, url: "${WAREHOUSE}"}}
     flows: [level, report]
 flows:
@@ -209,6 +209,8 @@ func TestAShopThatPollsIsMovedIntoAServingInstallation(t *testing.T) {
 	to.MustRun("pause", "la-sen")
 	to.MustRun("reload")
 	to.AwaitRuns("shop=la-sen&state=new", 2)
+	requireRefusal(t, to, "until its restore", "resume", "la-sen")
+	require.Contains(t, to.MustRun("resume", "--all"), "la-sen stays paused")
 	from.MustRun("pause", "la-sen")
 	from.MustRun("backup", file, "--shop", "la-sen")
 	to.MustRun("restore", file, "--shop", "la-sen")

@@ -173,7 +173,8 @@ func TestAShopIsMovedOutOfAWholeBackupToAStoppedInstallation(t *testing.T) {
 	from.SendOrders("an-nhien", 1, 2)
 	from.SendOrders("hoa-my", 1, 3)
 	from.AwaitRuns("state=done", 5)
-	from.MustRun("pause", "hoa-my", "kho")
+	from.MustRun("pause", "hoa-my", "--moving", "out")
+	requireRefusal(t, from, "--not-moved", "resume", "hoa-my")
 	from.Send(edited(6, 6)) // held for its order
 	from.AwaitClassified()
 	old.Stop()
@@ -185,7 +186,8 @@ func TestAShopIsMovedOutOfAWholeBackupToAStoppedInstallation(t *testing.T) {
 
 	serving := to.Serve()
 	requireRefusal(t, to, "motlan pause hoa-my", "restore", file, "--shop", "hoa-my")
-	to.MustRun("pause", "hoa-my", "kho")
+	to.MustRun("pause", "hoa-my", "--moving", "in")
+	requireRefusal(t, to, "until its restore", "resume", "hoa-my", "kho")
 	to.Send(edited(1, 8))
 	to.Send(rig.Cancelled(orderOf(2, 2)))
 	to.Send(orderOf(3, 2).Created())
@@ -204,6 +206,21 @@ func TestAShopIsMovedOutOfAWholeBackupToAStoppedInstallation(t *testing.T) {
 	require.Len(t, to.Warehouse.Slips("slips", "6"), 1)
 	require.Empty(t, to.Runs("shop=an-nhien"))
 	require.NotContains(t, to.Get("/losses"), "found_at")
+}
+
+func TestAShopThatWasResumedAfterAWholeBackupIsMovedInDoubt(t *testing.T) {
+	from, to, file := twoInstallations(t)
+	old := from.Serve("console") // with no writer, the backup shows no call in flight
+	from.MustRun("pause", "hoa-my")
+	from.MustRun("backup", file)
+	from.MustRun("resume", "hoa-my")
+	old.Stop()
+
+	to.Serve("console")
+	to.MustRun("pause", "hoa-my")
+	said := to.MustRun("restore", file, "--shop", "hoa-my")
+	require.Contains(t, said, "in doubt")
+	require.Contains(t, said, "motlan pause hoa-my --moving out")
 }
 
 func TestAShopThatWasNotPausedIsMovedInDoubt(t *testing.T) {

@@ -53,7 +53,7 @@ func resume(v *visit) error {
 }
 
 func pauseShop(v *visit) error {
-	shop, err := v.client.PauseShop(v.ctx(), v.r.PathValue("shop"), api.Remark{Note: v.Param("note")})
+	shop, err := v.client.PauseShop(v.ctx(), v.r.PathValue("shop"), api.PauseShop{Remark: api.Remark{Note: v.Param("note")}})
 	if err != nil {
 		return err
 	}

@@ -107,7 +107,8 @@ type Result struct{ Items, Stored int }
 // A poll that fails gives a Failure; any other error is from NATS or ctx.
 func (p *Poller) Now(ctx context.Context, s Source) (Result, error) {
 	if !s.Descriptor.Polls {
-		return Result{1, 1}, p.publishTick(ctx, s, p.Bus.Now())
+		_, err := p.Bus.PublishEvent(ctx, s.tickOnRequest(p.Bus.Now()))
+		return Result{1, 1}, err
 	}
 	if _, err := p.state(ctx, s); err != nil {
 		return Result{}, err

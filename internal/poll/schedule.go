@@ -8,7 +8,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/motlan/motlan/internal/core/calendar"
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/expr"
+	"github.com/motlan/motlan/internal/store/bus"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -57,7 +59,7 @@ func (p *Poller) tickIfDue(ctx context.Context, s Source) error {
 	now := p.Bus.Now()
 	upSince := slices.MaxFunc([]time.Time{p.upSince, now.Add(-maxLate)}, time.Time.Compare)
 	for _, tick := range calendar.DueTicks(s.Source, state.DoneFor.AsTime(), upSince, now) {
-		if err := p.publishTick(ctx, s, tick); err != nil {
+		if _, err := p.Bus.PublishEvent(ctx, s.tick(tick, time.Time{})); err != nil {
 			return err
 		}
 	}
@@ -69,9 +71,16 @@ func (p *Poller) tickIfDue(ctx context.Context, s Source) error {
 	return err
 }
 
-func (p *Poller) publishTick(ctx context.Context, s Source, tick time.Time) error {
-	local := tick.In(s.Zone.Location)
-	record := map[string]any{"time": local.Format(time.RFC3339), "date": local.Format(time.DateOnly)}
-	_, err := p.Bus.PublishEvent(ctx, s.event([]byte(expr.Encode(record)), local.Format(time.RFC3339)))
-	return err
+// tickOnRequest names the day's last scheduled tick if that is still to come, so that no flow gives its key away.
+func (s Source) tickOnRequest(now time.Time) bus.Event {
+	last := calendar.LastTick(s.Source, calendar.OnDay(s.Zone.Location, now, 1, 0).Add(-time.Second))
+	if !last.After(now) {
+		last = time.Time{}
+	}
+	return s.tick(now, last)
+}
+
+func (s Source) tick(at, scheduled time.Time) bus.Event {
+	at, scheduled = at.In(s.Zone.Location), scheduled.In(s.Zone.Location)
+	return s.event([]byte(expr.Encode(flow.TickRecord(at))), flow.TickDelivery(at, scheduled))
 }

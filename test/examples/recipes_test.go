@@ -26,10 +26,10 @@ func recipeUnder(t *testing.T, heading string) string {
 	return yamlBlock.FindStringSubmatch(section)[1]
 }
 
-func startRecipe(t *testing.T, heading string) *recipe {
+func startRecipe(t *testing.T, heading string, layers ...string) *recipe {
 	t.Parallel()
 	configs, variables := shown(t, "recipes.md")
-	site, packers := rig.New(t, configs[0], recipeUnder(t, heading), quickly), newInbox(t)
+	site, packers := rig.New(t, append([]string{configs[0], recipeUnder(t, heading), quickly}, layers...)...), newInbox(t)
 	values := variables(site.Warehouse.URL)
 	values["PACKERS_URL"] = packers.URL
 	return &recipe{example: serve(t, heading, site, values), packers: packers}
@@ -200,7 +200,8 @@ func TestRecipeWaitsForThePickup(t *testing.T) {
 }
 
 func TestRecipeSendsOneEveningReport(t *testing.T) {
-	r := startRecipe(t, "Send an evening report")
+	// A tick that fell between the two polls would rightly send a second report.
+	r := startRecipe(t, "Send an evening report", `shops: {la-sen: {sources: {evening: {at: "00:00"}}}}`)
 	r.order("create", 1, ".")
 	for range 2 {
 		r.MustRun("poll", "la-sen", "evening")

@@ -99,6 +99,9 @@ func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
 		return &run.Refusal{Class: run.ClassBusiness, Reason: phrase.New("run.key_unreadable", "Key", f.Key)}
 	}
 	a.OldKeys, a.MaskedKey = old, differing(f.ShownKey(record, a.Key), a.Key)
+	if f.takesScheduledKey(a, scope) { // the text stays, since steps may read $key as the day
+		a.Key.Kind, a.OldKeys = run.ExtraKey, nil
+	}
 	return nil
 }
 

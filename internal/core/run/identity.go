@@ -27,6 +27,7 @@ const (
 	PlainKey    KeyKind = "plain"
 	CompoundKey KeyKind = "compound" // Text is a JSON list of strings
 	EventKey    KeyKind = "event"    // stands in for a record that has no usable key
+	ExtraKey    KeyKind = "extra"    // of a tick on request, whose text a scheduled tick will have too
 	onceKey     KeyKind = "once"     // a step and a value of its `once`
 )
 

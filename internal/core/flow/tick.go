@@ -1,0 +1,52 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/motlan/motlan/internal/config"
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/expr"
+)
+
+// TickRecord is the record of a schedule's tick. at is on the shop's clock.
+func TickRecord(at time.Time) map[string]any {
+	return map[string]any{"time": at.Format(time.RFC3339), "date": at.Format(time.DateOnly)}
+}
+
+// beforeTick separates the two times in a delivery id.
+const beforeTick = " before "
+
+// TickDelivery is the delivery id of a tick. For a tick on request, scheduled is one that is still to come, or else zero.
+// The id carries it so that a replay gives the same run, even after the schedule was edited.
+func TickDelivery(at, scheduled time.Time) string {
+	if scheduled.IsZero() {
+		return at.Format(time.RFC3339)
+	}
+	return at.Format(time.RFC3339) + beforeTick + scheduled.Format(time.RFC3339)
+}
+
+// takesScheduledKey reports whether a is a tick on request that would make a duplicate of a scheduled tick.
+func (f Flow) takesScheduledKey(a *run.Arrival, scope expr.Scope) bool {
+	if f.Source().Platform != config.Schedule || slices.ContainsFunc(f.Steps, needsOneRunForKey) {
+		return false
+	}
+	_, text, _ := strings.Cut(a.Input.Delivery, beforeTick)
+	scheduled, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return false
+	}
+	scope.Record = TickRecord(scheduled)
+	value, _, err := f.keyValue(a.Input, scope.Record, scope)
+	if err != nil {
+		return false
+	}
+	key, err := KeyOf(value)
+	return err == nil && key == a.Key
+}
+
+// needsOneRunForKey reports whether a later tick is meant to amend the step, or a callback must find its run by the key.
+func needsOneRunForKey(step *config.Step) bool {
+	return step.Amend != nil && step.Amend.Call != nil || step.Wait != nil && step.Wait.Source != ""
+}

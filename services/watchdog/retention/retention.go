@@ -62,8 +62,10 @@ func (t Trimmer) trimHeld(ctx context.Context, before time.Time) error {
 // trimRuns has the ledger list the runs before it removes any, so that their orders never start again.
 func (t Trimmer) trimRuns(ctx context.Context, before time.Time) error {
 	rows, err := t.olderThan(ctx, before)
-	if err != nil || len(rows) == 0 {
+	if err != nil {
 		return err
+	} else if len(rows) == 0 {
+		return t.markInterruptedPass(ctx)
 	}
 	ids := make([]string, len(rows))
 	for i, row := range rows {

@@ -122,6 +122,32 @@ func TestOnlyFinishedRunsGoAndEveryIndexNotices(t *testing.T) {
 	require.ElementsMatch(t, []string{"new", "waiting", "dead", "0"}, f.indexed(absent))
 }
 
+func TestARunThatAStoppedPassRemovedLeavesEveryIndex(t *testing.T) {
+	for name, rebuilt := range map[string]bool{"the watchdog keeps its index": false, "its index is rebuilt": true} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			f.store("waiting", run.Defer)
+			old := f.store("old", done)
+			cutoff := f.Bus.Now()
+			f.store("young", done)
+			console, _ := f.follow(t.TempDir())
+			require.Len(t, f.indexed(console), 3)
+
+			rows, err := f.olderThan(t.Context(), cutoff)
+			require.NoError(t, err)
+			require.NoError(t, f.Ledger.AddTrimmed(t.Context(), []string{old.Id}, newestChange(rows)))
+			require.NoError(t, f.remove(t.Context(), rows[0])) // and the pass stops before its mark
+			if rebuilt {
+				f.Index, _ = f.follow(t.TempDir())
+			}
+
+			require.NoError(t, f.trimRuns(t.Context(), cutoff))
+			require.ElementsMatch(t, []string{"waiting", "young"}, f.indexed(console))
+			require.ElementsMatch(t, []string{"waiting", "young"}, f.indexed(f.Index))
+		})
+	}
+}
+
 func TestAChangedOrSleepingRunStays(t *testing.T) {
 	f := setUp(t)
 	changed := f.store("changed", func(r *pb.Run) { done(r); r.Difference = &pb.Difference{Manual: pb.Manual_MANUAL_UNKNOWN} })

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"syscall"
 
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
@@ -55,9 +56,24 @@ func Describe(err error) phrase.Phrase {
 	case errors.Is(err, context.Canceled):
 		return phrase.New("reply.network.stopping")
 	case errors.As(err, &system):
-		return phrase.Of(system.Err)
+		return describeSystem(system.Err)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return phrase.New("reply.network.closed")
 	}
 	return phrase.New("reply.network.failed")
+}
+
+// describeSystem keeps the system's English words only for a rare error, where they are the one clue.
+func describeSystem(err error) phrase.Phrase {
+	switch {
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return phrase.New("reply.network.refused")
+	case errors.Is(err, syscall.ECONNRESET):
+		return phrase.New("reply.network.reset")
+	case errors.Is(err, syscall.EPIPE), errors.Is(err, syscall.ECONNABORTED):
+		return phrase.New("reply.network.closed")
+	case errors.Is(err, syscall.EHOSTUNREACH), errors.Is(err, syscall.ENETUNREACH), errors.Is(err, syscall.ENETDOWN):
+		return phrase.New("reply.network.unreachable")
+	}
+	return phrase.New("reply.network.system").Because(err)
 }

@@ -33,7 +33,7 @@ func printShop(out io.Writer, shop api.ShopStatus) {
 		row = append(row, strconv.Itoa(shop.Runs[state]))
 	}
 	table{
-		{"SHOP", "NEW", "RUNNING", "WAITING", "DONE", "DEAD", "CLOSED", "NEEDED A PERSON (24H)", "LONGEST WAIT"},
+		{"SHOP", "NEW", "RUNNING", "WAITING", "DONE", "DEAD", "CLOSED", "RUNS THAT NEEDED A PERSON (24H)", "LONGEST WAIT"},
 		append(row, fmt.Sprintf("%.1f%%", 100*shop.ManualRate), duration(shop.LongestWaitSeconds)),
 	}.print(out)
 	fmt.Fprintln(out)

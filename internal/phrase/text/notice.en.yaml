@@ -124,7 +124,7 @@ notice:
       fix: |
         What to do: list them with motlan runs --shop {{.Shop}} --state dead, then replay, confirm or dismiss each.
     error_rate:
-      title: Too many of today's orders need a person
+      title: Too many of today's runs need a person
       text: |
         {{.Count}} of {{.Total}} so far ({{.Share}}).
       fix: |

@@ -124,9 +124,9 @@ notice:
       fix: |
         Cần làm: xem danh sách bằng motlan runs --shop {{.Shop}} --state dead, rồi cho chạy lại, xác nhận hoặc bỏ từng đơn.
     error_rate:
-      title: Hôm nay tỷ lệ đơn lỗi cao bất thường
+      title: Hôm nay tỷ lệ lượt chạy lỗi cao bất thường
       text: |
-        {{.Count}} trên {{.Total}} đơn ({{.Share}}) cần người xử lý.
+        {{.Count}} trên {{.Total}} lượt chạy ({{.Share}}) cần người xử lý.
       fix: |
         Cần làm: tìm nguyên nhân chung bằng motlan runs --shop {{.Shop}} --state dead
     breaker:

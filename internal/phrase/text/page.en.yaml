@@ -47,7 +47,7 @@ page:
   overview:
     awaiting: Waiting for a person
     open_inbox: Open the inbox
-    manual: Needed a person
+    manual: Orders that needed a person
     manual_of: of the last 24 hours' orders
     wait: Longest wait
     wait_of: of the orders under way

@@ -47,7 +47,7 @@ page:
   overview:
     awaiting: Đơn chờ người xử lý
     open_inbox: Xử lý ngay
-    manual: Tỷ lệ xử lý tay
+    manual: Tỷ lệ đơn xử lý tay
     manual_of: trên số đơn 24 giờ qua
     wait: Chờ lâu nhất
     wait_of: trong các đơn đang chạy

@@ -14,8 +14,9 @@ type summary struct {
 	// HealthyToday counts the orders of the healthy shops.
 	HealthyToday int
 	Charts       []chart
-	// ManualShare counts the last day's orders, as its chart does. The status's rate counts runs.
-	ManualShare float64
+	// ManualOrderShare counts the last day's orders, as its chart does. The status's ManualRate counts runs, so the
+	// label of each says which.
+	ManualOrderShare float64
 }
 
 func overview(v *visit) error {
@@ -27,7 +28,7 @@ func overview(v *visit) error {
 	now := time.Now().In(v.zone(v.Shop))
 	day := v.plot(v.T("chart.day"), activity.Hours, lastHours(now), phrase.Clock)
 	month := v.plot(v.T("chart.month"), activity.Hours, lastDays(now), phrase.Day)
-	s := summary{Status: status, Charts: []chart{day, month}, ManualShare: float64(day.Manual) / float64(max(day.Orders, 1))}
+	s := summary{Status: status, Charts: []chart{day, month}, ManualOrderShare: float64(day.Manual) / float64(max(day.Orders, 1))}
 	s.Troubled, s.Healthy = status.Triage()
 	for _, shop := range s.Healthy {
 		s.HealthyToday += shop.OrdersToday

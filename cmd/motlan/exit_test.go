@@ -19,7 +19,7 @@ func TestEveryCommandTellsAConsoleThatIsGoneFromARefusal(t *testing.T) {
 	t.Setenv(tokenVariable, "any")
 	id := run.ID("hoa", "slip", run.Key{Text: "1", Kind: run.PlainKey})
 	for _, line := range []string{
-		"status", "alerts", "runs", "events", "reload", "user list", "user add Lan", "events show 1",
+		"status", "alerts", "runs", "events", "reload", "user list", "user add Lan --role admin", "events show 1",
 		"show " + id, "replay " + id, "confirm " + id, "dismiss " + id, "assign " + id,
 		"replay 1", "replay --shop hoa", "dismiss --shop hoa",
 		"pause hoa kho", "resume hoa kho", "reverify hoa web", "reconcile hoa slip", "poll hoa web", "events rerun hoa slip --since 3d",
@@ -28,5 +28,14 @@ func TestEveryCommandTellsAConsoleThatIsGoneFromARefusal(t *testing.T) {
 		root.SetErr(io.Discard)
 		root.SetArgs(append(strings.Fields(line), "--admin", gone.URL, "--config", filepath.Join(t.TempDir(), "none.yaml")))
 		assert.Equal(t, exitUnreachable, execute(t.Context(), root), line)
+	}
+}
+
+func TestAMissingFlagIsWrongUsage(t *testing.T) {
+	for _, line := range []string{"erase hoa", "user add Lan", "user set Lan"} {
+		root := rootCommand()
+		root.SetErr(io.Discard)
+		root.SetArgs(strings.Fields(line))
+		assert.Equal(t, exitUsage, execute(t.Context(), root), line)
 	}
 }

@@ -35,11 +35,12 @@ shops:
   s:
     sources: {evening: {platform: schedule, at: "21:00"}, web: {platform: token, secrets: [hook-secret]}}
     destinations: {api: {type: http, url: "http://127.0.0.1:1"}}
-    flows: [daily, timed, amended, called-back]
+    flows: [daily, timed, booked, amended, called-back]
 flows:
-  daily: {on: {source: evening}, key: .date, steps: [{name: tell, to: api, body: .}]}
+  daily: {on: {source: evening}, key: .date, steps: [{name: day, to: api, method: GET}, {name: tell, to: api, body: ., repeatable: true}]}
+  booked: {on: {source: evening}, key: .date, steps: [{name: voucher, to: api, body: .}]}
   timed: {on: {source: evening}, key: .time, steps: [{name: tell, to: api, body: .}]}
-  amended: {on: {source: evening}, key: .date, steps: [{name: row, to: api, body: ., amend: {method: PUT}}]}
+  amended: {on: {source: evening}, key: .date, steps: [{name: row, to: api, body: ., repeatable: true, amend: {method: PUT}}]}
   called-back: {on: {source: evening}, key: .date, steps: [{name: reply, wait: {source: web, key: .day, within: 1h}}]}`)
 	s := Sources(c)[0]
 	at := func(hour int) time.Time { return time.Date(2027, 2, 5, hour, 0, 0, 0, s.Zone.Location).UTC() }
@@ -49,7 +50,7 @@ flows:
 		for _, a := range route.Plan().Entries {
 			byFlow[a.Flow] = a
 		}
-		require.Len(t, byFlow, 4)
+		require.Len(t, byFlow, 5)
 		return byFlow
 	}
 	afternoon, evening := classify(s.tickOnRequest(at(15))), classify(s.tick(at(21), time.Time{}))
@@ -66,7 +67,7 @@ flows:
 	require.Equal(t, stored.Id, f.Reclassify(stored.Input, flow.Stored(stored.Input.Record)).RunID(), "a replay finds its run")
 
 	require.Equal(t, run.PlainKey, afternoon["timed"].Key.Kind)
-	for _, name := range []string{"amended", "called-back"} {
+	for _, name := range []string{"booked", "amended", "called-back"} {
 		require.Equal(t, evening[name].RunID(), afternoon[name].RunID(), name)
 	}
 }

@@ -29,7 +29,7 @@ func TickDelivery(at, scheduled time.Time) string {
 
 // takesScheduledKey reports whether a is a tick on request that would make a duplicate of a scheduled tick.
 func (f Flow) takesScheduledKey(a *run.Arrival, scope expr.Scope) bool {
-	if f.Source().Platform != config.Schedule || slices.ContainsFunc(f.Steps, needsOneRunForKey) {
+	if f.Source().Platform != config.Schedule || slices.ContainsFunc(f.Steps, f.needsOneRunForKey) {
 		return false
 	}
 	_, text, _ := strings.Cut(a.Input.Delivery, beforeTick)
@@ -46,7 +46,12 @@ func (f Flow) takesScheduledKey(a *run.Arrival, scope expr.Scope) bool {
 	return err == nil && key == a.Key
 }
 
-// needsOneRunForKey reports whether a later tick is meant to amend the step, or a callback must find its run by the key.
-func needsOneRunForKey(step *config.Step) bool {
-	return step.Amend != nil && step.Amend.Call != nil || step.Wait != nil && step.Wait.Source != ""
+// needsOneRunForKey reports whether the step must not write twice, a later tick is meant to amend it, or a callback
+// must find its run by the key.
+func (f Flow) needsOneRunForKey(step *config.Step) bool {
+	to := f.To(step)
+	if to == nil {
+		return step.Wait != nil && step.Wait.Source != ""
+	}
+	return !step.Reads(to) && !step.Repeatable || step.Amend != nil && step.Amend.Call != nil
 }

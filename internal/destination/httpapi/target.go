@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +12,14 @@ import (
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
-// A credential is often replaced while a write is in doubt, while the write still goes to the same place.
-var credentialHeader = regexp.MustCompile(`(?i)auth|token|key|secret|password|cookie|sign|session`)
+var credentialWords = []string{"auth", "token", "key", "secret", "password", "cookie", "sign", "session"}
+
+// isCredential goes by a header's name. A credential is often replaced while a write is in doubt, though the write
+// still goes to the same place.
+func isCredential(header string) bool {
+	header = strings.ToLower(header)
+	return slices.ContainsFunc(credentialWords, func(word string) bool { return strings.Contains(header, word) })
+}
 
 // Target hashes where the write of a lookup goes, and what the lookup asks.
 func (r *Call) Target() *pb.Target {
@@ -38,7 +43,7 @@ func (r *Call) Target() *pb.Target {
 		credentials = append(credentials, string(sign.Secret))
 	}
 	for _, name := range slices.Sorted(maps.Keys(write.To.Headers)) {
-		if credentialHeader.MatchString(name) {
+		if isCredential(name) {
 			credentials = append(credentials, string(write.To.Headers[name]))
 		} else {
 			address = append(address, strings.ToLower(name), string(write.To.Headers[name]))
@@ -59,7 +64,7 @@ func (r *Call) Target() *pb.Target {
 func (r *Call) content() []string {
 	parts := []string{r.URL, string(r.Body)}
 	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
-		if !credentialHeader.MatchString(name) {
+		if !isCredential(name) {
 			parts = append(parts, name, r.Header.Get(name))
 		}
 	}

@@ -18,9 +18,11 @@ const (
 	MaxBatch = 500
 	// maxBatched is the largest message that joins a batch. A batch is written twice, staged and then stored.
 	maxBatched = 64 << 10
-	// After a batch, the next round waits this long for each of its senders to come back, up to maxLinger.
+	// After a batch, the next round waits this long for each of its senders to come back.
 	lingerPerWrite = 400 * time.Microsecond
-	maxLinger      = 40 * time.Millisecond
+	// maxAwaited writes are worth their syncs. Waiting for more would leave the cores idle during each commit:
+	// two rounds that take turns keep both them and the disk busy.
+	maxAwaited = 80
 )
 
 // A Group lets the concurrent writes to one stream share their syncs. A single server syncs each message by
@@ -102,9 +104,9 @@ func (g *Group) run() {
 		}
 		together, apart := g.split(round)
 		if len(together) >= minBatch && g.batch(together) {
-			// Without a wait, the senders would split into two smaller rounds that take turns.
-			expected = len(g.writes) + len(round)
-			until = time.Now().Add(min(time.Duration(len(round))*lingerPerWrite, maxLinger))
+			// Without a wait, a few senders would split into two rounds that are each too small.
+			expected = min(len(g.writes)+len(round), maxAwaited)
+			until = time.Now().Add(time.Duration(min(len(round), maxAwaited)) * lingerPerWrite)
 			for _, w := range together {
 				close(w.done)
 			}

@@ -2,7 +2,6 @@ package bus
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -12,11 +11,10 @@ import (
 // pull passes up to n messages to take as they come. It returns when all have come, or after expiry.
 func pull(
 	ctx context.Context, from jetstream.Consumer, n int, expiry time.Duration, take func(jetstream.Msg, *jetstream.MsgMetadata),
-	options ...jetstream.FetchOpt,
 ) error {
 	ctx, cancel := context.WithTimeout(ctx, expiry)
 	defer cancel()
-	batch, err := from.Fetch(n, append(options, jetstream.FetchContext(ctx))...)
+	batch, err := from.Fetch(n, jetstream.FetchContext(ctx))
 	if err != nil {
 		return err
 	}
@@ -25,7 +23,7 @@ func pull(
 			take(msg, meta)
 		}
 	}
-	if ctx.Err() != nil || errors.Is(batch.Error(), jetstream.ErrBatchCompleted) {
+	if ctx.Err() != nil {
 		return nil
 	}
 	return batch.Error()

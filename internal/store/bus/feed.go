@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -25,26 +26,27 @@ type Delivery struct {
 func (e Event) Place() Place { return Place{e.Sequence, e.ReceivedAt.UnixNano()} }
 
 // A Feed delivers the events that are not yet classified.
-type Feed struct {
-	bus      *Bus
-	consumer jetstream.Consumer
-}
+type Feed struct{ bus *Bus }
 
 // Feed creates or updates the classifier's consumer.
 func (b *Bus) Feed(ctx context.Context) (Feed, error) {
-	consumer, err := b.JS.CreateOrUpdateConsumer(ctx, Events, jetstream.ConsumerConfig{
+	_, err := b.JS.CreateOrUpdateConsumer(ctx, Events, jetstream.ConsumerConfig{
 		Durable: Classifier, AckPolicy: jetstream.AckExplicitPolicy,
 		AckWait: b.Settings.AckWait.Duration, MaxDeliver: -1, MaxAckPending: MaxAhead,
 	})
-	return Feed{b, consumer}, err
+	return Feed{b}, err
 }
 
 // Pull asks for up to n events and passes each to take as it comes. It returns when all have come,
 // when the next would make them too many bytes, or after some seconds.
 func (f Feed) Pull(ctx context.Context, n int, take func(Delivery)) error {
-	return pull(ctx, f.consumer, n, requestTimeout, func(msg jetstream.Msg, meta *jetstream.MsgMetadata) {
-		take(Delivery{EventOf(AsStored(msg, meta)), int(meta.NumDelivered), f.bus.receiptOf(msg)})
-	}, jetstream.FetchMaxBytes(max(pullBytes, f.bus.MaxDelivery())))
+	b := f.bus
+	return b.pullWithin(ctx, Events, Classifier, n, max(pullBytes, b.MaxDelivery()), func(msg *nats.Msg, meta *nats.MsgMetadata) {
+		stored := &jetstream.RawStreamMsg{
+			Subject: msg.Subject, Header: msg.Header, Data: msg.Data, Sequence: meta.Sequence.Stream, Time: meta.Timestamp,
+		}
+		take(Delivery{EventOf(stored), int(meta.NumDelivered), replyReceipt{b.Conn, msg.Reply}})
+	})
 }
 
 // Classified returns the sequence up to which every event has been classified.

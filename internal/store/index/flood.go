@@ -22,6 +22,13 @@ type floodWatch struct {
 	postponed int
 }
 
+// newFloodWatch takes a first reading, without which it would miss the backlog that often follows a start.
+func newFloodWatch(ctx context.Context, b *bus.Bus) *floodWatch {
+	f := new(floodWatch)
+	f.postpones(ctx, b)
+	return f
+}
+
 // postpones reads the ledger's state for itself. The round cannot use that reading: it may first rebuild the index
 // after an erasure, and would take a position beyond the old last sequence for a replaced stream.
 func (f *floodWatch) postpones(ctx context.Context, b *bus.Bus) bool {

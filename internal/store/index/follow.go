@@ -24,7 +24,7 @@ func (x *Index) Follow(ctx context.Context, b *bus.Bus, log zerolog.Logger) erro
 		r.whileBehind = turns.takeIfDue
 	}
 	var failure error
-	var flood floodWatch
+	flood := newFloodWatch(ctx, b)
 	for ctx.Err() == nil {
 		turns.beginRound()
 		err := x.round(ctx, readers, pruning, log)

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/calendar"
 	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -31,12 +32,12 @@ func (r *Reconciler) EnsureSchedule(ctx context.Context, f flow.Flow) (*pb.Recon
 }
 
 func (r *Reconciler) storeFirstStart(ctx context.Context, f flow.Flow) (*pb.ReconcileSchedule, error) {
-	key, first := storedKey("schedule", f), r.Bus.Now()
+	key := storedKey("schedule", f)
 	if schedule, _, err := r.schedules.Get(ctx, key); !errors.Is(err, kv.ErrNotFound) {
 		return schedule, err
 	}
-	// The flow may have run before any watchdog did.
-	if err := r.Index.CatchUp(ctx); err != nil {
+	first, err := r.indexedUnder(ctx, f.Config) // the flow may have run before any watchdog did
+	if err != nil {
 		return nil, err
 	}
 	if opened, err := r.Index.FirstOpened(ctx, f.Shop.ID(), f.ID()); err != nil {
@@ -52,6 +53,25 @@ func (r *Reconciler) storeFirstStart(ctx context.Context, f flow.Flow) (*pb.Reco
 		return unknown
 	})
 	return schedule, err
+}
+
+// A catchUp is a time up to which the index had every run, while a config was in force.
+type catchUp struct {
+	config *config.Config
+	at     time.Time
+}
+
+// indexedUnder waits for the index once for each config, and not once for each of its hundreds of flows.
+func (r *Reconciler) indexedUnder(ctx context.Context, c *config.Config) (time.Time, error) {
+	if last := r.caughtUp.Load(); last != nil && last.config == c {
+		return last.at, nil
+	}
+	at := r.Bus.Now()
+	err := r.Index.CatchUp(ctx)
+	if err == nil {
+		r.caughtUp.Store(&catchUp{c, at})
+	}
+	return at, err
 }
 
 // Due returns when a flow's daily reconciliation last fell due, and whether it still waits for a watchdog.

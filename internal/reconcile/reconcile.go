@@ -5,6 +5,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -29,6 +30,7 @@ type Reconciler struct {
 
 	schedules kv.Table[*pb.ReconcileSchedule]
 	reports   kv.Table[*pb.ReconcileReports]
+	caughtUp  atomic.Pointer[catchUp]
 }
 
 // Open returns the installation's reconciler.

@@ -45,6 +45,7 @@ type write struct {
 	msg   *nats.Msg
 	key   string
 	alone func() (Ack, error)
+	twin  *write // the one before it in its round with the same key
 
 	abandoned <-chan struct{}
 	done      chan struct{}
@@ -102,7 +103,8 @@ func (g *Group) run() {
 		if round == nil {
 			return
 		}
-		together, apart := g.split(round)
+		together, twins, repeats := g.split(round)
+		go storeEachAlone(repeats)
 		if len(together) >= minBatch && g.batch(together) {
 			// Without a wait, a few senders would split into two rounds that are each too small.
 			expected = min(len(g.writes)+len(round), maxAwaited)
@@ -117,7 +119,7 @@ func (g *Group) run() {
 		if slices.ContainsFunc(together, func(w *write) bool { return w.err == nil }) {
 			g.stored()
 		}
-		go storeEachAlone(apart) // last, so that each finds the write with the same key already stored
+		go storeEachAlone(slices.DeleteFunc(twins, (*write).answerAsCopy)) // last, so that each finds its twin stored
 	}
 }
 
@@ -141,21 +143,34 @@ func (g *Group) gather(expected int, until time.Time) (round []*write) {
 	return round
 }
 
-// split separates the writes that the stream will probably refuse, since one refusal fails a whole batch.
-func (g *Group) split(round []*write) (together, apart []*write) {
+// split separates the writes that the stream will probably refuse, since one refusal fails a whole batch: those with a
+// twin in this round, and those that repeat an earlier round's.
+func (g *Group) split(round []*write) (together, twins, repeats []*write) {
 	for _, w := range round {
 		select {
 		case <-w.abandoned:
 			continue
 		default:
 		}
-		if g.recent.repeats(w.key) {
-			apart = append(apart, w)
-		} else {
+		if !g.recent.repeats(w.key) {
 			together = append(together, w)
+		} else if i := slices.IndexFunc(together, func(other *write) bool { return other.key == w.key }); i >= 0 {
+			w.twin, twins = together[i], append(twins, w)
+		} else {
+			repeats = append(repeats, w)
 		}
 	}
-	return together, apart
+	return together, twins, repeats
+}
+
+// answerAsCopy gives the answer that the stream would, if it has just stored the twin under the same message id.
+func (w *write) answerAsCopy() (answered bool) {
+	if w.twin.err != nil || w.msg.Header.Get(nats.MsgIdHdr) == "" {
+		return false
+	}
+	w.ack = Ack{Sequence: w.twin.ack.Sequence, Duplicate: true}
+	close(w.done)
+	return true
 }
 
 // batch fills in the writes' answers, unless the stream refused the batch and stored none of them.

@@ -94,6 +94,27 @@ func TestEventsThatShareABatchAreEachStoredOnce(t *testing.T) {
 	}
 }
 
+func TestAnEventThatIsSentTwiceAtOnceIsStoredOnce(t *testing.T) {
+	t.Parallel()
+	b := bustest.Open(t, inDir(t.TempDir()))
+	var fresh atomic.Int32
+	publish := func(n int) uint64 {
+		stored, err := b.PublishEvent(t.Context(), bus.Event{Shop: "shop", Source: "web", Body: fmt.Append(nil, n)})
+		if assert.NoError(t, err); !stored.Duplicate {
+			fresh.Add(1)
+		}
+		return stored.Sequence
+	}
+	sent := untilBatched(t, b, bus.Events, func(n int) uint64 {
+		other := make(chan uint64)
+		go func() { other <- publish(n) }()
+		sequence := publish(n)
+		assert.Equal(t, sequence, <-other)
+		return sequence
+	})
+	require.EqualValues(t, sent, fresh.Load())
+}
+
 func TestSwapsThatShareABatchHaveOneWinnerEach(t *testing.T) {
 	t.Parallel()
 	c := inDir(t.TempDir())

@@ -17,10 +17,10 @@ import (
 const (
 	// headroom is how far a heap may grow between collections, once it is that large.
 	headroom = 64 << 20
-	// A collection's work is the memory that holds pointers, which grows with the ledger. Past fewPointers, each
-	// such byte adds more room, so that an order's share of that work stays the same.
-	fewPointers, roomPerPointerByte = 32 << 20, 3
-	// That further room ends at a limit on all that Go holds. The rest of the bound in docs/limits.md is for
+	// A collection's work is the memory that holds pointers, which grows with the ledger. Past fewPointers, a part of
+	// it is added to the room. More would keep a flood faster, but a small server has less memory to spare than time.
+	fewPointers, pointerBytesPerRoom = 32 << 20, 4
+	// The room ends at a limit on all that Go holds. The rest of the bound in docs/limits.md is for
 	// the program's own pages and SQLite's.
 	baseLimit, limitPerRun = 368 << 20, 430
 	countRunsEvery         = 5 * time.Second
@@ -44,9 +44,10 @@ var tuneHeap = sync.OnceFunc(func() {
 })
 
 // gcPercent is Go's default for a small heap. Doubling a larger one would be too much under load, when most of it
-// is the embedded server's block caches, and too little once most of it is the ledger's keys.
+// is the embedded server's block caches.
 func gcPercent(live, scanned int64) int {
-	return int(max(10, 100*max(min(live, headroom), roomPerPointerByte*(scanned-fewPointers))/max(live, 1)))
+	room := min(live, headroom) + max(0, scanned-fewPointers)/pointerBytesPerRoom
+	return int(max(10, 100*room/max(live, 1)))
 }
 
 // memoryLimit yields to a heap that needs more, since the collector would otherwise run without a pause.

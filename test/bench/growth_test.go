@@ -31,7 +31,7 @@ const (
 	afterKill  = "restart-after-kill-s"
 )
 
-var markUnits = []string{perSecond, ackP99, cpuEach, settledPSS, disk, afterStop, afterKill}
+var markUnits = []string{perSecond, ackP99, cpuEach, peakPSS, settledPSS, disk, afterStop, afterKill}
 
 // BenchmarkGrowth fills one installation through its webhooks, and measures it at two sizes.
 func BenchmarkGrowth(b *testing.B) {
@@ -51,6 +51,7 @@ func BenchmarkGrowth(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(large[perSecond]/small[perSecond], perSecond+"-ratio")
 	b.ReportMetric(bytesEach(settledPSS), "PSS-B/run")
+	b.ReportMetric(bytesEach(peakPSS), "flood-PSS-B/run")
 	b.ReportMetric(bytesEach(disk), "disk-B/run")
 	for _, unit := range markUnits {
 		b.ReportMetric(large[unit], unit)

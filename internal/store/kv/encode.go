@@ -12,7 +12,7 @@ import (
 )
 
 // asProtoJSON makes package json write a generated struct in protobuf's JSON form, with the .proto file's names.
-// protojson takes several times as long, and each order is stored three times.
+// It takes less time than protojson, and each order is stored three times.
 var asProtoJSON = json.JoinOptions(
 	jsonv1.OmitEmptyWithLegacySemantics(true), // which keeps a message that is set and empty
 	json.Deterministic(true),

@@ -35,12 +35,16 @@ shops:
   s:
     sources: {evening: {platform: schedule, at: "21:00"}, web: {platform: token, secrets: [hook-secret]}}
     destinations: {api: {type: http, url: "http://127.0.0.1:1"}}
-    flows: [daily, timed, booked, amended, called-back]
+    flows: [daily, timed, booked, amended, called-back, looked-up]
 flows:
   daily: {on: {source: evening}, key: .date, steps: [{name: day, to: api, method: GET}, {name: tell, to: api, body: ., repeatable: true}]}
   booked: {on: {source: evening}, key: .date, steps: [{name: voucher, to: api, body: .}]}
   timed: {on: {source: evening}, key: .time, steps: [{name: tell, to: api, body: .}]}
   amended: {on: {source: evening}, key: .date, steps: [{name: row, to: api, body: ., repeatable: true, amend: {method: PUT}}]}
+  looked-up:
+    on: {source: evening}
+    key: .date
+    steps: [{name: row, to: api, body: ., repeatable: true, lookup: {path: '/rows?day=\(.date)', found: .rows}}]
   called-back: {on: {source: evening}, key: .date, steps: [{name: reply, wait: {source: web, key: .day, within: 1h}}]}`)
 	s := Sources(c)[0]
 	at := func(hour int) time.Time { return time.Date(2027, 2, 5, hour, 0, 0, 0, s.Zone.Location).UTC() }
@@ -50,7 +54,7 @@ flows:
 		for _, a := range route.Plan().Entries {
 			byFlow[a.Flow] = a
 		}
-		require.Len(t, byFlow, 5)
+		require.Len(t, byFlow, 6)
 		return byFlow
 	}
 	afternoon, evening := classify(s.tickOnRequest(at(15))), classify(s.tick(at(21), time.Time{}))
@@ -67,7 +71,7 @@ flows:
 	require.Equal(t, stored.Id, f.Reclassify(stored.Input, flow.Stored(stored.Input.Record)).RunID(), "a replay finds its run")
 
 	require.Equal(t, run.PlainKey, afternoon["timed"].Key.Kind)
-	for _, name := range []string{"booked", "amended", "called-back"} {
+	for _, name := range []string{"booked", "amended", "called-back", "looked-up"} {
 		require.Equal(t, evening[name].RunID(), afternoon[name].RunID(), name)
 	}
 }

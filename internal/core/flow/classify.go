@@ -102,7 +102,8 @@ func (f Flow) key(a *run.Arrival, record any, scope expr.Scope) *run.Refusal {
 	}
 	a.OldKeys, a.MaskedKey = old, differing(f.ShownKey(record, a.Key), a.Key)
 	if f.takesScheduledKey(a, scope) { // the text stays, since steps may read $key as the day
-		a.Key.Kind, a.OldKeys = run.ExtraKey, nil
+		a.ScheduledKey, a.OldKeys = a.Key, nil
+		a.Key.Kind = run.ExtraKey
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/expr"
+	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
 // TickRecord is the record of a schedule's tick. at is on the shop's clock.
@@ -46,12 +47,19 @@ func (f Flow) takesScheduledKey(a *run.Arrival, scope expr.Scope) bool {
 	return err == nil && key == a.Key
 }
 
-// needsOneRunForKey reports whether the step must not write twice, a later tick is meant to amend it, or a callback
-// must find its run by the key.
+// barsExtraRun reports whether r is an extra run that may not make the step, which a reload has brought since r began.
+func (f Flow) barsExtraRun(r *pb.Run, step *config.Step) bool {
+	return f.Source().Platform == config.Schedule && f.needsOneRunForKey(step) &&
+		r.Id == run.ID(r.Shop, r.Flow, run.Key{Kind: run.ExtraKey, Text: r.Key})
+}
+
+// needsOneRunForKey reports whether the step must not write twice, would take another run's write for its own, is
+// meant to be amended by a later tick, or waits for a callback that must find its run by the key.
 func (f Flow) needsOneRunForKey(step *config.Step) bool {
 	to := f.To(step)
 	if to == nil {
 		return step.Wait != nil && step.Wait.Source != ""
 	}
-	return !step.Reads(to) && !step.Repeatable || step.Amend != nil && step.Amend.Call != nil
+	writesAgain := step.Repeatable && step.Lookup == nil && step.Resend == nil
+	return !step.Reads(to) && !writesAgain || step.Amend != nil && step.Amend.Call != nil
 }

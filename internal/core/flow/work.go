@@ -79,6 +79,9 @@ func (w Work) Condition() run.Condition {
 	if w.missing { // only an edit of the flow can take an item away from a job
 		return run.Condition{Failure: w.Failure(phrase.New("run.item_missing"))}
 	}
+	if w.Unit.Revision == 0 && w.step.barsExtraRun(w.step.run, w.Call) {
+		return run.Condition{Failure: w.Failure(phrase.New("run.extra_barred"))}
+	}
 	// `when` is the step's, so once it has let an item through it holds back no other.
 	if w.Call.Each != nil && slices.ContainsFunc(run.FindStep(w.step.run, w.Unit.Step).GetItems(), run.Written) {
 		return w.step.needing(w.step.run, w.Call.Needs)

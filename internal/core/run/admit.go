@@ -30,6 +30,8 @@ type Arrival struct {
 	Key        Key // zero when the record has none and starts nothing
 	// OldKeys are looked for, in order, before a run is opened under Key.
 	OldKeys []OldKey
+	// ScheduledKey is what an ExtraKey stands in for. Before an edit of the flow, the same tick may have had that.
+	ScheduledKey Key
 	// MaskedKey is the key as people see it, if that is not the key itself. Label is masked.
 	MaskedKey, Label string
 	Summary          *pb.Summary

@@ -32,7 +32,7 @@ func (a Arrival) RunIDs() []string {
 
 // For returns a with the key of r, if that is a form of a's key.
 func (a Arrival) For(r *pb.Run) Arrival {
-	for _, form := range append([]OldKey{{Key: a.Key}}, a.OldKeys...) {
+	for _, form := range append([]OldKey{{Key: a.Key}, {Key: a.ScheduledKey}}, a.OldKeys...) {
 		stored := Key{r.Key, form.Kind}
 		if form.Doubt == nil && norm.NFC.String(form.Text) == norm.NFC.String(r.Key) && ID(a.Shop, a.Flow, stored) == r.Id {
 			a.Key, a.OldKeys = stored, nil

@@ -4,6 +4,7 @@ run:
   late_success: "step {{.Step}} did happen, but its answer came late; confirm it to go on"
   out_of_attempts: "gave up after {{.Attempts}} attempts: {{.Cause}}"
   step_gone: "step {{.Step}} is no longer in the flow"
+  extra_barred: "this extra run began before the flow was edited, and the step is now for the scheduled run alone; dismiss this one"
   flow_gone: "flow {{.Flow}} is no longer in the config"
   flow_unused: "flow {{.Flow}} is no longer one of the shop's"
   shop_gone: "shop {{.Shop}} is no longer in the config"

@@ -4,6 +4,7 @@ run:
   late_success: "bước {{.Step}} đã được ghi, nhưng trả lời đến muộn; hãy xác nhận để chạy tiếp"
   out_of_attempts: "đã dừng sau {{.Attempts}} lần thử: {{.Cause}}"
   step_gone: "bước {{.Step}} không còn trong luồng"
+  extra_barred: "lượt chạy thêm này bắt đầu trước khi luồng được sửa, và bước này giờ chỉ dành cho lượt chạy theo lịch; hãy bỏ hẳn lượt chạy này"
   flow_gone: "luồng {{.Flow}} không còn trong cấu hình"
   flow_unused: "cửa hàng không còn dùng luồng {{.Flow}}"
   shop_gone: "cửa hàng {{.Shop}} không còn trong cấu hình"

@@ -112,6 +112,13 @@ func (l *Ledger) Locate(ctx context.Context, a run.Arrival) (run.Arrival, error)
 	if a.Key.Kind == run.EventKey {
 		return located, nil
 	}
+	if a.Key.Kind == run.ExtraKey { // a tick that has opened the day's run stays with it
+		e, err := l.read(ctx, run.ID(a.Shop, a.Flow, a.ScheduledKey))
+		if err == nil && run.Origin(e.Run).GetEventId() == a.Input.EventId {
+			located.Key = a.ScheduledKey
+		}
+		return located, kv.IgnoreNotFound(err)
+	}
 	for _, old := range a.OldKeys {
 		switch _, err := l.read(ctx, run.ID(a.Shop, a.Flow, old.Key)); {
 		case errors.Is(err, kv.ErrNotFound):

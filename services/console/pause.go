@@ -15,14 +15,24 @@ import (
 )
 
 func (o *operations) pauseShop(ctx context.Context, in *onWholeShop[api.PauseShop]) (none api.ShopStatus, _ error) {
-	inForce, request := o.Config.Get(), orZero(in.Body)
-	c := inForce
-	if c.Shops[in.Shop] == nil && in.who.Role == user.Admin {
-		// A shop that is being moved in must be paused before a reload lets its polls and schedules write.
-		if onDisk, err := o.Candidate(ctx); err == nil && onDisk.Shops[in.Shop] != nil {
-			c = onDisk.Config
+	c, request := o.Config.Get(), orZero(in.Body)
+	served := c.Shops[in.Shop]
+	if in.who.Role == user.Admin && (served == nil || request.Moving == api.MovingIn) {
+		// A shop that is being moved in must be paused before a reload lets its polls and schedules write. If the files
+		// have given it its `renamed_from` since it was first served, that reload makes it another shop.
+		onDisk, err := o.Candidate(ctx)
+		if err == nil && onDisk.Shops[in.Shop] != nil && (served == nil || served.ID() != onDisk.Shops[in.Shop].ID()) {
+			if status, err := o.pauseShopOf(ctx, onDisk.Config, in); err != nil || served == nil {
+				return status, err
+			}
 		}
 	}
+	return o.pauseShopOf(ctx, c, in)
+}
+
+// pauseShopOf pauses the shop as c has it. c need not be in force.
+func (o *operations) pauseShopOf(ctx context.Context, c *config.Config, in *onWholeShop[api.PauseShop]) (none api.ShopStatus, _ error) {
+	inForce, request := o.Config.Get(), orZero(in.Body)
 	shop, err := findShop(c, in.Shop)
 	if err != nil {
 		return none, err

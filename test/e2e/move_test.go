@@ -223,6 +223,32 @@ func TestAShopThatWasResumedAfterAWholeBackupIsMovedInDoubt(t *testing.T) {
 	require.Contains(t, said, "motlan pause hoa-my --moving out")
 }
 
+func TestAShopThatWasCopiedWithoutItsFirstNameIsHeldUnderThatToo(t *testing.T) {
+	const renamed = "shops: {hoa-my: {renamed_from: hoa}}"
+	from, to, file := twoInstallations(t)
+	from.Configure(renamed)
+	from.Serve()
+	from.SendOrders("hoa-my", 1, 1)
+	from.AwaitState("1", "done")
+	from.MustRun("pause", "hoa-my")
+	from.MustRun("backup", file, "--shop", "hoa-my")
+
+	to.Serve()
+	to.MustRun("pause", "hoa-my", "--moving", "in")
+	requireRefusal(t, to, "renamed_from: hoa", "restore", file, "--shop", "hoa-my")
+	to.Configure(renamed)
+	requireRefusal(t, to, "--moving in", "restore", file, "--shop", "hoa-my")
+	to.MustRun("pause", "hoa-my", "--moving", "in")
+	to.MustRun("reload", "--force")
+	requireRefusal(t, to, "until its restore", "resume", "hoa-my")
+	to.SendOrders("hoa-my", 1, 2)
+	to.AwaitClassified()
+	to.MustRun("restore", file, "--shop", "hoa-my")
+	to.MustRun("resume", "hoa-my")
+	to.AwaitRuns("state=done", 2)
+	to.RequireOnce(1, 2)
+}
+
 func TestAShopThatWasNotPausedIsMovedInDoubt(t *testing.T) {
 	from, to, file := twoInstallations(t)
 	old := from.Serve("receiver", "classifier", "console")

@@ -108,17 +108,29 @@ func (m *mover) begin(ctx context.Context) error {
 	if err == nil {
 		err = m.requirePause(ctx, !served)
 	}
-	if err != nil || m.move != nil {
+	if err != nil {
 		return err
+	}
+	last, err := m.ledger.LastRestore(ctx)
+	if err != nil {
+		return err
+	}
+	// Before its own restore or loss, this installation may have finished this very move, and written.
+	undone := last.GetUntil().AsTime().After(m.archive.TakenAt())
+	if m.move != nil && (!undone || m.move.Unpaused) {
+		return nil
+	} else if m.move != nil {
+		m.doubt()
+		return m.ledger.SaveMove(ctx, m.shop.ID(), m.move)
 	}
 	paused, err := m.wasPaused()
 	if err != nil {
 		return err
 	}
 	m.move = run.Departure(m.past.restore, m.past.moves.Shops[m.shop.ID()], m.past.trimmed, m.past.salt)
-	m.move.TakenAt, m.move.BeganAt, m.move.Unpaused = timestamppb.New(m.archive.TakenAt()), timestamppb.New(m.bus.Now()), !paused
-	if !paused {
-		m.move.Restore = &pb.Restore{Since: m.move.TakenAt, Until: m.move.BeganAt, RunsChecked: true, Earlier: m.move.Restore}
+	m.move.TakenAt, m.move.BeganAt = timestamppb.New(m.archive.TakenAt()), timestamppb.New(m.bus.Now())
+	if !paused || undone {
+		m.doubt()
 	}
 	if err := m.ledger.SaveMove(ctx, m.shop.ID(), m.move); err != nil {
 		return err
@@ -128,6 +140,12 @@ func (m *mover) begin(ctx context.Context) error {
 		return errors.Join(err, m.undoBegin(ctx))
 	}
 	return nil
+}
+
+// doubt notes that the shop's orders may have been written from the backup until now.
+func (m *mover) doubt() {
+	m.move.Unpaused = true
+	m.move.Restore = &pb.Restore{Since: m.move.TakenAt, Until: timestamppb.New(m.bus.Now()), RunsChecked: true, Earlier: m.move.Restore}
 }
 
 // undoBegin keeps the mark of a shop that is moving in, since its memory has still not come.

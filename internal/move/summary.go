@@ -12,7 +12,7 @@ type Summary struct {
 	Shop string `json:"shop"`
 	// Already says that an earlier restore of this backup had finished.
 	Already bool `json:"already_restored"`
-	// InDoubt says that the old installation could write for the shop after the backup.
+	// InDoubt says that the shop may have written after the backup.
 	InDoubt bool `json:"in_doubt"`
 	Events  int  `json:"events"`
 	// EarlyEvents counts those that this installation had received for the shop.
@@ -28,8 +28,8 @@ func (s Summary) Print(out io.Writer) {
 	fmt.Fprintf(out, "Restored %s with %s, and applied %s that had come here.\n",
 		s.Shop, english.Plural(s.Events, "event", ""), english.Plural(s.EarlyEvents, "event", ""))
 	if s.InDoubt {
-		fmt.Fprintf(out, "\nThe old installation may have written since the backup, so its writes are in doubt, as after any restore.\n"+
-			"Stop it there now:\n  motlan pause %[1]s --moving out\n"+
+		fmt.Fprintf(out, "\nIt may have written since the backup, so its writes are in doubt, as after any restore.\n"+
+			"Stop it in the old installation now:\n  motlan pause %[1]s --moving out\n"+
 			"Then, here, dismiss each of these runs whose order was cancelled, and free the others:\n"+
 			"  motlan runs --shop %[1]s --class restored\n  motlan replay --shop %[1]s --class restored --note checked\n"+
 			"Authorise again any destination with a single-use refresh token.\n", s.Shop)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -247,6 +248,41 @@ func TestAShopThatWasCopiedWithoutItsFirstNameIsHeldUnderThatToo(t *testing.T) {
 	to.MustRun("resume", "hoa-my")
 	to.AwaitRuns("state=done", 2)
 	to.RequireOnce(1, 2)
+}
+
+func TestAMoveThatARestoreHasUndoneIsRepeatedInDoubt(t *testing.T) {
+	t.Run("to its start", func(t *testing.T) { repeatUndoneMove(t, false) })
+	t.Run("to its middle", func(t *testing.T) { repeatUndoneMove(t, true) })
+}
+
+func repeatUndoneMove(t *testing.T, begun bool) {
+	from, to, file := twoInstallations(t)
+	from.Serve("receiver", "classifier", "console")
+	from.MustRun("pause", "hoa-my")
+	from.SendOrders("hoa-my", 1, 1)
+	from.MustRun("backup", file, "--shop", "hoa-my")
+
+	lost, nightly := to.Serve(), file+".whole"
+	to.MustRun("pause", "hoa-my", "--moving", "in")
+	if environment := to.Env; begun {
+		to.Env = append(slices.Clip(to.Env), "TMPDIR="+file+".absent")
+		requireRefusal(t, to, "has not finished", "restore", file, "--shop", "hoa-my")
+		to.Env = environment
+	}
+	to.MustRun("backup", nightly)
+	to.MustRun("restore", file, "--shop", "hoa-my")
+	to.MustRun("resume", "hoa-my")
+	to.AwaitState("1", "done")
+	lost.Stop()
+	to.LoseData()
+	to.MustRun("restore", nightly)
+
+	to.Serve()
+	said := to.MustRun("restore", file, "--shop", "hoa-my")
+	to.MustRun("resume", "hoa-my")
+	to.Await("the run's end", func() bool { return len(to.Runs("state=dead"))+len(to.Runs("state=done")) == 1 })
+	to.RequireOnce(1, 1)
+	require.Contains(t, said, "in doubt")
 }
 
 func TestAShopThatWasNotPausedIsMovedInDoubt(t *testing.T) {

@@ -103,7 +103,7 @@ func (c *classifier) lookAhead() int {
 	if c.loneShop() {
 		return maxEvents
 	}
-	return bus.MaxAhead
+	return c.Bus.Ahead()
 }
 
 func (c *classifier) loneShop() bool { return len(c.Config.Get().Shops) == 1 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/motlan/motlan/internal/config/configtest"
@@ -80,6 +81,26 @@ func TestANeighbourOvertakesAShopWithMoreEventsThanCanBeInProgress(t *testing.T)
 	s.free()
 	s.settle()
 	require.Equal(t, []int{orders + 2, 0}, []int{s.delivered(), s.count(bus.DeadLetters)})
+}
+
+func TestOnAClusterOnlyAsManyEventsAreHeldAsItCanKeepInProgress(t *testing.T) {
+	t.Parallel()
+	s := openCrowded(t, "nats: {ack_wait: 2s}")
+	const held, orders = 300, 400
+	for id := range orders {
+		s.create(fmt.Sprintf(`{"id":%d}`, id))
+	}
+	s.bus.Settings.Replicas = 3 // which is all that the classifier knows of a cluster
+	var failures atomic.Int32
+	s.beforeSwap = func(context.Context, string) error { failures.Add(1); return nats.ErrTimeout }
+	s.start()
+	highest := func() uint64 {
+		consumer, err := s.stream(bus.Events).Consumer(t.Context(), bus.Classifier)
+		require.NoError(t, err)
+		return consumer.CachedInfo().Delivered.Stream
+	}
+	require.Eventually(t, func() bool { return failures.Load() > 3*maxEvents }, long, tick)
+	require.LessOrEqual(t, highest(), uint64(held))
 }
 
 func TestLargeEventsWaitOutsideMemoryAndKeepTheirOrder(t *testing.T) {

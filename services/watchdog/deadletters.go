@@ -31,7 +31,7 @@ func (w *watchdog) readDeadLetters(ctx context.Context) {
 		if len(w.Config.Get().Shops) == 1 {
 			return hand.Room(ctx, loneLookAhead)
 		}
-		return hand.Room(ctx, bus.MaxAhead)
+		return hand.Room(ctx, w.Bus.Ahead())
 	}
 	enqueue := func(letter bus.Letter) {
 		letGo := hand.Take(letter.Place, letter.Receipt)

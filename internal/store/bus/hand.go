@@ -12,11 +12,22 @@ import (
 
 const (
 	// MaxAhead is how many messages of a stream that all shops share may be delivered and not yet answered.
-	// A shop's message is seen at once, unless more than these wait in front of it.
 	MaxAhead = 50_000
+	// On a cluster each InProgress is a replicated write, and Hold sends three in an ack wait. Thousands a second would
+	// leave the servers no time for the messages themselves, so the hand would never empty.
+	heldPerSecondOfAckWait = 150
 	// A pull asks for at least minPull messages and at most maxPull.
 	minPull, maxPull = 8, 256
 )
+
+// Ahead is how many messages one process may have in hand. A shop's message is seen at once, unless more than these
+// wait in front of it.
+func (b *Bus) Ahead() int {
+	if b.Settings.Replicas <= 1 {
+		return MaxAhead
+	}
+	return min(max(maxPull, int(heldPerSecondOfAckWait*b.Settings.AckWait.Seconds())), MaxAhead)
+}
 
 // A Place tells a message from every other, even after a damaged stream has used its sequence again.
 type Place struct {

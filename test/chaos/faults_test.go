@@ -66,7 +66,7 @@ func hangWarehouse(w *world) func() {
 	for range slowOrders {
 		w.load.deliver(w.market.single(slowShop))
 	}
-	w.await("a call to hang", hanging.Load)
+	w.drain("a call to hang", hanging.Load) // its orders may be behind more events than the classifier looks ahead
 	wentOn := w.books.willGet(slowOrders + othersWrites)
 	w.await("the other shops to go on", func() bool {
 		w.load.deliver(w.market.single(invoicedShops[0])) // the load alone may be too light to make those writes in time

@@ -98,7 +98,7 @@ func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	marks := s.bus.marks.Load()
-	expected := marks.Holds(s.stream, s.name.Subject(key))
+	expected := marks.Revision(s.stream, s.name.Subject(key)) > 0
 	entry, err := s.bucket.Get(ctx, key)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
 		if expected { // the server also says so of a record that fails its checksum
@@ -120,7 +120,11 @@ func (s store) Swap(ctx context.Context, key string, value []byte, revision uint
 	}
 	expected := strconv.FormatUint(revision, 10)
 	msg := &nats.Msg{Subject: s.name.Subject(key), Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {expected}}, Data: value}
-	ack, err := s.group.Store(ctx, msg, key+"@"+expected, func() (ack embedded.Ack, err error) {
+	group := s.group
+	if s.bus.marks.Load().Revision(s.stream, msg.Subject) > revision {
+		group = nil // it will conflict, as each edit of an order does at first, and would fail a whole batch
+	}
+	ack, err := group.Store(ctx, msg, key+"@"+expected, func() (ack embedded.Ack, err error) {
 		ack.Sequence, err = s.swapAlone(ctx, key, value, revision)
 		return ack, err
 	})

@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"context"
-	"hash/maphash"
 	"slices"
 	"sync"
 	"time"
@@ -200,18 +199,4 @@ func storeEachAlone(writes []*write) {
 		})
 	}
 	sending.Wait()
-}
-
-// recent remembers the last tens of thousands of keys, roughly. A wrong answer costs only speed.
-type recent [1 << 15]uint64
-
-var recentSeed = maphash.MakeSeed()
-
-// repeats remembers a key, and reports whether it was remembered already.
-func (r *recent) repeats(key string) bool {
-	hash := maphash.String(recentSeed, key)
-	slot := &r[hash%uint64(len(r))]
-	seen := *slot == hash
-	*slot = hash
-	return seen
 }

@@ -145,10 +145,10 @@ func (m *Marks) Stored(stream, subject string, sequence uint64) (before uint64) 
 	return before
 }
 
-// Holds reports whether a bucket must have a subject.
-func (m *Marks) Holds(stream, subject string) (held bool) {
-	m.with(stream, func(mark *mark) { _, held = mark.keys[mark.keyOf(subject)] })
-	return held
+// Revision is the oldest revision that a bucket may have of a subject. It is 0 if the bucket need not have the subject.
+func (m *Marks) Revision(stream, subject string) (revision uint64) {
+	m.with(stream, func(mark *mark) { revision = mark.keys[mark.keyOf(subject)] })
+	return revision
 }
 
 // Keys counts the subjects that a bucket must have.

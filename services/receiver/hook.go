@@ -160,7 +160,7 @@ func (rc *receiver) store(c call, event bus.Event) (*bus.Stored, *refusal) {
 	defer cancel()
 	stored, err := rc.Bus.PublishEvent(ctx, event)
 	if err == nil && stored.Duplicate {
-		err = rc.storeCopy(ctx, c, event)
+		err = rc.storeCopy(ctx, c, event, stored)
 	}
 	if err != nil {
 		return nil, &refusal{cannotStore.status, cannotStore.message, err}
@@ -177,7 +177,7 @@ func (rc *receiver) store(c call, event bus.Event) (*bus.Stored, *refusal) {
 }
 
 // storeCopy lets a copy reach its runs if only they can tell it from an edit back to an earlier record.
-func (rc *receiver) storeCopy(ctx context.Context, c call, event bus.Event) error {
+func (rc *receiver) storeCopy(ctx context.Context, c call, event bus.Event, first bus.Stored) error {
 	if len(event.Body) > smallBody {
 		place, err := rc.large.Acquire(ctx, c.shop.ID(), 1)
 		if err != nil {
@@ -188,5 +188,5 @@ func (rc *receiver) storeCopy(ctx context.Context, c call, event bus.Event) erro
 	if !intake.RouteOf(c.config, rc.Bus, event).MayBeEdit() {
 		return nil
 	}
-	return rc.Bus.PublishCopy(ctx, event)
+	return rc.Bus.PublishCopy(ctx, event, first)
 }

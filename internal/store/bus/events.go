@@ -80,27 +80,6 @@ func (b *Bus) PublishEvent(ctx context.Context, e Event) (Stored, error) {
 	return b.publishEvent(ctx, e, e.Hash(), "")
 }
 
-// copyMark ends the event's ID in the message id of a copy.
-const copyMark = "."
-
-// PublishCopy stores an event that the dedup window has dropped, unless its source has sent nothing else since.
-// Copies that come together are stored once.
-func (b *Bus) PublishCopy(ctx context.Context, e Event) error {
-	stream, err := b.JS.Stream(ctx, Events)
-	if err != nil {
-		return err
-	}
-	id := e.Hash()
-	last, err := stream.GetLastMsgForSubject(ctx, EventSubject(e.Shop, e.Source))
-	if errors.Is(err, jetstream.ErrMsgNotFound) { // trimmed, so what came between is not known
-		last = &jetstream.RawStreamMsg{}
-	} else if err != nil || EventOf(last).ID == id {
-		return err
-	}
-	_, err = b.publishEvent(ctx, e, id, fmt.Sprint(copyMark, last.Sequence))
-	return err
-}
-
 func (b *Bus) publishEvent(ctx context.Context, e Event, id, suffix string) (Stored, error) {
 	msg := e.message()
 	msg.Header.Set(jetstream.MsgIDHeader, id+suffix)

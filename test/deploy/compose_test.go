@@ -174,6 +174,7 @@ func (s *stack) aBackupOutlivesEveryVolume(t *testing.T) {
 	require.Equal(t, before, counts())
 	s.motlan(t, "resume", "example", "kho")
 	require.Contains(t, s.order(t, 1001), "PK-1")
+	s.motlan(t, "resume", "--all", "--gap-checked") // or a new order with no date would be in doubt
 	s.order(t, 1003)
 	require.Equal(t, []int{0, 1}, []int{s.slips(t, 1001), s.slips(t, 1003)}, "at the new warehouse")
 	s.nothingWasRefused(t)

@@ -32,10 +32,8 @@ func TestEveryCommandTellsAConsoleThatIsGoneFromARefusal(t *testing.T) {
 }
 
 func TestAMissingFlagIsWrongUsage(t *testing.T) {
-	for _, line := range []string{"erase hoa", "user add Lan", "user set Lan"} {
-		root := rootCommand()
-		root.SetErr(io.Discard)
-		root.SetArgs(strings.Fields(line))
-		assert.Equal(t, exitUsage, execute(t.Context(), root), line)
-	}
+	root := rootCommand()
+	root.SetErr(io.Discard)
+	root.SetArgs([]string{"erase", "hoa"})
+	assert.Equal(t, exitUsage, execute(t.Context(), root))
 }

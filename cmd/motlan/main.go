@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -96,7 +95,7 @@ type unreachableError struct{ error }
 func execute(ctx context.Context, root *cobra.Command) int {
 	accepted := false // by cobra, which checks the command, the flags and the arguments first
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()) // cobra leaves these until later
+		err := cmd.ValidateFlagGroups() // cobra leaves this until later
 		accepted = err == nil
 		return err
 	}

@@ -27,7 +27,6 @@ func userCommand(g *globals) *cobra.Command {
 		func(r *remote, name string) (api.User, error) { return r.SetUser(r.Context(), name, grant) })
 	for _, cmd := range []*cobra.Command{add, set} {
 		cmd.Flags().StringVar(&grant.Role, "role", "", "viewer, operator or admin")
-		_ = cmd.MarkFlagRequired("role") // it fails only for a flag that does not exist
 		cmd.Flags().StringSliceVar(&grant.Shops, "shops", nil, "the user's `shops`, as A,B; '*' is all, which an admin has")
 	}
 

@@ -140,7 +140,9 @@ func (s *shop) enter(command string) (typed string, code int, output string) {
 		return word
 	})
 	code, output = s.script(s.here, typed)
-	if code == 0 && strings.HasPrefix(command, "motlan pause") {
+	if code == 0 && strings.Contains(command, "--moving") {
+		s.run(0, "motlan resume hoa-my --not-moved")
+	} else if code == 0 && strings.HasPrefix(command, "motlan pause") {
 		s.run(0, "motlan resume --all")
 	}
 	s.awaitAnswer("http://127.0.0.1:8080/readyz", "") // an erasure restarts the store

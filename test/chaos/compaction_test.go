@@ -5,6 +5,7 @@ package chaos
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,20 +21,28 @@ const (
 
 func TestPowerLossInACompaction(t *testing.T) {
 	t.Run("as released", func(t *testing.T) {
-		lost, doubled := cutCompactions(t)
+		site, process, damaged := cutCompactions(t)
+		require.False(t, damaged)
+		site.Await("the jobs", func() bool { return len(process.Logged("queued the unfinished runs again")) > 0 })
+		site.Post("/shops/"+poweredShop+"/destinations/kho/resume", `{"note": "the cuts are over"}`)
+		site.AwaitIdle()
+		lost, doubled := rig.WrongCounts(site.Warehouse, 1, backlog)
+		t.Logf("%d cuts, %d orders acknowledged: %d lost, %d twice", aimedCuts, backlog, len(lost), len(doubled))
 		require.Empty(t, lost)
 		require.Empty(t, doubled)
 	})
 	t.Run("without the redo log", func(t *testing.T) {
 		mutation{"internal/store/embedded/redo.go", "runs, newestChanges(data)", "runs, newestChanges(nil)"}.use(t)
-		lost, _ := cutCompactions(t)
-		require.NotEmpty(t, lost)
+		_, _, damaged := cutCompactions(t)
+		require.True(t, damaged)
 	})
 }
 
 // cutCompactions takes the power each time that the server has just dropped old revisions from the ledger's files.
-// Each start revives a paused backlog, and so replaces all its revisions in batches.
-func cutCompactions(t *testing.T) (lost, doubled []int) {
+// Each start revives a paused backlog, and so replaces all its revisions in batches. It returns with a process
+// serving, and reports whether any start found that the ledger had lost runs.
+func cutCompactions(t *testing.T) (_ *rig.Site, _ *rig.Process, damaged bool) {
+	const loss = "KV_RUNS has lost records"
 	site, disk := newPoweredSite(t)
 	process := site.Serve()
 	site.Post("/shops/"+poweredShop+"/destinations/kho/pause", `{"note": "for a backlog"}`)
@@ -44,15 +53,11 @@ func cutCompactions(t *testing.T) (lost, doubled []int) {
 		process = site.Start()
 		awaitCompaction(t, filepath.Join(disk.dir, "nats/jetstream/$G/streams/KV_RUNS/msgs"))
 		process.Kill()
+		damaged = damaged || strings.Contains(process.Log(), loss)
 		disk.losePower()
 	}
 	process = site.Serve()
-	site.Await("the jobs", func() bool { return len(process.Logged("queued the unfinished runs again")) > 0 })
-	site.Post("/shops/"+poweredShop+"/destinations/kho/resume", `{"note": "the cuts are over"}`)
-	site.AwaitIdle()
-	lost, doubled = rig.WrongCounts(site.Warehouse, 1, backlog)
-	t.Logf("%d cuts, %d orders acknowledged: %d lost, %d twice", aimedCuts, backlog, len(lost), len(doubled))
-	return lost, doubled
+	return site, process, damaged || strings.Contains(process.Log(), loss)
 }
 
 // awaitCompaction returns as a block file shrinks or goes. It spins, since the moment lasts one sync.

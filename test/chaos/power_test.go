@@ -66,6 +66,7 @@ func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
 	)
 	for range powerCuts {
 		process, enough := site.Serve(), last.Load()+ordersPerCut
+		site.Post("/resume", "{}") // a store that has lost its gates starts paused
 		shop, written := process.Shop(poweredShop), rig.TotalSlips(site.Warehouse)
 		var sending sync.WaitGroup
 		for range 16 {

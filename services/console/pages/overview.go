@@ -16,7 +16,7 @@ type summary struct {
 	Charts       []chart
 	// ManualOrderShare counts the last day's orders, as its chart does. The status's ManualRate counts runs, so the
 	// label of each says which.
-	ManualOrderShare float64
+	ManualOrderShare string
 }
 
 func overview(v *visit) error {
@@ -28,7 +28,7 @@ func overview(v *visit) error {
 	now := time.Now().In(v.zone(v.Shop))
 	day := v.plot(v.T("chart.day"), activity.Hours, lastHours(now), phrase.Clock)
 	month := v.plot(v.T("chart.month"), activity.Hours, lastDays(now), phrase.Day)
-	s := summary{Status: status, Charts: []chart{day, month}, ManualOrderShare: float64(day.Manual) / float64(max(day.Orders, 1))}
+	s := summary{Status: status, Charts: []chart{day, month}, ManualOrderShare: v.Share(day.Manual, day.Orders)}
 	s.Troubled, s.Healthy = status.Triage()
 	for _, shop := range s.Healthy {
 		s.HealthyToday += shop.OrdersToday

@@ -39,6 +39,7 @@ func (c Credential) Secrets() []string {
 // Tokens gives out Credentials; see package token. A Reply says why there is none: its outcome is auth, retry or wait.
 type Tokens interface {
 	// Credential returns the token that all writers share, and fetches one if none of them has.
+	// Once the context has ended, it returns only a token that this process holds.
 	Credential(context.Context, *config.Destination) (Credential, *run.Reply)
 	// Expire forgets a token that the destination refused, and leaves alone one that has replaced it since.
 	// It reports whether another can be asked for.

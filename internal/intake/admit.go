@@ -8,14 +8,19 @@ import (
 	"github.com/motlan/motlan/internal/core/mask"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/phrase"
-	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
+
+// A Ledger is a ledger.Ledger or a ledger.Direct.
+type Ledger interface {
+	Locate(context.Context, run.Arrival) (run.Arrival, error)
+	Admit(context.Context, run.Arrival) (pb.Effect, error)
+}
 
 // Admit applies one record to the run that has its key, or opens that run, and returns what the record did.
 // Every record enters the ledger here: from the classifier, a rerun, a keyless replay or a reconciliation.
 // Admitting the same record again changes nothing.
-func Admit(ctx context.Context, l *ledger.Ledger, a run.Arrival) (*pb.Finding, error) {
+func Admit(ctx context.Context, l Ledger, a run.Arrival) (*pb.Finding, error) {
 	located, err := l.Locate(ctx, a)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package intake
 import (
 	"slices"
 
+	"github.com/motlan/motlan/internal/core/flow"
 	"github.com/motlan/motlan/internal/core/run"
 )
 
@@ -10,7 +11,21 @@ import (
 // A delivery id or a version would have made an edit another event.
 func (r Route) MayBeEdit() bool {
 	r.Event.Copy = true
-	return r.Event.Delivery == "" && slices.ContainsFunc(r.Plan().Entries, mayBeEdit)
+	return r.Event.Delivery == "" && !r.hasVersions() && slices.ContainsFunc(r.Plan().Entries, mayBeEdit)
+}
+
+// hasVersions settles the usual resend, at a third of the cost of its plan.
+func (r Route) hasVersions() bool {
+	if r.Source == nil || slices.ContainsFunc(r.Flows, func(f flow.Flow) bool { return f.Version == nil }) {
+		return false
+	}
+	records, err := Split(r.Source, r.Event)
+	if err != nil || len(records) != 1 {
+		return false
+	}
+	input := r.Event.Input(0)
+	input.EventType = records[0].Type
+	return !slices.ContainsFunc(r.Flows, func(f flow.Flow) bool { return !f.HasVersion(input, records[0].Value) })
 }
 
 func mayBeEdit(a run.Arrival) bool {

@@ -102,6 +102,9 @@ func (r Route) plan(ctx context.Context) Plan {
 						Class: run.ClassBusiness, Reason: phrase.New("run.record_too_large", "Limit", humanize.IBytes(uint64(r.Limit))),
 					})
 				}
+				if len(records) == 1 && size < bus.LargeRun { // more would take too much memory
+					a.Decoded = record.Value
+				}
 				plan.Entries = append(plan.Entries, a)
 			}
 		}

@@ -5,6 +5,15 @@ package stack
 // Left to grow by doubling in the middle of its work, a goroutine per order took 4% of all CPU time.
 func Reserve() { touch(0) }
 
+// ReserveTwice is Reserve for 32 KiB.
+func ReserveTwice() { touchTwice(0) }
+
+//go:noinline
+func touchTwice(i int) byte {
+	var frame [24 << 10]byte
+	return frame[i]
+}
+
 //go:noinline
 func touch(i int) byte {
 	var frame [11 << 10]byte

@@ -22,7 +22,7 @@ const (
 )
 
 // admitAll returns a finding for each entry, and ends every position.
-func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, positions []position) ([]*pb.Finding, error) {
+func (c *classifier) admitAll(ctx context.Context, l intake.Ledger, entries []run.Arrival, positions []position) ([]*pb.Finding, error) {
 	findings := make([]*pb.Finding, len(entries))
 	inOrder := func(i int) error {
 		positions[i].wait()
@@ -32,9 +32,9 @@ func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, positi
 			return err
 		}
 		defer write.Release()
-		findings[i], err = c.admit(ctx, entries[i])
+		findings[i], err = c.admit(ctx, l, entries[i])
 		if err != nil && ctx.Err() == nil {
-			findings[i], err = c.admit(ctx, deadLetter(entries[i], err))
+			findings[i], err = c.admit(ctx, l, deadLetter(entries[i], err))
 		}
 		return err
 	}
@@ -49,9 +49,11 @@ func (c *classifier) admitAll(ctx context.Context, entries []run.Arrival, positi
 	return findings, group.Wait()
 }
 
-func (c *classifier) admit(ctx context.Context, a run.Arrival) (finding *pb.Finding, err error) {
+func (c *classifier) admit(ctx context.Context, l intake.Ledger, a run.Arrival) (finding *pb.Finding, err error) {
+	ctx, admitted := context.WithCancel(ctx) // as ledger.Direct asks
+	defer admitted()
 	err = c.store(ctx, func() (err error) {
-		finding, err = intake.Admit(ctx, c.Ledger, a)
+		finding, err = intake.Admit(ctx, l, a)
 		return err
 	})
 	if err != nil {

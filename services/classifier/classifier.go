@@ -101,7 +101,7 @@ func (c *classifier) progress() { c.Health.Progress(bus.Classifier, health.LoopT
 // lookAhead is how many events may be in hand. With one shop there is no neighbour to look for.
 func (c *classifier) lookAhead() int {
 	if c.loneShop() {
-		return maxEvents
+		return 2 * maxEvents // as many again may wait for their direct jobs
 	}
 	return c.Bus.Ahead()
 }

@@ -30,7 +30,11 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 	if err != nil || delay > 0 {
 		return delay, err
 	}
-	findings, err := c.admitAll(ctx, plan.Entries, positions)
+	var into intake.Ledger = c.Ledger
+	if t.Count == 1 { // else its first write may be what crashed the process, and only a queued job counts such crashes
+		into = &t.direct
+	}
+	findings, err := c.admitAll(ctx, into, plan.Entries, positions)
 	if err != nil {
 		return 0, err
 	}
@@ -39,6 +43,14 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 	}
 	c.countCopy(t.Event, plan, findings)
 	return 0, nil
+}
+
+// awaitDirect is the last step of a classified event, and needs nothing of it.
+func (c *classifier) awaitDirect(ctx context.Context, t *task) error {
+	c.finished.add(t.Event.Sequence)
+	t.Event.Body = nil
+	t.release()
+	return c.persist(ctx, func() error { return t.direct.PublishJobs(ctx) })
 }
 
 // countCopy counts an event that asked for runs, all of which were there already. The receiver has counted an exact copy.

@@ -10,6 +10,7 @@ import (
 	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/stack"
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/ledger"
 )
 
 // A task is a delivery on its way through the classifier.
@@ -23,6 +24,8 @@ type task struct {
 	position position
 	// letGo takes it out of the hand.
 	letGo func()
+	// direct has the jobs that it must not be acknowledged before.
+	direct ledger.Direct
 }
 
 // enqueue puts a delivery in its shop's line. It starts unless ctx ends first, and then goes on until work does.
@@ -31,6 +34,7 @@ func (c *classifier) enqueue(ctx, work context.Context, d bus.Delivery) {
 	if t.letGo == nil {
 		return
 	}
+	t.direct.Ledger = c.Ledger
 	if t.body = c.bodies.TryAcquire(t.Event.Shop, t.size); t.body == nil {
 		t.Event.Body = nil
 	}
@@ -41,8 +45,11 @@ func (c *classifier) enqueue(ctx, work context.Context, d bus.Delivery) {
 		}
 		t.position = c.sources.take(t.Event.Shop + "." + t.Event.Source)
 		c.inProgress.Go(func() {
-			stack.Reserve()
+			stack.ReserveTwice() // it may also render a direct job's write
 			delay, err := c.classify(work, t)
+			if delay == 0 && err == nil {
+				err = c.awaitDirect(work, t)
+			}
 			c.answer(work, t, delay, err)
 		})
 	})
@@ -85,7 +92,6 @@ func (c *classifier) answer(ctx context.Context, t *task, delay time.Duration, e
 	case delay > 0:
 		_ = t.NakWithDelay(delay)
 	default:
-		c.finished.add(t.Event.Sequence)
 		_ = t.Ack()
 	}
 }

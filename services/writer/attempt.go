@@ -2,7 +2,6 @@ package writer
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"time"
 
@@ -25,6 +24,14 @@ type attempt struct {
 	sent       sentCall
 }
 
+// performAll does what run.Next says until the task has to read the run again or is finished.
+func (a *attempt) performAll(ctx context.Context) (err error) {
+	for ended := false; !ended && err == nil; {
+		ended, err = a.perform(ctx, a.next())
+	}
+	return err
+}
+
 // perform does one action, and reports whether the task has to read the run again or is finished.
 func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, err error) {
 	switch action.Kind {
@@ -32,14 +39,13 @@ func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, e
 		a.releasePermit()
 		return true, a.wait(ctx, action)
 	case run.DoEvaluate:
-		return a.evaluate(ctx, func() { a.seen.Condition = new(a.unit().Condition()) })
+		return a.evaluate(ctx, a.observeCondition)
 	case run.DoShare:
 		share, err := a.Ledger.Share(context.WithoutCancel(ctx), a.entry.Run, a.unit().Unit)
 		a.seen.Share = &share
 		return false, err
 	case run.DoRender:
-		a.seen.Request = new(run.Request)
-		ended, err = a.evaluate(ctx, func() { a.Prepared, *a.seen.Request = destination.PrepareWork(a.unit()) })
+		ended, err = a.evaluate(ctx, a.observeRequest)
 		if !ended && !a.hasRoomForRequest() {
 			return true, errAgain
 		}
@@ -60,6 +66,13 @@ func (a *attempt) perform(ctx context.Context, action run.Action) (ended bool, e
 		return true, errAgain
 	}
 	return ended, err
+}
+
+func (a *attempt) observeCondition() { a.seen.Condition = new(a.unit().Condition()) }
+
+func (a *attempt) observeRequest() {
+	a.seen.Request = new(run.Request)
+	a.Prepared, *a.seen.Request = destination.PrepareWork(a.unit())
 }
 
 // evaluate lets ctx stop a slow expression. What that gave is then not acted on, and the job is given back.
@@ -127,46 +140,6 @@ func (a *attempt) call(ctx context.Context, action run.Action) (ended bool, err 
 	default:
 		return a.write(ctx)
 	}
-}
-
-// write waits for its turn. If run.Next then allows it, it claims the step on the revision that the lookup was
-// made for, and only then sends.
-func (a *attempt) write(ctx context.Context) (ended bool, err error) {
-	if err := a.permit.Calls(ctx, a.Call.Calls()); err != nil {
-		return true, err
-	}
-	// The deadline is fixed before the claim, so whoever finds the intent knows when the call is over.
-	calling, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.timeout())
-	defer cancel()
-	a.seen.HasTurn = true
-	action := a.next()
-	if action.Kind != run.DoSend {
-		return a.perform(ctx, action)
-	}
-	if reason := a.Ledger.MakeRoom(&a.entry, a.seen.Request.Sent); !reason.IsZero() {
-		return a.perform(ctx, action.Stop(run.ClassBusiness, reason))
-	}
-	intent := action.Claim(a.entry.Run, rand.Text(), a.Ledger.Now())
-	if err := a.save(ctx); err != nil {
-		a.seen.Unsent = append(a.seen.Unsent, intent.Claim)
-		return true, err
-	}
-	reply := a.send(calling, a.Call)
-	if reply.Exists && a.Lookup != nil {
-		return a.finish(ctx, action, run.AfterExists(reply, a.searchAfterWrite(ctx), intent))
-	}
-	if reply.Outcome == run.OK && reply.Result == "" && action.LookUpResult {
-		reply.Result = a.searchAfterWrite(ctx).Result // if that fails too, the step that needs the result asks a person
-	}
-	return a.finish(ctx, action, run.AttemptEnd{Reply: reply, Intent: intent})
-}
-
-// searchAfterWrite makes the lookup, and leaves the write as the call that the attempt shows. A failure finds nothing.
-func (a *attempt) searchAfterWrite(ctx context.Context) run.Reply {
-	write := a.sent
-	found, _ := a.search(ctx)
-	a.sent = write
-	return found
 }
 
 func (a *attempt) timeout() time.Duration { return a.flow.To(a.step).Timeout.Duration }

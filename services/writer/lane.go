@@ -31,13 +31,19 @@ type lane struct {
 	working atomic.Int64
 	probes  *probes
 	wakeUp  chan struct{}
+	running context.Context
 	stop    context.CancelFunc
+	// drained says that no job waited behind the last one that was delivered.
+	drained atomic.Bool
+	// direct has each *direct by its run's id.
+	direct sync.Map
 }
 
 func (w *writer) startLane(ctx context.Context, name bus.Lane, r *route) *lane {
 	l := &lane{writer: w, name: name, probes: newProbes(), wakeUp: make(chan struct{}, 1)}
 	l.route.Store(r)
 	ctx, l.stop = context.WithCancel(ctx)
+	l.running = ctx
 	w.busy.Go(func() {
 		w.Health.Progress(name.Consumer(), health.LoopTimeout)
 		defer w.Health.Idle(name.Consumer())
@@ -85,7 +91,7 @@ func (l *lane) serve(ctx context.Context, r *route) error {
 			if capacity.BreakerIsOpen && l.startNewest(ctx, queue) {
 				continue
 			}
-			if err = queue.Pull(ctx, free, func(job bus.Job) { l.start(ctx, job) }); err == nil {
+			if err = queue.Pull(ctx, free, func(job bus.Job) { l.drained.Store(job.Behind == 0); l.start(ctx, job) }); err == nil {
 				l.Health.Progress(l.name.Consumer(), health.LoopTimeout)
 			}
 			continue
@@ -121,14 +127,22 @@ func (l *lane) startNewest(ctx context.Context, queue bus.Queue) bool {
 
 func (l *lane) start(ctx context.Context, job bus.Job) {
 	l.working.Add(1)
-	t := &task{writer: l.writer, probes: l.probes, job: job, limiter: l.route.Load().limiter}
-	t.freeWorker = sync.OnceFunc(func() {
+	t := l.newTask(job, sync.OnceFunc(func() {
 		l.working.Add(-1)
 		l.wake()
-	})
+	}))
 	l.busy.Go(func() {
 		defer t.freeWorker()
 		stack.Reserve()
-		t.run(ctx)
+		t.run(ctx, func(ctx context.Context) error {
+			l.awaitDirect(t)
+			return t.work(ctx)
+		})
 	})
+}
+
+func (l *lane) newTask(job bus.Job, freeWorker func()) *task {
+	t := &task{writer: l.writer, probes: l.probes, job: job, limiter: l.route.Load().limiter, freeWorker: freeWorker}
+	t.evaluating.Context = context.Background()
+	return t
 }

@@ -44,24 +44,27 @@ type task struct {
 	awaitedReload bool
 }
 
-func (t *task) run(ctx context.Context) {
+// run does the job, and answers it. begin takes the place of the first call to work.
+func (t *task) run(ctx context.Context, begin func(context.Context) error) {
 	defer t.probes.leave(t)
 	defer func() { t.room.Release() }()
-	t.evaluating.Context = context.Background()
 	release := bus.Hold(t.job, t.AckWait)
+	work := begin
 	err := t.persist(ctx, func() error {
-		err := t.work(ctx)
-		if err == nil && t.current() && t.entry.Job.PendingDeath != nil {
+		err := work(ctx)
+		if work = t.work; err == nil && t.current() && t.entry.Job.PendingDeath != nil {
 			return errAgain // it is waited for here, since a shut gate would keep the job in the queue
 		}
 		return err
 	})
-	if err == nil && !t.current() {
+	_, isDirect := t.job.Receipt.(unpublished)
+	replaced := err == nil && (isDirect || !t.current())
+	if replaced {
 		err = t.persist(ctx, func() error { return t.Ledger.Publish(context.WithoutCancel(ctx), t.entry.Run) })
 	}
 	release()
 	switch {
-	case errors.Is(err, kv.ErrNotFound), err == nil && !t.current():
+	case errors.Is(err, kv.ErrNotFound), err == nil && replaced:
 		_ = t.job.Ack()
 	case err != nil:
 		t.Log.Error().Err(err).Str("run", t.job.Run).Msg("left a job for its next delivery")
@@ -73,10 +76,10 @@ func (t *task) run(ctx context.Context) {
 // work reads the run and does what run.Next says. Afterwards the job is either replaced or backing off.
 func (t *task) work(ctx context.Context) (err error) {
 	t.findRoom(ctx)
-	if t.entry, err = t.Ledger.GetForJob(context.WithoutCancel(ctx), t.job.Run, t.job.Ticket); err != nil || !t.current() {
+	if err = t.reread(ctx); err != nil || !t.current() {
 		return err
 	}
-	t.isHolder = t.entry.Job.Holder != 0
+	t.isHolder = t.entry.Job.Holder == t.job.Sequence
 	t.entry.Job.Holder = t.job.Sequence // stored with whatever the task stores first
 	if ctx.Err() == nil && run.WasRevived(t.entry.Run) {
 		err = t.becomeHolder(ctx)
@@ -89,8 +92,13 @@ func (t *task) work(ctx context.Context) (err error) {
 	return err
 }
 
+func (t *task) reread(ctx context.Context) (err error) {
+	t.entry, err = t.Ledger.GetForJob(context.WithoutCancel(ctx), t.job.Run, t.job.Ticket)
+	return err
+}
+
 // attempt does what run.Next says for the run's current unit.
-func (t *task) attempt(ctx context.Context) (err error) {
+func (t *task) attempt(ctx context.Context) error {
 	t.seen.Reread(t.entry.Run)
 	if t.Hold.Wait(ctx) != nil || ctx.Err() != nil {
 		return t.leave(ctx)
@@ -100,10 +108,7 @@ func (t *task) attempt(ctx context.Context) (err error) {
 	}
 	a := &attempt{task: t}
 	defer a.releasePermit()
-	for ended := false; !ended && err == nil; {
-		ended, err = a.perform(ctx, t.next())
-	}
-	return err
+	return a.performAll(ctx)
 }
 
 func (t *task) next() run.Action { return run.Next(t.entry.Run, t.plan, t.seen, t.Ledger.Now()) }
@@ -112,20 +117,7 @@ func (t *task) next() run.Action { return run.Next(t.entry.Run, t.plan, t.seen, 
 // reloaded before this one, so it first waits for a reload and reports false.
 func (t *task) findStep(ctx context.Context) bool {
 	c, replaced := t.Config.Watch()
-	switch f, known := flow.Of(c, t.entry.Run); {
-	case !known:
-		t.flow, t.plan = nil, nil
-	case t.flow == nil || t.flow.Config != c:
-		f.Context = &t.evaluating
-		t.flow = f.Evaluator()
-		t.plan = t.flow.Plan()
-		t.entry.SaveWholeNext() // under another plan, any step may change
-	}
-	if t.step = nil; t.plan != nil {
-		t.step = t.flow.CallOf(t.entry.Run, run.UnitAt(t.entry.Job))
-		_, t.policy = t.plan.Call(t.entry.Run, run.UnitAt(t.entry.Job))
-	}
-	if t.step != nil && !t.entry.Unchecked { // which may wait for an hour
+	if t.findStepIn(c) && !t.entry.Unchecked { // which may wait for an hour
 		t.probes.enter(t)
 	}
 	if t.step != nil || t.awaitedReload {
@@ -139,6 +131,23 @@ func (t *task) findStep(ctx context.Context) bool {
 		t.awaitedReload = true
 	}
 	return false
+}
+
+func (t *task) findStepIn(c *config.Config) (found bool) {
+	switch f, known := flow.Of(c, t.entry.Run); {
+	case !known:
+		t.flow, t.plan = nil, nil
+	case t.flow == nil || t.flow.Config != c:
+		f.Context = &t.evaluating
+		t.flow = f.Evaluator()
+		t.plan = t.flow.Plan()
+		t.entry.SaveWholeNext() // under another plan, any step may change
+	}
+	if t.step = nil; t.plan != nil {
+		t.step = t.flow.CallOf(t.entry.Run, run.UnitAt(t.entry.Job))
+		_, t.policy = t.plan.Call(t.entry.Run, run.UnitAt(t.entry.Job))
+	}
+	return t.step != nil
 }
 
 func (t *task) current() bool { return run.IsCurrentJob(t.entry.Run, t.job.Ticket, t.job.Sequence) }
@@ -156,13 +165,17 @@ func (t *task) becomeHolder(ctx context.Context) error {
 // leave gives the job back at a stop. If the run holds a claim that this task never sent, it first says so:
 // the next writer could only doubt it.
 func (t *task) leave(ctx context.Context) error {
-	if t.step != nil && slices.Contains(t.seen.Unsent, run.Current(t.entry.Run).GetIntent().GetClaim()) {
+	if t.step != nil && t.holdsUnsent() {
 		if action := t.next(); action.Kind == run.DoRecord {
 			_, err := (&attempt{task: t}).perform(ctx, action)
 			return err
 		}
 	}
 	return t.requeue(ctx)
+}
+
+func (t *task) holdsUnsent() bool {
+	return t.current() && slices.Contains(t.seen.Unsent, run.Current(t.entry.Run).GetIntent().GetClaim())
 }
 
 // requeue replaces the job with a fresh one. A Nak would use up a delivery, and this was no failure.

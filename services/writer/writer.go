@@ -1,7 +1,7 @@
 // Package writer performs steps: it reads a run, asks run.Next what to do, does it, and records the outcome.
 //
 // A lane pulls one destination's jobs (lane.go). A task handles one job (task.go), and its attempt makes the calls
-// (attempt.go).
+// (attempt.go). A new run's first job may come from the classifier of the same process instead (direct.go).
 package writer
 
 import (
@@ -60,6 +60,9 @@ type writer struct {
 	answers  *fair.Budget   // likewise
 	busy     sync.WaitGroup // lanes and tasks
 	hider    atomic.Pointer[configHider]
+
+	mu    sync.RWMutex
+	lanes map[bus.Lane]*lane
 }
 
 // Run serves every destination of the config in force until ctx ends, then finishes the calls in flight.
@@ -67,16 +70,23 @@ func Run(ctx context.Context, o Options) error {
 	w := &writer{Options: o, limiters: limiter.New(o.Gates), memory: fair.NewBudget(runMemory), answers: fair.NewBudget(answerMemory)}
 	defer w.limiters.Close()
 	defer w.busy.Wait()
-	lanes := map[bus.Lane]*lane{}
+	defer w.setLanes(nil)
+	o.Ledger.SetWriter(w)
 	for {
 		c, replaced := o.Config.Watch()
-		lanes = w.arrange(ctx, c, lanes)
+		w.setLanes(w.arrange(ctx, c, w.lanes))
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-replaced:
 		}
 	}
+}
+
+func (w *writer) setLanes(lanes map[bus.Lane]*lane) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.lanes = lanes
 }
 
 // arrange starts, updates and stops lanes to match c.

@@ -158,6 +158,12 @@ func (f Flow) cancellation(a *run.Arrival, record any, scope expr.Scope) error {
 	return err
 }
 
+// HasVersion reports whether a record says which version of its order it is.
+func (f Flow) HasVersion(input *pb.Input, record any) bool {
+	a := run.Arrival{Input: new(pb.Input)}
+	return f.version(&a, record, f.Scope(input, record)) == nil && a.Input.Version != ""
+}
+
 func (f Flow) version(a *run.Arrival, record any, scope expr.Scope) error {
 	if f.Version == nil {
 		return nil

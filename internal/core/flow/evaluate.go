@@ -43,6 +43,13 @@ type decoded struct {
 // Evaluator returns an Evaluator that has decoded nothing yet.
 func (f Flow) Evaluator() *Evaluator { return &Evaluator{Flow: f} }
 
+// Know may spare e the decoding of a record. value is what the record was encoded from, or nil.
+func (e *Evaluator) Know(record string, value any) {
+	if value != nil && expr.IsDecoded(value) {
+		e.record = decoded{record, value}
+	}
+}
+
 // decode returns the value of text, which is was's if the text is the same.
 func (e *Evaluator) decode(was decoded, text string) decoded {
 	if was.text == text {

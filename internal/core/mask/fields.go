@@ -99,8 +99,7 @@ var (
 		fault problem warning warnings hint loi thongbao lydo`)
 )
 
-func kindOf(name string) kind {
-	words := nameWords(name)
+func kindOf(words []string) kind {
 	switch whole := strings.Join(words, ""); {
 	case len(words) == 0:
 		return otherKind
@@ -146,6 +145,8 @@ type place struct {
 	name              string
 	kind              kind
 	ofPerson, ofError bool
+	// namesError and namesItems say that the name ends in one of errorTerms, or of itemLists.
+	namesError, namesItems bool
 }
 
 func placeOf(path []string) (at place) {
@@ -156,11 +157,12 @@ func placeOf(path []string) (at place) {
 }
 
 func (p place) field(name string) place {
-	at := place{name: name, kind: kindOf(name), ofPerson: p.ofPerson || p.kind == personKind, ofError: p.ofError}
-	if p.name != "" && !at.ofError {
-		at.ofError = errorTerms.end(nameWords(p.name))
+	words := nameWords(name)
+	at := place{
+		name: name, kind: kindOf(words), ofPerson: p.ofPerson || p.kind == personKind, ofError: p.ofError || p.namesError,
+		namesError: errorTerms.end(words), namesItems: itemLists.end(words),
 	}
-	if (at.kind == nameKind || name == "title") && itemLists.end(nameWords(p.name)) {
+	if (at.kind == nameKind || name == "title") && p.namesItems {
 		at.kind = productKind
 	}
 	return at
@@ -215,7 +217,7 @@ func (p place) explains(leaf any) bool {
 	switch {
 	case p.classOf(leaf) == personal:
 		return p.ofError && complains
-	case p.kind == noField, p.ofError, errorTerms.end(nameWords(p.name)):
+	case p.kind == noField, p.ofError, p.namesError:
 		return true
 	}
 	return complains || IsOrderNumber(text) || IsCode(text) && text == strings.ToUpper(text) && !hasDigit(text)
@@ -224,7 +226,7 @@ func (p place) explains(leaf any) bool {
 // isFieldName reports whether a name of several words, such as a column's heading, has a word of a field's name.
 func isFieldName(name string) bool {
 	words := nameWords(name)
-	return kindOf(name) != otherKind || slices.ContainsFunc([]terms{idSubjects, idTerms, amountTerms, errorTerms, headingTerms},
+	return kindOf(words) != otherKind || slices.ContainsFunc([]terms{idSubjects, idTerms, amountTerms, errorTerms, headingTerms},
 		func(t terms) bool { return t.anyIn(words) })
 }
 

@@ -68,7 +68,12 @@ func contactsIn(text string, also func(digits string) bool) (found []span) {
 	return found
 }
 
-func hasContact(text string) bool { return len(contactsIn(text, nil)) > 0 }
+func hasContact(text string) bool {
+	if countDigits(text) == len(text) { // most ids, which need no search
+		return phone.MatchString(text) || citizenID.MatchString(text)
+	}
+	return len(contactsIn(text, nil)) > 0
+}
 
 // IsCode reports whether text may be an id, where its field says that it is one.
 func IsCode(text string) bool {

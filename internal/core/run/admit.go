@@ -36,6 +36,8 @@ type Arrival struct {
 	MaskedKey, Label string
 	Summary          *pb.Summary
 	Input            *pb.Input
+	// Decoded, if not nil, is the value that Input.Record encodes. It only saves time.
+	Decoded any
 	// CreatedAt is when the order was created, or zero if the record does not say.
 	CreatedAt time.Time
 	// AtTarget says that reconciliation found the order at the target.

@@ -105,6 +105,15 @@ func (p *Permit) takeTurn(ctx context.Context) bool {
 	return l.leased(now) && now.Sub(turn) <= max(l.gate.To.Rate.Interval()/4, minLateness)
 }
 
+// Charge is Calls for a permit from TryAcquire, whose turn has come already.
+func (p *Permit) Charge(count int) {
+	p.limiter.mu.Lock()
+	defer p.limiter.mu.Unlock()
+	for range count {
+		p.limiter.charge()
+	}
+}
+
 func (l *Limiter) charge() {
 	l.pending.Calls++
 	l.used = true

@@ -158,6 +158,9 @@ func (s *Source) Credential(ctx context.Context, to *config.Destination) (destin
 	if held, ok := c.get(account, asked); ok {
 		return held, nil
 	}
+	if ctx.Err() != nil {
+		return destination.Credential{}, noToken(destination.Describe(ctx.Err()))
+	}
 	select {
 	case c.turn <- struct{}{}:
 		defer func() { <-c.turn }()

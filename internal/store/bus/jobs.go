@@ -84,6 +84,8 @@ type Job struct {
 	Delivery int
 	// RunSize is 0 for a run that was smaller than LargeRun.
 	RunSize int
+	// Behind counts the lane's jobs that had yet to be delivered.
+	Behind int
 	Receipt
 }
 
@@ -120,7 +122,7 @@ func (q queue) Pull(ctx context.Context, n int, take func(Job)) error {
 		var pointer pb.JobMessage
 		if kv.Unmarshal(msg.Data(), &pointer) == nil { // else left to a newer writer, or to run out of deliveries
 			size, _ := strconv.Atoi(msg.Headers().Get(runSizeHeader))
-			take(Job{q.lane, pointer.Run, pointer.Ticket, meta.Sequence.Stream, int(meta.NumDelivered), size, msg})
+			take(Job{q.lane, pointer.Run, pointer.Ticket, meta.Sequence.Stream, int(meta.NumDelivered), size, int(meta.NumPending), msg})
 		}
 	})
 }

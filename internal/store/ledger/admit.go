@@ -15,6 +15,10 @@ import (
 // Outside tests, only intake.Admit calls it.
 // Admitting the same record again changes nothing, and publishes what the first time may not have.
 func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
+	return l.admit(ctx, a, nil)
+}
+
+func (l *Ledger) admit(ctx context.Context, a run.Arrival, direct *Direct) (pb.Effect, error) {
 	if a.Key == (run.Key{}) {
 		return run.Ignored, nil
 	}
@@ -34,7 +38,7 @@ func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 		located.Refusal = cmp.Or(trimming.Refusal(located), l.refusalAfterLoss(s, a))
 		effect, err := run.Ignored, errKeyInUse
 		if !trimming.Repeats(a) {
-			effect, err = l.open(ctx, located, s, trimming)
+			effect, err = l.open(ctx, located, s, trimming, direct)
 		}
 		if errors.Is(err, errKeyInUse) {
 			effect, err = l.inform(ctx, located, s, trimming)
@@ -52,7 +56,7 @@ func (l *Ledger) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 var errKeyInUse = errors.New("the key may have a run already")
 
 // open writes without reading first, since most keys are new.
-func (l *Ledger) open(ctx context.Context, a run.Arrival, s *snapshot, trimming run.Trimming) (pb.Effect, error) {
+func (l *Ledger) open(ctx context.Context, a run.Arrival, s *snapshot, trimming run.Trimming, direct *Direct) (pb.Effect, error) {
 	r, effect := run.Open(a, l.Now())
 	if r == nil {
 		return effect, errKeyInUse
@@ -63,12 +67,23 @@ func (l *Ledger) open(ctx context.Context, a run.Arrival, s *snapshot, trimming 
 		l.markUnseen(r, a, s, trimming)
 	}
 	e := Entry{Run: r}
+	claim := direct.claim(&e, a.Decoded)
 	err := l.Save(ctx, &e)
 	if errors.Is(err, kv.ErrConflict) {
+		if claim != nil {
+			claim.Drop()
+		}
 		return effect, errKeyInUse
 	}
+	opened := e.Revision
 	if err == nil && r.State != run.Held && time.Since(s.readAt) >= snapshotLife {
 		err = l.markIfJustTrimmed(ctx, &e, a)
+	}
+	if claim != nil && err == nil && e.Revision == opened {
+		claim.Send(e)
+		return effect, nil
+	} else if claim != nil {
+		claim.Retract(ctx)
 	}
 	if err != nil {
 		return effect, err

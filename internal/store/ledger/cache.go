@@ -43,7 +43,7 @@ type cached struct {
 
 // put replaces what is kept of a run with a revision that has just been stored.
 func (c *cache) put(e Entry) {
-	if !run.NeedsJob(e.Run) {
+	if !run.NeedsJob(e.Run) || run.Current(e.Run).GetIntent() != nil {
 		c.take(e.Id)
 		return
 	}

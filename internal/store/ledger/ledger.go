@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -43,6 +44,7 @@ type Ledger struct {
 	limits  func() bus.Limits
 	history history
 	cache   cache
+	writer  atomic.Pointer[Writer]
 }
 
 // An Entry is one revision of a run.

@@ -1,0 +1,165 @@
+package writer
+
+import (
+	"context"
+	"time"
+
+	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/stack"
+	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/ledger"
+)
+
+// directEvaluation bounds a direct job's expressions, since the classifier waits for them. Slower ones go through the queue.
+const directEvaluation = 100 * time.Millisecond
+
+// A direct is a job that has no message (see ledger.Direct), and whose first write is claimed. Its task is like that of
+// a spare message that never becomes the holder, so it yields to any message that changes the run.
+type direct struct {
+	*attempt
+	lane  *lane
+	turn  turn
+	ended chan struct{}
+}
+
+// unpublished is a direct job's receipt. Its task publishes a job that is to wait, so only Ack has a meaning.
+type unpublished func()
+
+func (ended unpublished) Ack() error                 { ended(); return nil }
+func (unpublished) NakWithDelay(time.Duration) error { return nil }
+func (unpublished) InProgress() error                { return nil }
+
+// Claim implements ledger.Writer.
+func (w *writer) Claim(e *ledger.Entry, record any, ended func()) ledger.Claim {
+	w.mu.RLock()
+	l := w.lanes[bus.Lane{Shop: e.Shop, Destination: e.Job.Destination}]
+	if l == nil || !l.takesDirect(e) {
+		w.mu.RUnlock()
+		return nil
+	}
+	w.busy.Add(1) // under the lock, so that a stopping writer waits for it
+	w.mu.RUnlock()
+
+	t := l.newTask(bus.Job{Lane: l.name, Run: e.Id, Ticket: e.Job.Ticket, Receipt: unpublished(ended)}, func() {})
+	t.entry, t.isHolder = *e, true
+	d := &direct{attempt: &attempt{task: t}, lane: l, ended: make(chan struct{})}
+	if _, taken := l.direct.LoadOrStore(e.Id, d); taken {
+		w.busy.Done()
+		return nil
+	}
+	if !d.prepare(record) || !d.claim() {
+		d.end()
+		return nil
+	}
+	return d
+}
+
+// takesDirect lets no new order overtake one that waits, in the queue or at the gate.
+func (l *lane) takesDirect(e *ledger.Entry) bool {
+	return e.Job.Item == "" && l.drained.Load() && l.running.Err() == nil && l.route.Load().limiter.IsFree(e.Shop)
+}
+
+// prepare renders the first write, unless something else must be done before it.
+func (d *direct) prepare(record any) bool {
+	d.seen.Reread(d.entry.Run)
+	if d.Hold.Wait(noWait) != nil || !d.findStepIn(d.Config.Get()) || d.policy.Reads || d.policy.LookupFirst {
+		return false
+	}
+	d.flow.Know(d.entry.Input.Record, record)
+	ctx, cancel := context.WithTimeout(d.lane.running, directEvaluation)
+	defer cancel()
+	d.evaluating.Context = ctx
+	defer func() { d.evaluating.Context = context.Background() }()
+	for ctx.Err() == nil {
+		switch kind := d.next().Kind; kind {
+		case run.DoEvaluate:
+			d.observeCondition()
+		case run.DoRender:
+			d.observeRequest()
+		default:
+			return kind == run.DoTakeTurn && d.Size <= smallRequest
+		}
+	}
+	return false
+}
+
+// claim is attempt.call and attempt.write up to the save, with none of their waits.
+func (d *direct) claim() bool {
+	credential, refusal := d.Caller.Credential(noWait, d.flow.To(d.step))
+	if refusal != nil || !d.Ledger.MakeRoom(&d.entry, d.seen.Request.Sent).IsZero() {
+		return false
+	}
+	if d.credential, d.permit = &credential, d.limiter.TryAcquire(d.entry.Shop); d.permit == nil {
+		return false
+	}
+	if d.turn = d.takeTurn(); d.turn.Kind != run.DoSend {
+		return false
+	}
+	d.turn.claim(d.entry.Run, d.Ledger.Now())
+	return true
+}
+
+// noWait asks for what is at hand.
+var noWait = func() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return ctx
+}()
+
+// Send implements ledger.Claim.
+func (d *direct) Send(stored ledger.Entry) {
+	d.entry = stored
+	d.permit.Charge(d.Call.Calls())
+	d.Metrics.Turn(stored.Job, d.Ledger.Now())
+	go func() {
+		defer d.end()
+		stack.Reserve()
+		d.probes.enter(d.task)
+		d.run(d.lane.running, d.sendFirst)
+	}()
+}
+
+func (d *direct) sendFirst(ctx context.Context) error {
+	defer d.releasePermit()
+	if ended, err := d.sendClaimed(ctx, d.turn); ended || err != nil {
+		return err
+	}
+	return d.performAll(ctx)
+}
+
+// Drop implements ledger.Claim.
+func (d *direct) Drop() {
+	_ = d.job.Ack()
+	d.end()
+}
+
+// Retract implements ledger.Claim. It tells the run that its intent was never sent, which nobody else could know.
+func (d *direct) Retract(admitting context.Context) {
+	d.seen.Unsent = append(d.seen.Unsent, d.turn.intent.Claim)
+	d.releasePermit()
+	go func() {
+		defer d.end()
+		<-admitting.Done()
+		ctx := d.lane.running
+		if err := d.persist(ctx, func() error { return d.reread(ctx) }); err == nil && d.holdsUnsent() {
+			d.run(ctx, d.task.work)
+		} else {
+			_ = d.job.Ack() // whoever stored the run has published its job
+		}
+	}()
+}
+
+func (d *direct) end() {
+	d.releasePermit()
+	d.lane.direct.Delete(d.job.Run)
+	close(d.ended)
+	d.busy.Done()
+}
+
+// awaitDirect keeps a message from working beside its run's direct job, whose open intent it would have to wait out.
+func (l *lane) awaitDirect(t *task) {
+	if d, running := l.direct.Load(t.job.Run); running {
+		t.freeWorker()
+		<-d.(*direct).ended
+	}
+}

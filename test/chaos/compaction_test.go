@@ -32,7 +32,7 @@ func TestPowerLossInACompaction(t *testing.T) {
 		require.Empty(t, doubled)
 	})
 	t.Run("without the redo log", func(t *testing.T) {
-		mutation{"internal/store/embedded/redo.go", "runs, newestChanges(data)", "runs, newestChanges(nil)"}.use(t)
+		mutation{"internal/store/group/redo.go", "runs, newestChanges(data)", "runs, newestChanges(nil)"}.use(t)
 		_, _, damaged := cutCompactions(t)
 		require.True(t, damaged)
 	})

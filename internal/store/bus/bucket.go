@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
 
-	"github.com/motlan/motlan/internal/store/embedded"
+	"github.com/motlan/motlan/internal/store/group"
 	"github.com/motlan/motlan/internal/store/kv"
 )
 
@@ -91,7 +91,7 @@ type store struct {
 	name   Bucket
 	stream string
 	bucket jetstream.KeyValue
-	group  *embedded.Group
+	group  *group.Group
 }
 
 func (s store) Get(ctx context.Context, key string) (kv.Entry, error) {
@@ -120,11 +120,11 @@ func (s store) Swap(ctx context.Context, key string, value []byte, revision uint
 	}
 	expected := strconv.FormatUint(revision, 10)
 	msg := &nats.Msg{Subject: s.name.Subject(key), Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {expected}}, Data: value}
-	group := s.group
+	batches := s.group
 	if s.bus.marks.Load().Revision(s.stream, msg.Subject) > revision {
-		group = nil // it will conflict, as each edit of an order does at first, and would fail a whole batch
+		batches = nil // it will conflict, as each edit of an order does at first, and would fail a whole batch
 	}
-	ack, err := group.Store(ctx, msg, key+"@"+expected, func() (ack embedded.Ack, err error) {
+	ack, err := batches.Store(ctx, msg, key+"@"+expected, func() (ack group.Ack, err error) {
 		ack.Sequence, err = s.swapAlone(ctx, key, value, revision)
 		return ack, err
 	})

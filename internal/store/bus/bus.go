@@ -19,6 +19,7 @@ import (
 	"github.com/motlan/motlan/internal/retry"
 	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/internal/store/embedded"
+	"github.com/motlan/motlan/internal/store/group"
 	"github.com/motlan/motlan/internal/store/integrity"
 )
 
@@ -34,7 +35,7 @@ type Bus struct {
 
 	id       string // distinguishes this process from the others
 	embedded *embedded.Server
-	groups   map[string]*embedded.Group      // by stream; only on the embedded server
+	groups   map[string]*group.Group         // by stream
 	marks    atomic.Pointer[integrity.Marks] // only on the embedded server
 	overflow *overflow                       // only on the embedded server
 	// closeMarks closes this Bus's own marks, and not those that it shares with a successor.
@@ -43,7 +44,9 @@ type Bus struct {
 	ledgerLost atomic.Bool
 	skew       atomic.Int64
 	disk       atomic.Pointer[Disk] // the last measurement
-	stop       context.CancelFunc
+	// open ends at Close.
+	open context.Context
+	stop context.CancelFunc
 	// working is what Working returns, and fail ends it.
 	working context.Context
 	fail    context.CancelCauseFunc
@@ -61,6 +64,8 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 	if err == nil && b.embedded != nil {
 		b.overflow = newOverflow(b, filepath.Join(c.Server.DataDir, datadir.Overflow), log)
 		err = b.followStore(ctx)
+	} else if err == nil && b.Settings.Replicas > 1 {
+		err = b.startClusterGroups(ctx, log)
 	}
 	if err != nil {
 		b.Close()
@@ -69,10 +74,9 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 	if b.embedded == nil {
 		b.checkDurability(ctx, log)
 		b.MeasureSkew(ctx)
-		ctx, b.stop = context.WithCancel(context.WithoutCancel(ctx))
-		go b.syncClock(ctx)
+		go b.syncClock(b.open)
 		if b.Settings.Replicas > 1 {
-			go b.failOver(ctx, log)
+			go b.failOver(b.open, log)
 		}
 	}
 	return b, nil
@@ -80,7 +84,8 @@ func Open(ctx context.Context, c *config.Config, log zerolog.Logger) (*Bus, erro
 
 // Connect is Open for a command that must leave the streams as they are. They need not exist.
 func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
-	b := &Bus{Settings: c.NATS, id: rand.Text(), closeMarks: func() {}}
+	b := &Bus{Settings: c.NATS, id: rand.Text(), groups: map[string]*group.Group{}, closeMarks: func() {}}
+	b.open, b.stop = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {
 			b.Close()
@@ -111,8 +116,8 @@ func Connect(c *config.Config, log zerolog.Logger) (_ *Bus, err error) {
 	if b.embedded == nil {
 		return b, nil
 	}
-	b.startGroups()
-	if err = b.embedded.Redo(context.Background(), b.openLedger); err != nil {
+	b.startEmbeddedGroups(c.Server.DataDir, log)
+	if err = group.Redo(context.Background(), c.Server.DataDir, b.openLedger, log); err != nil {
 		return nil, fmt.Errorf("cannot check the ledger after a crash: %w", err)
 	}
 	if err = b.embedded.Listen(); err != nil {
@@ -162,9 +167,7 @@ func clientOptions(settings config.NATS, log zerolog.Logger) []nats.Option {
 
 // Close sends the acknowledgements still buffered, disconnects, and stops the embedded server.
 func (b *Bus) Close() {
-	if b.stop != nil {
-		b.stop()
-	}
+	b.stop()
 	b.overflow.close()
 	if b.Conn != nil {
 		_ = b.Conn.FlushTimeout(time.Second) // a lost ack only means a redelivery

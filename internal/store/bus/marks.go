@@ -14,7 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/motlan/motlan/internal/config"
-	"github.com/motlan/motlan/internal/store/embedded"
+	"github.com/motlan/motlan/internal/store/group"
 	"github.com/motlan/motlan/internal/store/integrity"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -42,7 +42,7 @@ func (b *Bus) storeIn(dataDir string) (integrity.Store, error) {
 		}
 		store.Streams = append(store.Streams, stream)
 	}
-	redone, err := embedded.Redone(dataDir)
+	redone, err := group.Redone(dataDir)
 	for key, revision := range redone {
 		store.Redone[Runs.Fingerprint(key)] = revision
 	}

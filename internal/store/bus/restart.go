@@ -18,7 +18,7 @@ func (b *Bus) Halt() {
 	b.embedded.RefuseClients()
 	_ = b.Conn.ForceReconnect() // ends the requests that would otherwise wait out their time
 	b.overflow.close()
-	b.embedded.Halt()
+	b.embedded.Stop()
 	b.closeMarks()
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -105,6 +106,10 @@ func (b *Bus) applyStream(ctx context.Context, have *jetstream.StreamInfo, wante
 	if have != nil && wanted.Name == Jobs {
 		wanted.Storage = have.Config.Storage // in memory, if this is another process's embedded server
 	}
+	if have != nil && b.embedded == nil {
+		// Batches only save time, and a service that may not change streams must not wait for one that may.
+		have.Config.AllowAtomicPublish = wanted.AllowAtomicPublish
+	}
 	if have == nil {
 		_, err = b.JS.CreateStream(ctx, wanted)
 	} else if !satisfies(have.Config, wanted) {
@@ -117,7 +122,7 @@ func (b *Bus) applyStream(ctx context.Context, have *jetstream.StreamInfo, wante
 // WithDefaults adds what all streams share.
 func (b *Bus) WithDefaults(c jetstream.StreamConfig) jetstream.StreamConfig {
 	c.Storage, c.Discard, c.Replicas = jetstream.FileStorage, jetstream.DiscardNew, b.Settings.Replicas
-	c.AllowAtomicPublish = b.groups[c.Name] != nil
+	c.AllowAtomicPublish = slices.Contains(busyStreams, c.Name) && (b.embedded != nil || c.Replicas > 1)
 	if c.Name == Jobs && b.JobsInMemory() {
 		c.Storage = jetstream.MemoryStorage
 	}

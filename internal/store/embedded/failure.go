@@ -20,13 +20,7 @@ func (e *Server) Working() context.Context { return e.working }
 // RefuseClients lets no client in this process connect until Redirect.
 func (e *Server) RefuseClients() { e.refusing.Store(true) }
 
-// Halt stops the server, and leaves its clients waiting to connect again.
-func (e *Server) Halt() {
-	e.server.Shutdown()
-	e.server.WaitForShutdown()
-}
-
-// Redirect connects a halted server's clients in this process to its successor.
+// Redirect connects a stopped server's clients in this process to its successor.
 func (e *Server) Redirect(to *Server) { e.successor.Store(to) }
 
 // InProcessConn is how a client in this process connects.

@@ -1,5 +1,4 @@
-// Package embedded runs nats-server inside Motlan, with group commit for its busy streams and a redo log
-// for the ledger.
+// Package embedded runs nats-server inside Motlan.
 package embedded
 
 import (
@@ -37,10 +36,7 @@ type Server struct {
 	server  *server.Server
 	token   string
 	dataDir string
-	log     zerolog.Logger
 	logger  *serverLog
-	stopped <-chan struct{}
-	stop    context.CancelFunc
 	working context.Context
 	// successor takes this process's clients once the server has been replaced.
 	successor atomic.Pointer[Server]
@@ -72,8 +68,7 @@ func Start(listen, dataDir string, log zerolog.Logger) (*Server, error) {
 	working, fail := context.WithCancelCause(context.Background())
 	logger := &serverLog{log: log.With().Str("service", "nats").Logger(), fail: fail}
 	s.SetLogger(logger, false, false)
-	running, stop := context.WithCancel(context.Background())
-	e := &Server{server: s, token: token, dataDir: dataDir, log: log, logger: logger, stopped: running.Done(), stop: stop, working: working}
+	e := &Server{server: s, token: token, dataDir: dataDir, logger: logger, working: working}
 	s.Start() // returns once the store is loaded, or after a fatal error
 	if fatal := logger.fatal.Load(); fatal != nil {
 		e.Stop()
@@ -104,9 +99,6 @@ func (e *Server) Listen() error {
 	return nil
 }
 
-// redoPath is inside the store, so that the two are moved and deleted together.
-func (e *Server) redoPath() string { return filepath.Join(e.dataDir, "nats", "ledger.redo") }
-
 // URL is how another process reaches the embedded server of dataDir, as of its last start.
 // It holds the server's token.
 func URL(dataDir string) (config.Secret, error) {
@@ -132,10 +124,10 @@ func (e *Server) DiskSpace() (free, size int64, err error) {
 	return int64(usage.Free), int64(usage.Total), nil
 }
 
-// Stop ends the groups and the server. A second call does nothing.
+// Stop ends the server, and leaves its clients waiting to connect again. A second call does nothing.
 func (e *Server) Stop() {
-	e.stop()
-	e.Halt()
+	e.server.Shutdown()
+	e.server.WaitForShutdown()
 }
 
 // serverLog forwards the server's log, and keeps a fatal error from ending the process.

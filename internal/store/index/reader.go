@@ -11,7 +11,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"github.com/motlan/motlan/internal/store/bus"
-	"github.com/motlan/motlan/internal/store/embedded"
+	"github.com/motlan/motlan/internal/store/group"
 )
 
 const (
@@ -38,7 +38,7 @@ type feed struct {
 
 func (x *Index) feeds() []feed {
 	return []feed{
-		{stream: bus.Runs.Stream(), tables: []string{"runs", "held"}, reread: embedded.MaxBatch, store: x.storeRuns},
+		{stream: bus.Runs.Stream(), tables: []string{"runs", "held"}, reread: group.MaxBatch, store: x.storeRuns},
 		{stream: bus.Verdicts, tables: []string{"findings"}, store: storeVerdicts},
 		{stream: bus.Events, tables: []string{"events"}, headersOnly: true, store: storeEvents, trim: trimEvents},
 	}

@@ -1,12 +1,16 @@
-package embedded
+// Package group lets the concurrent writes to a stream share their syncs, as atomic batches. On the embedded server,
+// the ledger's batches also go to a redo log.
+package group
 
 import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
 )
 
 const (
@@ -22,21 +26,28 @@ const (
 	// maxAwaited writes are worth their syncs. Waiting for more would leave the cores idle during each commit:
 	// two rounds that take turns keep both them and the disk busy.
 	maxAwaited = 80
+
+	// A cluster's round that takes longer than this has probably been lost with a leader.
+	overdue = 250 * time.Millisecond
+	// restAfterRefusal is how long a cluster's writes go alone once a batch has been refused. Nothing there says
+	// which writes will conflict, and one that goes alone costs little more.
+	restAfterRefusal = time.Second
 )
 
 // A Group lets the concurrent writes to one stream share their syncs. A single server syncs each message by
-// itself, but an atomic batch as a whole. No write is answered before it is synced, either way.
+// itself, and a cluster a few at a time, but both sync an atomic batch as a whole. No write is answered before it is synced, either way.
 //
 // Writes leave in rounds, and those that come during one round make up the next. Under a light load a round
 // is one write, which waits for nothing.
 type Group struct {
-	stage stager
-	// stored is called after each round that stored something.
-	stored func()
+	stage  stager
 	writes chan *write
 	closed <-chan struct{}
 	recent recent
-	redo   *redoLog // only the ledger has one
+	redo   *redoLog // only the embedded server's ledger has one
+	// Only on a cluster may rounds overlap. refused is when the last batch was, or nil.
+	onCluster bool
+	refused   atomic.Pointer[time.Time]
 }
 
 // A write is one message, and the function that stores it outside a batch.
@@ -58,19 +69,24 @@ type Ack struct {
 	Duplicate bool
 }
 
-// NewGroup starts the group of one stream. It runs until the server stops.
-func (e *Server) NewGroup(client Client) *Group { return e.startGroup(client.stage, func() {}) }
-
-// NewLedgerGroup is NewGroup with a redo log, for the bucket whose subjects begin with prefix.
-func (e *Server) NewLedgerGroup(client Client, prefix string) *Group {
-	redo := &redoLog{path: e.redoPath(), prefix: prefix, log: e.log}
-	g := e.startGroup(redo.around(client.stage), redo.clear)
-	g.redo = redo
-	return g
+// Start starts the group of one of the embedded server's streams. It runs until ctx ends.
+func Start(ctx context.Context, client Client) *Group {
+	return (&Group{stage: client.stage}).start(ctx)
 }
 
-func (e *Server) startGroup(stage stager, stored func()) *Group {
-	g := &Group{stage: stage, stored: stored, writes: make(chan *write, MaxBatch), closed: e.stopped}
+// StartForLedger is Start with a redo log, for the bucket whose subjects begin with prefix.
+func StartForLedger(ctx context.Context, client Client, prefix, dataDir string, log zerolog.Logger) *Group {
+	redo := &redoLog{path: redoPath(dataDir), prefix: prefix, log: log}
+	return (&Group{stage: redo.around(client.stage), redo: redo}).start(ctx)
+}
+
+// StartOnCluster is Start for a replicated stream, whose own log stands in for a redo log.
+func StartOnCluster(ctx context.Context, client Client) *Group {
+	return (&Group{stage: client.stage, onCluster: true}).start(ctx)
+}
+
+func (g *Group) start(ctx context.Context) *Group {
+	g.writes, g.closed = make(chan *write, MaxBatch), ctx.Done()
 	go g.run()
 	return g
 }
@@ -104,22 +120,47 @@ func (g *Group) run() {
 		}
 		together, twins, repeats := g.split(round)
 		go storeEachAlone(repeats)
-		if len(together) >= minBatch && g.batch(together) {
-			// Without a wait, a few senders would split into two rounds that are each too small.
-			expected = min(len(g.writes)+len(round), maxAwaited)
-			until = time.Now().Add(time.Duration(min(len(round), maxAwaited)) * lingerPerWrite)
-			for _, w := range together {
-				close(w.done)
-			}
-		} else {
-			expected = 0
-			storeEachAlone(together)
-		}
-		if slices.ContainsFunc(together, func(w *write) bool { return w.err == nil }) {
-			g.stored()
-		}
-		go storeEachAlone(slices.DeleteFunc(twins, (*write).answerAsCopy)) // last, so that each finds its twin stored
+		expected = g.await(func() int { return g.storeRound(together, twins, len(round)) })
+		until = time.Now().Add(time.Duration(min(len(round), maxAwaited)) * lingerPerWrite)
 	}
+}
+
+// await returns what a round does. On a cluster it gives up waiting, so that one lost reply holds up no later write.
+func (g *Group) await(round func() (expected int)) int {
+	if !g.onCluster {
+		return round()
+	}
+	ended := make(chan int, 1)
+	go func() { ended <- round() }()
+	select {
+	case expected := <-ended:
+		return expected
+	case <-time.After(overdue):
+		return 0
+	}
+}
+
+// storeRound returns how many writes the next round should wait for. Without that wait, a few senders would
+// split into two rounds that are each too small for a batch.
+func (g *Group) storeRound(together, twins []*write, senders int) (expected int) {
+	if len(together) >= minBatch && !g.rests() && g.batch(together) {
+		expected = min(len(g.writes)+senders, maxAwaited)
+		for _, w := range together {
+			close(w.done)
+		}
+	} else {
+		storeEachAlone(together)
+	}
+	if g.redo != nil && slices.ContainsFunc(together, func(w *write) bool { return w.err == nil }) {
+		g.redo.clear()
+	}
+	go storeEachAlone(slices.DeleteFunc(twins, (*write).answerAsCopy)) // last, so that each finds its twin stored
+	return expected
+}
+
+func (g *Group) rests() bool {
+	refused := g.refused.Load()
+	return g.onCluster && refused != nil && time.Since(*refused) < restAfterRefusal
 }
 
 // gather returns the next round, which waits a while for as many writes as expected. It is nil after the close.
@@ -180,6 +221,7 @@ func (g *Group) batch(writes []*write) (answered bool) {
 	}
 	last, err := g.stage(msgs)()
 	if refusedWhole(err) {
+		g.refused.Store(new(time.Now()))
 		return false
 	}
 	for i, w := range writes {

@@ -1,4 +1,4 @@
-package embedded
+package group
 
 import (
 	"bytes"
@@ -38,6 +38,9 @@ type redoLog struct {
 	// unsynced says that the file has been emptied since its last sync, and named that its folder has been synced.
 	unsynced, named bool
 }
+
+// redoPath is inside the store, so that the two are moved and deleted together.
+func redoPath(dataDir string) string { return filepath.Join(dataDir, "nats", "ledger.redo") }
 
 // A change is one line of the log.
 type change struct {
@@ -151,7 +154,7 @@ func (r *redoLog) open() (*os.File, error) {
 
 // Redone returns, by key, the revisions that the next Redo will replace if a power cut has erased them.
 func Redone(dataDir string) (map[string]uint64, error) {
-	data, err := os.ReadFile((&Server{dataDir: dataDir}).redoPath())
+	data, err := os.ReadFile(redoPath(dataDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -162,10 +165,11 @@ func Redone(dataDir string) (map[string]uint64, error) {
 	return revisions, nil
 }
 
-// Redo stores again each run of a batch that a crash left in the log. Call it before Listen, so that nobody else
-// uses the ledger. openLedger is called only if the log has lines. If it fails, the log is left as it is.
-func (e *Server) Redo(ctx context.Context, openLedger func(context.Context) (kv.Store, error)) error {
-	path := e.redoPath()
+// Redo stores again each run of a batch that a crash left in the log. Call it before the server
+// listens, so that nobody else uses the ledger. openLedger is called only if the log has lines. If it fails,
+// the log is left as it is.
+func Redo(ctx context.Context, dataDir string, openLedger func(context.Context) (kv.Store, error), log zerolog.Logger) error {
+	path := redoPath(dataDir)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil
@@ -176,14 +180,14 @@ func (e *Server) Redo(ctx context.Context, openLedger func(context.Context) (kv.
 	if err != nil {
 		return err
 	}
-	intact, err := reapply(ctx, runs, newestChanges(data), e.log)
+	intact, err := reapply(ctx, runs, newestChanges(data), log)
 	if err != nil {
 		return fmt.Errorf("%w; check that data_dir is writable and has room", err)
 	}
 	// After a kill -9 these may be in the system's cache alone, and after a power cut the index may be ahead of them.
 	for _, entry := range intact {
 		if _, err := runs.Swap(ctx, entry.Key, entry.Value, entry.Revision); err != nil {
-			e.log.Warn().Err(err).Msg("cannot write to the ledger")
+			log.Warn().Err(err).Msg("cannot write to the ledger")
 			break // Motlan must start even on a full disk
 		}
 	}

@@ -1,4 +1,4 @@
-package embedded_test
+package group_test
 
 import (
 	"encoding/base64"

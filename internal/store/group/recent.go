@@ -1,4 +1,4 @@
-package embedded
+package group
 
 import "hash/maphash"
 

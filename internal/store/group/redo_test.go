@@ -1,4 +1,4 @@
-package embedded
+package group
 
 import (
 	"context"
@@ -52,7 +52,7 @@ func TestTheRedoLogHoldsABatchFromBeforeItsCommit(t *testing.T) {
 func TestAnUnansweredBatchStaysInTheLogUntilAWriteIsStored(t *testing.T) {
 	log := &redoLog{path: filepath.Join(t.TempDir(), "redo")}
 	unanswered := log.around(func([]*nats.Msg) committer { return failing(context.DeadlineExceeded) })
-	g := &Group{stage: unanswered, stored: log.clear, writes: make(chan *write, MaxBatch), closed: t.Context().Done()}
+	g := &Group{stage: unanswered, redo: log, writes: make(chan *write, MaxBatch), closed: t.Context().Done()}
 	for i := range minBatch {
 		g.writes <- &write{msg: swapOf("a", 7, "one"), key: strconv.Itoa(i), done: make(chan struct{})}
 	}

@@ -1,4 +1,4 @@
-package embedded
+package group
 
 import (
 	"context"
@@ -64,4 +64,5 @@ func refusedWhole(err error) bool {
 var refusals = []server.ErrorIdentifier{
 	server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr, server.JSAtomicPublishDisabledErr,
 	server.JSAtomicPublishIncompleteBatchErr, server.JSAtomicPublishContainsDuplicateMessageErr,
+	server.JSStreamDuplicateMessageConflict,
 }

@@ -32,6 +32,18 @@ func FuzzDecodeAgreesWithEncodingJSON(f *testing.F) {
 			decoder.UseNumber()
 			require.NoError(t, decoder.Decode(&want))
 			require.Equal(t, want, got)
+			again, _ := Decode([]byte(Encode(got)))
+			require.True(t, IsDecoded(got))
+			require.Equal(t, got, again)
 		}
 	})
+}
+
+func TestAValueThatWouldDecodeOtherwiseIsNotTakenAsDecoded(t *testing.T) {
+	for _, leaf := range []any{1, 1.5, "\xff", map[string]any{"\xff": nil}} {
+		value := map[string]any{"lines": []any{"sound", leaf}}
+		again, _ := Decode([]byte(Encode(value)))
+		require.NotEqual(t, value, again)
+		require.False(t, IsDecoded(value), "%#v", leaf)
+	}
 }

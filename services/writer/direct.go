@@ -56,7 +56,10 @@ func (w *writer) Claim(e *ledger.Entry, record any, ended func()) ledger.Claim {
 
 // takesDirect lets no new order overtake one that waits, in the queue or at the gate.
 func (l *lane) takesDirect(e *ledger.Entry) bool {
-	return e.Job.Item == "" && l.drained.Load() && l.running.Err() == nil && l.route.Load().limiter.IsFree(e.Shop)
+	if !l.route.Load().limiter.IsFree(e.Shop) {
+		l.drained.Store(false) // this one is about to wait
+	}
+	return l.drained.Load() && e.Job.Item == "" && l.running.Err() == nil
 }
 
 // prepare renders the first write, unless something else must be done before it.

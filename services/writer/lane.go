@@ -33,7 +33,7 @@ type lane struct {
 	wakeUp  chan struct{}
 	running context.Context
 	stop    context.CancelFunc
-	// drained says that no job waited behind the last one that was delivered.
+	// drained says that no job is known to wait in the queue.
 	drained atomic.Bool
 	// direct has each *direct by its run's id.
 	direct sync.Map

@@ -65,8 +65,8 @@ func TestTheCheckerNoticesEachBrokenPromise(t *testing.T) {
 				"time.AfterFunc(time.Second, func() { rc.Bus.PublishEvent(context.WithoutCancel(ctx), event) })",
 		}, killInBurst, lost},
 		{"2 the intent is not stored", mutation{
-			"services/writer/attempt.go",
-			"if err := a.save(ctx); err != nil {\n\t\ta.seen", "if err := error(nil); err != nil {\n\t\ta.seen",
+			"internal/store/ledger/ledger.go", "size int) error {\n",
+			"size int) error {\nif e.Job != nil && run.Current(e.Run).GetIntent() != nil {\nreturn nil\n}\n",
 		}, killInWrite, twice},
 		{"2 an unknown outcome is retried blindly", mutation{
 			"internal/core/run/next.go",

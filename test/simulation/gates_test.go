@@ -21,22 +21,26 @@ const withLookup = `, lookup: {path: '/slip/\(.id)', found: .}`
 
 // oneWrite runs a test with two writers on a one-step flow, with default settings but for those given.
 func oneWrite(t *testing.T, settings, step string, test func(*testing.T, *world)) {
-	c := configtest.Load(t, `
-version: 1
-shops:
-  shop:
-    sources: {web: {platform: token, secrets: [secret]}}
-    destinations: {kho: {type: http, url: "http://kho.test"`+settings+`}}
-    flows: [flow]
-flows:
-  flow: {on: {source: web}, key: .id, steps: [{name: slip, to: kho, path: '/slip/\(.id)'`+step+`}]}
-`)
+	c := configtest.Load(t, oneWriteConfig(settings, step))
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, c, 1)
 		w.startWriter()
 		w.startWriter()
 		test(t, w)
 	})
+}
+
+func oneWriteConfig(settings, step string) string {
+	return `
+version: 1
+shops:
+  shop:
+    sources: {web: {platform: token, secrets: [secret]}}
+    destinations: {kho: {type: http, url: "http://kho.test"` + settings + `}}
+    flows: [flow]
+flows:
+  flow: {on: {source: web}, key: .id, steps: [{name: slip, to: kho, path: '/slip/\(.id)'` + step + `}]}
+`
 }
 
 func (w *world) requireEachWrittenOnce(within time.Duration) {

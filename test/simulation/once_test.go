@@ -59,15 +59,7 @@ func play(t *testing.T, c *config.Config, seed uint64, s sabotage, seen map[stri
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, c, seed)
 		w.mishaps, w.sabotage = 0.015, s
-		w.remote.decide = func(*destination.Request, write) fate {
-			lag := w.dice.upTo(timeout + settle - time.Second)
-			troubles := []fate{unavailable, throttles, refuses, forbids, resets, hangs,
-				commitsAndHangs(0), commitsAndHangs(lag), resetsAndCommits(lag)}
-			if w.dice.roll(0.35) {
-				return troubles[w.dice.pick(len(troubles))]
-			}
-			return works
-		}
+		w.troubleCalls(0.35)
 		for range 3 {
 			w.startWriter()
 		}
@@ -81,21 +73,39 @@ func play(t *testing.T, c *config.Config, seed uint64, s sabotage, seen map[stri
 		w.every(20*time.Second, w.attend)
 		w.every(3*time.Minute, w.loseQueue)
 
-		if !w.await(3*time.Hour, w.allDone) {
-			broken = append(broken, fmt.Sprintf("only %d of %d runs ended", w.count(run.Done), orders))
+		broken = w.judge(seen)
+	})
+	return broken
+}
+
+func (w *world) troubleCalls(often chance) {
+	w.remote.decide = func(*destination.Request, write) fate {
+		lag := w.dice.upTo(timeout + settle - time.Second)
+		troubles := []fate{unavailable, throttles, refuses, forbids, resets, hangs,
+			commitsAndHangs(0), commitsAndHangs(lag), resetsAndCommits(lag)}
+		if w.dice.roll(often) {
+			return troubles[w.dice.pick(len(troubles))]
 		}
-		w.end() // frozen writers thaw and late writes land
-		for n := range orders {
-			for _, step := range w.flow.Steps {
-				if times := w.remote.written(write{step.Name, strconv.Itoa(n)}); times != 1 {
-					broken = append(broken, fmt.Sprintf("step %s of order %d was written %d times", step.Name, n, times))
-				}
+		return works
+	}
+}
+
+// judge ends the world, adds its tally to seen, and returns the promises that were broken.
+func (w *world) judge(seen map[string]int) (broken []string) {
+	if !w.await(3*time.Hour, w.allDone) {
+		broken = append(broken, fmt.Sprintf("only %d of %d runs ended", w.count(run.Done), len(w.ids)))
+	}
+	w.end() // frozen writers thaw and late writes land
+	for n := range w.ids {
+		for _, step := range w.flow.Steps {
+			if times := w.remote.written(write{step.Name, strconv.Itoa(n)}); times != 1 {
+				broken = append(broken, fmt.Sprintf("step %s of order %d was written %d times", step.Name, n, times))
 			}
 		}
-		for what, count := range w.tally.counts {
-			seen[what] += count
-		}
-	})
+	}
+	for what, count := range w.tally.counts {
+		seen[what] += count
+	}
 	return broken
 }
 

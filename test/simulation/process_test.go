@@ -13,6 +13,7 @@ import (
 	"github.com/motlan/motlan/internal/phrase"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
+	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -21,6 +22,8 @@ var errLost = errors.New("no reply")
 // sabotage removes one safeguard, to show that the checks would notice.
 type sabotage struct {
 	noIntent, blindRetry, noSettle bool
+	// earlyAck acknowledges an event before its direct job is published.
+	earlyAck bool
 	// Of an order's life.
 	newestByArrival, overtaking, undoInDoubt, itemsByPosition bool
 }
@@ -31,6 +34,8 @@ type process struct {
 	outbox
 	*world
 	cancel context.CancelFunc
+	// ledger is that of its writer.
+	ledger *ledger.Ledger
 
 	mu      sync.Mutex
 	crashed bool
@@ -98,7 +103,13 @@ func (s store) Swap(ctx context.Context, key string, value []byte, revision uint
 	if bytes.Contains(value, []byte(`"intent"`)) {
 		if name = "claim"; s.sabotage.noIntent {
 			return revision, nil
+		} else if revision == 0 {
+			name = "direct claim"
 		}
+	}
+	if name == "direct claim" && s.loseDirectClaim != nil {
+		s.loseDirectClaim(func() { _, _ = s.Store.Swap(ctx, key, value, revision) })
+		return 0, errLost
 	}
 	err = s.request(name, func() error { next, err = s.Store.Swap(ctx, key, value, revision); return err })
 	return next, err
@@ -106,6 +117,7 @@ func (s store) Swap(ctx context.Context, key string, value []byte, revision uint
 
 func (p *process) PublishJob(ctx context.Context, r *pb.Run) error {
 	return p.request("publish", func() error {
+		p.tally.add("job")
 		if p.dice.roll(10 * p.mishaps) {
 			p.tally.add("spare job")
 			_ = p.jobs.PublishJob(ctx, r)

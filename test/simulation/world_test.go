@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,10 +38,14 @@ type world struct {
 	// ledger is the view of a process that nothing happens to.
 	ledger *ledger.Ledger
 	ids    []string
+	// newest is the writer's process that started last.
+	newest atomic.Pointer[process]
 
 	// mishaps is the chance of trouble at each point where a process touches the outside.
 	mishaps  chance
 	sabotage sabotage
+	// loseDirectClaim, if set, decides whether and when each direct claim is stored. Its sender gets no reply.
+	loseDirectClaim func(store func())
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -71,10 +76,12 @@ func (w *world) startWriter() {
 	w.running.Go(func() {
 		for w.ctx.Err() == nil {
 			ctx, p := w.newProcess()
+			p.ledger = ledger.New(p.store(&w.runs), p, w.live)
+			w.newest.Store(p)
 			w.running.Go(func() {
 				_ = writer.Run(ctx, writer.Options{
 					Config: w.live, Jobs: p, Caller: p, AckWait: w.jobs.AckWait, Log: zerolog.Nop(),
-					Ledger: ledger.New(p.store(&w.runs), p, w.live), Gates: gatestore.New(p.store(&w.gates), time.Now),
+					Ledger: p.ledger, Gates: gatestore.New(p.store(&w.gates), time.Now),
 				})
 			})
 			<-ctx.Done()

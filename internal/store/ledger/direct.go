@@ -17,7 +17,7 @@ import (
 // stored once, with its intent, and the job is published only if it is still needed a moment later. The order stays
 // ledger, publish, acknowledge: until then the event is not acknowledged, and its next delivery would publish the job.
 const (
-	// directTime is how long a direct job may go unpublished. It is well within the time after which a sweep misses a job.
+	// directTime is how long a direct job may go unpublished, or one ack wait if that is less. A sweep misses a job after two.
 	directTime = time.Second
 	// jsonGrowth is more than a run's JSON takes for each byte of its protobuf form. An escaped character takes six.
 	jsonGrowth = 8
@@ -64,7 +64,8 @@ func (d *Direct) claim(e *Entry, record any) Claim {
 		return nil
 	}
 	e.size = jsonGrowth * bus.LargeRun
-	job := directJob{e.Id, time.Now().Add(directTime), make(chan struct{})}
+	until := time.Now().Add(min(directTime, d.config.Get().NATS.AckWait.Duration))
+	job := directJob{e.Id, until, make(chan struct{})}
 	claim := (*d.writer.Load()).Claim(e, record, func() { close(job.ended) })
 	if claim != nil {
 		d.mu.Lock()

@@ -119,6 +119,7 @@ func (q queue) next(latest time.Time) (*bus.Job, time.Time, <-chan struct{}) {
 		default:
 			m.Delivery++
 			m.due = now.Add(q.AckWait)
+			m.Behind = len(slices.DeleteFunc(slices.Clone(q.lanes[q.lane]), func(other *message) bool { return other.Delivery > 0 }))
 			return new(m.Job), now, nil
 		}
 	}

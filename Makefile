@@ -11,13 +11,13 @@ test:
 
 # The packages whose goroutines share memory, without the slowest. The simulation covers the writer and the
 # limiter. Needs gcc.
-RACE = ./internal/store/backup ./internal/store/bus ./internal/store/embedded ./internal/store/ledger \
+RACE = ./internal/store/backup ./internal/store/bus ./internal/store/group ./internal/store/ledger \
 	./internal/store/mirror ./internal/destination/token ./internal/monitor/health \
 	./services/classifier ./services/receiver
 
 test-race:
 	CGO_ENABLED=1 go test -race -count=1 $(RACE)
-	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run TwoWriters
+	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run 'TwoWriters|Direct' -seeds 20
 
 # Needs Chromium. SCREENSHOTS=folder also keeps a picture of every page.
 test-browser:

@@ -16,7 +16,7 @@ import (
 
 const (
 	// headroom is how far a heap may grow between collections, once it is that large.
-	headroom = 64 << 20
+	headroom = 48 << 20
 	// A collection's work is the memory that holds pointers, which grows with the ledger. Past fewPointers, a part of
 	// it is added to the room. More would keep a flood faster, but a small server has less memory to spare than time.
 	fewPointers, pointerBytesPerRoom = 32 << 20, 4

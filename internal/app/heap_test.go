@@ -10,8 +10,8 @@ const mib = 1 << 20
 
 func TestTheHeapsRoomFollowsTheWorkOfACollection(t *testing.T) {
 	assert.Equal(t, 100, gcPercent(16*mib, 12*mib), "an idle shop")
-	assert.Equal(t, 50, gcPercent(128*mib, 24*mib), "under load, with block caches")
-	assert.Equal(t, 30, gcPercent(400*mib, 256*mib), "a large ledger")
+	assert.Equal(t, 50, gcPercent(96*mib, 24*mib), "under load, with block caches")
+	assert.Equal(t, 26, gcPercent(400*mib, 256*mib), "a large ledger")
 	assert.Equal(t, 10, gcPercent(2000*mib, 24*mib), "large messages")
 }
 

@@ -117,12 +117,18 @@ func (m *mover) begin(ctx context.Context) error {
 	}
 	// Before its own restore or loss, this installation may have finished this very move, and written.
 	undone := last.GetUntil().AsTime().After(m.archive.TakenAt())
-	if m.move != nil && (!undone || m.move.Unpaused) {
-		return nil
-	} else if m.move != nil {
-		m.doubt()
-		return m.ledger.SaveMove(ctx, m.shop.ID(), m.move)
+	if m.move == nil {
+		return m.beginAnew(ctx, undone)
 	}
+	if !undone || m.move.Unpaused {
+		return nil
+	}
+	m.doubt()
+	return m.ledger.SaveMove(ctx, m.shop.ID(), m.move)
+}
+
+// beginAnew is the rest of begin, for a move that no earlier command has begun.
+func (m *mover) beginAnew(ctx context.Context, undone bool) error {
 	paused, err := m.wasPaused()
 	if err != nil {
 		return err
@@ -135,7 +141,7 @@ func (m *mover) begin(ctx context.Context) error {
 	if err := m.ledger.SaveMove(ctx, m.shop.ID(), m.move); err != nil {
 		return err
 	}
-	// From here on the console refuses to resume the shop. Someone may have done so since the checks above.
+	// From here on the console refuses to resume the shop. Someone may have done so since begin's checks.
 	if err = cmp.Or(m.requirePause(ctx, false), m.requireNoWrites(ctx)); err != nil {
 		return errors.Join(err, m.undoBegin(ctx))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/intake"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 const (
@@ -17,6 +18,8 @@ const (
 	// An entry of a plan takes entryBytes, and storedGrowth times its record until the ledger has it.
 	entryBytes   = 1536
 	storedGrowth = 4
+	// A large record takes more: opening its run may decode it again, and list its items.
+	largeGrowth = 16
 )
 
 // budgets are what the shops take turns at.
@@ -54,7 +57,11 @@ func bytesToRead(size int) int { return max(workBytes/maxEvents, decodedGrowth*s
 // bytesToAdmit estimates the memory that an event takes once its plan is made.
 func bytesToAdmit(size int, plan intake.Plan) int {
 	for _, entry := range plan.Entries {
-		size += entryBytes + storedGrowth*len(entry.Record())
+		growth := storedGrowth
+		if len(entry.Record()) >= bus.LargeRun {
+			growth = largeGrowth
+		}
+		size += entryBytes + growth*len(entry.Record())
 	}
 	return max(workBytes/maxEvents, size)
 }

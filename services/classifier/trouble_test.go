@@ -25,7 +25,7 @@ import (
 func TestPullingStopsWhileTheLedgerIsDown(t *testing.T) {
 	t.Parallel()
 	s := open(t, "nats: {ack_wait: 3s}")
-	const orders = 2 * maxEvents
+	const orders = 3 * maxEvents
 	for id := range orders {
 		s.create(fmt.Sprintf(`{"id":%d}`, id))
 	}
@@ -41,7 +41,7 @@ func TestPullingStopsWhileTheLedgerIsDown(t *testing.T) {
 	s.start()
 	pastAckWait := int32(maxEvents * 4 * time.Second / retryTime)
 	require.Eventually(t, func() bool { return failures.Load() > pastAckWait }, long, tick)
-	require.Equal(t, maxEvents, s.delivered())
+	require.Equal(t, 2*maxEvents, s.delivered())
 
 	up.Store(true)
 	s.settle()

@@ -19,7 +19,7 @@ const smallRequest, requestGrowth = 64 << 10, 3
 
 // runMemory bounds the large runs and requests that a process works on at once. The reserve takes one run with the largest default
 // record, so a slow destination's runs hold up no other's.
-var runMemory = fair.Limits{Shared: 64 << 20, Reserve: 64 << 20, Little: 32 << 20}
+var runMemory = fair.Limits{Shared: 48 << 20, Reserve: 64 << 20, Little: 32 << 20}
 
 // An answer over smallAnswer needs room until the ledger has it, at answerGrowth times its size.
 const smallAnswer, answerGrowth = 4 << 10, 3

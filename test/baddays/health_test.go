@@ -61,7 +61,8 @@ func TestAConsumerThatDeliversNothingIsToldAndRepaired(t *testing.T) {
 	for stream, consumer := range map[string]string{bus.Jobs: bus.Lane{Shop: "hoa-my", Destination: "kho"}.Consumer(), bus.Events: bus.Classifier} {
 		t.Run(stream, func(t *testing.T) {
 			t.Parallel()
-			site := rig.New(t, rig.Shop, "nats: {ack_wait: 300ms}")
+			const noDirectJobs = "shops: {hoa-my: {destinations: {kho: {rate: 1000/s}}}}"
+			site := rig.New(t, rig.Shop, noDirectJobs, "nats: {ack_wait: 300ms}")
 			p := site.Serve()
 			site.SendOrders("hoa-my", 1, 1)
 			site.RequireOnce(1, 1)

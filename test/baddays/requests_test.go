@@ -10,7 +10,7 @@ import (
 
 func TestLargeRequestsOfSmallRunsWaitForRoom(t *testing.T) {
 	t.Parallel()
-	const large, fitting = 12, 10 // of 2 MiB each
+	const large, fitting = 12, 7 // of 2 MiB each
 	site := rig.New(t, rig.Shop, rig.Kho("timeout: 1m, concurrency: 16"),
 		slipWith(`if .id <= 12 then reduce range(21) as $i ("x"; "\(.)\(.)") else 0 end`))
 	release := holdReplies(site, `{}`)

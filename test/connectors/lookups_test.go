@@ -1,7 +1,9 @@
 package connectors
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -117,7 +119,12 @@ func addFalseRefusals(s *stage) {
 				p.send(theOrder, edit)
 			}()
 			run := p.awaitRun(theOrder, "done", "dead")
-			if run.State == "dead" { // the refusal came before the edit
+			if run.State == "dead" { // the refusal came before the edit, which would make a replay that it met fail
+				p.await("the edit", func() bool {
+					var shown struct{ Revision int }
+					_ = json.Unmarshal([]byte(p.stage.Call(http.MethodGet, "/runs/"+run.ID, "").Body), &shown)
+					return shown.Revision > 1
+				})
 				p.replay(run)
 			}
 			p.awaitRun(theOrder, "changed")

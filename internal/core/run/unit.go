@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -175,4 +177,15 @@ func ResultsSize(r *pb.Run) (size int) {
 		}
 	}
 	return size
+}
+
+// Weight is a run's size in bytes, for judging the memory that it takes. It counts each unit as more than is stored
+// of it, since one that has not begun is a few bytes there, and some hundreds in memory.
+func Weight(r *pb.Run) int {
+	const perUnit = 48
+	weight := proto.Size(r)
+	for range Units(r) {
+		weight += perUnit
+	}
+	return weight
 }

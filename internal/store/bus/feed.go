@@ -3,16 +3,11 @@ package bus
 import (
 	"context"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const (
-	// Classifier names the one durable consumer of EVENTS. Nothing above its ack floor may be trimmed.
-	Classifier = "classifier"
-	// pullBytes bounds one pull, unless a single message can be larger.
-	pullBytes = 16 << 20
-)
+// Classifier names the one durable consumer of EVENTS. Nothing above its ack floor may be trimmed.
+const Classifier = "classifier"
 
 // A Delivery is an event as its consumer receives it, for the first time or again.
 type Delivery struct {
@@ -35,18 +30,6 @@ func (b *Bus) Feed(ctx context.Context) (Feed, error) {
 		AckWait: b.Settings.AckWait.Duration, MaxDeliver: -1, MaxAckPending: MaxAhead,
 	})
 	return Feed{b}, err
-}
-
-// Pull asks for up to n events and passes each to take as it comes. It returns when all have come,
-// when the next would make them too many bytes, or after some seconds.
-func (f Feed) Pull(ctx context.Context, n int, take func(Delivery)) error {
-	b := f.bus
-	return b.pullWithin(ctx, Events, Classifier, n, max(pullBytes, b.MaxDelivery()), func(msg *nats.Msg, meta *nats.MsgMetadata) {
-		stored := &jetstream.RawStreamMsg{
-			Subject: msg.Subject, Header: msg.Header, Data: msg.Data, Sequence: meta.Sequence.Stream, Time: meta.Timestamp,
-		}
-		take(Delivery{EventOf(stored), int(meta.NumDelivered), replyReceipt{b.Conn, msg.Reply}})
-	})
 }
 
 // Classified returns the sequence up to which every event has been classified.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"google.golang.org/protobuf/proto"
 
+	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
@@ -21,7 +21,7 @@ const (
 	maxBackingOff = 20_000
 	pullExpiry    = 10 * time.Second
 
-	// LargeRun is the size from which a job says how large its run is, so that a writer can find room before it reads it.
+	// LargeRun is the run.Weight from which a job says how large its run is, so that a writer can find room before it reads it.
 	LargeRun      = 16 << 10
 	runSizeHeader = "Motlan-Run-Size"
 )
@@ -46,7 +46,7 @@ func (b *Bus) JobsInMemory() bool { return b.Embedded() }
 
 // PublishJob queues the run's current job.
 func (b *Bus) PublishJob(ctx context.Context, r *pb.Run) error {
-	lane, job := Lane{r.Shop, r.Job.Destination}, newJob{r.Id, r.Job.Ticket, r.CreatedAt.AsTime().UnixMicro(), proto.Size(r)}
+	lane, job := Lane{r.Shop, r.Job.Destination}, newJob{r.Id, r.Job.Ticket, r.CreatedAt.AsTime().UnixMicro(), run.Weight(r)}
 	if b.overflow.take(ctx, lane, job) {
 		return nil
 	}

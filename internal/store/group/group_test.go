@@ -27,6 +27,19 @@ func inDir(dir string) *config.Config {
 	}
 }
 
+// onEachStore runs a test on the embedded server and on a cluster.
+func onEachStore(t *testing.T, test func(*testing.T, *config.Config)) {
+	t.Parallel()
+	t.Run("embedded", func(t *testing.T) { test(t, inDir(t.TempDir())) })
+	t.Run("cluster", func(t *testing.T) { test(t, onCluster(bustest.NewCluster(t, 3))) })
+}
+
+func onCluster(cluster *bustest.Cluster) *config.Config {
+	c := inDir("")
+	c.NATS.URL, c.NATS.Replicas = config.Secret(cluster.URL()), 3
+	return c
+}
+
 // atOnce calls do with each number from first, for a crowd of them.
 func atOnce(first int, do func(n int)) {
 	var all sync.WaitGroup
@@ -66,9 +79,9 @@ func untilBatched(t *testing.T, b *bus.Bus, stream string, write func(n int) uin
 }
 
 // A restart makes the group forget what it has sent, so that only the server's refusal of a batch shows a copy.
-func TestEventsThatShareABatchAreEachStoredOnce(t *testing.T) {
-	t.Parallel()
-	c := inDir(t.TempDir())
+func TestEventsThatShareABatchAreEachStoredOnce(t *testing.T) { onEachStore(t, eventsShareABatch) }
+
+func eventsShareABatch(t *testing.T, c *config.Config) {
 	b := bustest.Open(t, c)
 	publish := func(n int) bus.Stored {
 		stored, err := b.PublishEvent(t.Context(), bus.Event{Shop: "shop", Source: "web", Body: fmt.Append(nil, n)})
@@ -94,9 +107,10 @@ func TestEventsThatShareABatchAreEachStoredOnce(t *testing.T) {
 	}
 }
 
-func TestAnEventThatIsSentTwiceAtOnceIsStoredOnce(t *testing.T) {
-	t.Parallel()
-	b := bustest.Open(t, inDir(t.TempDir()))
+func TestAnEventThatIsSentTwiceAtOnceIsStoredOnce(t *testing.T) { onEachStore(t, sendEachTwice) }
+
+func sendEachTwice(t *testing.T, c *config.Config) {
+	b := bustest.Open(t, c)
 	var fresh atomic.Int32
 	publish := func(n int) uint64 {
 		stored, err := b.PublishEvent(t.Context(), bus.Event{Shop: "shop", Source: "web", Body: fmt.Append(nil, n)})
@@ -115,9 +129,9 @@ func TestAnEventThatIsSentTwiceAtOnceIsStoredOnce(t *testing.T) {
 	require.EqualValues(t, sent, fresh.Load())
 }
 
-func TestSwapsThatShareABatchHaveOneWinnerEach(t *testing.T) {
-	t.Parallel()
-	c := inDir(t.TempDir())
+func TestSwapsThatShareABatchHaveOneWinnerEach(t *testing.T) { onEachStore(t, swapsShareABatch) }
+
+func swapsShareABatch(t *testing.T, c *config.Config) {
 	b := bustest.Open(t, c)
 	runs, err := b.Store(t.Context(), bus.Runs)
 	require.NoError(t, err)
@@ -152,4 +166,28 @@ func TestSwapsThatShareABatchHaveOneWinnerEach(t *testing.T) {
 	for i := range winners {
 		require.EqualValues(t, 1, winners[i].Load())
 	}
+}
+
+func TestAClustersStreamThatTakesNoBatchesIsLeftSoAndStillWritten(t *testing.T) {
+	t.Parallel()
+	c := onCluster(bustest.NewCluster(t, 3))
+	earlier := bustest.Open(t, c)
+	events, err := earlier.JS.Stream(t.Context(), bus.Events)
+	require.NoError(t, err)
+	settings := events.CachedInfo().Config
+	settings.AllowAtomicPublish = false
+	_, err = earlier.JS.UpdateStream(t.Context(), settings)
+	require.NoError(t, err)
+
+	for i, b := range []*bus.Bus{earlier, bustest.Open(t, c)} {
+		atOnce(i*crowd, func(n int) {
+			stored, err := b.PublishEvent(t.Context(), bus.Event{Shop: "shop", Source: "web", Body: fmt.Append(nil, n)})
+			assert.NoError(t, err)
+			assert.False(t, stored.Duplicate)
+		})
+	}
+	info, err := events.Info(t.Context())
+	require.NoError(t, err)
+	require.False(t, info.Config.AllowAtomicPublish)
+	require.EqualValues(t, 2*crowd, info.State.Msgs)
 }

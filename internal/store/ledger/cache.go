@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/motlan/motlan/internal/core/run"
+	"github.com/motlan/motlan/internal/store/bus"
 )
 
 const (
@@ -15,8 +16,8 @@ const (
 	cacheAge = 2 * time.Second
 	// cacheBytes is the size of each of the two generations.
 	cacheBytes = 6 << 20
-	// entryBytes is what a run takes in memory beyond its stored size.
-	entryBytes = 1 << 10
+	// A run takes entryBytes in memory beyond its stored size, and unitBytes more for each unit.
+	entryBytes, unitBytes = 1 << 10, 512
 )
 
 // GetForJob is Get for a writer that has received a job. If this Ledger has only just stored the run with
@@ -43,11 +44,15 @@ type cached struct {
 
 // put replaces what is kept of a run with a revision that has just been stored.
 func (c *cache) put(e Entry) {
-	if !run.NeedsJob(e.Run) || run.Current(e.Run).GetIntent() != nil {
+	// A direct job has its run already. A large run waits for room, and one read is little beside its work.
+	if !run.NeedsJob(e.Run) || run.Current(e.Run).GetIntent() != nil || run.Weight(e.Run) >= bus.LargeRun {
 		c.take(e.Id)
 		return
 	}
 	size := entryBytes + proto.Size(e.Run)
+	for range run.Units(e.Run) {
+		size += unitBytes
+	}
 	e.Run = proto.CloneOf(e.Run)
 	c.mu.Lock()
 	defer c.mu.Unlock()

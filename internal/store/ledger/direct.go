@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/kv"
@@ -60,7 +58,7 @@ func (d *Direct) Admit(ctx context.Context, a run.Arrival) (pb.Effect, error) {
 
 // claim returns nil if the run's job must go through the queue, as every job of a nil Direct does.
 func (d *Direct) claim(e *Entry, record any) Claim {
-	if d == nil || d.writer.Load() == nil || !run.NeedsJob(e.Run) || proto.Size(e.Run) >= bus.LargeRun {
+	if d == nil || d.writer.Load() == nil || !run.NeedsJob(e.Run) || run.Weight(e.Run) >= bus.LargeRun {
 		return nil
 	}
 	e.size = jsonGrowth * bus.LargeRun

@@ -2,6 +2,7 @@ package bustest
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"strings"
 	"testing"
@@ -27,8 +28,7 @@ func NewCluster(tb testing.TB, started int) *Cluster {
 	tb.Helper()
 	c := &Cluster{tb: tb}
 	for range clusterSize {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		require.NoError(tb, err)
+		listener := reservePort(tb)
 		tb.Cleanup(func() { _ = listener.Close() })
 		c.routes = append(c.routes, listener)
 	}
@@ -36,6 +36,20 @@ func NewCluster(tb testing.TB, started int) *Cluster {
 		c.StartNext()
 	}
 	return c
+}
+
+// reservePort stays below the ports that the system hands out. It would give one of those to any outgoing
+// connection, in the moment between the reservation's end and the node's start.
+func reservePort(tb testing.TB) (listener net.Listener) {
+	const first, count = 20_000, 12_000
+	var err error
+	for range 100 {
+		if listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", first+rand.IntN(count))); err == nil {
+			break
+		}
+	}
+	require.NoError(tb, err)
+	return listener
 }
 
 // StartNext starts one more node.

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io"
@@ -19,10 +20,14 @@ import (
 
 	"github.com/motlan/motlan/internal/cli/sandbox"
 	"github.com/motlan/motlan/internal/cli/standin"
+	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
-var times = flag.Float64("times", 1, "multiplies how much BenchmarkMemory sends")
+var (
+	times    = flag.Float64("times", 1, "multiplies how much BenchmarkMemory sends")
+	onlyRuns = flag.Int("only-runs", 0, "judges its batches once this many runs are stored, while the rest still wait")
+)
 
 const (
 	// The bounds of docs/limits.md.
@@ -123,15 +128,25 @@ func (c capped) awaitSlips(w *warehouse) {
 func measureBatches(b *testing.B, paused bool) {
 	w, batches := openWarehouse(b), scaled(300)
 	site := memorySite(b, w.url, "watchdog: {every: 20s}")
-	process := serveCapped(b, site, backlogBound+boundPerRun*batches*batchRecords)
+	process := serveCapped(b, site, backlogBound+boundPerRun*cmp.Or(*onlyRuns, batches*batchRecords))
 	if paused {
 		site.MustRun("pause", slug(0), "kho")
 	}
 	for range batches {
 		deliver(b, site, `[{"id":`+strings.Join(enter(w, batchRecords), `},{"id":`)+`}]`)
 	}
+	js := site.JetStream()
+	if *onlyRuns > 0 {
+		process.await("the runs", func() bool {
+			ledger, err := js.Stream(b.Context(), bus.Runs.Stream())
+			return err == nil && ledger.CachedInfo().State.Msgs >= uint64(*onlyRuns)
+		})
+		assert.Zero(b, w.tally(w.all()).duplicated, "slips too many")
+		process.judge()
+		process.Kill()
+		return
+	}
 	if paused {
-		js := site.JetStream()
 		process.await("every record", func() bool { return sandbox.Classified(b.Context(), js) })
 		site.MustRun("resume", slug(0), "kho")
 	}

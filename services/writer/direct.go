@@ -29,6 +29,19 @@ func (ended unpublished) Ack() error                 { ended(); return nil }
 func (unpublished) NakWithDelay(time.Duration) error { return nil }
 func (unpublished) InProgress() error                { return nil }
 
+func (t *task) isDirect() bool {
+	_, is := t.job.Receipt.(unpublished)
+	return is
+}
+
+// relieveHolder replaces a message that another process took while the direct job's call was open. That process is
+// waiting out the call's whole timeout, and nothing tells it of the outcome.
+func (t *task) relieveHolder() {
+	if job := t.entry.Job; t.isDirect() && job.GetTicket() == t.job.Ticket && job.Holder != 0 {
+		run.Requeue(t.entry.Run)
+	}
+}
+
 // Claim implements ledger.Writer.
 func (w *writer) Claim(e *ledger.Entry, record any, ended func()) ledger.Claim {
 	w.mu.RLock()
@@ -136,19 +149,19 @@ func (d *direct) Drop() {
 	d.end()
 }
 
-// Retract implements ledger.Claim. It tells the run that its intent was never sent, which nobody else could know.
+// Retract implements ledger.Claim.
 func (d *direct) Retract(admitting context.Context) {
 	d.seen.Unsent = append(d.seen.Unsent, d.turn.intent.Claim)
 	d.releasePermit()
 	go func() {
 		defer d.end()
 		<-admitting.Done()
-		ctx := d.lane.running
-		if err := d.persist(ctx, func() error { return d.reread(ctx) }); err == nil && d.holdsUnsent() {
-			d.run(ctx, d.task.work)
-		} else {
-			_ = d.job.Ack() // whoever stored the run has published its job
-		}
+		d.run(d.lane.running, func(ctx context.Context) (err error) {
+			if err = d.reread(ctx); err == nil {
+				_, err = d.retract(ctx)
+			}
+			return err
+		})
 	}()
 }
 

@@ -28,6 +28,7 @@ func (a *attempt) record(ctx context.Context, end run.AttemptEnd) error {
 		if made == nil {
 			return nil
 		}
+		a.relieveHolder()
 		err := a.save(ctx)
 		if err == nil {
 			a.Metrics.Attempt(a.flow.Shop, a.flow.To(a.step), made.Outcome)

@@ -57,8 +57,7 @@ func (t *task) run(ctx context.Context, begin func(context.Context) error) {
 		}
 		return err
 	})
-	_, isDirect := t.job.Receipt.(unpublished)
-	replaced := err == nil && (isDirect || !t.current())
+	replaced := err == nil && (t.isDirect() || !t.current())
 	if replaced {
 		err = t.persist(ctx, func() error { return t.Ledger.Publish(context.WithoutCancel(ctx), t.entry.Run) })
 	}
@@ -76,7 +75,11 @@ func (t *task) run(ctx context.Context, begin func(context.Context) error) {
 // work reads the run and does what run.Next says. Afterwards the job is either replaced or backing off.
 func (t *task) work(ctx context.Context) (err error) {
 	t.findRoom(ctx)
-	if err = t.reread(ctx); err != nil || !t.current() {
+	if err = t.reread(ctx); err != nil {
+		return err
+	}
+	if !t.current() {
+		_, err = t.retract(ctx)
 		return err
 	}
 	t.isHolder = t.entry.Job.Holder == t.job.Sequence
@@ -162,20 +165,24 @@ func (t *task) becomeHolder(ctx context.Context) error {
 	return err
 }
 
-// leave gives the job back at a stop. If the run holds a claim that this task never sent, it first says so:
-// the next writer could only doubt it.
+// leave gives the job back at a stop.
 func (t *task) leave(ctx context.Context) error {
-	if t.step != nil && t.holdsUnsent() {
-		if action := t.next(); action.Kind == run.DoRecord {
-			_, err := (&attempt{task: t}).perform(ctx, action)
-			return err
-		}
+	if retracted, err := t.retract(ctx); retracted {
+		return err
 	}
 	return t.requeue(ctx)
 }
 
-func (t *task) holdsUnsent() bool {
-	return t.current() && slices.Contains(t.seen.Unsent, run.Current(t.entry.Run).GetIntent().GetClaim())
+// retract says so if the run holds a claim that this task never sent. Any other writer could only doubt it.
+func (t *task) retract(ctx context.Context) (retracted bool, err error) {
+	if t.step == nil || t.entry.Job == nil || !slices.Contains(t.seen.Unsent, run.Current(t.entry.Run).GetIntent().GetClaim()) {
+		return false, nil
+	}
+	action := t.next()
+	if retracted = action.Kind == run.DoRecord; retracted {
+		_, err = (&attempt{task: t}).perform(ctx, action)
+	}
+	return retracted, err
 }
 
 // requeue replaces the job with a fresh one. A Nak would use up a delivery, and this was no failure.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/motlan/motlan/internal/store/datadir"
 	"github.com/motlan/motlan/test/internal/rig"
 )
 
@@ -51,8 +52,11 @@ func cutCompactions(t *testing.T) (_ *rig.Site, _ *rig.Process, damaged bool) {
 	process.Stop()
 	for range aimedCuts {
 		process = site.Start()
-		awaitCompaction(t, filepath.Join(disk.dir, "nats/jetstream/$G/streams/KV_RUNS/msgs"))
+		blocks := filepath.Join(disk.dir, "nats/jetstream/$G/streams/KV_RUNS/msgs")
+		awaitCompaction(t, blocks)
 		process.Kill()
+		// The kill may come before the server has synced the folder, which the kernel is free to do by itself.
+		require.NoError(t, datadir.SyncFolder(blocks))
 		damaged = damaged || strings.Contains(process.Log(), loss)
 		disk.losePower()
 	}

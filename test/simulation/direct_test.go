@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -88,19 +90,21 @@ func TestTheSimulationNoticesAnEventAcknowledgedBeforeItsDirectJob(t *testing.T)
 	require.Regexp(t, `only \d+ of 20 runs ended`, fmt.Sprint(broken))
 }
 
-// oneProcess has one unguarded write, so that any doubt ends in a dead letter.
-func oneProcess(t *testing.T, settings string, test func(*testing.T, *world)) {
+// unguarded has one write with no guard, so that any doubt ends in a dead letter. The last writer's process classifies.
+func unguarded(t *testing.T, writers int, settings string, test func(*testing.T, *world)) {
 	c := configtest.Load(t, oneWriteConfig(settings, ""))
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, c, 1)
-		w.startWriter()
-		time.Sleep(time.Second)
+		for range writers {
+			w.startWriter()
+			time.Sleep(time.Second)
+		}
 		test(t, w)
 	})
 }
 
 func TestOrdersThatFindTheGateFreeNeedNoJob(t *testing.T) {
-	oneProcess(t, "", func(t *testing.T, w *world) {
+	unguarded(t, 1, "", func(t *testing.T, w *world) {
 		w.sendDirect(30, 200*time.Millisecond)
 		w.requireEachWrittenOnce(time.Minute)
 		require.Equal(t, 1, w.tally.counts["job"], "only the first finds no lease")
@@ -109,7 +113,7 @@ func TestOrdersThatFindTheGateFreeNeedNoJob(t *testing.T) {
 
 func TestARateOrABudgetLetsNoJobBeDirect(t *testing.T) {
 	for _, settings := range []string{", rate: 100/s", ", budget: {calls: 1000}"} {
-		oneProcess(t, settings, func(t *testing.T, w *world) {
+		unguarded(t, 1, settings, func(t *testing.T, w *world) {
 			w.sendDirect(10, 200*time.Millisecond)
 			w.requireEachWrittenOnce(time.Minute)
 			require.Equal(t, 10, w.tally.counts["job"], settings)
@@ -123,44 +127,49 @@ func TestADirectClaimThatGetsNoReplyNeedsNoPerson(t *testing.T) {
 		"it was stored":     func(_ *world, store func()) { store() },
 		"it is stored late": func(w *world, store func()) { w.running.Go(func() { time.Sleep(200 * time.Millisecond); store() }) },
 	} {
-		t.Run(name, func(t *testing.T) {
-			oneProcess(t, "", func(t *testing.T, w *world) {
-				w.loseDirectClaim = func(store func()) {
-					w.tally.add("lost")
-					lose(w, store)
-				}
-				w.sendDirect(10, 200*time.Millisecond)
-				w.requireEachWrittenOnce(time.Hour)
-				require.Positive(t, w.tally.counts["lost"])
+		for _, writers := range []int{1, 2} {
+			t.Run(fmt.Sprint(name, ", with writers: ", writers), func(t *testing.T) {
+				unguarded(t, writers, ", timeout: 2m, retry: {first: 1s}", func(t *testing.T, w *world) {
+					w.loseDirectClaim = func(store func()) {
+						w.tally.add("lost")
+						lose(w, store)
+					}
+					w.sendDirect(60, 100*time.Millisecond)
+					w.requireEachWrittenOnce(time.Minute)
+					require.Greater(t, w.tally.counts["lost"], 10)
+				})
 			})
-		})
+		}
 	}
 }
 
 func TestASlowDirectCallIsRetriedWithoutWaitingOutItsTimeout(t *testing.T) {
-	oneProcess(t, ", timeout: 2m, retry: {first: 1s}", func(_ *testing.T, w *world) {
-		mended := time.Now().Add(3 * time.Second)
-		w.serve = func(ctx context.Context, request *destination.Request) run.Reply {
-			if time.Now().Before(mended) && request.Preview().URL == "http://kho.test/slip/1" {
-				time.Sleep(5 * time.Second)
-				return unavailable.reply
+	for _, writers := range []int{1, 2} {
+		unguarded(t, writers, ", timeout: 2m, retry: {first: 1s}, concurrency: 40", func(_ *testing.T, w *world) {
+			var failed sync.Map
+			w.serve = func(ctx context.Context, request *destination.Request) run.Reply {
+				url := request.Preview().URL
+				if _, again := failed.LoadOrStore(url, true); !again && strings.HasSuffix(url, "9") {
+					time.Sleep(5 * time.Second)
+					return unavailable.reply
+				}
+				return w.remote.serve(ctx, request)
 			}
-			return w.remote.serve(ctx, request)
-		}
-		w.sendDirect(2, 300*time.Millisecond)
-		w.requireEachWrittenOnce(20 * time.Second)
-	})
+			w.sendDirect(80, 100*time.Millisecond)
+			w.requireEachWrittenOnce(time.Minute)
+		})
+	}
 }
 
 func TestNoDirectJobOvertakesTheQueue(t *testing.T) {
-	oneProcess(t, ", concurrency: 1", func(t *testing.T, w *world) {
+	unguarded(t, 1, ", concurrency: 1", func(t *testing.T, w *world) {
 		var served []int
 		w.remote.decide = func(_ *destination.Request, of write) fate {
 			n, _ := strconv.Atoi(of.order)
 			served = append(served, n)
 			return works
 		}
-		w.sendDirect(300, 45*time.Millisecond) // a call takes 50 ms on average, so the queue comes and goes
+		w.sendDirect(300, 20*time.Millisecond) // a call takes 50 ms on average, and the slot is free for a moment after each
 		w.requireEachWrittenOnce(time.Minute)
 		require.True(t, slices.IsSorted(served), "%v", served)
 	})

@@ -64,5 +64,5 @@ func refusedWhole(err error) bool {
 var refusals = []server.ErrorIdentifier{
 	server.JSStreamWrongLastSequenceErrF, server.JSStreamWrongLastSequenceConstantErr, server.JSAtomicPublishDisabledErr,
 	server.JSAtomicPublishIncompleteBatchErr, server.JSAtomicPublishContainsDuplicateMessageErr,
-	server.JSStreamDuplicateMessageConflict,
+	server.JSStreamDuplicateMessageConflict, server.JSAtomicPublishTooManyInflight,
 }

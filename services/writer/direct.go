@@ -10,8 +10,9 @@ import (
 	"github.com/motlan/motlan/internal/store/ledger"
 )
 
-// directEvaluation bounds a direct job's expressions, since the classifier waits for them. Slower ones go through the queue.
-const directEvaluation = 100 * time.Millisecond
+// directPatience bounds a direct job's expressions and its wait for a slot, since the classifier waits too. A rush at a
+// quick destination then waits in EVENTS, which costs nothing, and one at a slow destination waits in its lane.
+const directPatience = 250 * time.Millisecond
 
 // A direct is a job that has no message (see ledger.Direct), and whose first write is claimed. Its task is like that of
 // a spare message that never becomes the holder, so it yields to any message that changes the run.
@@ -60,30 +61,33 @@ func (w *writer) Claim(e *ledger.Entry, record any, ended func()) ledger.Claim {
 		w.busy.Done()
 		return nil
 	}
-	if !d.prepare(record) || !d.claim() {
+	ctx, cancel := context.WithTimeout(l.running, directPatience)
+	defer cancel()
+	if !d.prepare(ctx, record) || !d.claim(ctx) {
+		if ctx.Err() != nil {
+			l.drained.Store(false)
+		}
 		d.end()
 		return nil
 	}
 	return d
 }
 
-// takesDirect lets no new order overtake one that waits, in the queue or at the gate.
+// takesDirect lets no new order overtake those that wait in the queue.
 func (l *lane) takesDirect(e *ledger.Entry) bool {
-	if !l.route.Load().limiter.IsFree(e.Shop) {
+	if !l.route.Load().limiter.NeedsOnlySlot(e.Shop) {
 		l.drained.Store(false) // this one is about to wait
 	}
 	return l.drained.Load() && e.Job.Item == "" && l.running.Err() == nil
 }
 
 // prepare renders the first write, unless something else must be done before it.
-func (d *direct) prepare(record any) bool {
+func (d *direct) prepare(ctx context.Context, record any) bool {
 	d.seen.Reread(d.entry.Run)
 	if d.Hold.Wait(noWait) != nil || !d.findStepIn(d.Config.Get()) || d.policy.Reads || d.policy.LookupFirst {
 		return false
 	}
 	d.flow.Know(d.entry.Input.Record, record)
-	ctx, cancel := context.WithTimeout(d.lane.running, directEvaluation)
-	defer cancel()
 	d.evaluating.Context = ctx
 	defer func() { d.evaluating.Context = context.Background() }()
 	for ctx.Err() == nil {
@@ -99,13 +103,13 @@ func (d *direct) prepare(record any) bool {
 	return false
 }
 
-// claim is attempt.call and attempt.write up to the save, with none of their waits.
-func (d *direct) claim() bool {
+// claim is attempt.call and attempt.write up to the save, with no wait but that for a slot.
+func (d *direct) claim(ctx context.Context) bool {
 	credential, refusal := d.Caller.Credential(noWait, d.flow.To(d.step))
 	if refusal != nil || !d.Ledger.MakeRoom(&d.entry, d.seen.Request.Sent).IsZero() {
 		return false
 	}
-	if d.credential, d.permit = &credential, d.limiter.TryAcquire(d.entry.Shop); d.permit == nil {
+	if d.credential, d.permit = &credential, d.limiter.AcquireSlot(ctx, d.entry.Shop); d.permit == nil {
 		return false
 	}
 	if d.turn = d.takeTurn(); d.turn.Kind != run.DoSend {

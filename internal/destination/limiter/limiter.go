@@ -8,7 +8,6 @@ import (
 
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/gate"
-	"github.com/motlan/motlan/internal/fair"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -123,37 +122,24 @@ func (l *Limiter) acquire(ctx context.Context, shop string) (*Permit, error) {
 	}
 }
 
-// IsFree reports whether a shop's call could leave now, with no turn to wait for and no other attempt overtaken.
-func (l *Limiter) IsFree(shop string) bool {
+// NeedsOnlySlot reports whether a shop's call could leave as soon as it had a slot: with no lease, probe or turn to wait for.
+func (l *Limiter) NeedsOnlySlot(shop string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.isFree(shop, l.now())
-}
-
-func (l *Limiter) isFree(shop string, now time.Time) bool {
-	g := l.gate.For(shop)
+	now, g := l.now(), l.gate.For(shop)
 	blocked, _ := g.Blocked(now)
-	return !blocked && !g.NeedsProbe() && !g.Metered() && l.leased(now) && l.acquiring == 0 && l.inFlight < l.lease.Share
+	return !blocked && !g.NeedsProbe() && !g.Metered() && l.leased(now)
 }
 
-// TryAcquire returns a permit if IsFree, and else nil. The caller must Charge the calls that it makes at once.
-func (l *Limiter) TryAcquire(shop string) *Permit {
-	var slot *fair.Claim
-	if l.current().IsChannel() {
-		if slot = l.turns.slots.TryAcquire(shop, 1); slot == nil {
-			return nil
-		}
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now := l.now()
-	if !l.isFree(shop, now) {
-		slot.Release()
+// AcquireSlot is Acquire for a call that NeedsOnlySlot. It returns nil if ctx ends first, or the call needs more by then.
+// The caller must Charge the calls that it makes at once.
+func (l *Limiter) AcquireSlot(ctx context.Context, shop string) *Permit {
+	p, err := l.Acquire(ctx, shop)
+	if err == nil && (p.probe || !l.NeedsOnlySlot(shop)) {
+		p.Release(gate.Result{})
 		return nil
 	}
-	l.inFlight++
-	l.used = true
-	return &Permit{limiter: l, shop: shop, slot: slot, started: now}
+	return p
 }
 
 func (l *Limiter) awaitLease(ctx context.Context, toProbe bool) error {

@@ -105,7 +105,7 @@ func (p *Permit) takeTurn(ctx context.Context) bool {
 	return l.leased(now) && now.Sub(turn) <= max(l.gate.To.Rate.Interval()/4, minLateness)
 }
 
-// Charge is Calls for a permit from TryAcquire, whose turn has come already.
+// Charge is Calls for a permit from AcquireSlot, whose turn has come already.
 func (p *Permit) Charge(count int) {
 	p.limiter.mu.Lock()
 	defer p.limiter.mu.Unlock()

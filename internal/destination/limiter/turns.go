@@ -8,7 +8,7 @@ import (
 	"github.com/motlan/motlan/internal/fair"
 )
 
-// turns put the shops that share a channel in order. The gate's own limits still apply after them.
+// turns put attempts in order, and the shops that share a channel. The gate's own limits still apply after them.
 type turns struct {
 	slots *fair.Budget
 	// nextCall is the right to the next call under `rate`.
@@ -26,10 +26,10 @@ func (t turns) configure(to *config.Destination) {
 	t.slots.SetLimits(fair.Limits{Shared: to.Concurrency})
 }
 
-// awaitSlotTurn gives no claim at a shop's own destination. Nor does it to a shop whose breaker is open: its
-// attempts may wait long for one probe, and would fill the slots meanwhile.
+// awaitSlotTurn gives no claim to a shop whose breaker is open: its attempts may wait long for one probe, and would
+// fill a channel's slots meanwhile.
 func (l *Limiter) awaitSlotTurn(ctx context.Context, shop string) (*fair.Claim, error) {
-	if g := l.current().For(shop); !g.IsChannel() || g.BreakerIsOpen() {
+	if l.current().For(shop).BreakerIsOpen() {
 		return nil, nil
 	}
 	return l.turns.slots.Acquire(ctx, shop, 1)

@@ -23,7 +23,7 @@ const (
 
 // A Writer takes direct jobs.
 type Writer interface {
-	// Claim adds the intent of its first write to a run that is not stored yet, if that write can leave at once.
+	// Claim adds the intent of its first write to a run that is not stored yet, if that write can leave in a moment.
 	// If not, it returns nil and leaves the run as it was. record is as in run.Arrival.Decoded. It calls ended
 	// once the job needs no message, or has been given one.
 	Claim(e *Entry, record any, ended func()) Claim
@@ -62,13 +62,13 @@ func (d *Direct) claim(e *Entry, record any) Claim {
 		return nil
 	}
 	e.size = jsonGrowth * bus.LargeRun
-	until := time.Now().Add(min(directTime, d.config.Get().NATS.AckWait.Duration))
-	job := directJob{e.Id, until, make(chan struct{})}
-	claim := (*d.writer.Load()).Claim(e, record, func() { close(job.ended) })
+	ended := make(chan struct{})
+	claim := (*d.writer.Load()).Claim(e, record, func() { close(ended) })
 	if claim != nil {
+		until := time.Now().Add(min(directTime, d.config.Get().NATS.AckWait.Duration))
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.jobs = append(d.jobs, job)
+		d.jobs = append(d.jobs, directJob{e.Id, until, ended})
 	}
 	return claim
 }

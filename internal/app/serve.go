@@ -61,6 +61,9 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	tuneHeap()
+	if c.NATS.URL == "" {
+		addThreadForSyncs()
+	}
 	unlock, err := datadir.Lock(c.Server.DataDir)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package classifier
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/intake"
@@ -44,7 +43,7 @@ func newBudgets() budgets {
 // coreLimits leaves one core free. With none, each hop of a neighbour's order would wait for Go to preempt a slow rule.
 // A lone shop has no neighbour.
 func coreLimits(loneShop bool) fair.Limits {
-	cores := runtime.GOMAXPROCS(0)
+	cores := fair.Cores
 	if !loneShop {
 		cores = max(1, cores-1)
 	}

@@ -5,7 +5,6 @@ package plan
 import (
 	"context"
 	"errors"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +12,7 @@ import (
 	"github.com/motlan/motlan/internal/api"
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/config/decode"
+	"github.com/motlan/motlan/internal/fair"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/store/kv"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
@@ -53,7 +53,7 @@ func (p Planner) Plan(ctx context.Context, since time.Time) (plan api.Plan, err 
 
 func workers(ctx context.Context) (*errgroup.Group, context.Context) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	group.SetLimit(min(fair.Cores, maxWorkers))
 	return group, ctx
 }
 

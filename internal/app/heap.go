@@ -20,10 +20,12 @@ const (
 	// A collection's work is the memory that holds pointers, which grows with the ledger. Past fewPointers, a part of
 	// it is added to the room. More would keep a flood faster, but a small server has less memory to spare than time.
 	fewPointers, pointerBytesPerRoom = 32 << 20, 4
+	// Each shop's config, queues and goroutines are passed over by every collection too.
+	roomPerShop = 384 << 10
 	// The room ends at a limit on all that Go holds. The rest of the bound in docs/limits.md is for
 	// the program's own pages and SQLite's.
 	baseLimit, limitPerRun = 368 << 20, 430
-	countRunsEvery         = 5 * time.Second
+	countEvery             = 5 * time.Second
 
 	// A process is quiet when it allocates less than quietBytes in quietTime: a few orders a second.
 	quietTime, quietBytes = 15 * time.Second, 16 << 20
@@ -37,7 +39,7 @@ var tuneHeap = sync.OnceFunc(func() {
 	operatorsLimit := debug.SetMemoryLimit(-1)
 	afterEachCollection(func() {
 		live := measure("/gc/heap/live:bytes")
-		debug.SetGCPercent(gcPercent(live, measure("/gc/scan/heap:bytes")))
+		debug.SetGCPercent(gcPercent(live, measure("/gc/scan/heap:bytes"), shops.Load()))
 		debug.SetMemoryLimit(min(operatorsLimit, memoryLimit(live, overhead(), storedRuns.Load())))
 	})
 	go releaseWhenQuiet()
@@ -45,8 +47,8 @@ var tuneHeap = sync.OnceFunc(func() {
 
 // gcPercent is Go's default for a small heap. Doubling a larger one would be too much under load, when most of it
 // is the embedded server's block caches.
-func gcPercent(live, scanned int64) int {
-	room := min(live, headroom) + max(0, scanned-fewPointers)/pointerBytesPerRoom
+func gcPercent(live, scanned, shops int64) int {
+	room := min(live, headroom+roomPerShop*(shops-1)) + max(0, scanned-fewPointers)/pointerBytesPerRoom
 	return int(max(10, 100*room/max(live, 1)))
 }
 
@@ -66,15 +68,16 @@ func overhead() int64 {
 	return int64(s[0].Value.Uint64() - s[1].Value.Uint64() - s[2].Value.Uint64() - s[3].Value.Uint64())
 }
 
-var storedRuns atomic.Int64
+var storedRuns, shops atomic.Int64
 
-// countRuns keeps storedRuns up to date.
-func (p *process) countRuns(ctx context.Context) error {
+// countForHeap keeps storedRuns and shops up to date.
+func (p *process) countForHeap(ctx context.Context) error {
 	for {
+		shops.Store(int64(len(p.live.Get().Shops)))
 		if ledger, err := p.bus.JS.Stream(ctx, bus.Runs.Stream()); err == nil {
 			storedRuns.Store(int64(ledger.CachedInfo().State.Msgs))
 		}
-		if !retry.Sleep(ctx, countRunsEvery) {
+		if !retry.Sleep(ctx, countEvery) {
 			return nil
 		}
 	}

@@ -9,10 +9,11 @@ import (
 const mib = 1 << 20
 
 func TestTheHeapsRoomFollowsTheWorkOfACollection(t *testing.T) {
-	assert.Equal(t, 100, gcPercent(16*mib, 12*mib), "an idle shop")
-	assert.Equal(t, 50, gcPercent(96*mib, 24*mib), "under load, with block caches")
-	assert.Equal(t, 26, gcPercent(400*mib, 256*mib), "a large ledger")
-	assert.Equal(t, 10, gcPercent(2000*mib, 24*mib), "large messages")
+	assert.Equal(t, 100, gcPercent(16*mib, 12*mib, 1), "an idle shop")
+	assert.Equal(t, 50, gcPercent(96*mib, 24*mib, 1), "under load, with block caches")
+	assert.Equal(t, 76, gcPercent(160*mib, 32*mib, 200), "many shops")
+	assert.Equal(t, 26, gcPercent(400*mib, 256*mib, 1), "a large ledger")
+	assert.Equal(t, 10, gcPercent(2000*mib, 24*mib, 1), "large messages")
 }
 
 func TestTheMemoryLimitIsWithinTheBoundUnlessTheHeapNeedsMore(t *testing.T) {

@@ -64,7 +64,7 @@ func (h *host) launch(ctx context.Context, b *bus.Bus, first func(*process, cont
 		return nil, err
 	}
 	if b.Embedded() { // the ledger's keys are then in this process
-		p.tasks = append(p.tasks, p.countRuns)
+		p.tasks = append(p.tasks, p.countForHeap)
 	}
 	for _, task := range append(p.tasks, p.watchConnection) {
 		p.group.Go(func() error { return task(p.running) })

@@ -31,7 +31,7 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 		return delay, err
 	}
 	var into intake.Ledger = c.Ledger
-	if t.Count == 1 { // else its first write may be what crashed the process, and only a queued job counts such crashes
+	if mayBeDirect(t.Count, plan) {
 		into = &t.direct
 	}
 	findings, err := c.admitAll(ctx, into, plan.Entries, positions)
@@ -43,6 +43,13 @@ func (c *classifier) classify(ctx context.Context, t *task) (delay time.Duration
 	}
 	c.countCopy(t.Event, plan, findings)
 	return 0, nil
+}
+
+// mayBeDirect leaves out an event that comes again: its first write may be what crashed the process, and only a queued
+// job counts such crashes. It also leaves out one whose records are not all admitted at once. Their waits for a slot would
+// add up, so one slow destination would set the pace for the event's other flows, and for the edits behind it.
+func mayBeDirect(delivery int, plan intake.Plan) bool {
+	return delivery == 1 && len(plan.Entries) <= maxParallelRecords
 }
 
 // awaitDirect is the last step of a classified event, and needs nothing of it.

@@ -17,7 +17,7 @@ RACE = ./internal/store/backup ./internal/store/bus ./internal/store/group ./int
 
 test-race:
 	CGO_ENABLED=1 go test -race -count=1 $(RACE)
-	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run 'TwoWriters|Direct' -seeds 20
+	CGO_ENABLED=1 go test -race -count=1 ./test/simulation -run 'TwoWriters|Direct' -seeds 50
 
 # Needs Chromium. SCREENSHOTS=folder also keeps a picture of every page.
 test-browser:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,7 +53,7 @@ func (p *process) cross(point string) bool {
 	time.Sleep(p.dice.upTo(2 * time.Millisecond))
 	p.mu.Lock()
 	lost := p.crashed
-	if !lost && p.dice.roll(p.mishaps) {
+	if !lost && p.dice.roll(p.mishapsAt(point)) {
 		mishap := []string{"crash", "crash", "stop", "freeze", "loss", "loss"}[p.dice.pick(6)]
 		p.tally.add(mishap + " " + point)
 		switch mishap {
@@ -73,6 +74,14 @@ func (p *process) cross(point string) bool {
 		time.Sleep(frozen + p.dice.upTo(time.Millisecond))
 	}
 	return !lost
+}
+
+// mishapsAt favours direct claims. They need a writer that has had no trouble for a while, so a seed has only a few.
+func (p *process) mishapsAt(point string) chance {
+	if strings.HasSuffix(point, "direct claim") {
+		return 20 * p.mishaps
+	}
+	return p.mishaps
 }
 
 func (p *process) request(name string, do func() error) error {

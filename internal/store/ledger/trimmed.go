@@ -84,10 +84,10 @@ func (s *snapshot) lists(wanted uint64) bool {
 func (s *snapshot) trimming(a run.Arrival) (t run.Trimming) {
 	unlisted, reach, move := run.UnlistedReach(s.mark), s.mark.GetReach(), s.moves.GetShops()[a.Shop]
 	if forgotten := move.GetForgottenUntil(); forgotten != nil {
-		unlisted = later(unlisted, forgotten.AsTime())
+		unlisted = Later(unlisted, forgotten.AsTime())
 	}
 	if trimmed := move.GetTrimmedUntil(); trimmed != nil {
-		reach = later(reach, trimmed.AsTime())
+		reach = Later(reach, trimmed.AsTime())
 	}
 	if unlisted != nil {
 		t.UnlistedReach = unlisted.AsTime()
@@ -161,7 +161,7 @@ func (h *history) list(ctx context.Context, fingerprints []uint64, reach time.Ti
 			mark.FirstPage, mark.LastPage, mark.UnlistedReach = 1, 1, mark.Reach
 		}
 		if removedHere {
-			mark.Reach = later(mark.Reach, reach)
+			mark.Reach = Later(mark.Reach, reach)
 		}
 		return true
 	})
@@ -190,7 +190,7 @@ func (h *history) fill(ctx context.Context, number uint64, fingerprints []uint64
 		fits := min(len(fingerprints), pageSize-len(held))
 		held, rest = append(held, fingerprints[:fits]...), fingerprints[fits:]
 		slices.Sort(held)
-		page.Fingerprints, page.Reach = pack(held), later(page.Reach, reach)
+		page.Fingerprints, page.Reach = pack(held), Later(page.Reach, reach)
 		return fits > 0
 	})
 	return rest, err
@@ -206,7 +206,7 @@ func (h *history) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, err
 		if mark.FirstPage != number {
 			return false
 		}
-		mark.FirstPage, mark.UnlistedReach = number+1, later(mark.UnlistedReach, page.Reach.AsTime())
+		mark.FirstPage, mark.UnlistedReach = number+1, Later(mark.UnlistedReach, page.Reach.AsTime())
 		mark.Additions++
 		return true
 	})
@@ -216,7 +216,8 @@ func (h *history) dropPage(ctx context.Context, number uint64) (*pb.Trimmed, err
 	return mark, h.bus.DeleteRevision(ctx, bus.Meta, pageKey(number), revision)
 }
 
-func later(stored *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
+// Later moves a time in a mark of trimmed runs forward to t, and never back.
+func Later(stored *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
 	if stored.AsTime().After(t) {
 		return stored
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/motlan/motlan/internal/store/bus"
+	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -14,7 +15,7 @@ func (t Trimmer) markInterruptedPass(ctx context.Context) error {
 	if err != nil || !mark.GetReach().AsTime().After(mark.GetUpdatedAt().AsTime()) {
 		return err
 	}
-	ledger, err := t.Bus.JS.Stream(ctx, bus.Runs.Stream())
+	stream, err := t.Bus.JS.Stream(ctx, bus.Runs.Stream())
 	if err != nil {
 		return err
 	}
@@ -25,7 +26,7 @@ func (t Trimmer) markInterruptedPass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reach, through := mark.Reach.AsTime(), ledger.CachedInfo().State.LastSeq
+	reach, through := mark.Reach.AsTime(), stream.CachedInfo().State.LastSeq
 	if len(oldest) > 0 {
 		if !oldest[0].UpdatedAt.After(reach) { // the pass has runs left, and whoever removes them stores the mark
 			return nil
@@ -36,7 +37,7 @@ func (t Trimmer) markInterruptedPass(ctx context.Context) error {
 		if !reach.After(mark.UpdatedAt.AsTime()) {
 			return false
 		}
-		mark.Revision, mark.UpdatedAt = through, later(mark.UpdatedAt, reach)
+		mark.Revision, mark.UpdatedAt = through, ledger.Later(mark.UpdatedAt, reach)
 		return true
 	})
 	return err

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/motlan/motlan/internal/config"
 	"github.com/motlan/motlan/internal/core/run"
 	"github.com/motlan/motlan/internal/monitor"
 	"github.com/motlan/motlan/internal/store/bus"
 	"github.com/motlan/motlan/internal/store/index"
 	"github.com/motlan/motlan/internal/store/kv"
+	"github.com/motlan/motlan/internal/store/ledger"
 	pb "github.com/motlan/motlan/proto/motlan/v1"
 )
 
@@ -114,7 +113,7 @@ func (t Trimmer) removeAll(ctx context.Context, rows []index.Run) error {
 	_, err := t.Bus.MarkTrimmed(ctx, func(mark *pb.Trimmed) bool {
 		last := rows[len(rows)-1].Revision
 		alreadyMarked := mark.Revision >= last && !newest.After(mark.UpdatedAt.AsTime())
-		mark.Revision, mark.UpdatedAt = last, later(mark.UpdatedAt, newest)
+		mark.Revision, mark.UpdatedAt = last, ledger.Later(mark.UpdatedAt, newest)
 		return !alreadyMarked
 	})
 	return err
@@ -129,11 +128,4 @@ func (t Trimmer) remove(ctx context.Context, row index.Run) error {
 		return err
 	}
 	return t.Bus.DeleteRevision(ctx, bus.Runs, run.LedgerKey(row.ID), row.Revision)
-}
-
-func later(stored *timestamppb.Timestamp, t time.Time) *timestamppb.Timestamp {
-	if stored.AsTime().After(t) {
-		return stored
-	}
-	return timestamppb.New(t)
 }

@@ -52,6 +52,9 @@ func (d disk) fill() (empty func()) {
 	return func() { require.NoError(d.t, os.Remove(file.Name())) }
 }
 
+// flush puts on the device what the kernel holds in memory.
+func (d disk) flush() { d.run("sync", "--file-system", d.dir) }
+
 // losePower keeps only what has reached the device. What the kernel still holds in memory goes to the old image.
 func (d disk) losePower() {
 	copied := d.image + ".copy"

@@ -22,14 +22,19 @@ const (
 
 func TestPowerLoss(t *testing.T) {
 	t.Run("as released", func(t *testing.T) {
-		v := cutPower(t, (*rig.Site).AwaitIdle)
+		site, disk := newPoweredSite(t)
+		v := cutPower(t, site, disk, (*rig.Site).AwaitIdle)
 		require.Empty(t, v[lost])
 		require.Empty(t, v[twice])
 		require.Empty(t, v[wrong])
 	})
 	t.Run("without syncing", func(t *testing.T) {
 		mutation{"internal/store/embedded/server.go", "SyncAlways: true", "SyncAlways: false"}.use(t)
-		require.NotEmpty(t, cutPower(t, awaitLastWrite)[lost])
+		site, disk := newPoweredSite(t)
+		// Otherwise a cut may take the streams themselves, and Motlan would refuse to start with nothing to count.
+		site.Serve().Stop()
+		disk.flush()
+		require.NotEmpty(t, cutPower(t, site, disk, awaitLastWrite)[lost])
 	})
 }
 
@@ -56,8 +61,7 @@ func newPoweredSite(t *testing.T) (*rig.Site, disk) {
 }
 
 // cutPower takes the power from one process on the embedded server, under load. No order is sent twice.
-func cutPower(t *testing.T, awaitEnd func(*rig.Site)) verdict {
-	site, disk := newPoweredSite(t)
+func cutPower(t *testing.T, site *rig.Site, disk disk, awaitEnd func(*rig.Site)) verdict {
 	site.Warehouse.Follow(flaky)
 	var (
 		last         atomic.Int64
